@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
@@ -33,7 +34,7 @@ func (h *Hub) Backtest(ctx context.Context, project string) (client.Backtest, er
 		if err != nil {
 			return client.Backtest{}, err
 		}
-		observed := distill.Observe(p.Name, runs)
+		observed := distill.Observe(p.Name, runs, time.Now())
 		replay, matches := observed.Replay(rejected.allowIn(p))
 		hints, hinted := observed.ReplayHints(rejected.allowIn(p))
 		total, allHints = total.Plus(replay), allHints.Plus(hints)

@@ -3,10 +3,11 @@ package core
 import (
 	"context"
 	"runtime/debug"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
 )
@@ -72,10 +73,16 @@ func (p *pass) mine(j job, runs []domain.Run) (m *mining, err error) {
 	if err := p.makeRoom(j); err != nil {
 		return nil, err
 	}
-	m.observed = distill.Observe(j.Name, runs)
+	m.observed = distill.Observe(j.Name, runs, time.Now())
 	if j.ID != "" { // the runs that have no project give no lessons
-		m.mined = slices.DeleteFunc(m.observed.Lessons(j.documented), func(l domain.Lesson) bool { return verify.Lesson(l, m.evidence.event).Refused() })
+		m.findings = m.observed.Findings(j.documented)
 	}
+	for i, f := range m.findings {
+		if f.Guard == "" && verify.Lesson(f.Lesson, m.evidence.event).Refused() {
+			m.findings[i].Guard = guard.Unverified
+		}
+	}
+	m.mined = domain.LessonsOf(m.findings)
 	return m, nil
 }
 

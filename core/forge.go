@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/distill/procedure"
@@ -61,7 +62,7 @@ func (p *pass) forge(ctx context.Context, t domain.Trajectory) (project domain.P
 	if err != nil {
 		return project, f, err
 	}
-	if f, err = procedure.Forge(distill.Observe(project.Name, runs).Project(), t.Ref); err != nil {
+	if f, err = procedure.Forge(distill.Observe(project.Name, runs, time.Now()).Project(), t.Ref); err != nil {
 		err = invalid("no skill was drafted from %s: %v\nhint: `knack traj show %[1]s` shows the run", t.ID, err)
 	}
 	return project, f, err

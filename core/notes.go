@@ -20,6 +20,7 @@ type mining struct {
 	observed *distill.Observed
 	evidence evidenceIndex
 	rejected rejected
+	findings []domain.Finding
 	// mined are the distiller's lessons, and notes what a model has added.
 	mined []domain.Lesson
 	notes domain.Notes

@@ -113,13 +113,17 @@ const (
 	verbWant     expectationVerb = "want"
 	verbPersonal expectationVerb = "personal"
 	verbNever    expectationVerb = "never"
+	verbWaits    expectationVerb = "waits"
+	verbDropped  expectationVerb = "dropped"
 )
 
 type expectation struct {
 	verb expectationVerb
 	// patterns must all match one line.
 	patterns []*regexp.Regexp
-	about    string
+	// guard and words are those of a dropped finding.
+	guard, words string
+	about        string
 }
 
 func parseExpectations(t *testing.T, text string) []expectation {
@@ -132,8 +136,13 @@ func parseExpectations(t *testing.T, text string) []expectation {
 		verb, rest, _ := strings.Cut(line, " ")
 		patterns, about, described := strings.Cut(rest, " ## ")
 		e := expectation{verb: expectationVerb(verb), about: about}
-		if !described || !slices.Contains([]expectationVerb{verbWant, verbPersonal, verbNever}, e.verb) {
+		if !described || !slices.Contains([]expectationVerb{verbWant, verbPersonal, verbNever, verbWaits, verbDropped}, e.verb) {
 			t.Fatalf("%q is not an expectation", line)
+		}
+		if e.verb == verbDropped {
+			e.guard, e.words, _ = strings.Cut(patterns, " ")
+			all = append(all, e)
+			continue
 		}
 		for pattern := range strings.SplitSeq(patterns, " AND ") {
 			compiled, err := regexp.Compile(strings.TrimSpace(pattern))

@@ -65,11 +65,41 @@ func learnAndCheck(t *testing.T, hub *core.Hub, p *madeUpProject, expectations s
 	}
 	checkLimits(t, shared, personal)
 	checkNothingPrivate(t, p, all)
-	checkExpectations(t, parseExpectations(t, expectations), shared, personal)
+	var ofLiveSkills []expectation
+	for _, e := range parseExpectations(t, expectations) {
+		switch e.verb {
+		case verbWaits:
+			checkWaits(t, hub, e)
+		case verbDropped:
+			checkDropped(t, hub, p, e)
+		default:
+			ofLiveSkills = append(ofLiveSkills, e)
+		}
+	}
+	checkExpectations(t, ofLiveSkills, shared, personal)
 	if t.Failed() || testing.Verbose() {
 		for _, skill := range all {
 			t.Logf("%s of %q, on %s:\n%s", skill.Name, skill.Project, skill.Side, skill.Text)
 		}
+	}
+}
+
+func checkWaits(t *testing.T, hub *core.Hub, e expectation) {
+	t.Helper()
+	lessons, err := hub.Lessons(t.Context())
+	if must(t, err); !slices.ContainsFunc(lessons, func(l client.Lesson) bool {
+		_, matches := e.find([]client.SkillVersion{{Text: l.Text}}, wholeText)
+		return matches && l.State == client.Review
+	}) {
+		t.Errorf("no line waits for review that is about %s", e.about)
+	}
+}
+
+func checkDropped(t *testing.T, hub *core.Hub, p *madeUpProject, e expectation) {
+	t.Helper()
+	fates, err := hub.WhyNot(t.Context(), p.checkout, e.words)
+	if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Guard == e.guard }) {
+		t.Errorf("the guard %s did not drop %s; the findings with %q are %+v", e.guard, e.about, e.words, fates)
 	}
 }
 

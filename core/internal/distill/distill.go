@@ -5,10 +5,11 @@ package distill
 
 import (
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/knack/knack/core/internal/distill/fix"
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/pitfall"
 	"github.com/knack/knack/core/internal/distill/procedure"
@@ -19,7 +20,7 @@ import (
 )
 
 // Version grows whenever the same runs could give other lessons or observations, so that projects are mined again.
-const Version = 2
+const Version = 3
 
 // Observed is a project, ready to be mined.
 type Observed struct {
@@ -28,9 +29,9 @@ type Observed struct {
 	fixes      *fix.Miner
 }
 
-// Observe reads the runs of the project that has the given name.
-func Observe(name string, runs []domain.Run) *Observed {
-	p := observe.New(name, runs)
+// Observe reads the runs of the project that has the given name. Now is the present time.
+func Observe(name string, runs []domain.Run, now time.Time) *Observed {
+	p := observe.New(name, runs, now)
 	objections := p.Objections()
 	return &Observed{p, objections, fix.NewMiner(p, objections)}
 }
@@ -38,53 +39,26 @@ func Observe(name string, runs []domain.Run) *Observed {
 // Project returns the sessions and commands that lessons are mined from.
 func (o *Observed) Project() *observe.Project { return o.project }
 
-// Lessons returns the project's lessons, less those that the text of its own instructions already gives.
-func (o *Observed) Lessons(documented string) []domain.Lesson {
-	var rules, pitfalls, recipes []domain.Lesson
+// Findings returns all that the miners find in the project. Documented is the text of its own instructions to agents.
+func (o *Observed) Findings(documented string) []domain.Finding {
+	var rules, pitfalls, recipes []domain.Finding
 	var miners sync.WaitGroup
 	doc := newDocument(documented)
-	miners.Go(func() { rules = rule.Lessons(o.project) })
-	miners.Go(func() { pitfalls = pitfall.Lessons(o.project) })
+	miners.Go(func() { rules = rule.Findings(o.project) })
+	miners.Go(func() { pitfalls = pitfall.Findings(o.project) })
 	miners.Go(func() {
-		recipes = recipe.Lessons(o.project, o.objections, func(command string) bool { return doc.shows(command, domain.Lesson{}) })
+		recipes = recipe.Findings(o.project, o.objections, func(command string) bool { return doc.shows(command, domain.Lesson{}) })
 	})
-	fixes, procedures := o.fixes.Lessons(), procedure.Lessons(o.project, o.refutes)
+	fixes, procedures := o.fixes.Findings(), procedure.Findings(o.project, o.refutes)
 	miners.Wait()
-	var closing []string
-	if i := slices.IndexFunc(recipes, func(r domain.Lesson) bool { return r.Task == recipe.Closing }); i >= 0 {
-		closing = recipes[i].Commands
+	dropRepeatedRecipes(recipes, domain.LessonsOf(fixes), domain.LessonsOf(rules))
+	findings := slices.Concat(fixes, recipes, pitfalls, rules, procedures)
+	for i, f := range findings {
+		if f.Guard == "" && doc.gives(f.Lesson) {
+			findings[i].Guard = guard.Documented
+		}
 	}
-	recipes = slices.DeleteFunc(recipes, func(r domain.Lesson) bool {
-		// A linter or a formatter is run at the end, so the closing check says all there is to say, unless it has fixes.
-		closes := (r.Task == string(observe.Lint) || r.Task == string(observe.Format)) && len(r.Commands) == 1 && slices.Contains(closing, r.Commands[0]) &&
-			!slices.ContainsFunc(fixes, func(f domain.Lesson) bool { return f.Program == r.Program })
-		return closes || slices.ContainsFunc(fixes, func(f domain.Lesson) bool { return shows(f, r) }) ||
-			slices.ContainsFunc(rules, func(rule domain.Lesson) bool { return asksFor(rule, r) })
-	})
-	lessons := slices.Concat(fixes, recipes, pitfalls, rules, procedures)
-	return slices.DeleteFunc(lessons, doc.gives)
-}
-
-// asksFor reports whether a recipe only spells out, as a flag, the manner that a rule asks for.
-func asksFor(rule, r domain.Lesson) bool {
-	return rule.Remedy != "" && rule.Task == r.Task && len(r.Commands) == 1 && observe.Mentions(r.Commands[0], "--"+rule.Remedy)
-}
-
-// shows reports whether a fix's example leaves a recipe of the same command nothing to add.
-func shows(f, r domain.Lesson) bool {
-	if f.Personal || len(f.Commands) != 1 || len(r.Commands) != 1 {
-		return false
-	}
-	if !strings.HasSuffix(r.Program, f.Program) {
-		// It is run first or instead, and perhaps only then.
-		return f.Commands[0] == r.Commands[0] && (r.Task == string(observe.Format) || (r.Sessions <= f.Sessions && r.Task != string(observe.Generate)))
-	}
-	words := func(command string) []string {
-		return slices.DeleteFunc(strings.Fields(strings.NewReplacer("=", " ", "/ ", " ").Replace(command+" ")), func(word string) bool { return word[0] == '<' })
-	}
-	example := words(f.Commands[0])
-	extra := slices.DeleteFunc(words(r.Commands[0]), func(word string) bool { return slices.Contains(example, word) })
-	return strings.Contains(r.Commands[0], f.Remedy) && len(extra) <= 1
+	return findings
 }
 
 // Recognise reads one command, so that a fix for its failure can be found. An empty status is an unknown one.

@@ -46,8 +46,8 @@ type mined struct {
 }
 
 func mine(runs []domain.Run) mined {
-	observed := distill.Observe("harbour", runs)
-	m := mined{lessons: observed.Lessons("")}
+	observed := distill.Observe("harbour", runs, time.Now())
+	m := mined{lessons: domain.LessonsOf(observed.Findings(""))}
 	_, m.matches = observed.Replay(func(domain.Lesson) bool { return true })
 	for _, topic := range distill.Topics("harbour", m.lessons, nil) {
 		m.skills = append(m.skills, distill.Write(topic.Name, "harbour", topic).Body)

@@ -35,6 +35,10 @@ type Lesson struct {
 	Cause string `json:"cause,omitempty"`
 	// Subject is the command that a fix speaks of, and empty if it speaks of any.
 	Subject string `json:"subject,omitempty"`
+	// Failed is a command that failed with Cause, as a fix's evidence shows it.
+	Failed string `json:"failed,omitempty"`
+	// Paths, if there are any, are the only files or folders that a fix is right for.
+	Paths []string `json:"paths,omitempty"`
 	// Remedy is the variable, flag, folder or command that a fix turns on, or that sets a recipe's variant apart.
 	Remedy string `json:"remedy,omitempty"`
 	// Quote is the person's own words, as Text quotes them.
@@ -44,6 +48,8 @@ type Lesson struct {
 	Program string `json:"program,omitempty"`
 	// Personal marks a lesson about one person's shell, sandbox or installed programs.
 	Personal bool `json:"personal,omitempty"`
+	// Doubt is set on a written lesson that its evidence supports only in part. It waits for a person.
+	Doubt Guard `json:"doubt,omitempty"`
 	// Why is a model's explanation, as Markdown.
 	Why string `json:"why,omitempty"`
 	// Topic is set on a lesson that a model wrote, and is the key of the topic that it was written for.

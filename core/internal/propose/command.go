@@ -75,7 +75,7 @@ func stepsOf(scripts []string) []*observe.Step {
 	again := run
 	again.ID = "again"
 	var steps []*observe.Step
-	for _, call := range observe.New("", []domain.Run{run, again}).Sessions[0].Calls {
+	for _, call := range observe.New("", []domain.Run{run, again}, observe.EndOfTime).Sessions[0].Calls {
 		steps = append(steps, work(call)...)
 	}
 	return steps

@@ -40,7 +40,7 @@ func run(day int, lines ...string) domain.Run {
 
 func verdicts(skill Skill, runs ...domain.Run) []Verdict {
 	var all []Verdict
-	for _, a := range Activations(observe.New("shop", runs), func(domain.Event) Skill { return skill }) {
+	for _, a := range Activations(observe.New("shop", runs, observe.EndOfTime), func(domain.Event) Skill { return skill }) {
 		all = append(all, a.Verdict)
 	}
 	return all
@@ -147,7 +147,7 @@ func gaps(project, command string, skills ...Skill) []Proposal {
 	for day := range 5 {
 		runs = append(runs, run(day, slices.Repeat([]string{command}, 5)...))
 	}
-	p := observe.New(project, runs)
+	p := observe.New(project, runs, observe.EndOfTime)
 	return Gaps(p, recipe.Lessons(p, nil, func(string) bool { return false }), skills)
 }
 

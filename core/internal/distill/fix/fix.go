@@ -201,3 +201,12 @@ func (f fix) repeats(better fix) bool {
 	}
 	return 2*shared >= len(f.cured)
 }
+
+// Findings returns what the miner finds.
+func (m *Miner) Findings() []domain.Finding {
+	var findings []domain.Finding
+	for _, l := range m.Lessons() {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}

@@ -66,6 +66,8 @@ type Prompt struct {
 	Text string
 	// After is the number of calls that came before it, and Index that of the events.
 	After, Index int
+	// Scripted says that a program sent it to a headless run, and Rewound that the person took the turn back.
+	Scripted, Rewound bool
 }
 
 // Call is one script that ran.
@@ -91,10 +93,10 @@ type Call struct {
 	splitting sync.Once
 }
 
-// New observes runs, in whatever order they come.
-func New(name string, runs []domain.Run) *Project {
+// New observes runs, in whatever order they come. Now is the present time.
+func New(name string, runs []domain.Run, now time.Time) *Project {
 	p := &Project{Name: name, Sessions: make([]*Session, len(runs))}
-	runs = slices.SortedFunc(slices.Values(runs), func(a, b domain.Run) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
+	runs = slices.SortedFunc(slices.Values(withoutFutureTimes(runs, now)), func(a, b domain.Run) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
 	planted, byID := plantedLines(runs), map[string]domain.Run{}
 	for _, run := range runs {
 		byID[run.ID] = run
@@ -130,7 +132,7 @@ func newSession(run domain.Run, inherited told) *Session {
 		case e.Type == adapter.EditEvent:
 			s.Edits = append(s.Edits, Edit{now, relative(root, slashed(e.Path)), e.Diff})
 		case e.Type == adapter.PromptEvent && !holdsSkill(e.Text):
-			s.Prompts = append(s.Prompts, Prompt{now, e.Text, len(s.Calls), i})
+			s.Prompts = append(s.Prompts, Prompt{Moment: now, Text: e.Text, After: len(s.Calls), Index: i})
 		case e.Type == adapter.CommandEvent && e.Status != adapter.Denied:
 			s.Calls, folders = append(s.Calls, &Call{
 				Moment: now, Index: len(s.Calls), Edits: len(s.Edits),

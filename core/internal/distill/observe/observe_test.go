@@ -16,7 +16,7 @@ func firstCall(events ...domain.Event) *observe.Call {
 		e.Type = adapter.CommandEvent
 		runs[i].ID, runs[i].Cwd, runs[i].Events = string(rune('a'+i)), "/srv/harbour", []domain.Event{e}
 	}
-	return observe.New("harbour", runs).Sessions[0].Calls[0]
+	return observe.New("harbour", runs, observe.EndOfTime).Sessions[0].Calls[0]
 }
 
 func TestHeadsAndTasks(t *testing.T) {
@@ -94,7 +94,7 @@ func TestPrinters(t *testing.T) {
 		": it is locked, so we cannot open": {"… open"},
 	} {
 		run := domain.Run{Events: []domain.Event{{Type: adapter.CommandEvent, Command: "lein test", Status: adapter.OK, Output: output}}}
-		got := observe.New("harbour", []domain.Run{run}).Printers([]string{"no ledger", "cannot open …: it is locked", "… open"})
+		got := observe.New("harbour", []domain.Run{run}, observe.EndOfTime).Printers([]string{"no ledger", "cannot open …: it is locked", "… open"})
 		if len(got) != len(printed) || slices.ContainsFunc(printed, func(cause string) bool { return len(got[cause]) != 1 }) {
 			t.Errorf("%q: got %v, want one call for each of %q", output, got, printed)
 		}

@@ -7,14 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
-)
-
-const (
-	// fewDays is how many days of logs are too few to ask that evidence span two.
-	fewDays = 2
-	// maxCited is how many roots a lesson cites in each role.
-	maxCited = 12
 )
 
 func (p *Project) indexTime() {
@@ -50,7 +44,7 @@ func (p *Project) Support(moments []Moment) Support {
 	}
 	last := moments[len(moments)-1].Time
 	roots := CountRoots(moments)
-	return Support{Roots: roots, Last: last, Stands: roots >= 2 && p.spansDays(moments[0].Time, last), Among: upTo(p.starts, last)}
+	return Support{Roots: roots, Last: last, Stands: roots >= threshold.Sessions && p.spansDays(moments[0].Time, last), Among: upTo(p.starts, last)}
 }
 
 // independent returns moments in time order, less those at which an agent may only have been doing as it was told.
@@ -61,7 +55,7 @@ func independent(moments []Moment) []Moment {
 
 func (p *Project) spansDays(first, last time.Time) bool {
 	const night = 6 * time.Hour // one evening's work may run past midnight
-	return (!day(first).Equal(day(last)) && last.Sub(first) >= night) || upTo(p.days, last) <= fewDays
+	return (!day(first).Equal(day(last)) && last.Sub(first) >= night) || upTo(p.days, last) <= threshold.FewDays
 }
 
 // upTo counts the sorted times that are not after t.
@@ -93,7 +87,7 @@ func Cite(role domain.Role, moments []Moment) []domain.Evidence {
 	var evidence []domain.Evidence
 	cited := Roots{}
 	for _, m := range slices.Backward(independent(moments)) {
-		if !cited[m.Session.Root] && len(evidence) < maxCited {
+		if !cited[m.Session.Root] && len(evidence) < threshold.Cited {
 			cited[m.Session.Root], evidence = true, append(evidence, m.Evidence(role))
 		}
 	}

@@ -193,3 +193,12 @@ func commonMessage(findings []finding) (string, []finding) {
 	}
 	return best, having[best]
 }
+
+// Findings returns what the miner finds.
+func Findings(p *observe.Project) []domain.Finding {
+	var findings []domain.Finding
+	for _, l := range Lessons(p) {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}

@@ -181,3 +181,12 @@ func (p procedure) lesson() (domain.Lesson, bool) {
 		skillmd.Code(runnable.File) + ": `knack skill run` runs them, given the " + strings.Join(w.Parameters, " and ") + "."
 	return l, true
 }
+
+// Findings returns what the miner finds.
+func Findings(p *observe.Project, refuted func(head string) bool) []domain.Finding {
+	var findings []domain.Finding
+	for _, l := range Lessons(p, refuted) {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}

@@ -123,3 +123,12 @@ func (r recipe) isGone() bool {
 	}
 	return observe.CountRoots(refused) >= 2
 }
+
+// Findings returns what the miner finds.
+func Findings(p *observe.Project, objections observe.Objections, documented func(command string) bool) []domain.Finding {
+	var findings []domain.Finding
+	for _, l := range Lessons(p, objections, documented) {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}

@@ -183,3 +183,12 @@ func taskOf(quote string) string {
 	}
 	return Convention
 }
+
+// Findings returns what the miner finds.
+func Findings(p *observe.Project) []domain.Finding {
+	var findings []domain.Finding
+	for _, l := range Lessons(p) {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}
