@@ -7,6 +7,9 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
+// DossierMark is the first line of a dossier. It shows that a text in a log is knack's own.
+const DossierMark = "<!-- knack:dossier -->"
+
 // calls reports whether e is a call of an MCP tool. Agents put the server's name before the tool's, and some respell its hyphens.
 func (e Event) calls(tool string) bool {
 	return e.Type == adapter.ToolEvent && strings.HasSuffix(strings.ReplaceAll(e.Name, "-", "_"), strings.ReplaceAll(tool, "-", "_"))

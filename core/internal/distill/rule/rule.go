@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -45,24 +46,45 @@ var (
 	noteDown = lazy.MustCompile(`(?i)^.*\b(?:add (?:this |that |it )?to|update|put (?:this |that |it )?in) (?:the |your )?(?:\w+\.md|memory)\b\W*(?:but |and |so |to say )?(?:that )?`)
 )
 
-// Lessons returns a project's rules.
-func Lessons(p *observe.Project) []domain.Lesson {
+// IsLasting reports whether a sentence says on its face that it holds for later sessions too.
+func IsLasting(sentence string) bool {
+	return (absolute.MatchString(plain(sentence)) || saysItLasts(plain(sentence))) && !IsPassing(sentence)
+}
+
+// IsPassing reports whether a sentence is about one turn, or names its own end.
+func IsPassing(sentence string) bool { return passing.MatchString(plain(sentence)) }
+
+// Opposed reports whether two sentences on one subject say opposite things of it.
+func Opposed(a, b string) bool { return opposed(sentence{text: a}, sentence{text: b}) }
+
+// Findings returns what people asked for in a project.
+func Findings(p *observe.Project) []domain.Finding {
 	sentences := sentencesOf(p)
 	var lessons []domain.Lesson
+	var findings []domain.Finding
 	var quoted []sentence
 	for _, group := range directives(p, sentences) {
 		support := p.Support(momentsOf(group))
 		last := group[len(group)-1]
 		// A request that is sent again within the hour is a retry.
 		repeated := support.Stands && last.Time.Sub(group[0].Time) >= time.Hour
-		if (repeated || slices.ContainsFunc(group, func(s sentence) bool { return isLasting(p, s) })) && !isWithdrawn(last, sentences) {
+		if isWithdrawn(last, sentences) {
+			for _, s := range group {
+				findings = append(findings, domain.Finding{
+					Claim: domain.Claim{Kind: domain.Rule, Quote: s.text}, Sessions: 1, Evidence: []domain.Evidence{s.Evidence(domain.Statement)}, Guard: guard.Replaced,
+				})
+			}
+		} else if repeated || slices.ContainsFunc(group, func(s sentence) bool { return isLasting(p, s) }) {
 			lessons, quoted = append(lessons, lesson(p, group, support)), append(quoted, group...)
 		}
 	}
 	rest := slices.DeleteFunc(slices.Clone(sentences), func(s sentence) bool {
 		return slices.ContainsFunc(quoted, func(q sentence) bool { return q.text == s.text })
 	})
-	return slices.Concat(lessons, requests(p, rest), reminders(p, rest))
+	for _, l := range slices.Concat(lessons, requests(p, rest), reminders(p, rest)) {
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
 }
 
 // directives groups the sentences that say how to work by what they say.
@@ -72,10 +94,10 @@ func directives(p *observe.Project, sentences []sentence) [][]sentence {
 		if !s.mayDirect() || (!constrains.MatchString(plain(s.text)) && !isLasting(p, s)) || s.isPasted() {
 			continue
 		}
-		content := contentOf(s.text)
+		content := Content(s.text)
 		i := slices.IndexFunc(groups, func(g []sentence) bool {
 			return slices.ContainsFunc(g, func(other sentence) bool {
-				return sayTheSame(content, contentOf(other.text)) && !opposed(s, other)
+				return sayTheSame(content, Content(other.text)) && !opposed(s, other)
 			})
 		})
 		if i < 0 {
@@ -91,7 +113,7 @@ func (s sentence) mayDirect() bool {
 	return s.Observed().Holds(func() bool {
 		text := plain(s.text)
 		return (constrains.MatchString(text) || absolute.MatchString(text) || saysItLasts(text)) &&
-			!passing.MatchString(text) && !withdraws.MatchString(text) && len(contentOf(text)) >= 2
+			!passing.MatchString(text) && !withdraws.MatchString(text) && len(Content(text)) >= 2
 	}, "directive", s.text)
 }
 
@@ -134,16 +156,16 @@ func (s sentence) forbids() bool {
 
 // isWithdrawn reports whether the person later took a rule back, or said the opposite.
 func isWithdrawn(rule sentence, sentences []sentence) bool {
-	content := contentOf(rule.text)
+	content := Content(rule.text)
 	return slices.ContainsFunc(sentences, func(s sentence) bool {
 		if !s.Time.After(rule.Time) || strings.Contains(s.text, "?") {
 			return false
 		}
 		text := plain(s.text)
 		if withdraws.MatchString(text) {
-			return 2*shared(content, contentOf(s.Text)) >= len(content) && len(s.Text) < 2*longestSentence
+			return 2*shared(content, Content(s.Text)) >= len(content) && len(s.Text) < 2*longestSentence
 		}
-		return likeness(content, contentOf(text)) >= 0.5 && opposed(rule, s) && (constrains.MatchString(text) || lasting.MatchString(text)) && !passing.MatchString(text)
+		return likeness(content, Content(text)) >= 0.5 && opposed(rule, s) && (constrains.MatchString(text) || lasting.MatchString(text)) && !passing.MatchString(text)
 	})
 }
 
@@ -182,13 +204,4 @@ func taskOf(quote string) string {
 		return string(observe.Commit)
 	}
 	return Convention
-}
-
-// Findings returns what the miner finds.
-func Findings(p *observe.Project) []domain.Finding {
-	var findings []domain.Finding
-	for _, l := range Lessons(p) {
-		findings = append(findings, domain.FindingOf(l))
-	}
-	return findings
 }

@@ -26,7 +26,7 @@ const (
 var (
 	// machineMade matches prompts that give the model a role, or that open as a document does.
 	machineMade = observe.MustCompile(`(?i)^\s*(?:you are (?:a|an|the|running)\b|[#<{\[]|---)|\bthis is an automated\b|\b(?:respond|reply|answer) (?:only )?(?:with|in) (?:only )?(?:valid )?json\b`)
-	sentenceEnd = lazy.MustCompile(`[.!?](?:\s+|$)`)
+	sentenceEnd = lazy.MustCompile(`[.!?](?:\s+|$)|[。！？]\s*`)
 	listMark    = lazy.MustCompile(`^(?:[-*•]|\d+[.)]) +`)
 	// reported matches a line that passes on someone else's words.
 	reported = observe.MustCompile(`(?i)\b(?:says|\w{2,} (?:said|wrote)|reads|told me|according to|suggests|claims)\b`)
@@ -41,9 +41,9 @@ func withoutDigits(text string) string {
 	}, text)
 }
 
-// sentencesOf returns what people typed in a project, oldest session first.
-func sentencesOf(p *observe.Project) []sentence {
-	var all []sentence
+// Typed returns the prompts that a person typed and did not rewind, oldest session first.
+func Typed(p *observe.Project) []observe.Prompt {
+	var all []observe.Prompt
 	seen := observe.Tally{}
 	for _, s := range p.Sessions {
 		for _, prompt := range s.Prompts {
@@ -54,7 +54,7 @@ func sentencesOf(p *observe.Project) []sentence {
 	}
 	for _, s := range p.Sessions {
 		for i, prompt := range s.Prompts {
-			if len(prompt.Text) > longestPrompt || prompt.Observed().Holds(func() bool { return machineMade.MatchString(prompt.Text) }, "machine-made", prompt.Text) {
+			if prompt.Scripted || prompt.Rewound || prompt.Observed().Holds(func() bool { return machineMade.MatchString(prompt.Text) }, "machine-made", prompt.Text) {
 				continue
 			}
 			texts, repeated, words := sentencesIn(prompt), 0, 0
@@ -67,14 +67,32 @@ func sentencesOf(p *observe.Project) []sentence {
 			if words >= templateWords || (i == 0 && repeated > 1 && 3*words >= templateWords) {
 				continue
 			}
-			for _, text := range texts {
-				if len(text) <= longestSentence {
-					all = append(all, sentence{prompt, text})
-				}
+			all = append(all, prompt)
+		}
+	}
+	return all
+}
+
+// sentencesOf returns the sentences that could be rules, oldest session first.
+func sentencesOf(p *observe.Project) []sentence {
+	var all []sentence
+	for _, prompt := range Typed(p) {
+		if len(prompt.Text) > longestPrompt {
+			continue
+		}
+		for _, text := range sentencesIn(prompt) {
+			if len(text) <= longestSentence {
+				all = append(all, sentence{prompt, text})
 			}
 		}
 	}
 	return all
+}
+
+// Sentences returns the sentences that the person typed in a prompt, less what is fenced,
+// quoted, reported, or pasted from the session's earlier output.
+func Sentences(prompt observe.Prompt) []string {
+	return slices.DeleteFunc(slices.Clone(sentencesIn(prompt)), func(text string) bool { return sentence{prompt, text}.isPasted() })
 }
 
 func sentencesIn(prompt observe.Prompt) []string {
@@ -114,7 +132,11 @@ func split(prompt string) []string {
 // isPasted reports whether the sentence had been shown to the person lately in its session, by a tool or by the model.
 func (s sentence) isPasted() bool {
 	const lately = 2000 // events
+	const shortest = 16 // bytes; fewer turn up anywhere by chance
 	text := strings.TrimRight(s.text, ".!")
+	if len(text) < shortest {
+		return false
+	}
 	for i := max(0, s.Index-lately); i < s.Index; i++ {
 		e := &s.Session.Events[i]
 		if strings.Contains(e.Output, text) || (e.Type == adapter.ReplyEvent && strings.Contains(e.Text, text)) {
@@ -135,8 +157,8 @@ var stopWords = observe.Set(`a again all also always an and any are as at be bef
 	future going i i'd if in instead is it just let's make me my never no not now of ok okay on only or our please remember should so sure
 	that the then these this to us use want we when will with would yes you your stop longer anymore avoid`)
 
-// contentOf returns the words that carry a text's meaning, less their endings.
-func contentOf(text string) map[string]bool {
+// Content returns the words that carry a text's meaning, less their endings.
+func Content(text string) map[string]bool {
 	content := map[string]bool{}
 	for _, word := range slices.DeleteFunc(wordsOf(text), func(word string) bool { return stopWords[word] }) {
 		content[stem(word)] = true
