@@ -129,7 +129,7 @@ func (p *pass) proposable(m *mining) []domain.Lesson {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(m.mined), func(l domain.Lesson) bool {
-		return m.rejected.cover(m.project, l) || len(verify.Approval(l)) > 0 || slices.Contains(discarded, l.Line())
+		return m.rejected.cover(m.project, l) || len(verify.Screen(l)) > 0 || slices.Contains(discarded, l.Line())
 	})
 }
 

@@ -142,7 +142,7 @@ func risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
 	if slices.ContainsFunc(approved, func(other domain.Lesson) bool { return other.Text == l.Text && other.File == l.File }) {
 		return nil
 	}
-	return verify.Approval(l)
+	return verify.Screen(l)
 }
 
 // dropOutgrown drops the branches that a skill has no use for once it is live.

@@ -18,7 +18,7 @@ func TestCommandThatNamesAnotherHostWaits(t *testing.T) {
 		"go test example.com/shop/...":                 false,
 		"python -m shop.tools.schema --out schema.sql": false,
 	} {
-		if got := Approval(domain.Lesson{Text: "Run it.", Commands: []string{command}}).has(Review); got != want {
+		if got := Screen(domain.Lesson{Text: "Run it.", Commands: []string{command}}).has(Review); got != want {
 			t.Errorf("%s: waits: %t", command, got)
 		}
 	}

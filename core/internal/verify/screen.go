@@ -12,8 +12,8 @@ var otherHost = lazy.MustCompile(`(?:^|[=@])['"]?(\w+://\S+|(?:[\w-]+\.)+(?:com|
 
 var userInURL = lazy.MustCompile(`://[^/@]*@`)
 
-// Approval returns why a lesson must wait for a person.
-func Approval(l domain.Lesson) Findings {
+// Screen returns why a lesson must wait for a person.
+func Screen(l domain.Lesson) Findings {
 	fs := Safety(l.Line())
 	fs.add(otherHosts(strings.Join(l.Commands, " "))...)
 	if l.File.Path != "" {
