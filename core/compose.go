@@ -35,6 +35,26 @@ func (v version) edited() bool {
 	return (v.Written != "" || v.Upstream != nil) && !maps.EqualFunc(v.Files, writtenFiles(v.Provenance), bytes.Equal)
 }
 
+// draftOf returns the draft that a stored version of a skill was written from.
+func (p *pass) draftOf(name string, v version) (draft, error) {
+	project, _, err := p.store.Projects.Get(v.Project)
+	if err != nil {
+		return draft{}, err
+	}
+	notes, _, err := p.store.Notes.Get(v.Project)
+	topic := domain.Topic{Key: v.Topic, When: notes.Topics[v.Topic], Lessons: v.Lessons}
+	if topic.IsWritten() {
+		topic.Description = v.writtenDescription()
+	}
+	return draft{name: name, project: project, Topic: topic}, err
+}
+
+// writtenDescription returns the description as knack wrote it, before any hand edit.
+func (v version) writtenDescription() string {
+	doc, _ := skillmd.Parse([]byte(v.Written)) // a file that does not parse has none
+	return doc.Description
+}
+
 // compose writes a draft, and carries over the person's edits to an earlier
 // version. In a conflict their text stays, unless overrule is set.
 func compose(d draft, earlier version, overrule bool) (rev domain.Revision, conflicts int, err error) {

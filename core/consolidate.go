@@ -29,15 +29,12 @@ func (p *pass) joined(into, from string) (draft, error) {
 	case p.lives[into].Frozen:
 		return draft{}, invalid("%s is frozen\nhint: `knack skill unfreeze %[1]s`", into)
 	}
-	project, _, err := p.store.Projects.Get(target.Project)
+	d, err := p.draftOf(into, target)
 	if err != nil {
 		return draft{}, err
 	}
-	notes, _, err := p.store.Notes.Get(target.Project)
-	topic := func(v version) domain.Topic {
-		return domain.Topic{Key: v.Topic, When: notes.Topics[v.Topic], Lessons: v.Lessons}
-	}
-	d := draft{name: into, project: project, Topic: distill.Join(project.Name, topic(target), topic(source))}
+	other, err := p.draftOf(from, source)
+	d.Topic = distill.Join(d.project.Name, d.Topic, other.Topic)
 	if len(d.Lessons) < len(target.Lessons)+len(source.Lessons) {
 		return draft{}, invalid("the lessons of %s and %s do not fit in one skill\nhint: `knack lesson reject` those that you can do without", into, from)
 	}

@@ -123,10 +123,33 @@ func completeID(what, prefix string, ids []string) (string, error) {
 }
 
 func (p *pass) reject(project string, l domain.Lesson) error {
-	if err := p.store.Unmined.Put(project, struct{}{}); err != nil {
+	if err := p.markForMining(project); err != nil {
 		return err
 	}
-	return p.store.Rejected.Put(lessonID(project, l), store.Rejection{Lesson: l, Project: project, Time: time.Now().UTC()})
+	r := store.Rejection{Lesson: l, Project: project, Time: time.Now().UTC()}
+	for _, other := range p.shelf.lessons() {
+		if other.project == project && other.ID != l.ID && other.Modelled() && other.Text != l.Text && repeatsRejected(other.Lesson, l) {
+			r.Spared = append(r.Spared, other.ID)
+		}
+	}
+	return p.store.Rejected.Put(lessonID(project, l), r)
+}
+
+// markForMining marks the project that has or had an ID. The empty ID is that of the person's own lessons, and marks every project.
+func (p *pass) markForMining(id string) error {
+	projects, err := p.store.Projects.All()
+	if err != nil {
+		return err
+	}
+	for _, project := range projects {
+		if id != "" && !project.WasKnownAs(id) {
+			continue
+		}
+		if err := p.store.Unmined.Put(project.ID, struct{}{}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RestoreLesson undoes a rejection. The lesson returns if its evidence still holds.
@@ -143,37 +166,10 @@ func (h *Hub) RestoreLesson(ctx context.Context, id string) (client.Outcome, err
 		} else if !ok {
 			return notFound("there is no rejected lesson %q\nhint: `knack lesson list` shows the rejected ones last", id)
 		}
-		projects, err := p.store.Projects.All()
-		if err != nil {
+		if err := p.markForMining(r.Project); err != nil {
 			return err
 		}
-		for _, project := range projects {
-			if !project.WasKnownAs(r.Project) {
-				continue
-			}
-			if err := p.store.Unmined.Put(project.ID, struct{}{}); err != nil {
-				return err
-			}
-		}
 		return errors.Join(p.readmit(r), p.store.Rejected.Delete(whole))
-	})
-}
-
-// rejected is all that the person has refused, oldest first.
-type rejected []store.Rejection
-
-func rejections(s *store.Store) (rejected, error) {
-	all, err := s.Rejected.All()
-	return slices.SortedFunc(maps.Values(all), func(a, b store.Rejection) int { return a.Time.Compare(b.Time) }), err
-}
-
-// cover reports whether the person refused a lesson, even if more evidence has
-// since reworded it, or the one command of a recipe that it repeats.
-func (rs rejected) cover(project domain.Project, l domain.Lesson) bool {
-	return slices.ContainsFunc(rs, func(r store.Rejection) bool {
-		repeats := r.Lesson.Kind == domain.Recipe && len(r.Lesson.Commands) == 1 && slices.Contains(l.Commands, r.Lesson.Commands[0])
-		reworded := l.Modelled() && nearDuplicate(l.Text, r.Lesson.Text)
-		return (repeats || reworded || r.Lesson.SameClaim(l)) && (project.WasKnownAs(r.Project) || (r.Project == "" && l.Personal))
 	})
 }
 

@@ -3,12 +3,10 @@ package core
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify"
 )
@@ -39,13 +37,6 @@ func (m *mining) lessons(notes domain.Notes) []domain.Lesson {
 		}
 	}
 	return slices.DeleteFunc(lessons, func(l domain.Lesson) bool { return !l.Personal && m.rejected.cover(m.project, l) })
-}
-
-var negation = regexp.MustCompile(`(?i)\b(?:never|not|no|avoid)\b|n't\b`)
-
-// nearDuplicate goes by words, so it must not take a ban for what it bans.
-func nearDuplicate(a, b string) bool {
-	return index.Similarity(a, b) >= index.NearDuplicate && negation.MatchString(a) == negation.MatchString(b)
 }
 
 // repeats reports whether a model's lesson says what another does.

@@ -10,7 +10,6 @@ import (
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/route"
 	"github.com/knack/knack/core/internal/trial"
-	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -23,7 +22,7 @@ func (p *pass) publish(d draft) error {
 	}
 	before := maps.Clone(p.shelf.skills[d.name])
 	live := before[domain.Main]
-	approved := slices.Concat(live.Lessons, p.lives[d.name].Approved)
+	approved := slices.Concat(live.Lessons, p.approvals(d.project))
 	safe := d.with(slices.DeleteFunc(slices.Clone(d.Lessons), func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }))
 	if err := p.shelf.drop(d.name, domain.Review); err != nil {
 		return err
@@ -135,14 +134,6 @@ func (p *pass) land(name string, branch domain.Branch) error {
 		return err
 	}
 	return p.shelf.setAside(name, branch)
-}
-
-// risks returns why a lesson needs approval, unless it is among those that have had it. A model's reason is never risky.
-func risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
-	if slices.ContainsFunc(approved, func(other domain.Lesson) bool { return other.Text == l.Text && other.File == l.File }) {
-		return nil
-	}
-	return verify.Screen(l)
 }
 
 // dropOutgrown drops the branches that a skill has no use for once it is live.

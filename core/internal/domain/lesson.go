@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"slices"
 	"strings"
 	"time"
 )
@@ -93,18 +92,6 @@ func (l Lesson) Line() string {
 
 // Says reports whether two lessons put the same into a skill.
 func (l Lesson) Says(other Lesson) bool { return l.Line() == other.Line() && l.File == other.File }
-
-// SameClaim reports whether two lessons of one project say the same thing,
-// although more evidence may have reworded one or changed its ID.
-func (l Lesson) SameClaim(other Lesson) bool {
-	if l.ID == other.ID || l.Text == other.Text {
-		return true
-	}
-	sameWords := (l.Cause != "" && l.Cause == other.Cause) || (l.Quote != "" && l.Quote == other.Quote)
-	sameFix := l.Kind == Fix && slices.Equal(l.Commands, other.Commands) &&
-		slices.ContainsFunc(l.Evidence, func(e Evidence) bool { return slices.Contains(other.Evidence, e) })
-	return l.Kind == other.Kind && (sameWords || sameFix)
-}
 
 // Role says what an event shows.
 type Role string

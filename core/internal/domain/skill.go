@@ -1,5 +1,7 @@
 package domain
 
+import "strings"
+
 // SkillFile is the name of a skill's main file.
 const SkillFile = "SKILL.md"
 
@@ -61,7 +63,18 @@ type Topic struct {
 	Name string
 	// When says when to use a topic that a model made.
 	When string
+	// Description is that of a topic that a writer made. The others' is made from their lessons.
+	Description string
 	// Also says when to use the topics that were merged into it.
 	Also    []string
 	Lessons []Lesson
 }
+
+// writtenPrefix keeps the keys of a writer's topics apart from the built-in ones.
+const writtenPrefix = "written-"
+
+// WrittenTopic returns the key of the topic that a writer made for the skill of a name.
+func WrittenTopic(name string) string { return writtenPrefix + name }
+
+// IsWritten reports whether a writer made the topic.
+func (t Topic) IsWritten() bool { return strings.HasPrefix(t.Key, writtenPrefix) }

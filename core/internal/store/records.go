@@ -61,4 +61,6 @@ type Rejection struct {
 	Lesson  domain.Lesson `json:"lesson"`
 	Project string        `json:"project,omitempty"`
 	Time    time.Time     `json:"time"`
+	// Spared holds the IDs of the lessons with a like claim that stood beside it, and that the person did not refuse.
+	Spared []string `json:"spared,omitempty"`
 }

@@ -1,0 +1,54 @@
+package core
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/index"
+	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// rejected is all that the person has refused, oldest first.
+type rejected []store.Rejection
+
+func rejections(s *store.Store) (rejected, error) {
+	all, err := s.Rejected.All()
+	return slices.SortedFunc(maps.Values(all), func(a, b store.Rejection) int { return a.Time.Compare(b.Time) }), err
+}
+
+// cover reports whether the person refused a lesson, in these words or in others.
+func (rs rejected) cover(project domain.Project, l domain.Lesson) bool {
+	return slices.ContainsFunc(rs, func(r store.Rejection) bool {
+		applies := project.WasKnownAs(r.Project) || (r.Project == "" && (l.Personal || l.Modelled()))
+		return applies && !slices.Contains(r.Spared, l.ID) && repeatsRejected(l, r.Lesson)
+	})
+}
+
+func repeatsRejected(l, refused domain.Lesson) bool {
+	switch {
+	case refused.SameClaim(l), refused.Kind == domain.Recipe && len(refused.Commands) == 1 && l.Runs(refused.Commands[0]):
+		return true
+	case !l.Modelled() && !refused.Modelled():
+		return false
+	case refused.Kind == domain.Fix && l.Kind != domain.Fix && refused.Remedy != "" && refused.Subject != "":
+		// A writer may bring a fix back as a recipe.
+		return slices.ContainsFunc(l.Commands, func(command string) bool {
+			return strings.Contains(command, refused.Subject) && strings.Contains(command, refused.Remedy)
+		})
+	case len(l.Commands)+len(refused.Commands) > 0 && l.Quote == "":
+		return l.Kind != refused.Kind && refused.Kind != domain.Fix && len(l.Commands) > 0 && l.RunsOnly(refused) && refused.RunsOnly(l)
+	}
+	const alike = 0.3
+	return l.Remedy == refused.Remedy && (nearDuplicate(l.Text, refused.Text) ||
+		l.SharesEvidence(refused, domain.Statement) && index.Similarity(l.Text, refused.Text) >= alike)
+}
+
+var negation = lazy.MustCompile(`(?i)\b(?:never|not|no|avoid)\b|n't\b`)
+
+// nearDuplicate compares words, and tells "never do this" from "do this".
+func nearDuplicate(a, b string) bool {
+	return index.Similarity(a, b) >= index.NearDuplicate && negation.MatchString(a) == negation.MatchString(b)
+}
