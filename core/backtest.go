@@ -35,8 +35,8 @@ func (h *Hub) Backtest(ctx context.Context, project string) (client.Backtest, er
 			return client.Backtest{}, err
 		}
 		observed := distill.Observe(p.Name, runs, time.Now())
-		replay, matches := observed.Replay(rejected.allowIn(p))
-		hints, hinted := observed.ReplayHints(rejected.allowIn(p))
+		replay, matches := observed.Replay(nil, rejected.allowIn(p))
+		hints, hinted := observed.ReplayHints(nil, rejected.allowIn(p))
 		total, allHints = total.Plus(replay), allHints.Plus(hints)
 		result.Projects = append(result.Projects, client.ProjectBacktest{
 			Project: p.ID, BacktestTotals: client.BacktestTotals(replay), Matches: describeMatches(matches), Hinted: describeMatches(hinted),

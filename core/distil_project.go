@@ -73,7 +73,7 @@ func (p *pass) reap(ctx context.Context, j job, m *mining) (h harvest, err error
 			return h, err
 		}
 	}
-	h.Replay, _ = m.observed.Replay(m.rejected.allowIn(j.Project))
+	h.Replay, _ = m.observed.Replay(nil, m.rejected.allowIn(j.Project))
 	h.standing = m.lessons(h.notes)
 	h.recurring = m.observed.Recurring(h.standing)
 	for i := range h.recurring {

@@ -70,13 +70,14 @@ func Recognise(command, output string, status adapter.Status) observe.Failure {
 type Match = fix.Match
 
 // Replay matches each failure against the allowed fixes that were known before its session began.
-func (o *Observed) Replay(allow func(domain.Lesson) bool) (domain.Replay, []Match) {
-	return o.fixes.Replay(allow)
+// A written fix takes the place of a mined one for the same failure.
+func (o *Observed) Replay(written []domain.Lesson, allow func(domain.Lesson) bool) (domain.Replay, []Match) {
+	return o.fixes.Replay(written, allow)
 }
 
 // ReplayHints returns the hints that sessions would have had from those same fixes.
-func (o *Observed) ReplayHints(allow func(domain.Lesson) bool) (domain.HintReplay, []Match) {
-	return o.fixes.ReplayHints(allow)
+func (o *Observed) ReplayHints(written []domain.Lesson, allow func(domain.Lesson) bool) (domain.HintReplay, []Match) {
+	return o.fixes.ReplayHints(written, allow)
 }
 
 // Recurring returns the failures that several roots met, with those of the lessons that answer each.

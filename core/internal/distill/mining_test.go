@@ -48,7 +48,7 @@ type mined struct {
 func mine(runs []domain.Run) mined {
 	observed := distill.Observe("harbour", runs, time.Now())
 	m := mined{lessons: domain.LessonsOf(observed.Findings(""))}
-	_, m.matches = observed.Replay(func(domain.Lesson) bool { return true })
+	_, m.matches = observed.Replay(nil, func(domain.Lesson) bool { return true })
 	for _, topic := range distill.Topics("harbour", m.lessons, nil) {
 		m.skills = append(m.skills, distill.Write(topic.Name, "harbour", topic).Body)
 	}

@@ -20,6 +20,8 @@ type Miner struct {
 	objections observe.Objections
 	// episodes holds each cause's, in the order of their sessions.
 	episodes map[string][]episode
+	// quoted holds the episodes of other causes, once a written lesson has given them.
+	quoted map[string][]episode
 	// places holds where the episode of each failed call is among its cause's.
 	places map[failure]int
 	// firstUses holds when each root first ran a head, in order, once that has been asked for.
@@ -36,7 +38,7 @@ type failure struct {
 
 // NewMiner follows up each failure whose cause was seen in more than one root.
 func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
-	m := &Miner{project: p, objections: objections, episodes: map[string][]episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
+	m := &Miner{project: p, objections: objections, episodes: map[string][]episode{}, quoted: map[string][]episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
 	m.harmless = sync.OnceValue(func() map[string][]*observe.Call { return p.Printers(m.causes()) })
 	failures, roots := map[string][]*observe.Call{}, observe.Tally{}
 	for _, s := range p.Sessions {
@@ -51,12 +53,21 @@ func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
 		if len(roots[cause]) < 2 {
 			continue
 		}
-		for _, step := range culprits(calls, cause) {
-			m.places[failure{step.Call, cause}] = len(m.episodes[cause])
-			m.episodes[cause] = append(m.episodes[cause], follow(step, cause))
+		if episodes := m.followAll(calls, cause); len(episodes) > 0 {
+			m.episodes[cause] = episodes
 		}
 	}
 	return m
+}
+
+// followAll finds out what came of each call that failed with a cause.
+func (m *Miner) followAll(calls []*observe.Call, cause string) []episode {
+	var episodes []episode
+	for _, step := range culprits(calls, cause) {
+		m.places[failure{step.Call, cause}] = len(episodes)
+		episodes = append(episodes, follow(step, cause))
+	}
+	return episodes
 }
 
 func (m *Miner) causes() []string { return slices.Sorted(maps.Keys(m.episodes)) }
@@ -114,6 +125,8 @@ type fix struct {
 	failed map[*observe.Call]*observe.Step
 	// subject is the head that the failures have, or their program if they have several of its heads.
 	subject string
+	// paths, if there are any, are the only ones that the fix is right for.
+	paths []string
 	// shown are the steps that had the remedy in those cures, and passes are steps that had it and passed.
 	shown, passes []*observe.Step
 	// along are the other remedies that were in every cure.
@@ -142,11 +155,7 @@ func best(causes []string, fixesOf func(cause string) []fix) []fix {
 	for _, cause := range causes {
 		candidates = append(candidates, fixesOf(cause)...)
 	}
-	slices.SortStableFunc(candidates, func(a, b fix) int {
-		return cmp.Or(
-			cmp.Compare(b.cures, a.cures), cmp.Compare(a.kind, b.kind), cmp.Compare(len(a.detail), len(b.detail)),
-			cmp.Compare(b.clarity(), a.clarity()), cmp.Compare(b.support.Roots, a.support.Roots))
-	})
+	slices.SortStableFunc(candidates, compare)
 	var distinct []fix
 	for _, f := range candidates {
 		if !slices.ContainsFunc(distinct, f.repeats) {
@@ -154,6 +163,14 @@ func best(causes []string, fixesOf func(cause string) []fix) []fix {
 		}
 	}
 	return distinct
+}
+
+// compare puts the better of two fixes first.
+func compare(a, b fix) int {
+	if order := cmp.Or(cmp.Compare(b.cures, a.cures), cmp.Compare(a.kind, b.kind), cmp.Compare(len(a.detail), len(b.detail))); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(b.clarity(), a.clarity()), cmp.Compare(b.support.Roots, a.support.Roots))
 }
 
 // ended returns the time of the episode's last step.

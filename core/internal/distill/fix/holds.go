@@ -38,7 +38,7 @@ func (m *Miner) holds(f fix, episodes []episode, before time.Time) bool {
 	if f.kind == runFirst && !f.statedIn(f.cured[0].Call) && !m.followsFailure(f, before) {
 		return false
 	}
-	return !m.contradicted(f, survived, before)
+	return !f.errorReturned(survived) && !m.isUnneeded(f, before)
 }
 
 // against returns the failures that count against a fix. Its cures are no evidence for it
@@ -82,7 +82,7 @@ func (f fix) appliedIn(s *observe.Step) bool {
 
 // sameValueIn reports whether a step sets the fix's variable as the fix does.
 func (f fix) sameValueIn(s *observe.Step) bool {
-	if f.kind != setVariable {
+	if f.kind != setVariable || len(f.passes) == 0 {
 		return false
 	}
 	for _, v := range f.passes[0].Env {
@@ -118,7 +118,7 @@ func (f fix) isMissing() bool {
 // isSandbox reports whether the cause is the agent's sandbox.
 func (f fix) isSandbox() bool { return f.kind == escalate || forbidden.MatchString(f.cause) }
 
-func (f fix) isRepair() bool { return f.kind == runFirst && repairs(f.passes[0], f.cured[0]) }
+func (f fix) isRepair() bool { return f.kind == runFirst && repairs(f.shown[0], f.cured[0]) }
 
 // isCommonKnowledge reports whether the fix is one that git or a shell utility spells out for itself.
 func (f fix) isCommonKnowledge() bool {
@@ -162,33 +162,4 @@ func (m *Miner) usersBefore(head string, before time.Time) int {
 	}
 	n, _ := slices.BinarySearchFunc(m.firstUses[head], before, time.Time.Compare)
 	return n
-}
-
-// contradicted reports whether enough roots since the last cure have passed
-// without the fix, where it used to be needed, or have failed with it.
-func (m *Miner) contradicted(f fix, survived []observe.Moment, before time.Time) bool {
-	const enough = 3
-	last := slices.MaxFunc(observe.Moments(f.cured), func(a, b observe.Moment) int { return a.Time.Compare(b.Time) })
-	against := slices.DeleteFunc(slices.Clone(survived), func(at observe.Moment) bool { return !at.Time.After(last.Time) })
-	// What was run first leaves its effect behind, so a later pass without it says nothing.
-	if f.kind != runFirst {
-		head, sandbox, seen := commonHead(f.failures), f.isSandbox(), map[[2]string]bool{}
-		for _, failed := range f.failures {
-			setting := failed.Call.Session.Setting
-			if failed.Head != head || f.appliedIn(failed) || seen[[2]string{setting, failed.Signature}] {
-				continue
-			}
-			seen[[2]string{setting, failed.Signature}] = true
-			for _, s := range m.project.Like(failed) {
-				// A session that never left its sandbox may not have had one.
-				if c := s.Call; c.Time.After(f.support.Last) && c.Time.Before(before) && s.Passed() && !c.Escalated &&
-					c.Session.Root != last.Session.Root && c.Session.Setting == setting &&
-					(!sandbox || slices.ContainsFunc(c.Session.Calls, func(c *observe.Call) bool { return c.Escalated })) {
-					against = append(against, c.Moment)
-				}
-			}
-		}
-	}
-	roots := observe.CountRoots(against)
-	return roots >= enough || 2*roots >= f.support.Roots
 }

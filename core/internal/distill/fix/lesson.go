@@ -99,8 +99,7 @@ func (m *Miner) example(f fix, failedHead string) form.Form {
 		case r.kind == changeDir:
 			pinned = append(pinned, "cd")
 		case r.kind == replaceWord:
-			flag, _, _ := strings.Cut(strings.ReplaceAll(r.name, "=", " "), " ")
-			pinned = append(pinned, flag)
+			pinned = append(pinned, flagOf(r.name))
 		case r.kind == setVariable, r.kind == addFlag && !strings.HasPrefix(r.detail, "/"):
 			pinned = append(pinned, r.token())
 		case r.kind == runFirst && r == f.remedy && (observe.CountRoots(observe.Moments(passes)) == 1 || observe.Utilities[passes[0].Program()]):

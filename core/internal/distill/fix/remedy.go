@@ -27,6 +27,8 @@ const (
 	runFirst
 	substitute
 	escalate
+	// unstated is the remedy of a written fix that changes no command, or none in a way that sessions show.
+	unstated
 )
 
 // kindNames go into lessons' IDs, and so must not change.
@@ -189,6 +191,12 @@ func (r remedy) in(s *observe.Step) bool {
 		return firstKey(s) == r.name
 	}
 	return false
+}
+
+// flagOf returns the flag of an argument as it is typed, without its value.
+func flagOf(argument string) string {
+	flag, _, _ := strings.Cut(strings.ReplaceAll(argument, "=", " "), " ")
+	return flag
 }
 
 // token is the word by which an error, a person or a document would name the remedy.

@@ -27,11 +27,12 @@ const (
 )
 
 // Replay goes through the sessions in time order, and matches each failure
-// against the allowed fixes that could be mined before its root began.
-func (m *Miner) Replay(allow func(domain.Lesson) bool) (domain.Replay, []Match) {
+// against the allowed fixes that had their evidence before its root began.
+// A written fix takes the place of a mined one for the same failure.
+func (m *Miner) Replay(written []domain.Lesson, allow func(domain.Lesson) bool) (domain.Replay, []Match) {
 	var total domain.Replay
 	var matches []Match
-	began, past := m.beginnings(), m.newPast()
+	began, past, adopted := m.beginnings(), m.newPast(), m.adopt(written)
 	for _, s := range m.project.Sessions {
 		spentUpTo := 0 // so that a run of failures with one cure is paid for once
 		for _, c := range s.Calls {
@@ -39,12 +40,13 @@ func (m *Miner) Replay(allow func(domain.Lesson) bool) (domain.Replay, []Match) 
 				continue
 			}
 			total.Failures++
-			f, lesson, ok := m.knownFix(c, past.fixes(c.Causes, began[s.Root]), allow)
+			mined := func() []fix { return past.fixes(c.Causes, began[s.Root]) }
+			f, ok := known(adopted, began[s.Root], mined, func(f fix) bool { return m.answers(f, c) && allow(f.lesson()) })
 			if !ok {
 				continue
 			}
 			verdict, end := m.judge(f, c)
-			matches = append(matches, Match{s.ID, c.Event, c.Time, c.Script, lesson.Text, verdict})
+			matches = append(matches, Match{s.ID, c.Event, c.Time, c.Script, f.lesson().Text, verdict})
 			total.Matched++
 			switch verdict {
 			case right:
@@ -73,24 +75,27 @@ func (m *Miner) beginnings() map[string]time.Time {
 
 // ReplayHints shows each command to the matcher that hooks use, with the fixes that [Miner.Replay]
 // would know. A command that succeeded is shown without its status, as some agents' hooks lack one.
-func (m *Miner) ReplayHints(allow func(domain.Lesson) bool) (domain.HintReplay, []Match) {
+func (m *Miner) ReplayHints(written []domain.Lesson, allow func(domain.Lesson) bool) (domain.HintReplay, []Match) {
 	var total domain.HintReplay
 	var hints []Match
-	began, past := m.beginnings(), m.newPast()
+	began, past, adopted := m.beginnings(), m.newPast(), m.adopt(written)
 	for _, s := range m.project.Sessions {
 		hinted := map[string]bool{}
-		known := sync.OnceValue(func() []fix { return past.fixes(m.causes(), began[s.Root]) })
+		all := sync.OnceValue(func() []fix { return past.fixes(m.causes(), began[s.Root]) })
 		for _, c := range s.Calls {
 			status := c.Status
 			if c.Succeeded() {
 				status = adapter.Unknown
 				total.Succeeded++
 			}
-			failure := observe.Recognise(c.Script, c.Output, status)
-			if len(past.fixes(failure.Causes(), began[s.Root])) == 0 {
-				continue // so that most sessions need not have all their fixes mined
+			failure := c.Recognise(status)
+			mined := func() []fix {
+				if len(past.fixes(failure.Causes(), began[s.Root])) == 0 {
+					return nil // so that most sessions need not have all their fixes mined
+				}
+				return all()
 			}
-			f, lesson, ok := hint(failure, known(), allow)
+			f, ok := known(adopted, began[s.Root], mined, func(f fix) bool { return failure.IsAnswered(f.lesson()) && allow(f.lesson()) })
 			if !ok || (hinted[f.cause] && !c.Succeeded()) {
 				continue
 			}
@@ -108,32 +113,41 @@ func (m *Miner) ReplayHints(allow func(domain.Lesson) bool) (domain.HintReplay, 
 			case falseAlarm:
 				total.FalseAlarms++
 			}
-			hints = append(hints, Match{s.ID, c.Event, c.Time, c.Script, lesson.Text, verdict})
+			hints = append(hints, Match{s.ID, c.Event, c.Time, c.Script, f.lesson().Text, verdict})
 		}
 	}
 	return total, hints
 }
 
-func hint(failure observe.Failure, known []fix, allow func(domain.Lesson) bool) (fix, domain.Lesson, bool) {
-	for _, f := range known {
-		if lesson := f.lesson(); failure.IsAnswered(lesson) && allow(lesson) {
-			return f, lesson, true
+// known returns the first fix that fits a failure, of those that a session could have had when it began.
+func known(written []writtenFix, began time.Time, mined func() []fix, fits func(fix) bool) (fix, bool) {
+	replaced := false
+	for _, w := range written {
+		if fits(w.fix) {
+			if w.since.Before(began) {
+				return w.fix, true
+			}
+			replaced = true
 		}
 	}
-	return fix{}, domain.Lesson{}, false
+	if !replaced {
+		for _, f := range mined() {
+			if fits(f) {
+				return f, true
+			}
+		}
+	}
+	return fix{}, false
 }
 
-func (m *Miner) knownFix(c *observe.Call, known []fix, allow func(domain.Lesson) bool) (fix, domain.Lesson, bool) {
-	for _, f := range known {
-		e, followed := m.episodeOf(f.cause, c)
-		if !followed || !f.isAbout(e.failed) {
-			continue
-		}
-		if lesson := f.lesson(); allow(lesson) {
-			return f, lesson, true
-		}
+// answers reports whether a fix speaks of a failed call.
+func (m *Miner) answers(f fix, c *observe.Call) bool {
+	e, followed := m.episodeOf(f.cause, c)
+	if !followed {
+		return false
 	}
-	return fix{}, domain.Lesson{}, false
+	l := f.lesson()
+	return speaksOf(l.Subject, e.failed) && e.failed.Concerns(l.Paths)
 }
 
 func (m *Miner) episodeOf(cause string, c *observe.Call) (episode, bool) {
@@ -141,7 +155,7 @@ func (m *Miner) episodeOf(cause string, c *observe.Call) (episode, bool) {
 	if !followed {
 		return episode{}, false
 	}
-	return m.episodes[cause][i], true
+	return m.episodesOf(cause)[i], true
 }
 
 // judge says what the rest of the session shows about a fix for a failed call,
@@ -160,7 +174,7 @@ func (m *Miner) judge(f fix, c *observe.Call) (verdict string, end int) {
 			return unknown, end
 		case i >= 0 && !e.survived:
 			return right, e.later.Call.Index
-		case i >= 0 || (e.unaided() && !f.isRepair()):
+		case i >= 0 || (e.unaided() && !f.isRepair() && f.kind != unstated):
 			return wrong, e.later.Call.Index
 		case !e.survived:
 			return unknown, e.later.Call.Index // another remedy says nothing about this one

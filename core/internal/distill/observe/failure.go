@@ -14,6 +14,8 @@ type Failure struct {
 	call *Call
 	// causes are the errors that it printed, unless it is known to have succeeded.
 	causes []string
+	// placed are the call's steps, with their folders and paths relative to the project as far as that is known.
+	placed []*Step
 }
 
 // Recognise reads a command and its output. An empty status is an unknown one.
@@ -24,11 +26,26 @@ func Recognise(command, output string, status adapter.Status) Failure {
 	}
 	c := loneCall(command, output, status)
 	c.judge()
-	f := Failure{c, c.Causes}
+	f := Failure{c, c.Causes, c.Steps}
 	// A line that is known to mean failure needs no other sign of one, where nothing says that all went well.
 	if work := c.Work(); !c.Failed && len(work) > 0 && hidesStatus(status, work) && !slices.ContainsFunc(c.Lines(), passVerdict.MatchString) {
 		f.causes = causesIn(errorLines(c.Lines()))
 	}
+	return f
+}
+
+// In returns the failure of a command that ran in the folder cwd of the checkout at root.
+func (f Failure) In(root, cwd string) Failure {
+	c := &Call{Script: f.call.Script, Output: f.call.Output}
+	c.parse(slashed(root), slashed(cwd))
+	f.placed = c.Steps
+	return f
+}
+
+// Recognise returns the call as a hook would have seen it with the given status.
+func (c *Call) Recognise(status adapter.Status) Failure {
+	f := Recognise(c.Script, c.Output, status)
+	f.placed = c.Steps
 	return f
 }
 
@@ -55,7 +72,7 @@ func (c *Call) runs(command string) bool {
 // Causes returns the errors by which the failure could be known.
 func (f Failure) Causes() []string { return f.causes }
 
-// IsAnswered reports whether a fix speaks of this error and this command, and was not applied already.
+// IsAnswered reports whether a fix speaks of this error, this command and these paths, and was not applied already.
 func (f Failure) IsAnswered(l domain.Lesson) bool {
 	c := f.call
 	if !slices.Contains(f.causes, l.Cause) && ((c.Status != adapter.Failed && !c.Failed) || !c.Prints(l.Cause)) {
@@ -64,8 +81,14 @@ func (f Failure) IsAnswered(l domain.Lesson) bool {
 	if slices.ContainsFunc(l.Commands, c.runs) {
 		return false
 	}
-	return l.Subject == "" || slices.ContainsFunc(c.Steps, func(s *Step) bool {
-		return strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", l.Subject+" ")
+	meant := slices.DeleteFunc(slices.Clone(f.placed), func(s *Step) bool {
+		return l.Subject != "" && !strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", l.Subject+" ")
+	})
+	if len(l.Paths) == 0 {
+		return l.Subject == "" || len(meant) > 0
+	}
+	return slices.ContainsFunc(meant, func(s *Step) bool { return s.Concerns(l.Paths) }) && !slices.ContainsFunc(meant, func(s *Step) bool {
+		return !s.Concerns(l.Paths) && slices.ContainsFunc(s.Targets(), func(t Target) bool { return t.Listed != "" })
 	})
 }
 

@@ -109,6 +109,11 @@ func portable(word, dir string) string {
 	return word
 }
 
+// NamesHome reports whether a command has a path in somebody's home folder, spelt in full.
+func NamesHome(command string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), homeFolder.MatchString)
+}
+
 // Program returns the name of the program, without its folder.
 func (s *Step) Program() string { return path.Base(s.Words[0].Text) }
 

@@ -1,0 +1,120 @@
+package fix_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/knack/knack/core/internal/distill/fix"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/sdk/adapter"
+)
+
+type session []domain.Event
+
+func passes(command, output string) domain.Event {
+	return domain.Event{Type: adapter.CommandEvent, Command: command, Status: adapter.OK, Output: output}
+}
+
+func fails(command, output string) domain.Event {
+	return domain.Event{Type: adapter.CommandEvent, Command: command, Status: adapter.Failed, Output: output}
+}
+
+func times(n int, events ...domain.Event) []session { return slices.Repeat([]session{events}, n) }
+
+var firstDay = time.Date(2026, time.March, 1, 10, 0, 0, 0, time.UTC)
+
+// daily returns a run of each session, a day apart.
+func daily(sessions ...[]session) []domain.Run {
+	var runs []domain.Run
+	for day, events := range slices.Concat(sessions...) {
+		var run domain.Run
+		run.ID, run.Agent, run.Cwd, run.Started = fmt.Sprint("run", day), "codex", "/srv/harbour", firstDay.AddDate(0, 0, day)
+		for i, e := range events {
+			e.ID, e.Time = fmt.Sprint(i), run.Started.Add(time.Duration(i+1)*time.Second)
+			run.Events = append(run.Events, e)
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+func minerOf(runs []domain.Run) *fix.Miner {
+	p := observe.New("harbour", runs, firstDay.AddDate(1, 0, 0))
+	return fix.NewMiner(p, p.Objections())
+}
+
+func allowAll(domain.Lesson) bool { return true }
+
+const noBerth = "error: no berth is listening"
+
+func written(text string, commands ...string) domain.Lesson {
+	return domain.Lesson{Kind: domain.Fix, Cause: "no berth is listening", Subject: "make test", Text: text, Commands: commands}
+}
+
+func TestContradiction(t *testing.T) {
+	failure, taken := fails("make test", noBerth), "error: that address is taken"
+	byPort, byTarget := times(5, failure, passes("PORT=8080 make test", "ok 3")), times(5, failure, passes("make test --target north", "ok 3"))
+	port, target := written("Give it a port.", "PORT=8080 make test"), written("Pass `--target north`.")
+	moved := times(2, fails("PORT=8080 make test", taken), passes("PORT=9090 make test", "ok 3"))
+	for name, c := range map[string]struct {
+		sessions, latest []session
+		lesson           domain.Lesson
+		want             domain.Guard
+	}{
+		"nothing new":          {byPort, nil, port, ""},
+		"its error returns":    {byPort, times(2, fails("PORT=8080 make test", noBerth)), port, guard.ErrorReturned},
+		"it returns once":      {byPort, times(1, fails("PORT=8080 make test", noBerth)), port, ""},
+		"another error":        {byPort, times(4, fails("PORT=8080 make test", "error: the tide table is wrong")), port, ""},
+		"a variable changes":   {byPort, moved, port, guard.ValueChanged},
+		"the line has the new": {byPort, moved, written("Use `PORT=9090`, no longer 8080."), ""},
+		"the old works again":  {byPort, append(moved[:2:2], session{passes("PORT=8080 make test", "ok 3")}), port, ""},
+		"a flag changes":       {byTarget, times(2, fails("make test --target north", taken), passes("make test --target south", "ok 3")), target, guard.ValueChanged},
+		"it passes without":    {byPort, times(3, passes("make test", "ok 3")), port, guard.NoLongerNeeded},
+		"advice on an edit":    {byPort, times(3, passes("make test", "ok 3")), written("Open the berth in the fixture."), ""},
+	} {
+		if got := minerOf(daily(c.sessions, c.latest)).Contradiction(c.lesson); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestMatcher(t *testing.T) {
+	const ignored = "The following paths are ignored by one of your .gitignore files"
+	var sessions []session
+	for _, name := range []string{"tides", "berths"} {
+		plan, test := "docs/plans/"+name+".md", "pytest tests/test_"+name+".py"
+		sessions = append(sessions, session{
+			fails("git add README.md "+plan, ignored+":\ndocs/plans"), passes("git add -f README.md "+plan, ""),
+			fails(test, "FAILED tests/test_"+name+".py\nerror: no chart was given"), passes("CHART=north "+test, "3 passed"),
+			fails("cargo build", "error: the pilot is away"), fails("cargo test", "error: the pilot is away"),
+			fails("make lint", "error: the quay is closed"), fails("npm test", "error: the quay is closed"),
+		})
+	}
+	m := minerOf(daily(sessions))
+	for cause, want := range map[string]string{
+		ignored: "git add [docs/plans]", "no chart was given": "pytest []", "the pilot is away": "cargo []", "the quay is closed": " []",
+	} {
+		if subject, failed, paths := m.Matcher(cause); fmt.Sprint(subject, " ", paths) != want || failed == "" {
+			t.Errorf("%s: got %q, %q and %q, want %q", cause, subject, failed, paths, want)
+		}
+	}
+}
+
+func TestWrittenFixTakesThePlaceOfTheMinedOne(t *testing.T) {
+	m := minerOf(daily(times(5, fails("make test", noBerth), passes("PORT=8080 make test", "ok 3"))))
+	for text, wantRight := range map[string]int{"Set `PORT`.": 3, "Open the berth in the fixture.": 0} {
+		lessons := []domain.Lesson{written(text)}
+		total, matches := m.Replay(lessons, allowAll)
+		hints, hinted := m.ReplayHints(lessons, allowAll)
+		if total.Matched != 3 || total.Right != wantRight || total.Wrong != 0 || hints.Given != 3 || hints.Right != wantRight {
+			t.Errorf("%s: got %+v and %+v, want 3 matches, of which %d right", text, total, hints, wantRight)
+		}
+		if slices.ContainsFunc(append(matches, hinted...), func(m fix.Match) bool { return m.Fix != text }) {
+			t.Errorf("got %+v, want only %q", matches, text)
+		}
+	}
+}
