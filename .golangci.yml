@@ -101,6 +101,8 @@ linters:
           deny: [{pkg: github.com/dgraph-io/badger, desc: only store imports it}]
         go-git:
           files: ["!**/core/internal/library/*.go"]
+          list-mode: lax
+          allow: [github.com/go-git/go-git/v5/plumbing/format/gitignore]
           deny: [{pkg: github.com/go-git/go-git, desc: only library imports it}]
         go-openai:
           files: ["!**/core/internal/model/*.go"]

@@ -1,5 +1,5 @@
-// Package checkout finds git checkouts by reading git's own files, so that it
-// needs no git binary and runs nothing that a repository configures.
+// Package checkout finds git checkouts, and says which files and tasks they have.
+// It only reads: it needs no git binary and runs nothing that a repository configures.
 package checkout
 
 import (

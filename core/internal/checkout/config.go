@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -10,10 +11,21 @@ import (
 type config struct {
 	urls     map[string]string // the first of each remote
 	worktree string            // set for a submodule
+	sparse   bool
 }
 
 func readConfig(commonDir string) config {
 	return parseConfig(readText(filepath.Join(commonDir, "config")))
+}
+
+// isSparse reports whether git leaves some tracked files out of the checkout at root.
+func isSparse(root string) bool {
+	own, ok := GitDir(root)
+	if !ok {
+		return false
+	}
+	common, _ := commonDir(root)
+	return parseConfig(readText(filepath.Join(common, "config")) + "\n" + readText(filepath.Join(own, "config.worktree"))).sparse
 }
 
 func parseConfig(text string) config {
@@ -31,6 +43,8 @@ func parseConfig(text string) config {
 			c.urls[subsection] = cmp.Or(c.urls[subsection], unquote(value))
 		case "core.worktree":
 			c.worktree = unquote(value)
+		case "core.sparsecheckout":
+			c.sparse = !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(unquote(value)))
 		}
 	}
 	return c
