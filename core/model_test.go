@@ -57,7 +57,7 @@ func newModelled(t *testing.T, settings string) *modelled {
 	must(t, logtest.Checkout(filepath.Join(m.home, "shop"), "https://git.example.com/acme/shop"))
 	m.work(fixing, fixing)
 	must(t, os.MkdirAll(filepath.Join(m.home, ".knack"), 0o700))
-	config := "llm:\n  base_url: " + m.server.URL + "\n  model: fake\n" + settings
+	config := "llm_agents: {split: {model: fake}}\nllm:\n  base_url: " + m.server.URL + "\n  model: fake\n" + settings
 	must(t, os.WriteFile(filepath.Join(m.home, ".knack", "config.yaml"), []byte(config), 0o600))
 	m.hub = openHub(t, m.home)
 	m.learn(client.LearnRequest{NoModel: true})

@@ -40,6 +40,8 @@ type LearnResult struct {
 	Install Installation `json:"install"`
 	// Backtest sums the replays of all projects.
 	Backtest BacktestTotals `json:"backtest"`
+	// Unwritten counts the findings that wait for a model or an agent to write them up.
+	Unwritten int `json:"unwritten"`
 	// Model is nil if no model had a part in the pass.
 	Model *ModelWork `json:"model,omitempty"`
 }

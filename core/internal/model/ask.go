@@ -13,11 +13,13 @@ import (
 )
 
 const (
-	attempts         = 3
+	defaultAttempts  = 3
 	defaultMaxOutput = 1000
-	// thinkingRoom is added to the limit on output unless max_tokens is set. It doubles after a reply that is cut off.
-	thinkingRoom = 2000
 )
+
+// thinkingRoom is the tokens allowed for thinking before an answer of so many
+// tokens, unless max_tokens is set. It doubles after a reply that is cut off.
+func thinkingRoom(answer int) int { return max(2000, answer*3/2) }
 
 // chat is the model that serves a stage.
 type chat struct {
@@ -57,14 +59,14 @@ type answer struct {
 var errCutOff = errors.New("it was cut off at the limit on output")
 
 // Ask finds the JSON in the model's reply and gives it to accept. If there is
-// none, or accept returns an error, it asks again and says what was wrong, three
-// attempts in all; last is true on the final one.
+// none, or accept returns an error, it asks again and says what was wrong, up to
+// req.Attempts in all; last is true on the final one.
 //
 // An accepted reply is cached by content. A cached reply goes to accept with
 // last true, and the model is asked if that refuses it.
 func (c *Client) Ask(ctx context.Context, req Request, accept func(reply []byte, last bool) error) error {
 	if !c.Serves(req.Stage) {
-		return fmt.Errorf("no model is set for %s\nhint: set llm.base_url or llm.command in config.yaml", req.Stage)
+		return notServed(req.Stage)
 	}
 	m, req := c.chats[req.Stage], c.prepare(req)
 	key, err := m.cacheKey(req)
@@ -84,6 +86,35 @@ func (c *Client) Ask(ctx context.Context, req Request, accept func(reply []byte,
 	return c.ledger.KeepReply(key, reply, c.clock.now())
 }
 
+func notServed(stage Stage) error {
+	return fmt.Errorf("no model is set for %s\nhint: set llm.base_url or llm.command in config.yaml", stage)
+}
+
+// Room returns the most input, by [Tokens], that a call made now can have if its
+// answer needs maxOutput tokens. Input is a request's System, Prompt and Schema
+// together. The room is bound by max_context and by what is left of today's cap.
+// It is 0 if they leave none, and [Client.Ask] then says which is in the way.
+func (c *Client) Room(stage Stage, maxOutput int) (tokens int, err error) {
+	if !c.Serves(stage) {
+		return 0, notServed(stage)
+	}
+	spent, err := c.Today()
+	if err != nil {
+		return 0, fmt.Errorf("read today's spending: %w", err)
+	}
+	m, maxOutput := c.chats[stage], cmp.Or(maxOutput, defaultMaxOutput)
+	limit, left := cmp.Or(m.MaxTokens, maxOutput+thinkingRoom(maxOutput)), c.DailyTokens()-spent.Tokens()
+	tokens = left - limit
+	if m.MaxContext > 0 {
+		// In a small context, thinking gives way so that the input can have half.
+		inContext := m.MaxContext - min(limit, max(maxOutput, m.MaxContext/2))
+		if left >= m.MaxContext || inContext < tokens { // no call reserves more than the context
+			tokens = inContext
+		}
+	}
+	return max(0, tokens-m.backend.overhead()), nil
+}
+
 func (c *Client) prepare(req Request) Request {
 	req.System, req.Prompt, req.Schema = c.scrub(req.System), c.scrub(req.Prompt), scrubStrings(req.Schema, c.scrub)
 	req.MaxOutput = cmp.Or(req.MaxOutput, defaultMaxOutput)
@@ -101,7 +132,8 @@ func (m *chat) cacheKey(req Request) (string, error) {
 
 // converse returns the first reply that accept takes.
 func (c *Client) converse(ctx context.Context, m *chat, req Request, accept func([]byte, bool) error) (string, error) {
-	q, room := question{system: req.System, prompt: req.Prompt, schema: req.Schema}, thinkingRoom
+	q, room := question{system: req.System, prompt: req.Prompt, schema: req.Schema}, thinkingRoom(req.MaxOutput)
+	attempts := cmp.Or(max(req.Attempts, 0), defaultAttempts)
 	for attempt := 1; ; attempt++ {
 		q.limit = cmp.Or(m.MaxTokens, req.MaxOutput+room)
 		a, err := c.put(ctx, m, q, req.MaxOutput)
@@ -119,7 +151,11 @@ func (c *Client) converse(ctx context.Context, m *chat, req Request, accept func
 			room, hint = 2*room, "raise llm.max_tokens, or turn the model's thinking off with llm.extra_body"
 		}
 		if attempt == attempts {
-			return "", fmt.Errorf("%s: %w in %d attempts: %s\nhint: %s", m.name(), ErrBadReply, attempts, why, hint)
+			tries := ""
+			if attempts > 1 {
+				tries = fmt.Sprintf(" in %d attempts", attempts)
+			}
+			return "", fmt.Errorf("%s: %w%s: %s\nhint: %s", m.name(), ErrBadReply, tries, why, hint)
 		}
 		q.prompt = req.Prompt + "\n\nYour last reply could not be used: " + why + "\nAnswer again, briefly and with JSON alone."
 		if errors.Is(wrong, errNoJSON) && q.schema != nil {

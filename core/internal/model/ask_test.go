@@ -32,7 +32,7 @@ func TestFindJSON(t *testing.T) {
 		`{'items': []}`:                                 errNoJSON,
 	} {
 		var got any
-		if reply, err := findJSON(answer{text: text}); err != nil {
+		if reply, err := FindJSON(text); err != nil {
 			got = err
 		} else {
 			got = reply
@@ -106,7 +106,7 @@ func TestEstimating(t *testing.T) {
 	asking := r.Client
 	r.Client = r.Estimating()
 	r.mustAsk(simple)
-	_, chatErr := r.ask(Request{Stage: Split, Prompt: strings.Repeat("word ", 100), MaxOutput: 30})
+	_, chatErr := r.ask(Request{Stage: Judge, Prompt: strings.Repeat("word ", 100), MaxOutput: 30})
 	_, embedErr := r.Embedder().Embed(t.Context(), []string{"word"})
 	if !errors.Is(chatErr, ErrNotAsked) || !errors.Is(embedErr, ErrNotAsked) {
 		t.Errorf("got %v and %v", chatErr, embedErr)
@@ -155,4 +155,72 @@ func TestTokens(t *testing.T) {
 			t.Errorf("Tokens(%q) = %d, want %d to %d", text, got, least, 2*least)
 		}
 	}
+}
+
+func TestSplitNeedsItsOwnSection(t *testing.T) {
+	r := newRig(t)
+	if r.Serves(Split) || !r.Serves(Judge) {
+		t.Errorf("llm alone serves %v", r.Distinct())
+	}
+	if r.restart(func(c *config.Config) { c.Agents.Split.Name = "tiny" }); !r.Serves(Split) {
+		t.Errorf("with llm_agents.split, the stages are %v", r.Distinct())
+	}
+}
+
+func TestAttempts(t *testing.T) {
+	for attempts, want := range map[int]int{0: 3, 1: 1, 2: 2} {
+		r, req, lasts := newRig(t), simple, 0
+		r.server.Handle(func(modeltest.Request) modeltest.Reply { return modeltest.Say(done) })
+		req.Attempts = attempts
+		err := r.Ask(t.Context(), req, func(_ []byte, last bool) error {
+			if last {
+				lasts++
+			}
+			return errors.New("not that")
+		})
+		requireFault(t, err, ErrBadReply, "not that")
+		if r.requireRequests(want); lasts != 1 {
+			t.Errorf("%d attempts had %d last ones", attempts, lasts)
+		}
+	}
+}
+
+func TestAnInputThatFillsTheRoomIsSent(t *testing.T) {
+	const answer = 6000
+	for _, tt := range []struct{ daily, maxContext, maxTokens, want int }{
+		{daily: 200_000, want: 183_950},
+		{daily: 30_000, want: 13_950},
+		{daily: 30_000, maxTokens: 7000, want: 21_950},
+		{daily: 200_000, maxContext: 64_000, want: 48_950},
+		{daily: 30_000, maxContext: 64_000, want: 13_950},
+		{daily: 17_000, maxContext: 16_000, want: 7950},
+		{daily: 200_000, maxContext: 8000, want: 1950},
+		{daily: 200_000, maxContext: 4000},
+		{daily: 10_000},
+	} {
+		r := newRig(t, modeltest.Reply{Text: done, Input: 900, Output: 100}, modeltest.Say(done))
+		r.mustAsk(simple)
+		r.restart(func(c *config.Config) {
+			c.DailyTokens, c.LLM.MaxContext, c.LLM.MaxTokens = tt.daily, tt.maxContext, tt.maxTokens
+		})
+		room, err := r.Room(Write, answer)
+		if room != tt.want || err != nil {
+			t.Errorf("%+v: got %d, %v", tt, room, err)
+		}
+		_, err = r.ask(Request{Stage: Write, Prompt: strings.Repeat("1", room), MaxOutput: answer})
+		if (err == nil) != (room > 0) {
+			t.Errorf("%+v: the call gave %v", tt, err)
+		}
+	}
+}
+
+func TestALongAnswerGetsMoreTimeAndOneTry(t *testing.T) {
+	r := newRig(t)
+	r.server.Handle(func(modeltest.Request) modeltest.Reply {
+		r.expire()
+		return modeltest.Reply{Hang: true}
+	})
+	_, err := r.ask(Request{Stage: Write, Prompt: "Write.", MaxOutput: 6000})
+	requireFault(t, err, nil, "no reply within 15m")
+	r.requireRequests(1)
 }

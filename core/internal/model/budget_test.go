@@ -21,7 +21,7 @@ func TestCapHoldsAcrossRestartsUntilTheNextDay(t *testing.T) {
 	costly := modeltest.Reply{Text: done, Input: 50, Output: 900}
 	r := newRig(t, costly, costly).restart(capAt(1500))
 	r.mustAsk(simple)
-	next := Request{Stage: Split, Prompt: "next"}
+	next := Request{Stage: Judge, Prompt: "next"}
 	_, err := r.restart(capAt(1500)).ask(next)
 	requireFault(t, err, ErrCap, "950 of 1500", "tomorrow")
 	_, err = r.restart(capAt(950)).Embedder().Embed(t.Context(), []string{"text"})

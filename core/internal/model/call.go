@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	defaultRequestTimeout = 3 * time.Minute
-	mostTries             = 4
-	mostHangs             = 2
+	// Unless request_timeout is set, a call gets timePerToken for each token that it may give out, and at least leastTimeout.
+	leastTimeout = 3 * time.Minute
+	timePerToken = 60 * time.Millisecond
+	mostTries    = 4
 	// longestWait is the most that a Retry-After may ask for.
 	longestWait = time.Minute
 )
@@ -26,7 +27,6 @@ type target struct {
 }
 
 func newTarget(m config.Model, pacers pacers) target {
-	m.RequestTimeout = cmp.Or(m.RequestTimeout, defaultRequestTimeout)
 	return target{m, pacers.of(m)}
 }
 
@@ -50,7 +50,6 @@ type fault struct {
 	retry      bool
 	pause      time.Duration
 	retryAfter *time.Duration
-	hung       bool
 }
 
 func (f *fault) Error() string { return f.cause + "\nhint: " + f.hint }
@@ -63,15 +62,11 @@ func (u usage) spend() domain.Spend { return domain.Spend{Calls: 1, Input: u.inp
 
 // call runs send, which may use at most so many tokens, and tries again after a fault that may pass.
 func (c *Client) call(ctx context.Context, t target, most usage, send func(context.Context) (usage, error)) error {
-	hangs := 0
 	for try := 1; ; try++ {
 		err := c.callOnce(ctx, t, most, send)
 		f, ok := errors.AsType[*fault](err)
 		if !ok {
 			return err
-		}
-		if f.hung {
-			hangs++
 		}
 		wait := f.pause << (try - 1)
 		if f.retryAfter != nil {
@@ -82,7 +77,7 @@ func (c *Client) call(ctx context.Context, t target, most usage, send func(conte
 			return fmt.Errorf("%s asks for a wait of %s: %w", t.name(), wait.Round(time.Second), f)
 		case !f.retry:
 			return fmt.Errorf("%s: %w", t.name(), f)
-		case try == mostTries, hangs == mostHangs:
+		case try == mostTries:
 			return fmt.Errorf("%s, tried %d times: %w", t.name(), try, f)
 		}
 		if err := c.clock.sleep(ctx, wait); err != nil {
@@ -100,7 +95,8 @@ func (c *Client) callOnce(ctx context.Context, t target, most usage, send func(c
 	if err != nil {
 		return err
 	}
-	timed, cancel := c.clock.timeout(ctx, t.RequestTimeout)
+	timeout := cmp.Or(t.RequestTimeout, max(leastTimeout, time.Duration(most.output)*timePerToken).Round(time.Minute))
+	timed, cancel := c.clock.timeout(ctx, timeout)
 	defer cancel()
 	cost, err := send(timed)
 	if err != nil {
@@ -111,10 +107,10 @@ func (c *Client) callOnce(ctx context.Context, t target, most usage, send func(c
 		if ctx.Err() != nil {
 			err = ctx.Err()
 		} else if timed.Err() != nil {
+			// The model may have done the work, so a second try could be paid for twice.
 			err = &fault{
-				cause: fmt.Sprintf("no reply within %s", t.RequestTimeout),
+				cause: fmt.Sprintf("no reply within %s", timeout),
 				hint:  "check that the model is running; if it is only slow, raise llm.request_timeout",
-				retry: true, hung: true,
 			}
 		}
 	}

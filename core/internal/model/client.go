@@ -55,7 +55,7 @@ func New(opts Options) *Client {
 			own.section = "llm" // hints name the section that has the endpoint and its key
 		}
 		m := own.Over(cfg.LLM)
-		if !m.Configured() {
+		if !m.Configured() || stage == Split && reflect.ValueOf(own.Model).IsZero() {
 			continue
 		}
 		s.chats[stage] = &chat{target: newTarget(m, pacers)}

@@ -39,7 +39,7 @@ func TestLastingFaults(t *testing.T) {
 		"500":                {reply: status(500, "", "out of memory"), waits: []time.Duration{s, 2 * s, 4 * s}, want: "out of memory"},
 		"504":                {reply: status(504, "", ""), waits: []time.Duration{s, 2 * s, 4 * s}, want: "HTTP 504", paid: true},
 		"dropped":            {reply: modeltest.Reply{Drop: true}, waits: []time.Duration{s, 2 * s, 4 * s}, want: "connection broke", paid: true},
-		"hang":               {reply: modeltest.Reply{Hang: true}, waits: []time.Duration{0}, want: "no reply within 3m", paid: true},
+		"hang":               {reply: modeltest.Reply{Hang: true}, want: "no reply within 3m", paid: true},
 		"error in a success": {reply: status(200, "", `{"error":{"message":"no entry","code":403}}`), want: "no entry"},
 		"web page":           {reply: status(200, "", "<html>"), want: "not that of an OpenAI-compatible", paid: true},
 	} {

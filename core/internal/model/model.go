@@ -16,6 +16,7 @@ type Stage string
 
 // The stages. llm_agents.split serves Split and Judge, llm_agents.cluster serves
 // Route and llm_agents.edit serves Write, each overriding llm. Rerank uses llm.
+// Split is served only if llm_agents.split is set.
 const (
 	Split  Stage = "split"
 	Route  Stage = "route"
@@ -42,6 +43,8 @@ type Request struct {
 	Schema json.RawMessage
 	// MaxOutput is the number of tokens that the answer needs, thinking aside.
 	MaxOutput int
+	// Attempts is the most replies to ask for until one is accepted. 0 means three.
+	Attempts int
 }
 
 // Ledger keeps what was spent on each day, and accepted replies.

@@ -99,8 +99,6 @@ func TestProgramFaults(t *testing.T) {
 
 func TestTimeoutKillsTheProgramsChildren(t *testing.T) {
 	r, home := fakeProgram(t, config.Claude, "sleep 3600 >~/pipe & wait")
-	// With room for one call, the retry is not made.
-	r.restart(func(c *config.Config) { c.DailyTokens = 4000 })
 	path := filepath.Join(home, "pipe")
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		t.Fatal(err)
@@ -120,5 +118,5 @@ func TestTimeoutKillsTheProgramsChildren(t *testing.T) {
 	if _, err := io.ReadAll(pipe); err != nil {
 		t.Error(err)
 	}
-	requireFault(t, <-ended, ErrCap)
+	requireFault(t, <-ended, nil, "no reply within")
 }

@@ -18,7 +18,11 @@ var (
 	thinkingEnd   = regexp.MustCompile(`</(?:think|thinking|reasoning)>`)
 )
 
-// findJSON returns the JSON in an answer, past thinking, prose and fences.
+// FindJSON returns the JSON object or array in a model's reply, past thinking, prose and code fences.
+func FindJSON(text string) (string, error) {
+	return findJSON(answer{text: strings.TrimPrefix(text, "\uFEFF")})
+}
+
 func findJSON(a answer) (string, error) {
 	text := strings.TrimSpace(a.text)
 	// An answer that is whole may quote a tag, and may have been cut off in the white space after it.

@@ -16,7 +16,7 @@ func (c *Client) Say(ctx context.Context, prompt string) (reply string, asked bo
 	m := c.chats[stage]
 	q := question{system: "Do as the user asks.", prompt: c.scrub(prompt), limit: m.MaxTokens}
 	if q.limit == 0 {
-		q.limit = 2*defaultMaxOutput + thinkingRoom
+		q.limit = 2*defaultMaxOutput + thinkingRoom(defaultMaxOutput)
 	}
 	a, err := c.put(ctx, m, q, defaultMaxOutput)
 	if err != nil {
