@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/install"
@@ -113,8 +114,8 @@ func (h *Hub) EditSkill(ctx context.Context, name string, req client.EditRequest
 
 // checkEdit refuses, before anything is written, an edit that [pass.applyEdit] could not take whole.
 func checkEdit(name string, s skill, base domain.Revision, side domain.Branch, files map[string][]byte) error {
-	if findings := verify.Skill(name, domain.Revision{Files: files}); findings.Refused() {
-		return invalid("agents must not be given this text, so nothing was changed: %s\nhint: mend that, and save the edit again", findings)
+	if err := checkText(name, domain.Revision{Files: files}); err != nil {
+		return err
 	}
 	for _, branch := range []domain.Branch{domain.Main, domain.Staging} {
 		v, ok := s[branch]
@@ -180,12 +181,14 @@ func (p *pass) applyEdit(name string, base domain.Revision, side domain.Branch, 
 
 // rejectDeleted rejects the lessons whose lines the person has taken out, as opposed to reworded.
 func (p *pass) rejectDeleted(base domain.Revision, edited string) error {
-	const reworded = 0.5
-	was := string(base.Files[domain.SkillFile])
-	added := slices.DeleteFunc(strings.Split(edited, "\n"), func(line string) bool { return strings.Contains(was, line) })
+	const alike = 0.5
+	was, lines := strings.Split(string(base.Files[domain.SkillFile]), "\n"), strings.Split(edited, "\n")
+	added := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(was, line) })
 	for _, l := range base.Lessons {
-		if strings.Contains(was, l.Text) && !strings.Contains(edited, l.Text) &&
-			!slices.ContainsFunc(added, func(line string) bool { return index.Similarity(line, l.Text) >= reworded }) {
+		_, own := lineOf(base, l)
+		text := bullet.Text(own)
+		rewords := func(line string) bool { return strings.Contains(line, text) || index.Similarity(line, text) >= alike }
+		if own != "" && !slices.Contains(lines, own) && !slices.ContainsFunc(added, rewords) {
 			if err := p.reject(base.Project, l); err != nil {
 				return err
 			}

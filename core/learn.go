@@ -28,6 +28,8 @@ type pass struct {
 
 	// restored names a skill whose discarded changes are due again.
 	restored string
+	// unqueued holds, by skill, the lines that waited in a version which the pass has dropped.
+	unqueued map[string][]line
 	// installsIn is set by a decision that may make the first writes to agents' folders. It is where the person is.
 	installsIn *string
 	// uploads is the number of members' uploads that the pass has taken in.

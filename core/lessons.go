@@ -81,6 +81,7 @@ func (h *Hub) Lessons(context.Context) ([]client.Lesson, error) {
 	for _, l := range shelf.lessons() {
 		list = append(list, describeLesson(l.Lesson, stateOf(l.branch), l.skill, l.project))
 	}
+	shelf.addWordings(list)
 	rejected, err := rejections(h.store)
 	for _, r := range rejected {
 		list = append(list, describeLesson(r.Lesson, client.Rejected, "", r.Project))
@@ -101,7 +102,7 @@ func (h *Hub) RejectLesson(ctx context.Context, id string) (client.Outcome, erro
 		}
 		whole, err := completeID("lessons", id, slices.AppendSeq(slices.Collect(maps.Keys(held)), maps.Keys(already)))
 		if l, ok := held[whole]; ok {
-			return p.reject(l.project, l.Lesson)
+			return errors.Join(p.deleteEditedLine(l), p.reject(l.project, l.Lesson))
 		} else if whole != "" || err != nil {
 			return err
 		}

@@ -72,8 +72,10 @@ func (h *Hub) waitingVersions(shelf *shelf) (all []waiting, _ error) {
 			continue
 		}
 		item.ID, item.Skill, item.Project = v.commit, name, v.Project
+		lines := s.waitingLines(name)
+		item.OnlyLines = len(lines) > 0 && len(life.Waiting) == 0 && !life.Untried && len(runRisks(v, life)) == 0
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
-			item.Diff = diffFiles(before, v.Files)
+			item.Diff, item.Lines = diffFiles(before, v.Files), h.describeLines(lines, shelf, lives)
 			// A pass may just have moved the branch, which costs the item only its time.
 			if log, _ := h.library.Log(name, v.branch); len(log) > 0 {
 				item.Time = log[0].Time

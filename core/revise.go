@@ -53,6 +53,9 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 			delete(routed, name)
 		}
 	}
+	if err := p.keepEdited(base, routed); err != nil {
+		return err
+	}
 	for _, topic := range routed {
 		base.standing = slices.DeleteFunc(slices.Clone(base.standing), func(l domain.Lesson) bool { return slices.ContainsFunc(topic.Lessons, l.Says) })
 	}
@@ -60,7 +63,7 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 	for _, name := range names {
 		if p.shelf.damaged[name] == nil && !p.lives[name].Retired {
 			base.name, base.Topic = name, routed[name]
-			errs = append(errs, p.file(base, evidence))
+			errs = append(errs, p.file(base, evidence), p.requeue(base))
 		}
 	}
 	return errors.Join(errs...)
@@ -153,7 +156,7 @@ func (p *pass) prune(d draft) error {
 // replace puts a pruned draft in the place of a version, or else does away with the version.
 func (p *pass) replace(d draft, v version) error {
 	if v.branch == domain.Review {
-		return p.shelf.drop(d.name, domain.Review) // it is written afresh if any of it is left
+		return p.unqueue(d.name)
 	}
 	before := maps.Clone(p.shelf.skills[d.name])
 	if _, conflicts, _ := compose(d, v, false); conflicts > 0 && v.branch == domain.Main {

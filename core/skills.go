@@ -101,6 +101,7 @@ func (h *Hub) Skill(_ context.Context, name, side string) (client.SkillVersion, 
 		lesson.Evidence = slices.Clone(evidence[i])
 		result.Lessons = append(result.Lessons, lesson)
 	}
+	(&shelf{skills: map[string]skill{name: s}}).addWordings(result.Lessons)
 	if v.branch == domain.Review {
 		result.Risks = slices.Clone(h.lessonRisks(name, s))
 	}

@@ -150,7 +150,8 @@ func (p *pass) omit(name string, rejected rejected) error {
 	rev.Lessons = nil
 	for _, l := range live.Lessons {
 		if rejected.cover(domain.Project{ID: live.Project}, l) {
-			rev.Files = withoutLine(rev.Files, l)
+			_, own := lineOf(live.Revision, l)
+			rev.Files = withLine(rev.Files, own, "")
 		} else {
 			rev.Lessons = append(rev.Lessons, l)
 		}
@@ -180,15 +181,6 @@ func (p *pass) readmit(r store.Rejection) (err error) {
 		err = errors.Join(err, uncommitted, p.settle(name, before))
 	}
 	return err
-}
-
-func withoutLine(files map[string][]byte, l domain.Lesson) map[string][]byte {
-	files = maps.Clone(files)
-	lines := slices.DeleteFunc(strings.SplitAfter(string(files[domain.SkillFile]), "\n"), func(line string) bool {
-		return l.Text != "" && strings.Contains(line, l.Text)
-	})
-	files[domain.SkillFile] = []byte(strings.Join(lines, ""))
-	return files
 }
 
 // dropOwnEdits is the rollback of a hub's skill, whose earlier versions the next sync would undo.

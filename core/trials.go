@@ -189,7 +189,7 @@ func (p *pass) remine(name string) error {
 	if _, live := p.shelf.skills[name][domain.Main]; !live || p.shelf.skills[name].importWaits() {
 		return nil
 	}
-	return p.shelf.drop(name, domain.Review)
+	return p.unqueue(name)
 }
 
 func (p *pass) promote(name string, outcome domain.Outcome) error {

@@ -38,6 +38,10 @@ type Lesson struct {
 	Project string `json:"project"`
 	// Text is its line in the skill, as Markdown.
 	Text string `json:"text"`
+	// Edited says that Text is the person's wording.
+	Edited bool `json:"edited,omitempty"`
+	// Rewording is a new text for it that waits for approval, if any.
+	Rewording string `json:"rewording,omitempty"`
 	// Modelled says that a model wrote it.
 	Modelled bool `json:"modelled,omitempty"`
 	// Why is the end of Text that a model added to explain it, if any.
@@ -50,7 +54,7 @@ type Lesson struct {
 	// Worked and Failed count the roots that met a fix's failure, were given the fix and tried it. They are no part of Sessions.
 	Worked int `json:"worked"`
 	Failed int `json:"failed"`
-	// Evidence is the latest of it. Only [Client.Skill] fills it in.
+	// Evidence is the latest of it. [Client.Lessons] leaves it out.
 	Evidence []Evidence `json:"evidence,omitempty"`
 }
 
@@ -68,6 +72,38 @@ type Evidence struct {
 // Lessons lists the lessons of all skills, and then the rejected ones.
 func (c *Client) Lessons(ctx context.Context) ([]Lesson, error) {
 	return call[[]Lesson](ctx, c, http.MethodGet, "/lessons", nil)
+}
+
+// LessonEdit is the person's wording of a line.
+type LessonEdit struct {
+	Text string `json:"text"`
+	// Seen, if it is not empty, must be the line's [ReviewLine.Digest].
+	Seen string `json:"seen,omitempty"`
+}
+
+// LessonOutcome is what followed from a decision that leaves a lesson live.
+type LessonOutcome struct {
+	ID    string `json:"id"`
+	Skill string `json:"skill"`
+	// Was is the state that the line had before.
+	Was State `json:"was"`
+	Outcome
+}
+
+// ApproveLesson makes one waiting line live. Of a live line it only notes that the person kept it.
+// If seen is not empty, it must be the line's [ReviewLine.Digest].
+func (c *Client) ApproveLesson(ctx context.Context, id, seen string) (LessonOutcome, error) {
+	return call[LessonOutcome](ctx, c, http.MethodPost, "/lessons/"+url.PathEscape(id)+"/approve?seen="+url.QueryEscape(seen), nil)
+}
+
+// EditLesson gives a live or waiting line the person's wording, as a hand edit. The line is then live.
+func (c *Client) EditLesson(ctx context.Context, id string, edit LessonEdit) (LessonOutcome, error) {
+	return call[LessonOutcome](ctx, c, http.MethodPut, "/lessons/"+url.PathEscape(id), edit)
+}
+
+// DiscardRewording turns down the new wording that waits for a live line. Seen is as for [Client.ApproveLesson].
+func (c *Client) DiscardRewording(ctx context.Context, id, seen string) (LessonOutcome, error) {
+	return call[LessonOutcome](ctx, c, http.MethodPost, "/lessons/"+url.PathEscape(id)+"/discard?seen="+url.QueryEscape(seen), nil)
 }
 
 // RejectLesson takes a lesson out of its skill, and keeps it out.

@@ -36,6 +36,36 @@ type ReviewItem struct {
 	Reasons []string  `json:"reasons"`
 	// Diff is what approval would change, as a unified diff. A retirement takes out every line.
 	Diff string `json:"diff"`
+	// Lines are those of a version that can be decided one at a time. OnlyLines says that it waits for nothing else.
+	Lines     []ReviewLine `json:"lines,omitempty"`
+	OnlyLines bool         `json:"only_lines,omitempty"`
+}
+
+// ReviewLine is a line that waits for approval, or a live one that the person has not kept yet. Its State tells which.
+type ReviewLine struct {
+	Lesson
+	// Digest names this wording. A decision that gives it is refused if the line has changed.
+	Digest string `json:"digest"`
+	// Reasons say why it waits.
+	Reasons []string `json:"reasons"`
+	// Replaces is the live line that it rewords, if any.
+	Replaces string `json:"replaces,omitempty"`
+	// File is the path of a file that goes live with it, if any.
+	File        string `json:"file,omitempty"`
+	FileContent string `json:"file_content,omitempty"`
+}
+
+// LineQueue is a page of the lines to review. Those that wait come first.
+type LineQueue struct {
+	// Waiting and New count the lines of all pages.
+	Waiting int          `json:"waiting"`
+	New     int          `json:"new"`
+	Lines   []ReviewLine `json:"lines"`
+}
+
+// ReviewLines lists the lines that wait, and then the live ones that the person has not kept yet, with their evidence.
+func (c *Client) ReviewLines(ctx context.Context, page Page) (LineQueue, error) {
+	return call[LineQueue](ctx, c, http.MethodGet, "/review/lines?"+page.query().Encode(), nil)
 }
 
 // ReviewQueue is a part of all that waits, in the order of the kinds and then by skill.

@@ -44,6 +44,10 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /skills/:name/ask", admin, "Put a skill's template to the model", with2(name, render, hub.AskSkill)},
 
 		{"GET /lessons", reader, "List the lessons", plain(hub.Lessons)},
+		{"GET /lessons/why-not", reader, "Say what became of the findings that hold some words", with2(project, query("words"), hub.WhyNot)},
+		{"PUT /lessons/:id", admin, "Reword a live or waiting line, which is then live", with2(id, body[client.LessonEdit](), hub.EditLesson)},
+		{"POST /lessons/:id/approve", admin, "Release one waiting line, or keep a live one", with2(id, query("seen"), hub.ApproveLesson)},
+		{"POST /lessons/:id/discard", admin, "Turn down the rewording that waits for a live line", with2(id, query("seen"), hub.DiscardRewording)},
 		{"POST /lessons/:id/reject", admin, "Take a lesson out for good", with(id, hub.RejectLesson)},
 		{"POST /lessons/:id/restore", admin, "Undo a lesson's rejection", with(id, hub.RestoreLesson)},
 

@@ -33,5 +33,6 @@ func skillRoutes(hub *core.Hub) []route {
 		{"POST /mine/:id/dismiss", admin, "Keep a proposal out of the review queue", with(id, hub.DismissProposal)},
 
 		{"GET /review", reader, "List what waits for a person; members' edits only to admins", with2(callerRole(), page(), hub.ReviewQueue)},
+		{"GET /review/lines", reader, "List the lines that wait, and then the new ones", with(page(), hub.ReviewLines)},
 	}
 }

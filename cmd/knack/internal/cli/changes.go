@@ -26,7 +26,7 @@ func (s *streams) sayChanges(changes []client.SkillChange, edited map[string][]s
 		case c.Change == client.SkillRetired:
 			s.say("\nretired %s", c.Name)
 		case c.Change == client.SkillInReview:
-			s.say("\na version of %s waits for your approval\n  See `knack skill why %[1]s --side review`, then `knack skill approve` or `reject`.", c.Name)
+			s.say("\na version of %s waits for your approval\n  `knack review` goes through its lines, and `knack skill diff %[1]s` shows it whole.", c.Name)
 		default:
 			s.say("\n%s %s (%s)\n  %s", c.Change, c.Name, count(c.Lessons, "lesson"), c.Description)
 		}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,10 +12,12 @@ import (
 )
 
 func (a *app) lessonCommand() *cobra.Command {
-	return group("lesson", "See, reject and restore single lessons",
+	return group("lesson", "See, approve, reject and restore single lessons",
 		a.command("list [SKILL]", "List the lessons of all skills, or of one", asInUsage, a.listLessons),
+		a.command("approve ID", "Release one line that waits for review; the start of its ID will do", asInUsage, a.approveLesson),
 		a.decisionCommand("reject ID", "Take a lesson out of its skill for good; the start of its ID will do", "Rejected lesson", (*client.Client).RejectLesson),
 		a.decisionCommand("restore ID", "Undo a rejection", "Restored lesson", (*client.Client).RestoreLesson),
+		a.command("why-not PROJECT WORDS...", "Say what became of the findings that hold some words", asInUsage, a.whyNot),
 	)
 }
 
@@ -31,9 +35,49 @@ func (a *app) listLessons(ctx context.Context, c *client.Client, args []string) 
 	return a.report(lessons, func() {
 		var rows [][]any
 		for _, l := range lessons {
+			if l.Rewording != "" {
+				l.Text += " [a rewording waits: " + l.Rewording + "]"
+			}
 			rows = append(rows, []any{l.ID, l.Kind, l.State, l.Sessions, l.Skill, l.Text})
 		}
 		a.table("ID KIND STATE SESSIONS SKILL LESSON", rows)
 		a.hintIfEmpty(len(rows), "There are no lessons yet. Run `knack learn`.")
+	})
+}
+
+func (a *app) approveLesson(ctx context.Context, c *client.Client, args []string) error {
+	result, err := c.ApproveLesson(ctx, args[0], "")
+	if err != nil {
+		return err
+	}
+	if result.Was == client.Live {
+		return a.reportOutcome(result, result.Outcome, "Lesson "+result.ID+" is live already, so nothing was changed.")
+	}
+	return a.reportOutcome(result, result.Outcome, "Approved lesson "+result.ID+".")
+}
+
+func (a *app) whyNot(ctx context.Context, c *client.Client, args []string) error {
+	fates, err := c.WhyNot(ctx, projectArgument(args[0]), strings.Join(args[1:], " "))
+	if err != nil {
+		return err
+	}
+	return a.report(fates, func() {
+		if len(fates) == 0 {
+			a.say("No finding of this project holds all of those words. Try fewer, or look for them with `knack search traj`.")
+		}
+		for _, f := range fates {
+			a.say("%s, %s: %s", f.Kind, count(f.Sessions, "session"), brief(f.Finding, 200))
+			switch {
+			case f.Guard != "":
+				a.say("  dropped by the guard %s: %s", f.Guard, f.Reason)
+			case f.Lesson == nil:
+				a.say("  %s", cmp.Or(f.Reason, "it passed every guard"))
+			default:
+				a.say("  became lesson %s (%s): %s", f.Lesson.ID, f.Lesson.State, oneLine(f.Lesson.Text))
+				if f.Reason != "" {
+					a.say("  %s", f.Reason)
+				}
+			}
+		}
 	})
 }

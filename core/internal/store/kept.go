@@ -1,0 +1,6 @@
+package store
+
+import "time"
+
+// Kept holds when the person kept each lesson in a review, by the ID that they see.
+func (s *Store) Kept() Table[time.Time] { return Table[time.Time]{s.db, "kept/"} }

@@ -1,0 +1,148 @@
+package core
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// line is a lesson that the person can decide on.
+type line struct {
+	heldLesson
+	// text is what it says: the person's wording, if they edited it.
+	text string
+	// replaces is the live lesson that a waiting line rewords, if any.
+	replaces domain.Lesson
+}
+
+func (l line) id() string  { return lessonID(l.project, l.Lesson) }
+func (l line) waits() bool { return l.branch == domain.Review }
+
+// digest changes with all that the person is shown of a line, but for its evidence.
+func (l line) digest() string {
+	sum := sha256.Sum256(fmt.Append(nil, l.text, l.File))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
+func (s *shelf) line(held heldLesson) line {
+	if edited := s.skills[held.skill][held.branch].editedText(held.Lesson); edited != "" {
+		return line{heldLesson: held, text: edited}
+	}
+	return line{heldLesson: held, text: held.Line()}
+}
+
+// waitingLines returns the lines of the version in review that are neither live nor on trial. An import has none, since it waits whole.
+func (s skill) waitingLines(name string) (lines []line) {
+	if s.importWaits() {
+		return nil
+	}
+	pending := s[domain.Review]
+	for _, l := range pending.Lessons {
+		if !slices.ContainsFunc(s[domain.Main].Lessons, l.Says) && !slices.ContainsFunc(s[domain.Staging].Lessons, l.Says) {
+			replaces, _ := counterpartOf(l, s[domain.Main].Lessons, pending.Lessons)
+			lines = append(lines, line{heldLesson{l, name, pending.Project, domain.Review}, l.Line(), replaces})
+		}
+	}
+	return lines
+}
+
+// counterpartOf returns the one of lessons that l is a wording of. Siblings are the lessons of l's own version, none of which it can be.
+func counterpartOf(l domain.Lesson, lessons, siblings []domain.Lesson) (domain.Lesson, bool) {
+	i := indexOfID(lessons, l.ID)
+	if i < 0 {
+		i = slices.IndexFunc(lessons, func(other domain.Lesson) bool { return other.SameClaim(l) && indexOfID(siblings, other.ID) < 0 })
+	}
+	if i < 0 {
+		return domain.Lesson{}, false
+	}
+	return lessons[i], true
+}
+
+func indexOfID(lessons []domain.Lesson, id string) int {
+	return slices.IndexFunc(lessons, func(l domain.Lesson) bool { return l.ID == id })
+}
+
+// withLesson returns lessons with l in the place of its earlier wording, or else where it stands among its siblings.
+func withLesson(lessons []domain.Lesson, l domain.Lesson, siblings []domain.Lesson) []domain.Lesson {
+	lessons = slices.Clone(lessons)
+	if old, ok := counterpartOf(l, lessons, siblings); ok {
+		lessons[indexOfID(lessons, old.ID)] = l
+		return lessons
+	}
+	at := slices.IndexFunc(lessons, func(other domain.Lesson) bool { return indexOfID(siblings, other.ID) > indexOfID(siblings, l.ID) })
+	if at < 0 {
+		at = len(lessons)
+	}
+	return slices.Insert(lessons, at, l)
+}
+
+// rewriteReview writes the version in review again with the given lessons, on top of the live version. It drops the version if nothing is left to wait.
+func (p *pass) rewriteReview(name string, pending version, lessons []domain.Lesson) error {
+	d, err := p.draftOf(name, pending)
+	if err != nil {
+		return err
+	}
+	if err := p.shelf.drop(name, domain.Review); err != nil {
+		return err
+	}
+	s := p.shelf.skills[name]
+	whole, conflicts, err := compose(d.with(lessons), s.current(), true)
+	if err != nil {
+		return err
+	}
+	if ahead := s.latest(); conflicts == 0 && ahead.isOffered() && sameLines(ahead.Lessons, lessons) {
+		return p.changeLife(name, func(l *domain.Life) { l.Waiting, l.Untried = nil, false })
+	}
+	if _, err := p.commit(name, domain.Review, whole, describeChange("", s[domain.Main].Lessons, lessons)); err != nil {
+		return err
+	}
+	// A reason that quotes a live line holds only while the version would still change that line.
+	changed := missing(s[domain.Main].Lessons, lessons)
+	reasons := slices.DeleteFunc(slices.Clone(p.lives[name].Waiting), func(reason string) bool {
+		_, quoted, quotes := strings.Cut(strings.TrimSuffix(reason, "”"), "“")
+		return reason == conflictReason || (quotes && !slices.Contains(changed, quoted))
+	})
+	if conflicts > 0 {
+		reasons = append(reasons, conflictReason)
+	}
+	return p.changeLife(name, func(l *domain.Life) { l.Waiting = reasons })
+}
+
+// unqueue drops a skill's version in review because the live one is about to change, and remembers its waiting lines for [pass.requeue].
+func (p *pass) unqueue(name string) error {
+	if p.unqueued == nil {
+		p.unqueued = map[string][]line{}
+	}
+	p.unqueued[name] = append(p.unqueued[name], p.shelf.skills[name].waitingLines(name)...)
+	return p.shelf.drop(name, domain.Review)
+}
+
+// requeue has the lines that [pass.unqueue] took out wait again, if they still stand. They need no rewrite to be due.
+func (p *pass) requeue(d draft) error {
+	s, waited := p.shelf.skills[d.name], p.unqueued[d.name]
+	delete(p.unqueued, d.name)
+	if _, rewritten := s[domain.Review]; rewritten {
+		return nil
+	}
+	var ahead []domain.Lesson
+	if v := s.latest(); v.isOffered() {
+		ahead = v.Lessons
+	}
+	lessons := ahead
+	for _, l := range d.Lessons {
+		if slices.ContainsFunc(waited, func(w line) bool { return w.SameClaim(l) }) && !d.rejected.cover(d.project, l) {
+			lessons = withLesson(lessons, l, d.Lessons)
+		}
+	}
+	if sameLines(ahead, lessons) {
+		return nil
+	}
+	rev, _, err := compose(d, version{}, true)
+	if err != nil {
+		return err
+	}
+	return p.rewriteReview(d.name, version{Revision: rev}, lessons)
+}
