@@ -74,12 +74,29 @@ func (e *endpoint) complete(ctx context.Context, q question) (answer, error) {
 			return a, nil
 		case refused && e.MaxTokensKey == "" && key == config.MaxTokens && r.wantsCompletionTokens():
 			e.noMaxTokens.Store(true)
+		case refused && e.MaxTokens == 0 && lowerLimit(q.limit) > 0 && r.mayBeOfLimit():
+			q.limit = lowerLimit(q.limit)
 		case refused && q.schema != nil && r.mayBeOfSchema():
 			noSchemas = true
+		case refused && r.inSuccess:
+			// A gateway has tried its providers already, and they may have charged for it.
+			f := e.explainRefusal(r)
+			f.kind, f.retry = cmp.Or(f.kind, ErrBadReply), false
+			return a, f
 		default:
 			return a, e.explain(err)
 		}
 	}
+}
+
+// lowerLimit returns the next of the limits on output that models commonly have, or 0 if there is none below limit.
+func lowerLimit(limit int) int {
+	for _, common := range []int{16384, 8192, 4096} {
+		if common < limit {
+			return common
+		}
+	}
+	return 0
 }
 
 func (e *endpoint) chat(ctx context.Context, q question, limitKey config.MaxTokensKey) (answer, error) {
@@ -100,29 +117,18 @@ func (e *endpoint) chat(ctx context.Context, q question, limitKey config.MaxToke
 		extra["temperature"] = strconv.AppendFloat(nil, *e.Temperature, 'f', -1, 64)
 	}
 	maps.Copy(extra, e.ExtraBody)
-	response, err := e.client(extra).CreateChatCompletion(ctx, request)
-	if err != nil {
+	// go-openai drops the parts of a completion that say why it failed, so the body is read here.
+	var body []byte
+	_, err := e.client(exchange{extra: extra, body: &body}).CreateChatCompletion(ctx, request)
+	if body == nil {
 		return answer{}, err
 	}
-	if len(response.Choices) == 0 {
-		return answer{}, errors.New("it has no choices")
-	}
-	choice, used := response.Choices[0], response.Usage
-	a := answer{
-		text:   choice.Message.Content,
-		cutOff: choice.FinishReason == openai.FinishReasonLength,
-		// Some servers count thinking only in the total.
-		usage: usage{used.PromptTokens, max(used.CompletionTokens, used.TotalTokens-used.PromptTokens)},
-	}
-	if a.text == "" && choice.Message.ReasoningContent != "" {
-		a.text = "<think>" + choice.Message.ReasoningContent
-	}
-	return a, nil
+	return e.readCompletion(body)
 }
 
 // embed returns the vectors in the server's order.
 func (e *endpoint) embed(ctx context.Context, texts []string) ([]vector, usage, error) {
-	response, err := e.client(nil).CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{
+	response, err := e.client(exchange{}).CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{
 		Input: texts, Model: openai.EmbeddingModel(e.Name), EncodingFormat: openai.EmbeddingEncodingFormatFloat,
 	})
 	if err != nil {
@@ -135,17 +141,20 @@ func (e *endpoint) embed(ctx context.Context, texts []string) ([]vector, usage, 
 	return vectors, usage{input: max(response.Usage.PromptTokens, response.Usage.TotalTokens, 0)}, nil
 }
 
-// client returns a client that adds fields to its requests.
-func (e *endpoint) client(extra map[string]json.RawMessage) *openai.Client {
+func (e *endpoint) client(x exchange) *openai.Client {
 	cfg := openai.DefaultConfig(e.APIKey)
-	cfg.BaseURL, cfg.HTTPClient = strings.TrimRight(e.BaseURL, "/"), exchange{e.http, extra}
+	x.http = e.http
+	cfg.BaseURL, cfg.HTTPClient = strings.TrimRight(e.BaseURL, "/"), x
 	return openai.NewClientWithConfig(cfg)
 }
 
 // exchange stands between go-openai and the network. It bounds the response, and turns a failed one into a *refusal.
 type exchange struct {
-	http  *http.Client
+	http *http.Client
+	// extra holds fields to add to the request.
 	extra map[string]json.RawMessage
+	// body, if set, is given the body of a response that did not fail.
+	body *[]byte
 }
 
 func (x exchange) Do(request *http.Request) (*http.Response, error) {
@@ -169,6 +178,9 @@ func (x exchange) Do(request *http.Request) (*http.Response, error) {
 	}
 	if r := refusalOf(response, body); r != nil {
 		return nil, r
+	}
+	if x.body != nil {
+		*x.body = body
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil

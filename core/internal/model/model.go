@@ -29,7 +29,8 @@ const (
 var (
 	ErrCap      = errors.New("the daily cap on tokens is reached")
 	ErrOverflow = errors.New("the request is too long for the model")
-	// ErrBadReply is for a reply that has no JSON, was cut off, is only thinking, or was not accepted.
+	// ErrBadReply is for one request that got no usable reply, though others may: the reply has no
+	// JSON, was cut off, filtered or refused, is only thinking or an error, or was not accepted.
 	ErrBadReply = errors.New("the model gave no usable reply")
 	// ErrNotAsked is what an estimating client returns in place of making a call.
 	ErrNotAsked = errors.New("the model was not asked")

@@ -98,6 +98,8 @@ func (p *program) explain(failure string, free bool) error {
 	}
 	if overflowWords.MatchString(failure) {
 		f.kind, f.hint = ErrOverflow, "set llm.max_context to the size of the model's context"
+	} else if filterWords.MatchString(failure) {
+		f.kind, f.hint = ErrBadReply, filterHint
 	}
 	return f
 }

@@ -26,6 +26,8 @@ type refusal struct {
 	message    string
 	body       string
 	retryAfter string
+	// inSuccess says that the response had a status of success, and gave the error in its body.
+	inSuccess bool
 }
 
 func (r *refusal) Error() string { return fmt.Sprintf("HTTP %d", r.status) }
@@ -36,25 +38,40 @@ func refusalOf(response *http.Response, body []byte) *refusal {
 		Error           json.RawMessage
 		Message, Detail string
 	}
-	var inner struct {
-		Message string
-		Code    int
-	}
-	// Servers differ in the shape of an error, so take whatever fits.
-	_ = json.Unmarshal(body, &outer)
-	_ = json.Unmarshal(outer.Error, &inner)
-	_ = json.Unmarshal(outer.Error, &inner.Message)
-	status := response.StatusCode
-	if status/100 == 2 {
-		if inner.Message == "" {
-			return nil
+	_ = json.Unmarshal(body, &outer) // servers differ in the shape of an error, so take whatever fits
+	r := refusalIn(outer.Error)
+	if response.StatusCode/100 != 2 {
+		message := cmp.Or(outer.Message, outer.Detail, string(body))
+		if r != nil {
+			message = r.message
 		}
-		// A gateway reports its provider's error in a success.
-		if status = inner.Code; status < 400 || status > 599 {
-			status = http.StatusBadGateway
-		}
+		r = &refusal{status: response.StatusCode, message: message, body: string(body)}
 	}
-	return &refusal{status, cmp.Or(inner.Message, outer.Message, outer.Detail, string(body)), string(body), response.Header.Get("Retry-After")}
+	if r != nil {
+		r.retryAfter = response.Header.Get("Retry-After")
+	}
+	return r
+}
+
+// refusalIn reads the "error" field of a success, in which a gateway reports its provider's failure. It returns nil for an empty one.
+func refusalIn(field json.RawMessage) *refusal {
+	var e struct {
+		Message  string
+		Code     json.RawMessage
+		Metadata struct{ Raw string } // the provider's own words
+	}
+	_ = json.Unmarshal(field, &e)
+	_ = json.Unmarshal(field, &e.Message)
+	code := strings.Trim(string(e.Code), `"`)
+	if e.Message == "" && (code == "" || code == "null" || code == "0") {
+		return nil
+	}
+	status, _ := strconv.Atoi(code)
+	if status < 400 || status > 599 {
+		status = http.StatusBadGateway
+	}
+	message := strings.TrimSuffix(cmp.Or(e.Message, code)+": "+e.Metadata.Raw, ": ")
+	return &refusal{status: status, message: message, body: string(field), inSuccess: true}
 }
 
 var (
@@ -62,6 +79,8 @@ var (
 		`(exceed\w*|longer than|larger than) .{0,40}context|context (size|length|window) .{0,20}exceeded|` +
 		`(prompt|input) (\(\d+ tokens\) )?is too (long|large)|must have less than \d+ tokens`)
 	schemaWords = regexp.MustCompile(`(?i)response_format|schema|grammar`)
+	limitWords  = regexp.MustCompile(`(?i)max_(completion_|new_)?tokens|max_?output_?tokens`)
+	filterWords = regexp.MustCompile(`(?i)content[_ ]?(filter|(management )?policy)|ResponsibleAIPolicyViolation|usage policy|was flagged|data_inspection_failed`)
 )
 
 func (r *refusal) invalid() bool {
@@ -74,12 +93,25 @@ func (r *refusal) overflow() bool {
 		(r.invalid() || r.status == http.StatusInternalServerError) && overflowWords.MatchString(r.body)
 }
 
+// filtered reports whether a content filter refused this one request.
+func (r *refusal) filtered() bool {
+	return (r.invalid() || r.status == http.StatusForbidden || r.inSuccess) && filterWords.MatchString(r.body)
+}
+
 func (r *refusal) wantsCompletionTokens() bool {
 	return r.invalid() && !r.overflow() && strings.Contains(r.body, "max_completion_tokens")
 }
 
+// mayBeOfLimit reports whether the request may have asked for more output than the model can give.
+func (r *refusal) mayBeOfLimit() bool {
+	return r.invalid() && !r.filtered() && limitWords.MatchString(r.body)
+}
+
 func (r *refusal) mayBeOfSchema() bool {
-	return !r.overflow() && (r.invalid() || r.status >= 500 && schemaWords.MatchString(r.body))
+	if r.overflow() || r.filtered() {
+		return false
+	}
+	return r.invalid() && !r.inSuccess || (r.invalid() || r.status >= 500) && schemaWords.MatchString(r.body)
 }
 
 // wait returns what Retry-After asks for, or nil.
@@ -97,6 +129,9 @@ func (r *refusal) wait(now time.Time) *time.Duration {
 func (e *endpoint) explain(err error) *fault {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return e.explainRefusal(r)
+	}
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f
 	}
 	link, ok := errors.AsType[linkError](err)
 	if !ok {
@@ -122,8 +157,13 @@ func (e *endpoint) explain(err error) *fault {
 
 func (e *endpoint) explainRefusal(r *refusal) *fault {
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status)))
+	if r.inSuccess {
+		status = "its reply holds an error, " + status
+	}
 	f := &fault{cause: strings.TrimSuffix(status+": "+e.cite(r.message), ": "), free: true}
 	switch {
+	case r.filtered():
+		f.kind, f.cause, f.hint = ErrBadReply, "its content filter refused the request: "+e.cite(r.message), filterHint
 	case r.status == http.StatusUnauthorized:
 		// Its message is left out, since some servers quote part of the key.
 		f.cause, f.hint = status, "set "+e.section+".api_key to a key that this server takes"
