@@ -25,7 +25,7 @@ func (t Table[T]) blank() any        { return new(T) }
 func (s *Store) truths() []anyTable {
 	l := s.Ledger()
 	return []anyTable{
-		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Kept(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
+		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
 		s.Tokens(), s.auditEntries(), s.counts(), l.spent, l.expiry,
 		s.Team(), s.Members(), s.MemberEdits(), s.Marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
 	}
@@ -35,7 +35,7 @@ func (s *Store) truths() []anyTable {
 func (s *Store) renewable() []anyTable {
 	return []anyTable{
 		s.Sources, s.Skipped(), s.changed, s.Unmined, s.Began, s.traces, s.Projects, s.atoms, s.Uses, s.Buffers, s.Ledger().replies,
-		s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(),
+		s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(), s.Kept(),
 		s.passageTable(), s.vectorTable(), s.embeddedTable(), s.skillVectorTable(), s.spaceTable(),
 	}
 }
