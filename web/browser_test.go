@@ -132,10 +132,20 @@ func TestInBrowser(t *testing.T) {
 	}
 
 	b.press("Review")
-	b.shows(".review", "sudo")
-	b.press("Approve")
+	b.shows(".decision .said", "sudo")
+	b.shows(".decision .evidence", "sudo ./scripts/test.sh")
+	b.press("Keep")
 	if b.shows("main", "Nothing waits"); !strings.Contains(installed(s.risky), "sudo") {
 		t.Fatal("the approved skill was not installed")
+	}
+
+	b.press("New lines")
+	const reworded = " Mind the VAT."
+	b.do(chromedp.Click(chromedp.CSS(".reword summary")), chromedp.Focus(chromedp.CSS("textarea")),
+		chromedp.KeyEvent(kb.End, chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.KeyEvent(reworded))
+	b.press("Save")
+	if b.shows("[role=status]", "Your wording is live"); !strings.Contains(installed(s.live), reworded) {
+		t.Fatal("the reworded line was not installed")
 	}
 
 	archive := filepath.Join(t.TempDir(), "skills.zip")
@@ -150,7 +160,7 @@ func TestInBrowser(t *testing.T) {
 
 	const phone = 360
 	b.do(chromedp.EmulateViewport(phone, 740))
-	for _, path := range []string{"/", "/skills", "/skills/" + s.live, "/skills/" + s.live + "/history", "/review", "/trajectories", "/trajectories/shop%20%23%3F0", "/adapters", "/admin"} {
+	for _, path := range []string{"/", "/skills", "/skills/" + s.live, "/skills/" + s.live + "/history", "/review", "/review/new", "/trajectories", "/trajectories/shop%20%23%3F0", "/adapters", "/admin"} {
 		b.do(chromedp.Navigate(s.url + path))
 		b.holds("document.documentElement.scrollWidth <= " + strconv.Itoa(phone) + " // " + path)
 	}

@@ -196,8 +196,8 @@ func TestPages(t *testing.T) {
 	})
 
 	t.Run("a form needs its token and the role", func(t *testing.T) {
-		for _, path := range []string{"/skills/" + s.live + "/retire", "/skills/" + s.live + "/edit", "/review", "/admin/tokens", "/admin/tokens/revoke", "/admin/approval", "/import"} {
-			form := url.Values{"name": {"admin"}, "skill": {s.risky}, "id": {"0"}, "choice": {"reject"}, "digest": {"0"}}
+		for _, path := range []string{"/skills/" + s.live + "/retire", "/skills/" + s.live + "/edit", "/review", "/review/lines", "/admin/tokens", "/admin/tokens/revoke", "/admin/approval", "/import"} {
+			form := url.Values{"name": {"admin"}, "seen": {"0"}, "skill": {s.risky}, "id": {"0"}, "choice": {"reject"}, "digest": {"0"}}
 			expect(t, 401, "Sign in")(newVisitor(t, s.url).post(path, form))
 			expect(t, 403, "not from your present session")(admin.post(path, form))
 			form.Set("csrf", readerForms)

@@ -53,6 +53,8 @@ func (s *Site) Mount(app *fiber.App) {
 	post("/skills/:name/:action", steer)
 	get("/review", review)
 	post("/review", decide)
+	get("/review/new", newLines)
+	post("/review/lines", decideLine)
 	get("/trajectories", trajectories)
 	get("/trajectories/+", timeline)
 	get("/adapters", adapters)

@@ -80,7 +80,7 @@ type app struct {
 
 func (a *app) root() *cobra.Command {
 	root := group("knack", "Turn the logs of coding agents into skills that all of them can use",
-		a.learnCommand(), a.demoCommand(), a.statusCommand(), a.skillCommand(), a.lessonCommand(), a.backtestCommand(), a.mineCommand(),
+		a.learnCommand(), a.demoCommand(), a.statusCommand(), a.skillCommand(), a.lessonCommand(), a.reviewCommand(), a.backtestCommand(), a.mineCommand(),
 		a.hintCommand(),
 		a.exportCommand(),
 		a.importCommand(),

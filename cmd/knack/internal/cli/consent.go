@@ -16,7 +16,7 @@ func (a *app) askToInstall(ctx context.Context, c *client.Client, dir string, pl
 	if err != nil {
 		return plan, err
 	}
-	a.aside().sayLines(slices.DeleteFunc(lessons, func(l client.Lesson) bool { return l.State != client.Live }))
+	a.aside().sayLines(lessons)
 	a.aside().sayWrites(plan)
 	if !a.confirm(ctx, "Make these changes? `knack uninstall` takes them back.") {
 		if ctx.Err() != nil {
@@ -30,18 +30,26 @@ func (a *app) askToInstall(ctx context.Context, c *client.Client, dir string, pl
 	return done, err
 }
 
-// sayLines shows as many lessons as fit on a screen, under their skills.
+// sayLines shows every live lesson under its skill, and says how many more wait.
 func (s *streams) sayLines(lessons []client.Lesson) {
-	const shown = 20
 	s.say("\nAgents will follow these lines:")
-	for i, l := range lessons[:min(len(lessons), shown)] {
-		if i == 0 || l.Skill != lessons[i-1].Skill {
-			s.say("  %s", l.Skill)
+	var skill string
+	var waiting int
+	for _, l := range lessons {
+		if l.State == client.Review || l.Rewording != "" {
+			waiting++
+		}
+		if l.State != client.Live {
+			continue
+		}
+		if l.Skill != skill {
+			skill = l.Skill
+			s.say("  %s", skill)
 		}
 		s.say("    %s", oneLine(l.Text))
 	}
-	if more := len(lessons) - shown; more > 0 {
-		s.say("  and %d more", more)
+	if waiting > 0 {
+		s.say("Not among them: %s that agents get only if you approve.", count(waiting, "waiting line"))
 	}
-	s.say("`knack lesson list` shows them all, and `knack lesson reject ID` takes one out.")
+	s.say("`knack review` shows each with its evidence, to keep, edit or reject. `knack lesson list` lists them.")
 }

@@ -76,7 +76,6 @@ func (a *app) sideCommand(use, short string, text func(client.SkillVersion)) *co
 }
 
 func (s *streams) sayWhy(v client.SkillVersion) {
-	const shown = 6
 	s.say("%s, %s at %.12s", v.Name, v.Side, v.Commit)
 	if v.FromHub {
 		s.say("It came from your team's hub, which has the evidence.")
@@ -85,25 +84,32 @@ func (s *streams) sayWhy(v client.SkillVersion) {
 		s.say("waits for approval: %s", risk)
 	}
 	for _, l := range v.Lessons {
-		s.say("\n%s\n  %s %s, from %s%s", l.Text, l.Kind, l.ID, count(l.Sessions, "session"), modelsPart(l))
-		if tried := l.Worked + l.Failed; tried > 0 {
-			s.say("  since given to agents: it worked in %d of the %s that tried it", l.Worked, count(tried, "session"))
-		}
-		if l.Cause != "" {
-			s.say("  error: %s", oneLine(l.Cause))
-		}
-		for _, e := range l.Evidence[:min(len(l.Evidence), shown)] {
-			s.say("  %-9s %-10s %s/%s  %s", e.Role, day(e.Time), e.Agent, e.Trajectory, brief(e.Text, 100))
-		}
-		if more := len(l.Evidence) - shown; more > 0 {
-			s.say("  and %d more with --json", more)
-		}
+		s.say("\n%s", l.Text)
+		s.sayEvidence(l)
 	}
 	if len(v.Installed) > 0 {
 		s.say("\nInstalled at:")
 	}
 	for _, path := range v.Installed {
 		s.say("  %s", s.short(path))
+	}
+}
+
+// sayEvidence says what a lesson rests on.
+func (s *streams) sayEvidence(l client.Lesson) {
+	const shown = 6
+	s.say("  %s %s, from %s%s", l.Kind, l.ID, count(l.Sessions, "session"), modelsPart(l))
+	if tried := l.Worked + l.Failed; tried > 0 {
+		s.say("  since given to agents: it worked in %d of the %s that tried it", l.Worked, count(tried, "session"))
+	}
+	if l.Cause != "" {
+		s.say("  error: %s", oneLine(l.Cause))
+	}
+	for _, e := range l.Evidence[:min(len(l.Evidence), shown)] {
+		s.say("  %-9s %-10s %s/%s  %s", e.Role, day(e.Time), e.Agent, e.Trajectory, brief(e.Text, 100))
+	}
+	if more := len(l.Evidence) - shown; more > 0 {
+		s.say("  and %d more with --json", more)
 	}
 }
 

@@ -1,0 +1,66 @@
+package web_test
+
+import (
+	"html"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/knack/knack/sdk/client"
+)
+
+var lineFields = regexp.MustCompile(`name="id" value="(\w+)"><input type="hidden" name="seen" value="(\w+)"><input type="hidden" name="state" value="(\w+)"`)
+
+func TestReviewPagesGoLineByLine(t *testing.T) {
+	s := serveSite(t)
+	admin, csrf := s.signIn(t, client.Admin)
+	reader, _ := s.signIn(t, client.Reader)
+	// firstForm returns the form of the first line on a page, which must show text.
+	firstForm := func(path, text string) url.Values {
+		t.Helper()
+		_, page := admin.get(path)
+		fields := lineFields.FindStringSubmatch(page)
+		if fields == nil || !strings.Contains(page, text) || !strings.Contains(page, "#cited") {
+			t.Fatalf("%s shows no line with %q and its evidence: %s", path, text, page)
+		}
+		if _, page := reader.get(path); lineFields.MatchString(page) || !strings.Contains(page, text) {
+			t.Errorf("a reader must see the line and no form: %s", page)
+		}
+		return url.Values{"csrf": {csrf}, "id": {fields[1]}, "seen": {fields[2]}, "state": {fields[3]}}
+	}
+	submit := func(form url.Values, choice, text string, want int, told string) {
+		t.Helper()
+		form.Set("choice", choice)
+		form.Set("text", text)
+		if status, page := admin.post("/review/lines", form); status != want || !strings.Contains(html.UnescapeString(page), told) || strings.Contains(page, "<b id") {
+			t.Fatalf("%s: want %d with %q, got %d: %s", choice, want, told, status, page)
+		}
+	}
+	live := func(name string) string {
+		t.Helper()
+		skill, _ := s.hub.Skill(t.Context(), name, "main") // one that is not live has no text
+		return skill.Text
+	}
+
+	waiting := firstForm("/review", "<code>sudo</code> runs")
+	submit(waiting, "edit", "mine <!-- unseen -->"+markup, 400, "mine <!-- unseen -->"+markup+"</textarea>")
+	submit(waiting, "discard", "", 400, "No rewording")
+	if live(s.risky) != "" {
+		t.Fatal("a refused decision made the line live")
+	}
+	submit(waiting, "edit", "Join the depot group\r\nbefore you test.", 200, "Your wording is live")
+	if text := live(s.risky); !strings.Contains(text, "- Join the depot group before you test.\n") || strings.Contains(text, "sudo ./") {
+		t.Errorf("the edited skill says: %s", text)
+	}
+	submit(waiting, "keep", "", 400, "has changed since you read it")
+	submit(waiting, "reject", "", 200, "The line is out")
+	if text := live(s.risky); strings.Contains(text, "depot group") {
+		t.Errorf("the rejected line is live: %s", text)
+	}
+
+	submit(firstForm("/review/new", "RATES_FILE"), "keep", "", 200, "No line is new")
+	if !strings.Contains(live(s.live), "RATES_FILE") {
+		t.Error("the kept line is gone")
+	}
+}
