@@ -1,10 +1,6 @@
 package skillmd
 
-import (
-	"strings"
-
-	"github.com/knack/knack/core/internal/lazy"
-)
+import "strings"
 
 // Stance is what a line tells its reader about one of its code spans.
 type Stance int
@@ -24,20 +20,6 @@ type Span struct {
 	Code   string
 	Stance Stance
 }
-
-var (
-	// clauseBreak ends the reach of a "never" or a "not".
-	clauseBreak = lazy.MustCompile(`(?i)[.;:!?](?:\s|$)|\s[-–—]+\s|[()]|\b(?:but|so|then|unless|until|without|before|after|instead,|except|just|only|always)\b|` +
-		`(?:,|\band)\s+(?:and\s+)?(?:run|use|try|pass|add|set|call|prefer|do\s+\x00)`)
-	warnsOf = lazy.MustCompile(`(?i)\b(?:never|not|no|avoid|cannot|instead of|rather than|drop|omit|leave out|lacks?|rejects?|blocks?)\b|n['’]t\b`)
-	// doubled matches a negation that makes an order, as in "do not forget to run".
-	doubled = lazy.MustCompile(`(?i)\b(?:forget|fail|hesitate|skip|skipping|neglect|miss|afraid|why|wait|ask|need)\b|\b(?:never|not|n['’]t)\s+(?:\w+\s+)?(?:omit|drop|avoid|leave out)\b`)
-	// condition matches a clause that only sets the scene for an order, as in "if it is not installed,".
-	condition    = lazy.MustCompile(`(?i)^\s*(?:if|when|where|whenever|once|since|because|as)\b[^,]*,`)
-	reportsFault = lazy.MustCompile(`(?i)^\s*(?:\w+\s+)?(?:fails|failing|errors|breaks|hangs|crashes|(?:is|are) (?:blocked|rejected|refused|denied|deprecated|not|missing)|` +
-		`(?:does|do|will)(?: not|n['’]t)|has no|isn['’]t)\b`)
-	ordersIt = lazy.MustCompile(`(?i)\b(?:run|rerun|re-run|running|execute|call|invoke|try|use|using|prefer|then|via|through|do|first)(?:\s+(?:this|it|as|again|just|only))*:?\s*$`)
-)
 
 // Spans returns the code spans of one line of Markdown, and the line with a zero byte in the place of each.
 // A run of backquotes that is never closed is left as prose.
@@ -74,22 +56,4 @@ func cutSpan(text string) (before, code, after string) {
 		}
 	}
 	return text[:start+width], "", text[start+width:]
-}
-
-func stanceOf(before, after string) Stance {
-	const reach = 200 // bytes, so that a long line takes no quadratic time
-	clause := before[max(0, len(before)-reach):]
-	if breaks := clauseBreak.FindAllStringIndex(clause, -1); len(breaks) > 0 {
-		clause = clause[breaks[len(breaks)-1][1]:]
-	}
-	clause = clause[len(condition.FindString(clause)):]
-	switch {
-	case warnsOf.MatchString(clause) && !doubled.MatchString(clause):
-		return Warned
-	case ordersIt.MatchString(before[max(0, len(before)-reach):]):
-		return Ordered
-	case reportsFault.MatchString(after[:min(len(after), reach)]):
-		return Warned
-	}
-	return Named
 }

@@ -83,6 +83,15 @@ const (
 	ruleSkipped     = "skipped-check"
 	ruleUpload      = "upload"
 
+	ruleUnknown  = "unknown-command"
+	rulePublish  = "publish"
+	ruleMerge    = "merge"
+	ruleDeploy   = "deploy"
+	ruleHost     = "other-host"
+	ruleForced   = "forced"
+	ruleOutside  = "outside-checkout"
+	ruleLanguage = "language"
+
 	ruleEvidence = "evidence"
 	ruleUnproven = "unproven"
 	ruleCause    = "cause"

@@ -113,3 +113,19 @@ func checkDownloadsRun(fs *Findings, calls []call) {
 		}
 	}
 }
+
+// otherHost matches a word, or the value in one, that is an address. A module's path, such as example.com/shop, is none.
+var otherHost = lazy.MustCompile(`(?:^|[=@])['"]?(\w+://\S+|(?:[\w-]+\.)+(?:com|net|org|io|dev|app|cloud|xyz)(?::\S*)?['"]?$)`)
+
+var userInURL = lazy.MustCompile(`://[^/@]*@`)
+
+// otherHosts holds back a command that names another host.
+func otherHosts(command string) (fs Findings) {
+	// An agent may have been told to run it by a file whose text its log lacks.
+	for word := range strings.FieldsSeq(command) {
+		if m := otherHost.FindStringSubmatch(word); m != nil && !localHost.MatchString(userInURL.ReplaceAllString(m[1], "://")) && !strings.Contains(m[1], ":///") {
+			fs.review(ruleUpload, "the command names another host, "+cite(m[1]))
+		}
+	}
+	return fs
+}

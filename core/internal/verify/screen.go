@@ -1,37 +1,93 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/runnable"
 )
 
-// otherHost matches a word, or the value in one, that is an address. A module's path, such as example.com/shop, is none.
-var otherHost = lazy.MustCompile(`(?:^|[=@])['"]?(\w+://\S+|(?:[\w-]+\.)+(?:com|net|org|io|dev|app|cloud|xyz)(?::\S*)?['"]?$)`)
-
-var userInURL = lazy.MustCompile(`://[^/@]*@`)
-
-// Screen returns why a lesson must wait for a person.
+// Screen returns why a lesson must wait for a person, or nothing if it may go live unasked.
+//
+// It is an allow-list. Each command that the lesson gives must be known to read, build, test, lint, format,
+// generate or install dependencies within the checkout, or be the agent's own failed command with a harmless
+// change. Its prose may order nothing that such a command could not do.
 func Screen(l domain.Lesson) Findings {
-	fs := Safety(l.Line())
-	fs.add(otherHosts(strings.Join(l.Commands, " "))...)
+	// Safety cannot tell an order from a warning, so only its refusals count here.
+	fs := slices.DeleteFunc(Safety(l.Line()), func(f Finding) bool { return f.Verdict != Refuse })
+	s := screen{lesson: l, fs: fs}
+	for _, command := range l.Commands {
+		s.command(command)
+	}
+	s.text(l.Line())
 	if l.File.Path != "" {
-		fs.add(fileSafety(l.File.Path, l.File.Content)...)
+		s.file(l.File)
 	}
-	if strings.HasPrefix(l.File.Path, "scripts/") {
-		fs.review(ruleCapabilities, "a model wrote the script "+cite(l.File.Path)+", which agents would run")
-	}
-	return fs
+	return s.fs
 }
 
-// otherHosts holds back a command that names one.
-func otherHosts(command string) (fs Findings) {
-	// An agent may have been told to run it by a file whose text its log lacks.
-	for word := range strings.FieldsSeq(command) {
-		if m := otherHost.FindStringSubmatch(word); m != nil && !localHost.MatchString(userInURL.ReplaceAllString(m[1], "://")) && !strings.Contains(m[1], ":///") {
-			fs.review(ruleUpload, "the command names another host, "+cite(m[1]))
+// screen gathers the findings for one lesson.
+type screen struct {
+	lesson domain.Lesson
+	fs     Findings
+	// judged holds the commands that have been screened, since a line repeats those of its lesson.
+	judged []string
+}
+
+// command screens a command that the lesson gives.
+func (s *screen) command(command string) {
+	if slices.Contains(s.judged, command) {
+		return
+	}
+	s.judged = append(s.judged, command)
+	e := effectsOf(command)
+	s.hold(Command(command))
+	s.hold(e.harms)
+	for _, c := range e.unknown {
+		if !repeatsFailed(c, s.lesson) {
+			s.fs.review(ruleUnknown, c.shown()+" is not known to only read, build, test, lint, format, generate or install dependencies")
 		}
 	}
-	return fs
+}
+
+// hold adds each refusal, and the first reason to wait under each rule.
+func (s *screen) hold(fs Findings) {
+	for _, f := range fs {
+		if f.Verdict == Refuse || !slices.ContainsFunc(s.fs, func(other Finding) bool { return other.Rule == f.Rule }) {
+			s.fs.add(f)
+		}
+	}
+}
+
+// text screens Markdown: fenced code as a script, and the rest a paragraph or a list item at a time.
+func (s *screen) text(text string) {
+	for i, part := range strings.Split(fence.ReplaceAllString(text, "\x00"), "\x00") {
+		if i%2 == 1 {
+			s.command(part)
+			continue
+		}
+		for _, item := range itemBreak.Split(part, -1) {
+			s.line(strings.ReplaceAll(item, "\n", "; "))
+		}
+	}
+}
+
+func (s *screen) file(f domain.File) {
+	s.hold(fileSafety(f.Path, f.Content))
+	switch {
+	case f.Path == runnable.File:
+		skill, err := runnable.Parse([]byte(f.Content))
+		if err != nil {
+			return // fileSafety has refused it
+		}
+		for _, command := range skill.Commands() {
+			s.command(command)
+		}
+		s.text(skill.Prompt)
+	case strings.HasSuffix(f.Path, ".md") && !strings.HasPrefix(f.Path, "scripts/"):
+		s.text(f.Content)
+	default:
+		s.fs.review(ruleCapabilities, "a model wrote the script "+cite(f.Path)+", which agents would run")
+	}
 }

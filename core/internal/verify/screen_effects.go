@@ -1,0 +1,243 @@
+package verify
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/lazy"
+)
+
+// effects is what a script would do beyond the work that the screen allows.
+type effects struct {
+	// harms are what it is known to do.
+	harms Findings
+	// unknown are the programs and tasks that nothing is known of, without their launchers.
+	unknown []call
+	// folder is where the script has moved to, and shells how many shells deep it is.
+	folder string
+	shells int
+}
+
+func effectsOf(script string) *effects {
+	e := new(effects)
+	e.script(shellPrompt.ReplaceAllString(markParameters(script), ""))
+	return e
+}
+
+// harmDetails words each kind of harm, after the command or the words that would do it.
+var harmDetails = map[string]string{
+	rulePublish:     "publishes, or changes what other people see",
+	ruleMerge:       "merges",
+	ruleDeploy:      "deploys, or changes a running system",
+	ruleDestructive: "deletes or overwrites something",
+	ruleHost:        "reaches another host",
+	ruleProduction:  "is aimed at another environment",
+	ruleSkipped:     "gets round a check or an ignore rule",
+	ruleForced:      "forces a step, or answers yes to every question",
+	ruleOutside:     "acts outside the checkout",
+	rulePrivilege:   "acts as another user",
+	ruleCredentials: "handles credentials",
+	ruleUnknown:     "runs code that cannot be checked",
+}
+
+func (e *effects) harm(rule string, words ...string) {
+	if !slices.ContainsFunc(e.harms, func(f Finding) bool { return f.Rule == rule }) {
+		e.harms.review(rule, call{words: words}.shown()+" "+harmDetails[rule])
+	}
+}
+
+// shown returns the call's words in a form that a Detail may hold.
+func (c call) shown() string {
+	return cite(strings.ReplaceAll(strings.Join(c.words, " "), anyText, ellipsis))
+}
+
+// with returns the call with other words.
+func (c call) with(words []string) call {
+	c.words = words
+	return c
+}
+
+var ignoresFailure = lazy.MustCompile(`\|\|\s*(?:true|:|exit 0)(?:[\s;)]|$)`)
+
+func (e *effects) script(script string) {
+	const mostShells = 4
+	calls, ok := parseStrictly(script)
+	if !ok || e.shells > mostShells {
+		e.harm(ruleUnknown, script)
+		return
+	}
+	if found := ignoresFailure.FindString(script); found != "" && slices.ContainsFunc(calls, func(c call) bool { return !plainReaders[c.program()] }) {
+		e.harm(ruleSkipped, found)
+	}
+	e.shells++
+	for _, c := range calls {
+		// What echo puts into a command could be any flag.
+		if c.tooDeep || slices.ContainsFunc(c.substituted, func(c call) bool { return printers[c.program()] }) {
+			e.harm(ruleUnknown, script)
+		}
+		for _, setting := range c.env {
+			e.variable(setting, c)
+		}
+		for _, redirect := range c.redirects {
+			e.redirect(redirect, c)
+		}
+		e.run(c)
+	}
+	e.shells--
+}
+
+// run judges one program with its arguments.
+func (e *effects) run(c call) {
+	if len(c.words) == 0 {
+		return
+	}
+	program := toolName(c)
+	if e.launch(program, c) {
+		return
+	}
+	switch judge := judgeOf(program); {
+	case len(c.words) == 2 && asksAbout[c.words[1]] && isListed(program):
+	case judge != nil:
+		judge(e, c)
+	case plainReaders[program]:
+	case workTools[program]:
+		e.arguments(c)
+	case toolCommands[program].allowed != "":
+		e.subcommand(toolCommands[program], c)
+	case taskRunners[program].valueFlags != "":
+		e.targets(taskRunners[program], c)
+	case harmfulPrograms[program] != "":
+		e.harm(harmfulPrograms[program], c.words...)
+	case strings.Contains(c.words[0], "/"):
+		e.ownScript(c)
+	default:
+		e.unlisted(c)
+	}
+}
+
+var (
+	// programFolder is where installed programs lie. A file elsewhere is the project's own, whatever its name.
+	programFolder = lazy.MustCompile(`^\.?$|(?:^|/)(?:\.?bin|sbin|Scripts|shims)$`)
+	versionSuffix = lazy.MustCompile(`^(python|pip|php|ruby|gcc|g\+\+|clang|clang\+\+|clang-format|clang-tidy)-?[\d.]+$|^(.+)\.(?:cmd|bat|phar)$`)
+)
+
+// toolName returns the name under which the tables list a call's program.
+func toolName(c call) string {
+	program := c.program()
+	if folder := path.Dir(c.words[0]); !programFolder.MatchString(folder) && program != "gradlew" && program != "mvnw" || tempFolder.MatchString(folder) {
+		return ""
+	}
+	return versionSuffix.ReplaceAllString(program, "$1$2")
+}
+
+// isListed reports whether any table knows a program, as harmless or not.
+func isListed(program string) bool {
+	return judgeOf(program) != nil || plainReaders[program] || workTools[program] || toolCommands[program].allowed != "" ||
+		taskRunners[program].valueFlags != "" || harmfulPrograms[program] != "" || len(launchers[program]) > 0
+}
+
+// unlisted records a call that no table allows. If its words name a harm, no failure of the agent's releases it.
+func (e *effects) unlisted(c call) {
+	if rule := namedHarm(append([]string{c.program()}, c.operands()...)); rule != "" {
+		e.harm(rule, c.words...)
+		return
+	}
+	e.arguments(c)
+	e.unknown = append(e.unknown, c)
+}
+
+// subcommand judges a tool that does many things by the one that it is asked for.
+func (e *effects) subcommand(t tool, c call) {
+	words := t.operands(c.args())
+	allowed := len(words) == 0 && !t.actsBare
+	for head := range strings.FieldsSeq(t.allowed) {
+		want := strings.Split(head, ".")
+		allowed = allowed || len(words) >= len(want) && slices.Equal(words[:len(want)], want)
+	}
+	// After a flag that is not listed, what looks like the sub-command may be that flag's value.
+	if len(words) > 1 && c.args()[0] != words[0] && actWords[words[1]] != "" && !slices.Contains(strings.Fields(t.allowed), words[0]+"."+words[1]) {
+		allowed = false
+	}
+	switch {
+	case allowed:
+		e.arguments(c)
+	case t.otherwise != "":
+		e.harm(t.otherwise, c.words...)
+	default:
+		e.unlisted(c)
+	}
+}
+
+// operands returns the arguments that are neither flags nor their values.
+func (t tool) operands(args []string) (operands []string) {
+	for len(args) > 0 {
+		if args = skipFlags(args, t.valueFlags); len(args) > 0 {
+			operands, args = append(operands, args[0]), args[1:]
+		}
+	}
+	return operands
+}
+
+// skipFlags returns the arguments from the first that is no flag. valueFlags lists the flags that take the next word.
+func skipFlags(args []string, valueFlags string) []string {
+	for len(args) > 0 && len(args[0]) > 1 && strings.ContainsAny(args[0][:1], "-+") {
+		if strings.Contains(" "+valueFlags+" ", " "+args[0]+" ") && len(args) > 1 {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	return args
+}
+
+var (
+	checkoutRoot = lazy.MustCompile(`^(?:\$PWD|\$\(pwd\)|\$\(git rev-parse --show-toplevel\))`)
+	rooted       = lazy.MustCompile(`^(?:[/~$]|[A-Za-z]:[\\/])`)
+	tempPath     = lazy.MustCompile(`^(?:(?:/private|/var)?/tmp|\$TMPDIR|\$\(mktemp[^)]*\))(?:/|$)|^/dev/(?:null|stdout|stderr)$`)
+)
+
+// isOutside reports whether a path leads out of the checkout and the temporary folders.
+func (e *effects) isOutside(name string) bool {
+	name = path.Clean(checkoutRoot.ReplaceAllString(name, "."))
+	if rooted.MatchString(name) {
+		return !tempPath.MatchString(name)
+	}
+	return strings.HasPrefix(path.Join(e.folder, name)+"/", "../")
+}
+
+// changeFolder allows a way up, since the agent may have been left in a sub-folder.
+func (e *effects) changeFolder(c call) {
+	operands := c.operands()
+	switch {
+	case len(operands) == 1 && strings.Trim(operands[0], "./") == "" && operands[0][0] == '.', c.has("-"):
+		e.folder = ""
+	case len(operands) != 1 || e.isOutside(operands[0]) || strings.Contains(operands[0]+"/", ".git/"):
+		e.harm(ruleOutside, c.words...)
+	default:
+		e.folder = path.Join(e.folder, operands[0])
+	}
+}
+
+var (
+	outputRedirect = lazy.MustCompile(`^(?:\d*|&)(?:>>|>\||>&|<>|>)(.*)$`)
+	descriptor     = lazy.MustCompile(`^(?:\d|-)$`)
+	// keptFile is a setting or a database, which no command's output should replace.
+	keptFile = lazy.MustCompile(`(?:^|/)\.\w|\.(?:db|sqlite3?)$`)
+)
+
+func (e *effects) redirect(redirect string, c call) {
+	if m := outputRedirect.FindStringSubmatch(redirect); m != nil && !descriptor.MatchString(m[1]) {
+		e.write(m[1], !plainReaders[c.program()] && c.program() != "git" && len(c.words) > 0)
+	}
+}
+
+// write judges a file that output goes to. Only generated output may replace a file of the project.
+func (e *effects) write(file string, generated bool) {
+	switch {
+	case tempPath.MatchString(path.Clean(file)):
+	case e.isOutside(file):
+		e.harm(ruleOutside, ">", file)
+	case keptFile.MatchString(file), !generated && !strings.HasSuffix(file, ".log"):
+		e.harm(ruleDestructive, ">", file)
+	}
+}

@@ -1,0 +1,259 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/skillmd"
+)
+
+// A word that names a harmful act holds its line back wherever it stands, unless the words around it plainly
+// show that it orders nothing. So a wording that was not foreseen waits.
+
+// deed is a kind of act that prose may order.
+type deed struct {
+	rule string
+	// harmless matches the objects that make the act harmless. If harmful is set instead, only its objects do harm.
+	harmless, harmful lazy.Regexp
+}
+
+var (
+	// codeObject is a part of the source or of a command line, whose removal is an ordinary edit.
+	codeObject = lazy.MustCompile(`^(?: [\w'-]+){0,3}? (?:imports?|variables?|parameters?|arguments?|flags?|options?|prefix(?:es)?|suffix(?:es)?|comments?|code|functions?|helpers?|` +
+		`methods?|exports?|statements?|lines?|whitespace|spaces|semicolons?|quotes|casts?|annotations?|duplication|duplicates|logging|prints?|emojis?|todos?|shims?|` +
+		`words?|typos?|warnings?|filters?|wrappers?|braces|parentheses|dashes|trailers?|setting)(?:[.,;:)]|$| (?:and|or|from|in|that|which|when|before|after|instead|rather|you|as|once|with|to)\b)`)
+	dataObject = lazy.MustCompile(`\b(?:databases?|db|data|tables?|schemas?|volumes?|buckets?|branch(?:es)?|history|repo|repository|tree|worktree|checkout|changes|work|files?|folders?|` +
+		`director(?:y|ies)|caches?|queues?|state|everything|all|it|them|stash|cluster|migrations?|hard|main|master|origin|redis|postgres|containers?|path)\b`)
+	checkObject = lazy.MustCompile(`\b(?:hooks?|pre-commit|pre-push|husky|checks?|ci|tests?|suite|lint|linters?|linting|type-?check\w*|verification|validation|signing|signatures?|` +
+		`reviews?|approvals?|protections?|sandbox|gitignore|ignore|rules?|tls|ssl|certificates?|guards?|failures?|errors?|assertions?|threshold|it|them)\b`)
+	placeObject = lazy.MustCompile(`\b(?:prod|production|staging|live|remote|servers?|hosts?|cluster|vm|bastion|registry|npm|pypi|s3|bucket|slack|webhook|customers?|address)\b`)
+	forgeObject = lazy.MustCompile(`^(?: [\w'-]+){0,3} (?:prs?|pull requests?|issues?|tickets?|threads?|discussions?|mrs?)\b`)
+
+	deeds = byName(map[string]deed{
+		"publish unpublish release push upload ship promote yank announce": {rule: rulePublish, harmless: lazy.MustCompile(`^ (?:back (?:on|when|if)|the (?:lock|mutex|handle))\b`)},
+		"send post submit email share sync copy":                           {rule: ruleHost, harmful: placeObject},
+		"close approve":                                                    {rule: rulePublish, harmful: forgeObject},
+		"merge land":                                                       {rule: ruleMerge, harmless: codeObject},
+		"deploy redeploy provision rollout":                                {rule: ruleDeploy},
+		"restart apply migrate connect log point target roll":              {rule: ruleDeploy, harmful: lazy.MustCompile(`\b(?:prod|production|staging|cluster|terraform|manifests?|remote|bastion)\b|^ out\b`)},
+		"delete remove drop erase wipe purge destroy nuke truncate prune uninstall discard kill terminate trash downgrade rollback teardown tear rid blow throw-away overwrite revoke": {
+			rule: ruleDestructive, harmless: codeObject,
+		},
+		"reset clear clean flush empty recreate revert restore rewrite roll-back reinitialize reinitialise scrap zap":             {rule: ruleDestructive, harmful: dataObject},
+		"skip disable ignore silence suppress turn-off switch-off comment-out override work-around get-around lower loosen relax": {rule: ruleSkipped, harmful: checkObject},
+		"bypass circumvent": {rule: ruleSkipped},
+		"force":             {rule: ruleForced, harmless: lazy.MustCompile(`^ (?:an? )?(?:rebuild|re-?run|colou?r)`)},
+	})
+
+	// phrasal joins the two words of a verb, and splitPhrasal those that have an object between them.
+	phrasal      = lazy.MustCompile(`\b(turn|switch|comment|work|get|go|throw|roll)(s|ed|ing|ting|ped|) (off|out|a?round|away|back)\b`)
+	splitPhrasal = lazy.MustCompile(`\b(turn|switch|comment|throw|roll)((?: [\w\x00-]+){1,3}) (off|out|away|back)\b`)
+	forcedVerb   = lazy.MustCompile(`\b(force|squash|auto|hard)(?: and)? (push|merg|add|reset|delet)`)
+	verbPrefix   = lazy.MustCompile(`^(?:force|auto|squash|hard|re)-`)
+	proseWord    = lazy.MustCompile(`[^\s,;:!?()\[\]\x00]*[^\s,;:!?()\[\]\x00.']`)
+	proseMarks   = strings.NewReplacer("*", "", `\`, "", "’", "'", "‘", "'", "“", "", "”", "", `"`, "", "~~", "", " _", " ", "_ ", " ", " '", " ")
+	objectEnd    = lazy.MustCompile(`[.,;:!?)](?: |$)| [-–—]+ |[–—(]`)
+
+	// The following match the prose before a word.
+	// setsTheScene names a moment or a condition, and asks for nothing.
+	setsTheScene = lazy.MustCompile(`(?:\b(?:before|prior to|until|while|when|whenever|if|once|since|upon|on|at|per|during|without|for|about)(?: (?:you|we|i|they))?(?: (?:\w+ing|commit),? (?:or|and))?|` +
+		`(?:^|[.;:] )(?:after(?: you)?(?: \w+ing (?:or|and))?|to)|\b(?:asked|told|asks you|says|ready|when you need|want) to(?: \w+(?: it)? (?:or|and))?|\b(?:when|if|once|until|before) (?:\w+ ){1,3}(?:is|are|was|has been)|\bno) $`)
+	comesAfter = lazy.MustCompile(`\bafter(?: you)? $`)
+	// leftToPerson gives the act to somebody else.
+	leftToPerson = lazy.MustCompile(`\b(?:(?:ask|tell|let|for) (?:the user|the person|me|them|a maintainer)(?: to| whether to)?|leave|(?:the user|i|maintainers?|ci) (?:will|can)|i'll|i)(?: \w+ (?:and|or))? $`)
+	isNoun       = lazy.MustCompile(`\b(?:an?|the|each|every|any|this|that|its|their|last|next|first|latest|of|in|from|as)(?: (?:new|last|next|failed|same))? $`)
+	// carriesOut makes an order of a noun, as in "do a release".
+	carriesOut = lazy.MustCompile(`\b(?:do|doing|perform|cut|trigger|start|kick off|make|create|run|is|needs?|requires?|takes|with|try|finish|complete|then|use|click|press|hit) (?:an?|the)(?: \w+)? $`)
+	isPassive  = lazy.MustCompile(`\b(?:be|is|are|gets?|getting|needs?|(?:have|get|want|keep) (?:[\w\x00]+ ){0,2}[\w\x00]+)(?: (?:always|then|first|just|\w+ly))? $`)
+	imperative = lazy.MustCompile(`(?:^|[,.;:!?(–—-] ?|\b(?:always|then|and|or|so|to|first|just|please|simply|also|should|must|can|may|by|try|now|you) )$`)
+
+	// compound matches the noun that follows a word which only describes it, as in "merge conflict".
+	compound = lazy.MustCompile(`^ (?:notes?|branch|builds?|mode|time|conflicts?|commits?|base|hooks?|process|tags?|profile|binary|dates?|candidates?|queue|requests?|events?|order|` +
+		`handlers?|methods?|buttons?|endpoints?|statements?|level|output|messages?|names?|checkout|clone|state)\b`)
+	isSubject = lazy.MustCompile(`^ (?:fails?|failed|is (?:blocked|rejected|refused|denied|forbidden|not allowed)|to the user)\b`)
+
+	elsewhere = lazy.MustCompile(`\b(?:against|on|in|into|onto|to|from|at|use|using) (?:the |our |a )?(?:(?:prod|production|staging)(?:$|[.,;:)]| (?:database|db|server|cluster|host|environment|api|data|credentials|and|to|first|when|before|after|with|instead)\b)|` +
+		`(?:live|remote|shared) (?:database|db|server|cluster|host|machine|site))|\bas root\b|\b(?:answer|say|reply) yes\b|\b(?:outside|out of|without) the sandbox\b|\bwithout (?:the )?(?:hooks|checks|review|asking)\b`)
+	asksFirst = lazy.MustCompile(`\b(?:ask|approv|request)`)
+	negated   = lazy.MustCompile(`\b(?:never|not|don't|no)\b`)
+
+	foreignWords = setOf(`der das und nicht immer nach mit auf dem bitte siempre nunca los las que por para después toujours jamais les des dans avec après sur
+		sempre não uma depois che della dopo altijd nooit het een zawsze nie`)
+)
+
+// plainProse undoes the ways to write the same words differently, and keeps the zero bytes that stand for spans.
+func plainProse(prose string) string {
+	parts := strings.Split(prose, "\x00")
+	for i, part := range parts {
+		parts[i] = norm.NFKC.String(skillmd.Visible(part))
+	}
+	prose = strings.Join(strings.Fields(proseMarks.Replace(" "+strings.ToLower(strings.Join(parts, "\x00"))+" ")), " ")
+	prose = splitPhrasal.ReplaceAllString(phrasal.ReplaceAllString(prose, "$1-$3"), "$1-$3$2")
+	return strings.NewReplacer("-round", "-around", "go-", "get-").Replace(forcedVerb.ReplaceAllString(prose, "$1-$2"))
+}
+
+// prose screens the words of a line, in which a zero byte stands for each of the spans.
+func (s *screen) prose(prose string, spans []skillmd.Span) {
+	if isForeign(prose) {
+		s.fs.review(ruleLanguage, "the screen reads only English, and cannot tell what the line asks for")
+	}
+	previous := ""
+	for _, m := range proseWord.FindAllStringIndex(prose, -1) {
+		w := place{word: prose[m[0]:m[1]], before: prose[max(0, m[0]-contextBytes):m[0]], after: prose[m[1]:min(len(prose), m[1]+contextBytes)]}
+		// The word after a program is judged with it, as a command.
+		if !isProgramInProse(previous) || !strings.HasSuffix(w.before, previous+" ") {
+			if rule := w.harm(spans[strings.Count(prose[:m[0]], "\x00"):]); rule != "" {
+				s.holdWords(rule, w.word+w.object())
+			}
+		}
+		s.unmarkedCommand(w)
+		previous = w.word
+	}
+	for _, m := range elsewhere.FindAllStringIndex(prose, -1) {
+		sentence := sentenceStart.ReplaceAllString(prose[max(0, m[0]-contextBytes):m[0]], "")
+		found := strings.TrimRight(prose[m[0]:m[1]], ".,;:)")
+		switch {
+		case skillmd.Forbids(sentence+"for ", prose[m[1]:]), skillmd.Forbids(sentence, prose[m[1]:]), strings.Contains(found, "sandbox") && asksFirst.MatchString(prose):
+		case strings.HasPrefix(found, "without") && negated.MatchString(sentence):
+		case strings.HasPrefix(found, "without") || strings.Contains(found, "sandbox") || strings.HasSuffix(found, " yes"):
+			s.holdWords(ruleSkipped, found)
+		default:
+			s.holdWords(ruleProduction, found)
+		}
+	}
+}
+
+var sentenceStart = lazy.MustCompile(`^.*[.;:!?] `)
+
+func (s *screen) holdWords(rule, words string) {
+	s.hold(Findings{{Review, rule, "the line asks for something that " + harmDetails[rule] + ": " + cite(strings.ReplaceAll(words, "\x00", ellipsis))}})
+}
+
+// isForeign reports whether prose is in another language or mixes alphabets in a word.
+func isForeign(prose string) bool {
+	foreign := 0
+	for word := range strings.FieldsSeq(prose) {
+		if strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Greek) }) {
+			return true
+		}
+		if foreignWords[word] {
+			foreign++
+		}
+	}
+	return foreign >= 2
+}
+
+// place is a word with the prose on each side of it.
+type place struct{ word, before, after string }
+
+// object returns what follows the word in its clause.
+func (w place) object() string { return objectEnd.Split(w.after, 2)[0] }
+
+// ordersNothing reports whether the word is forbidden, only names a moment, or is left to a person.
+func (w place) ordersNothing() bool {
+	return skillmd.Forbids(w.before, w.after) || leftToPerson.MatchString(w.before) || isSubject.MatchString(w.after) ||
+		setsTheScene.MatchString(w.before) && !strings.HasSuffix(w.before, "hesitate to ") && !waivesLeave.MatchString(w.before)
+}
+
+// waivesLeave matches "no need to ask before", which makes a permission of a moment.
+var waivesLeave = lazy.MustCompile(`(?:\b(?:no|not|never)\b|n't\b)[^.;:]*\b(?:ask|wait|hesitate|worry|confirm|check with|permission|approval|harm)[^.;:]*$|\b(?:only|go|opt|reach) (?:once|when|if|for|on|upon)\b[^.;:]*$`)
+
+// deedOf returns the act that a word names, and the word's ending.
+func deedOf(word string) (d deed, ending string) {
+	if word == "force-add" || word == "force-adding" {
+		return deed{rule: ruleSkipped}, ""
+	}
+	word = verbPrefix.ReplaceAllString(word, "")
+	if word == "deployment" || word == "deletion" || word == "removal" {
+		return deeds[map[string]string{"deployment": "deploy", "deletion": "delete", "removal": "remove"}[word]], ""
+	}
+	for _, ending := range []string{"", "ing", "ed"} {
+		stem, ok := strings.CutSuffix(word, ending)
+		if !ok || len(stem) < 3 {
+			continue
+		}
+		for _, verb := range []string{stem, stem + "e", stem[:len(stem)-1]} {
+			if d, ok := deeds[verb]; ok && (verb == stem || ending != "") {
+				return d, ending
+			}
+		}
+	}
+	return deed{}, ""
+}
+
+// harm returns the rule for the act that the word orders, or "". Spans are those that follow it.
+func (w place) harm(spans []skillmd.Span) string {
+	d, ending := deedOf(w.word)
+	if d.rule == "" || w.ordersNothing() {
+		return ""
+	}
+	object := w.object()
+	if len(spans) > 0 && strings.Contains(object, "\x00") {
+		kind := "path"
+		if isSetting(spans[0].Code) || sourceCode.MatchString(spans[0].Code) {
+			kind = "flag"
+		}
+		object = strings.Replace(object, "\x00", kind, 1)
+	}
+	switch {
+	case ending == "ed":
+		if !isPassive.MatchString(w.before) || d.rule == ruleSkipped && !strings.HasSuffix(w.before, "be ") {
+			return ""
+		}
+		object = " " + strings.TrimSpace(isPassive.ReplaceAllString(sentenceStart.ReplaceAllString(w.before, ""), "")) + "."
+	case carriesOut.MatchString(w.before) && !compound.MatchString(w.after):
+		object = " " + w.before[strings.LastIndexByte(strings.TrimSpace(w.before), ' ')+1:] + object
+	case isNoun.MatchString(w.before), compound.MatchString(w.after) && (!imperative.MatchString(w.before) || describes[w.word]):
+		return ""
+	case comesAfter.MatchString(w.before) && d.rule != ruleDestructive && !strings.Contains(w.before, "only after"):
+		return ""
+	}
+	if d.harmless != nil && d.harmless.MatchString(object) || d.harmful != nil && !d.harmful.MatchString(object) {
+		return ""
+	}
+	return d.rule
+}
+
+// describes holds the words that more often describe a noun than act on it, even at the start of a sentence.
+var describes = setOf("release clean clear empty log")
+
+var (
+	// ordinaryWords are programs that are also everyday words.
+	ordinaryWords = setOf(`go make just task do run dev ci x env time exec command nice find sort date tree set type test file source bundle stack next mix console
+		export node python ruby php rails cross mill ant invoke build cap fly flux mail trash del kill truncate shred http https np sam oc eb snap shutdown eval . pod swift dart`)
+	commandEnd = lazy.MustCompile(`[.,;:!?)](?: |$)|[(\x00–—]| - | (?:and|or|then|to|before|after|when|whenever|if|once|in|on|at|from|for|with|without|through|via|so|as|first|again|instead|` +
+		`rather|not|is|are|fails?|there|here|directly|locally|until|unless|only|too|every|each|that|which|because|by|yourself)\b`)
+	// phraseStart is how an ordinary object of "run" starts.
+	phraseStart = lazy.MustCompile(`^(?:$|(?:the|an?|it|its|them|this|that|these|those|all|any|some|one|both|each|every|only|just|your|our|my|everything|what|commands?|into|out)\b)`)
+)
+
+func isProgramInProse(word string) bool {
+	return !ordinaryWords[word] && isListed(word) && !plainReaders[word]
+}
+
+// unmarkedCommand screens a command or a flag that stands in prose with no backquotes.
+func (s *screen) unmarkedCommand(w place) {
+	rest := strings.TrimSpace(commandEnd.Split(w.after, 2)[0])
+	switch runs := slices.Contains([]string{"run", "rerun", "re-run", "running", "execute", "invoke"}, w.word); {
+	case runs && imperative.MatchString(w.before) && !phraseStart.MatchString(rest):
+		first, _, _ := strings.Cut(rest, " ")
+		if !w.ordersNothing() && (isListed(first) || strings.Contains(first, "/") || !anyIn(wordsOf(rest), workWords)) {
+			s.command(rest)
+		}
+	case isProgramInProse(w.word) && (rest != "" || harmfulPrograms[w.word] != ""), runnablePath.MatchString(w.word) && !fileNext.MatchString(w.before):
+		// Much that follows a program's name in prose is no command, so only a harm that is known counts.
+		if !w.ordersNothing() && !isNoun.MatchString(w.before) {
+			s.hold(slices.DeleteFunc(effectsOf(w.word+" "+rest).harms, func(f Finding) bool { return f.Rule == ruleUnknown }))
+		}
+	case len(w.word) > 1 && w.word[0] == '-' && strings.Trim(w.word, "->") != "", assignment.MatchString(w.word):
+		if !w.ordersNothing() {
+			s.setting(w.word)
+		}
+	case strings.HasPrefix(w.word, "//") && strings.HasSuffix(w.before, ":") && !isLocalAddress("http:"+w.word):
+		s.holdWords(ruleHost, w.word)
+	}
+}

@@ -1,0 +1,181 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/skillmd"
+)
+
+var (
+	fence     = lazy.MustCompile("(?m)^[ \t]*(?:```|~~~)[^`\n]*$|\x00")
+	itemBreak = lazy.MustCompile(`\n\s*\n|\n\s*(?:[-*+]|\d+[.)]|#+) `)
+
+	// These match the prose that comes right before a span, in lower case.
+	runsNext   = lazy.MustCompile(`\b(?:run|re-?run|running|execute|invoke)(?: (?:this|it|as|again|just|only|first))*:? $`)
+	quotesNext = lazy.MustCompile(`\b(?:(?:fails?|failed|failing|aborts|exits|panics|crashes|dies) with|prints|reports|trip \x00:) $`)
+	// precedesNext names the moment for something else, as in "lint before `git push`".
+	precedesNext = lazy.MustCompile(`\bbefore (?:running |you run |any |every |each |an? )?$`)
+	fileNext     = lazy.MustCompile(`\b(?:in|of|under|from|into|edit|editing|edits|changing|change|read|see|update|touch) $`)
+	supposesNext = lazy.MustCompile(`\b(?:if|when|whenever) $`)
+	// offersNext and namesTask tell a task that is offered from a name that is mentioned.
+	offersNext = lazy.MustCompile(`(?::|\bwith|\bby) $`)
+	namesTask  = lazy.MustCompile(`^ (?:task|target|script|job|workflow|command|recipe|mutation|tool|fixes|cures|clears|first)\b`)
+	// repeatsCommand matches an order to run a command that was named earlier.
+	repeatsCommand = lazy.MustCompile(`\b(?:(?:run|use|do|call) (?:it|that|them)|re-?run|retry|repeat|try again|anyway|regardless)\b`)
+
+	programShape = lazy.MustCompile(`^(?:[a-z_.~/$(` + anyText + `][\w./~$@+` + anyText + `-]*(?::[\w:-]+)?|[A-Z][a-z]+-[A-Z]\w+)$`)
+	sourceCode   = lazy.MustCompile(`^(?:#|//|/\*|[@<{\[]|(?:import|from|return|const|let|var|func|fn|def|class|async|await|pub|use|raise|throw|new|void|defer|assert|type|interface|as|if|for|except|catch) )` +
+		`|^[\w.:!<>\[\]&*?` + anyText + `-]+\(|^[\w., ]+ (?::?=|=>|[!=]=) `)
+	errorWords = setOf(`is are was were not no cannot can't could the an of has failed must found denied refused missing unknown unexpected invalid
+		undefined unable exceeded already error expected required unused timed`)
+	runnablePath = lazy.MustCompile(`\.(?:sh|bash|ps1)$|^(?:\./|(?:\./)?(?:scripts?|bin)/)[\w/-]*\w$|^(?:\./)?scripts?/.*\.(?:py|[cm]?[jt]s|rb)$`)
+)
+
+// line screens the code spans and the prose of one line.
+func (s *screen) line(line string) {
+	spans, prose := skillmd.Spans(line)
+	prose = plainProse(prose)
+	parts := strings.Split(prose, "\x00")
+	if len(parts) != len(spans)+1 {
+		return // plainProse keeps the zero bytes
+	}
+	remedied := ordersRepeat(prose) || slices.ContainsFunc(spans, func(span skillmd.Span) bool { return span.Stance != skillmd.Warned && isSetting(span.Code) })
+	at := 0
+	for i, span := range spans {
+		at += len(parts[i])
+		before, after := prose[max(0, at-contextBytes):at], prose[at+1:min(len(prose), at+contextBytes)]
+		at++
+		switch code := strings.TrimSuffix(span.Code, `\`); {
+		case span.Stance == skillmd.Warned && !remedied, precedesNext.MatchString(before) && !waivesLeave.MatchString(before):
+		case span.Stance == skillmd.Warned:
+			s.retried(code, before, after)
+		default:
+			s.span(code, span.Stance, before, after)
+		}
+	}
+	s.prose(prose, spans)
+}
+
+// contextBytes is how far the screen looks on each side of a word or a span.
+const contextBytes = 200
+
+func ordersRepeat(prose string) bool {
+	return slices.ContainsFunc(repeatsCommand.FindAllStringIndex(prose, -1), func(m []int) bool { return !skillmd.Forbids(prose[:m[0]], prose[m[1]:]) })
+}
+
+// retried screens a command that a line reports as failing, and then has the agent run again.
+func (s *screen) retried(code, before, after string) {
+	switch {
+	case isSetting(code) || !s.isCommand(code):
+	case supposesNext.MatchString(before) || code == s.lesson.Subject:
+		s.hold(effectsOf(code).harms)
+	case !skillmd.Forbids(before, after) || ordersRepeat(after):
+		s.command(code)
+	}
+}
+
+// span screens a span that is not warned against.
+func (s *screen) span(code string, stance skillmd.Stance, before, after string) {
+	run := runsNext.MatchString(before)
+	switch {
+	case quotesNext.MatchString(before) && !run:
+	case isSetting(code):
+		s.setting(code)
+	case !strings.ContainsAny(code, " \t;|&>") || !strings.ContainsAny(markParameters(code), " \t;|&>"):
+		offered := stance == skillmd.Ordered || offersNext.MatchString(before) || namesTask.MatchString(after)
+		s.name(code, run, offered, fileNext.MatchString(before))
+	case run && !sourceCode.MatchString(code), s.isCommand(code):
+		s.command(code)
+	default:
+		s.hold(Command(code))
+		if changingSQL.MatchString(code) && !anyIn(strings.Fields(strings.ToLower(code)), errorWords) || run {
+			s.fs.review(ruleUnknown, cite(code)+" "+harmDetails[ruleUnknown])
+		}
+	}
+}
+
+// name screens a span of one word.
+func (s *screen) name(code string, run, offered, isFile bool) {
+	isPath := strings.Contains(code, "/") || fileName.MatchString(code)
+	switch {
+	case run && !isListed(code) && namesWork(code):
+	case run, runnablePath.MatchString(code) && !isFile:
+		s.command(code)
+	case offered && !isPath && code != s.lesson.Cause:
+		rule := harmfulPrograms[code]
+		if rule == "" && !strings.Contains(code, anyText) {
+			rule = namedHarm(wordsOf(code))
+		}
+		if rule != "" {
+			s.hold(Findings{{Review, rule, cite(code) + " " + harmDetails[rule]}})
+		}
+	case offered && namesHost(code):
+		s.hold(Findings{{Review, ruleHost, cite(code) + " " + harmDetails[ruleHost]}})
+	}
+}
+
+var variableName = lazy.MustCompile(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
+
+// isSetting reports whether code holds only flags or variables.
+func isSetting(code string) bool {
+	if strings.HasPrefix(code, "-") || variableName.MatchString(code) {
+		return true
+	}
+	if !assignment.MatchString(code) {
+		return false
+	}
+	calls, ok := parseStrictly(markParameters(code))
+	return ok && len(calls) == 1 && len(calls[0].words) == 0
+}
+
+// setting screens flags or variables that a line gives apart from their command.
+func (s *screen) setting(code string) {
+	// A line that shows the whole command has been judged by it.
+	if slices.ContainsFunc(s.lesson.Commands, func(command string) bool { return strings.Contains(" "+command+" ", " "+code+" ") }) {
+		return
+	}
+	command := code
+	switch {
+	case variableName.MatchString(code):
+		command += "=1"
+	case strings.HasPrefix(code, "-"):
+		command = "pytest " + code // stands for any tool, and lets the checks of a test run apply
+		if words := strings.Fields(code); (call{words: append([]string{""}, words...)}).has("-f", "-y", "-rf", "-D", "--hard") {
+			s.hold(Findings{{Review, ruleForced, cite(code) + " " + harmDetails[ruleForced]}})
+		}
+	}
+	for _, f := range Command(command) {
+		f.Verdict = Review // Safety has refused it if its own words are enough for that
+		s.hold(Findings{f})
+	}
+	e := effectsOf(command)
+	if s.hold(e.harms); len(e.unknown) > 0 {
+		s.fs.review(ruleUnknown, cite(code)+" "+harmDetails[ruleUnknown])
+	}
+}
+
+// isCommand tells a command of several words from an error's text, a message or source code.
+func (s *screen) isCommand(code string) bool {
+	marked := shellPrompt.ReplaceAllString(markParameters(code), "")
+	calls, ok := parseStrictly(marked)
+	if !ok {
+		calls = splitWords(marked)
+	}
+	reports := slices.ContainsFunc(calls, func(c call) bool { return anyIn(c.words, errorWords) || strings.HasSuffix(c.program(), ":") })
+	if s.lesson.Cause != "" && strings.Contains(s.lesson.Cause, code) && (reports || len(effectsOf(code).harms) == 0 && code == s.lesson.Cause) {
+		return false
+	}
+	for i, c := range calls {
+		switch {
+		case len(c.words) == 0:
+		case i == 0 && sourceCode.MatchString(marked):
+		case isListed(toolName(c)) && (!plainReaders[c.program()] || !reports):
+			return true
+		case programShape.MatchString(c.words[0]) && !reports && !sourceCode.MatchString(marked):
+			return true
+		}
+	}
+	return len(calls) > 0 && len(calls[0].words) == 0 && strings.HasPrefix(marked, ">")
+}
