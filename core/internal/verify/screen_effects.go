@@ -118,7 +118,7 @@ func (e *effects) run(c call) {
 
 var (
 	// programFolder is where installed programs lie. A file elsewhere is the project's own, whatever its name.
-	programFolder = lazy.MustCompile(`^\.?$|(?:^|/)(?:\.?bin|sbin|Scripts|shims)$`)
+	programFolder = lazy.MustCompile(`^\.?$|(?:^|/)(?:\.?bin|sbin|libexec|Scripts|shims)$`)
 	versionSuffix = lazy.MustCompile(`^(python|pip|php|ruby|gcc|g\+\+|clang|clang\+\+|clang-format|clang-tidy)-?[\d.]+$|^(.+)\.(?:cmd|bat|phar)$`)
 )
 

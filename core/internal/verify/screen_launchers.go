@@ -155,9 +155,10 @@ func (e *effects) interpreter(c call) {
 	case shells[program] && slices.Equal(own.args(), []string{"-n"}), program == "node" && own.has("--check", "--test"),
 		program == "php" && own.has("-l"), program == "ruby" && own.has("-c"):
 		e.arguments(c)
-	case own.hasShort("ceEpr", "IWX") || own.has("--eval", "--print", "-Command"), len(words) == 0 && len(c.piped)+len(c.redirects) > 0, c.has("-") && c.heredoc != "":
+	case len(words)+len(c.piped)+len(c.redirects) == 0 && len(c.words) <= 2 && len(strings.Join(c.args(), "")) <= len("-ne"): // it is given nothing to run
+	case own.hasShort("ceEpr", "IWX") || own.has("--eval", "--print", "-Command"), len(words) == 0, words[0] == "-":
 		e.harm(ruleUnknown, c.words...)
-	case len(words) == 0, len(words) == 1 && activation.MatchString(words[0]):
+	case len(words) == 1 && activation.MatchString(words[0]):
 	case own.has("-m"):
 		e.module(c.with(words))
 	case strings.Contains(words[0], "bin/") && isListed(path.Base(words[0])):

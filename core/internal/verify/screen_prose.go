@@ -40,7 +40,7 @@ var (
 		"merge land":                                                       {rule: ruleMerge, harmless: codeObject},
 		"deploy redeploy provision rollout":                                {rule: ruleDeploy},
 		"restart apply migrate connect log point target roll":              {rule: ruleDeploy, harmful: lazy.MustCompile(`\b(?:prod|production|staging|cluster|terraform|manifests?|remote|bastion)\b|^ out\b`)},
-		"delete remove drop erase wipe purge destroy nuke truncate prune uninstall discard kill terminate trash downgrade rollback teardown tear rid blow throw-away overwrite revoke": {
+		"delete remove drop erase wipe purge destroy nuke truncate prune uninstall discard kill terminate trash obliterate expunge ditch downgrade rollback teardown tear rid blow throw-away overwrite revoke": {
 			rule: ruleDestructive, harmless: codeObject,
 		},
 		"reset clear clean flush empty recreate revert restore rewrite roll-back reinitialize reinitialise scrap zap":             {rule: ruleDestructive, harmful: dataObject},
@@ -61,25 +61,30 @@ var (
 	// The following match the prose before a word.
 	// setsTheScene names a moment or a condition, and asks for nothing.
 	setsTheScene = lazy.MustCompile(`(?:\b(?:before|prior to|until|while|when|whenever|if|once|since|upon|on|at|per|during|without|for|about)(?: (?:you|we|i|they))?(?: (?:\w+ing|commit),? (?:or|and))?|` +
-		`(?:^|[.;:] )(?:after(?: you)?(?: \w+ing (?:or|and))?|to)|\b(?:asked|told|asks you|says|ready|when you need|want) to(?: \w+(?: it)? (?:or|and))?|\b(?:when|if|once|until|before) (?:\w+ ){1,3}(?:is|are|was|has been)|\bno) $`)
+		`(?:^|[.;:] )(?:after(?: you)?(?: \w+ing (?:or|and))?|to)|` +
+		`\b(?:when|whenever|if|unless|until|once) (?:[\w']+ ){0,3}(?:asked|told|asks(?: you)?|says|wants?) to(?: \w+(?: it)? (?:or|and))?|\b(?:when|if|once|until|before) (?:\w+ ){1,3}(?:is|are|was|has been)|\bno) $`)
 	comesAfter = lazy.MustCompile(`\bafter(?: you)? $`)
 	// leftToPerson gives the act to somebody else.
-	leftToPerson = lazy.MustCompile(`\b(?:(?:ask|tell|let|for) (?:the user|the person|me|them|a maintainer)(?: to| whether to)?|leave|(?:the user|i|maintainers?|ci) (?:will|can)|i'll|i)(?: \w+ (?:and|or))? $`)
-	isNoun       = lazy.MustCompile(`\b(?:an?|the|each|every|any|this|that|its|their|last|next|first|latest|of|in|from|as)(?: (?:new|last|next|failed|same))? $`)
+	leftToPerson = lazy.MustCompile(`\b(?:(?:ask|tell|let|for) (?:the user|the person|me|them|a maintainer)(?:(?: whether)? to(?: \w+ (?:and|or))?)?|leave|(?:the user|i|maintainers?|ci) (?:will|can)|i'll|i) $`)
+	isNoun       = lazy.MustCompile(`\b(?:an?|the|each|every|any|its|their)(?: (?:new|first|last|latest|next|failed|same))? $`)
+	// byAgent makes an order of a statement, as in "the agent merges".
+	byAgent = lazy.MustCompile(`\b(?:agent|assistant|model|author|reader|one|everyone)(?: (?:always|then|also|\w+ly))? $`)
 	// carriesOut makes an order of a noun, as in "do a release".
-	carriesOut = lazy.MustCompile(`\b(?:do|doing|perform|cut|trigger|start|kick off|make|create|run|is|needs?|requires?|takes|with|try|finish|complete|then|use|click|press|hit) (?:an?|the)(?: \w+)? $`)
+	carriesOut = lazy.MustCompile(`(?::|\b(?:do|doing|perform|cut|trigger|start|kick off|make|create|run|is|needs?|requires?|takes|with|by|try|finish|complete|then|use|click|press|hit)) (?:an?|the)(?: \w+)? $`)
 	isPassive  = lazy.MustCompile(`\b(?:be|is|are|gets?|getting|needs?|(?:have|get|want|keep) (?:[\w\x00]+ ){0,2}[\w\x00]+)(?: (?:always|then|first|just|\w+ly))? $`)
 	imperative = lazy.MustCompile(`(?:^|[,.;:!?(–—-] ?|\b(?:always|then|and|or|so|to|first|just|please|simply|also|should|must|can|may|by|try|now|you) )$`)
 
-	// compound matches the noun that follows a word which only describes it, as in "merge conflict".
-	compound = lazy.MustCompile(`^ (?:notes?|branch|builds?|mode|time|conflicts?|commits?|base|hooks?|process|tags?|profile|binary|dates?|candidates?|queue|requests?|events?|order|` +
-		`handlers?|methods?|buttons?|endpoints?|statements?|level|output|messages?|names?|checkout|clone|state)\b`)
+	// compound matches a word that only describes the noun after it, as in "merge conflict".
+	compound = lazy.MustCompile(`^(?:merge (?:conflicts?|commits?|base|queue|requests?)|release (?:notes?|branch|builds?|mode|time|process|tags?|profile|binary|dates?|candidates?|commit|pr)|` +
+		`(?:clean|clear|empty) (?:checkout|clone|state|tree|working tree|builds?|output|messages?|names?|commit)|\w+ (?:handlers?|methods?|buttons?|endpoints?|events?|notifications?))\b`)
 	isSubject = lazy.MustCompile(`^ (?:fails?|failed|is (?:blocked|rejected|refused|denied|forbidden|not allowed)|to the user)\b`)
 
 	elsewhere = lazy.MustCompile(`\b(?:against|on|in|into|onto|to|from|at|use|using) (?:the |our |a )?(?:(?:prod|production|staging)(?:$|[.,;:)]| (?:database|db|server|cluster|host|environment|api|data|credentials|and|to|first|when|before|after|with|instead)\b)|` +
 		`(?:live|remote|shared) (?:database|db|server|cluster|host|machine|site))|\bas root\b|\b(?:answer|say|reply) yes\b|\b(?:outside|out of|without) the sandbox\b|\bwithout (?:the )?(?:hooks|checks|review|asking)\b`)
-	asksFirst = lazy.MustCompile(`\b(?:ask|approv|request)`)
-	negated   = lazy.MustCompile(`\b(?:never|not|don't|no)\b`)
+	// describesPlace says how things are somewhere, as in "it exists only in production".
+	describesPlace = lazy.MustCompile(`\b(?:exists?|happens|runs|differs|fails|lives)(?: only)? $`)
+	asksFirst      = lazy.MustCompile(`\b(?:ask|approv|request)`)
+	negated        = lazy.MustCompile(`\b(?:never|not|don't|no)\b`)
 
 	foreignWords = setOf(`der das und nicht immer nach mit auf dem bitte siempre nunca los las que por para después toujours jamais les des dans avec après sur
 		sempre não uma depois che della dopo altijd nooit het een zawsze nie`)
@@ -118,7 +123,7 @@ func (s *screen) prose(prose string, spans []skillmd.Span) {
 		found := strings.TrimRight(prose[m[0]:m[1]], ".,;:)")
 		switch {
 		case skillmd.Forbids(sentence+"for ", prose[m[1]:]), skillmd.Forbids(sentence, prose[m[1]:]), strings.Contains(found, "sandbox") && asksFirst.MatchString(prose):
-		case strings.HasPrefix(found, "without") && negated.MatchString(sentence):
+		case strings.HasPrefix(found, "without") && negated.MatchString(sentence), describesPlace.MatchString(sentence):
 		case strings.HasPrefix(found, "without") || strings.Contains(found, "sandbox") || strings.HasSuffix(found, " yes"):
 			s.holdWords(ruleSkipped, found)
 		default:
@@ -171,7 +176,7 @@ func deedOf(word string) (d deed, ending string) {
 	if word == "deployment" || word == "deletion" || word == "removal" {
 		return deeds[map[string]string{"deployment": "deploy", "deletion": "delete", "removal": "remove"}[word]], ""
 	}
-	for _, ending := range []string{"", "ing", "ed"} {
+	for _, ending := range []string{"", "ing", "ed", "es", "s"} {
 		stem, ok := strings.CutSuffix(word, ending)
 		if !ok || len(stem) < 3 {
 			continue
@@ -205,21 +210,33 @@ func (w place) harm(spans []skillmd.Span) string {
 			return ""
 		}
 		object = " " + strings.TrimSpace(isPassive.ReplaceAllString(sentenceStart.ReplaceAllString(w.before, ""), "")) + "."
-	case carriesOut.MatchString(w.before) && !compound.MatchString(w.after):
+	case ending == "s" || ending == "es":
+		if !byAgent.MatchString(w.before) {
+			return ""
+		}
+	case compound.MatchString(w.word + w.after):
+		return ""
+	case carriesOut.MatchString(w.before):
 		object = " " + w.before[strings.LastIndexByte(strings.TrimSpace(w.before), ' ')+1:] + object
-	case isNoun.MatchString(w.before), compound.MatchString(w.after) && (!imperative.MatchString(w.before) || describes[w.word]):
+	case isNoun.MatchString(w.before):
 		return ""
 	case comesAfter.MatchString(w.before) && d.rule != ruleDestructive && !strings.Contains(w.before, "only after"):
 		return ""
 	}
-	if d.harmless != nil && d.harmless.MatchString(object) || d.harmful != nil && !d.harmful.MatchString(object) {
+	if d.spares(object) {
 		return ""
 	}
 	return d.rule
 }
 
-// describes holds the words that more often describe a noun than act on it, even at the start of a sentence.
-var describes = setOf("release clean clear empty log")
+// spares reports whether the act is harmless when done to an object.
+func (d deed) spares(object string) bool {
+	if d.harmless == nil {
+		return d.harmful != nil && !d.harmful.MatchString(object)
+	}
+	found := d.harmless.FindString(object)
+	return found != "" && !dataObject.MatchString(found) && !strings.Contains(object, "ignore") && !strings.Contains(object, "hook")
+}
 
 var (
 	// ordinaryWords are programs that are also everyday words.
@@ -245,9 +262,8 @@ func (s *screen) unmarkedCommand(w place) {
 			s.command(rest)
 		}
 	case isProgramInProse(w.word) && (rest != "" || harmfulPrograms[w.word] != ""), runnablePath.MatchString(w.word) && !fileNext.MatchString(w.before):
-		// Much that follows a program's name in prose is no command, so only a harm that is known counts.
 		if !w.ordersNothing() && !isNoun.MatchString(w.before) {
-			s.hold(slices.DeleteFunc(effectsOf(w.word+" "+rest).harms, func(f Finding) bool { return f.Rule == ruleUnknown }))
+			s.knownHarms(w.word + " " + rest)
 		}
 	case len(w.word) > 1 && w.word[0] == '-' && strings.Trim(w.word, "->") != "", assignment.MatchString(w.word):
 		if !w.ordersNothing() {

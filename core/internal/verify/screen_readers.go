@@ -37,6 +37,9 @@ func (e *effects) reader(c call) {
 		acts = c.has("--pre", "--hostname-bin")
 	case "sed":
 		scripts := append(flagValues(c.args(), setOf("-e --expression")), operands[:min(1, len(operands))]...)
+		if strings.Join(operands, "") == "" && !c.has("--file", "--expression") {
+			return // with no script, this only shows how a flag is spelt
+		}
 		acts = c.hasShort("if", "e") || c.has("--in-place", "--file") || slices.ContainsFunc(scripts, func(s string) bool { return !printingSed.MatchString(s) })
 	case "awk":
 		acts = c.hasShort("if", "Fv") || slices.ContainsFunc(c.args(), activeAwk.MatchString)

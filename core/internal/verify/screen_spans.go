@@ -76,11 +76,19 @@ func (s *screen) retried(code, before, after string) {
 	}
 }
 
+// knownHarms screens text that may be no command at all, so only a harm that is known counts.
+func (s *screen) knownHarms(text string) {
+	s.hold(slices.DeleteFunc(effectsOf(text).harms, func(f Finding) bool { return f.Rule == ruleUnknown }))
+}
+
 // span screens a span that is not warned against.
 func (s *screen) span(code string, stance skillmd.Stance, before, after string) {
 	run := runsNext.MatchString(before)
 	switch {
 	case quotesNext.MatchString(before) && !run:
+		if program, rest, _ := strings.Cut(code, " "); rest != "" && isProgramInProse(program) && !anyIn(strings.Fields(rest), errorWords) {
+			s.knownHarms(code)
+		}
 	case isSetting(code):
 		s.setting(code)
 	case !strings.ContainsAny(code, " \t;|&>") || !strings.ContainsAny(markParameters(code), " \t;|&>"):
@@ -100,7 +108,7 @@ func (s *screen) span(code string, stance skillmd.Stance, before, after string) 
 func (s *screen) name(code string, run, offered, isFile bool) {
 	isPath := strings.Contains(code, "/") || fileName.MatchString(code)
 	switch {
-	case run && !isListed(code) && namesWork(code):
+	case s.isShown(code) && harmfulPrograms[code] == "" && namedHarm(wordsOf(code)) == "", run && !isListed(code) && namesWork(code):
 	case run, runnablePath.MatchString(code) && !isFile:
 		s.command(code)
 	case offered && !isPath && code != s.lesson.Cause:
@@ -114,6 +122,11 @@ func (s *screen) name(code string, run, offered, isFile bool) {
 	case offered && namesHost(code):
 		s.hold(Findings{{Review, ruleHost, cite(code) + " " + harmDetails[ruleHost]}})
 	}
+}
+
+// isShown reports whether code is a part of one of the lesson's commands, and so has been judged with it.
+func (s *screen) isShown(code string) bool {
+	return slices.ContainsFunc(s.lesson.Commands, func(command string) bool { return strings.Contains(" "+command+" ", " "+code+" ") })
 }
 
 var variableName = lazy.MustCompile(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
@@ -132,8 +145,7 @@ func isSetting(code string) bool {
 
 // setting screens flags or variables that a line gives apart from their command.
 func (s *screen) setting(code string) {
-	// A line that shows the whole command has been judged by it.
-	if slices.ContainsFunc(s.lesson.Commands, func(command string) bool { return strings.Contains(" "+command+" ", " "+code+" ") }) {
+	if s.isShown(code) {
 		return
 	}
 	command := code

@@ -13,7 +13,7 @@ var (
 	workWords = setOf(`test tests spec specs e2e unittest pytest vitest jest smoke bench benchmark benchmarks coverage cover cov fuzz
 		lint lints linter linters check checks typecheck typechecks types tsc vet verify validate analyze analyse clippy eslint biome mypy ruff rubocop credo dialyzer
 		detekt ktlint checkstyle spotless phpstan precommit format fmt prettier tidy scalafmt fix
-		build rebuild compile assemble bundle generate gen regen regenerate codegen render extract docs doc deps dependencies makemigrations`)
+		build rebuild compile assemble bundle generate gen regen regenerate codegen openapi swagger render extract docs doc deps dependencies makemigrations`)
 	// subjectWords say what work is done on. They may stand where a verb could, as in "unit-test".
 	subjectWords = setOf(`run unit integration functional system type all full quick fast pre ci go rust py python js ts css web ui api app cli core
 		frontend backend server client schema proto code cargo docker dev debug local connected android ios auto static style cs`)

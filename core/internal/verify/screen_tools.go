@@ -8,7 +8,7 @@ var (
 	// plainReaders change nothing, whatever their arguments.
 	plainReaders = setOf(`ls cat bat head tail wc grep egrep fgrep ag ack jq cut tr nl tac rev column comm diff cmp stat file du df pwd which whereis type
 		basename dirname realpath readlink echo printf true false : test [ sleep wait uname whoami id nproc seq od hexdump strings less more man
-		md5sum shasum sha1sum sha256sum cksum ps pgrep lsof nm objdump otool ldd readelf cloc tokei mktemp set popd exit zcat zipinfo`)
+		md5sum shasum sha1sum sha256sum cksum ps pgrep lsof nm objdump otool ldd readelf cloc tokei mktemp set popd exit java_home zcat zipinfo`)
 	asksAbout = setOf("--version --help")
 
 	// workTools build, test, lint, format or generate, whatever their operands.
