@@ -40,6 +40,8 @@ type Options struct {
 	// Reopen is called by [Hub.Restore], which is refused without it. It must not wait,
 	// and must soon have the hub closed and opened again.
 	Reopen func()
+	// BeforeModelCall, if set, is called before each call to a model. It must not wait.
+	BeforeModelCall func()
 }
 
 // Hub is an open knack home. It is safe for concurrent use.
@@ -48,6 +50,8 @@ type Hub struct {
 	env    place.Env
 	config config.Config
 	reopen func()
+	// beforeModelCall is that of [Options].
+	beforeModelCall func()
 
 	// root and tenant are unset in the default tenant's hub, which holds the others and lends them its keyring.
 	root    *Hub
@@ -111,7 +115,7 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 
 // lockHome returns a hub that has nothing but its lock, and whether its home has just been restored.
 func lockHome(ctx context.Context, opts Options) (_ *Hub, restored bool, err error) {
-	h := &Hub{cues: newCues(), reopen: opts.Reopen}
+	h := &Hub{cues: newCues(), reopen: opts.Reopen, beforeModelCall: opts.BeforeModelCall}
 	if h.env, h.dir, err = locateHome(opts.Getenv); err != nil {
 		return nil, false, err
 	}
@@ -197,6 +201,7 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 	h.config, h.views = cfg, newViews(h.store)
 	h.model = model.New(model.Options{
 		Config: cfg, Ledger: h.store.Ledger(), Getenv: h.top().env.Getenv,
+		Allowed: h.allowedWriter, BeforeCall: h.top().beforeModelCall,
 		Scrub: func(text string) string { return verify.Scrub(h.redactor.Text(text)) },
 	})
 	if h.library, err = library.Open(cmp.Or(cfg.SkillDir, filepath.Join(h.dir, "skill"))); err != nil {

@@ -80,6 +80,9 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 	if progress != nil {
 		p.progress = progress
 	}
+	if err := p.chooseWriter(&req); err != nil {
+		return client.LearnResult{}, err
+	}
 	if req.NoModel {
 		p.advisor = nil
 	}

@@ -58,7 +58,7 @@ func (h *Hub) Status(ctx context.Context) (client.Status, error) {
 }
 
 func (h *Hub) modelStatus() (client.ModelStatus, error) {
-	status := client.ModelStatus{Names: []string{}, DailyTokens: h.model.DailyTokens()}
+	status := client.ModelStatus{Names: []string{}, DailyTokens: h.model.DailyTokens(), Writer: h.writerAnswer()}
 	for _, stages := range h.model.Distinct() {
 		if name := h.model.Name(stages[0]); !slices.Contains(status.Names, name) {
 			status.Names = append(status.Names, name)

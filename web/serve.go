@@ -48,7 +48,7 @@ const DefaultRateLimit = 6000
 // the requests in progress, waits for them and closes listener. The hub stays
 // open. For TLS, pass a listener from package tls.
 func Serve(ctx context.Context, hub *core.Hub, listener net.Listener, opts Options) error {
-	local, err := socket.Listen(hub.Dir())
+	local, err := socket.Daemon.Listen(hub.Dir())
 	if err != nil {
 		return errors.Join(fmt.Errorf("make the daemon's socket: %w", err), listener.Close())
 	}
@@ -84,7 +84,7 @@ func Serve(ctx context.Context, hub *core.Hub, listener net.Listener, opts Optio
 	}
 	private.Post("/api/v1/login", func(c *fiber.Ctx) error { return c.JSON(link()) })
 
-	logger.Info("serving", "address", listener.Addr().String(), "socket", socket.Path(hub.Dir()))
+	logger.Info("serving", "address", listener.Addr().String(), "socket", socket.Daemon.Path(hub.Dir()))
 	group.Go(func() error { return run(ctx, private, local, api.Mount(ctx, private, hub, api.Owner)) })
 	group.Go(func() error { return run(ctx, public, listener, stopPublic) })
 	if opts.Ready != nil {
@@ -103,7 +103,7 @@ func innerAPI(ctx context.Context, hub *core.Hub, identify api.Identify, logger 
 		}
 		return err
 	})
-	return inMemory(app, api.Mount(ctx, app, hub, identify))
+	return asClient(inMemory(app, api.Mount(ctx, app, hub, identify)))
 }
 
 func newApp(logger *slog.Logger, handleError fiber.ErrorHandler) *fiber.App {

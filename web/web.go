@@ -19,16 +19,25 @@ import (
 // reach, and returns a client of it. Requests are cancelled when ctx ends or
 // stop is called. Stop waits for them, and leaves the hub open.
 func Connect(ctx context.Context, hub *core.Hub) (c *client.Client, stop func() error) {
+	return asClient(Transport(ctx, hub))
+}
+
+// Transport is [Connect] for a caller that makes its own client. It takes requests for any host.
+func Transport(ctx context.Context, hub *core.Hub) (_ http.RoundTripper, stop func() error) {
 	app := fiber.New(appConfig())
 	return inMemory(app, api.Mount(ctx, app, hub, api.Owner))
 }
 
-func inMemory(app *fiber.App, stopAPI func()) (c *client.Client, stop func() error) {
+func asClient(transport http.RoundTripper, stop func() error) (*client.Client, func() error) {
+	return client.New("http://knack", &http.Client{Transport: transport}), stop
+}
+
+func inMemory(app *fiber.App, stopAPI func()) (_ http.RoundTripper, stop func() error) {
 	listener := fasthttputil.NewInmemoryListener()
 	served := make(chan error, 1)
 	go func() { served <- app.Listener(listener) }()
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return listener.Dial() }}
-	return client.New("http://knack", &http.Client{Transport: transport}), func() error {
+	return transport, func() error {
 		stopAPI()
 		transport.CloseIdleConnections()
 		return errors.Join(listener.Close(), <-served)

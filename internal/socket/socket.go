@@ -1,5 +1,5 @@
-// Package socket is how commands reach the daemon: by a Unix socket in knack's
-// home, which only its owner can open. Windows has had these since version 10.
+// Package socket is how commands reach the process that holds knack's home: by a Unix
+// socket there, which only its owner can open. Windows has had these since version 10.
 package socket
 
 import (
@@ -17,12 +17,22 @@ import (
 // longest is the most bytes that a socket's address may have on all systems.
 const longest = 103
 
-// Path returns where the socket of a knack home is.
-func Path(home string) string { return filepath.Join(home, "run", "socket") }
+// Socket names one of a home's sockets.
+type Socket string
 
-// Listen makes the socket, in place of one that a killed daemon left. The caller holds the home's lock.
-func Listen(home string) (net.Listener, error) {
-	path := Path(home)
+const (
+	// Daemon serves the whole API.
+	Daemon Socket = "socket"
+	// Reads serves the requests that change nothing, for a command that holds the home while it waits for a model.
+	Reads Socket = "reads"
+)
+
+// Path returns where the socket of a knack home is.
+func (s Socket) Path(home string) string { return filepath.Join(home, "run", string(s)) }
+
+// Listen makes the socket, in place of one that a killed process left. The caller holds the home's lock.
+func (s Socket) Listen(home string) (net.Listener, error) {
+	path := s.Path(home)
 	// The folder keeps others out until the socket has its own mode.
 	if err := errors.Join(os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o700), os.Chmod(filepath.Dir(path), 0o700)); err != nil {
 		return nil, err
@@ -50,24 +60,24 @@ type listener struct {
 
 func (l listener) Close() error { return l.close() }
 
-// Dial connects to the daemon of a knack home.
-func Dial(ctx context.Context, home string) (net.Conn, error) {
-	return byShortName(Path(home), func(name string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", name) })
+// Dial connects to the socket of a knack home.
+func (s Socket) Dial(ctx context.Context, home string) (net.Conn, error) {
+	return byShortName(s.Path(home), func(name string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", name) })
 }
 
-// Answers reports whether a daemon runs. It fails if one may, but cannot be reached.
-func Answers(ctx context.Context, home string) (bool, error) {
-	if _, err := os.Lstat(Path(home)); errors.Is(err, fs.ErrNotExist) {
+// Answers reports whether a process listens. It fails if one may, but cannot be reached.
+func (s Socket) Answers(ctx context.Context, home string) (bool, error) {
+	if _, err := os.Lstat(s.Path(home)); errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	conn, err := Dial(ctx, home)
+	conn, err := s.Dial(ctx, home)
 	switch {
 	case err == nil:
 		return true, conn.Close()
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, errTooLong):
-		return false, fmt.Errorf("reach the daemon at %s: %w", Path(home), err)
+		return false, fmt.Errorf("reach the daemon at %s: %w", s.Path(home), err)
 	}
-	return false, nil // a daemon that was killed left it
+	return false, nil // a process that was killed left it
 }
 
 var errTooLong = errors.New("the path is too long for a socket")

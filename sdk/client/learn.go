@@ -25,6 +25,9 @@ type LearnRequest struct {
 	Spend bool `json:"spend,omitempty"`
 	// NoModel has the built-in stages do all the work, what is pending for the model too.
 	NoModel bool `json:"no_model,omitempty"`
+	// EstimateWith names an agent's program, such as "claude". A dry run then
+	// estimates the model's work as if that were allowed to write skills.
+	EstimateWith string `json:"estimate_with,omitempty"`
 }
 
 // LearnResult is the outcome of a pass.

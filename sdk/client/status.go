@@ -38,6 +38,16 @@ type ModelStatus struct {
 	Last30Days  ModelUsage `json:"last_30_days"`
 	// Pending lists the projects that have work for a model.
 	Pending []string `json:"pending"`
+	// Writer is nil until the person has said whether an agent of theirs may write skills.
+	Writer *WriterAnswer `json:"writer,omitempty"`
+}
+
+// WriterAnswer is the person's answer on whether an agent's program may write their skills.
+type WriterAnswer struct {
+	// Agent is the program that may, or is empty if none may.
+	Agent string `json:"agent"`
+	// InUse is false after a no, and while config.yaml names a model to write with.
+	InUse bool `json:"in_use"`
 }
 
 // ModelUsage counts calls to models, and their tokens.

@@ -68,6 +68,9 @@ var modelSettings = map[string]func(*Model, value) error{
 // endpointKeys are the modelSettings that mean nothing to a command.
 var endpointKeys = []string{"api_key", "temperature", "extra_body", "connect_timeout", "max_tokens_key"}
 
+// limitKeys also hold for an agent that the person allows to write, which the file does not name.
+var limitKeys = []string{"llm.request_timeout", "llm.max_tokens", "llm.max_context"}
+
 // withModels returns others and the keys of each of modelSections.
 func withModels(others map[string]setter) map[string]setter {
 	all := maps.Clone(others)
@@ -90,6 +93,9 @@ func (m *Model) oneWay(v value) error {
 func (c *Config) idle(path string) bool {
 	if strings.HasPrefix(path, "embedding.") {
 		return c.Embedding.BaseURL == ""
+	}
+	if slices.Contains(limitKeys, path) {
+		return false
 	}
 	if path == "search.rerank" {
 		return c.Search.Rerank && !c.LLM.Configured()

@@ -12,9 +12,9 @@ import (
 
 // programs holds the agents that can serve as a model. No other host code knows how an agent is run.
 var programs = map[config.Command]agent{
-	config.Claude:   {overhead: 1000, invoke: invokeClaude, read: readClaude},
-	config.Codex:    {overhead: 5000, invoke: invokeCodex, read: readCodex},
-	config.OpenCode: {overhead: 500, invoke: invokeOpenCode, read: readOpenCode},
+	config.Claude:   {adapter: "claude-code", overhead: 1000, invoke: invokeClaude, read: readClaude},
+	config.Codex:    {adapter: "codex", overhead: 5000, invoke: invokeCodex, read: readCodex},
+	config.OpenCode: {adapter: "opencode", overhead: 500, invoke: invokeOpenCode, read: readOpenCode},
 }
 
 // option returns nothing for an empty value.

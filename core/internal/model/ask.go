@@ -65,10 +65,11 @@ var errCutOff = errors.New("it was cut off at the limit on output")
 // An accepted reply is cached by content. A cached reply goes to accept with
 // last true, and the model is asked if that refuses it.
 func (c *Client) Ask(ctx context.Context, req Request, accept func(reply []byte, last bool) error) error {
-	if !c.Serves(req.Stage) {
+	m := c.chatFor(req.Stage)
+	if m == nil {
 		return notServed(req.Stage)
 	}
-	m, req := c.chats[req.Stage], c.prepare(req)
+	req = c.prepare(req)
 	key, err := m.cacheKey(req)
 	if err != nil {
 		return err
@@ -95,14 +96,15 @@ func notServed(stage Stage) error {
 // together. The room is bound by max_context and by what is left of today's cap.
 // It is 0 if they leave none, and [Client.Ask] then says which is in the way.
 func (c *Client) Room(stage Stage, maxOutput int) (tokens int, err error) {
-	if !c.Serves(stage) {
+	m := c.chatFor(stage)
+	if m == nil {
 		return 0, notServed(stage)
 	}
 	spent, err := c.Today()
 	if err != nil {
 		return 0, fmt.Errorf("read today's spending: %w", err)
 	}
-	m, maxOutput := c.chats[stage], cmp.Or(maxOutput, defaultMaxOutput)
+	maxOutput = cmp.Or(maxOutput, defaultMaxOutput)
 	limit, left := cmp.Or(m.MaxTokens, maxOutput+thinkingRoom(maxOutput)), c.DailyTokens()-spent.Tokens()
 	tokens = left - limit
 	if m.MaxContext > 0 {
@@ -201,6 +203,10 @@ func (c *Client) Probe(ctx context.Context, stage Stage) error {
 		Schema:    json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}`),
 		MaxOutput: 20,
 	}
-	_, err := c.converse(ctx, c.chats[stage], req, func([]byte, bool) error { return nil })
+	m := c.chatFor(stage)
+	if m == nil {
+		return notServed(stage)
+	}
+	_, err := c.converse(ctx, m, req, func([]byte, bool) error { return nil })
 	return err
 }

@@ -87,6 +87,9 @@ func (c *Client) call(ctx context.Context, t target, most usage, send func(conte
 }
 
 func (c *Client) callOnce(ctx context.Context, t target, most usage, send func(context.Context) (usage, error)) error {
+	if c.opts.BeforeCall != nil {
+		c.opts.BeforeCall()
+	}
 	if err := t.pacer.enter(ctx, c.clock, most.input+most.output); err != nil {
 		return err
 	}

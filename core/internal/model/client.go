@@ -14,6 +14,8 @@ import (
 type Client struct {
 	*shared
 	estimating bool
+	// supposed stands in for the allowed agent, in an estimate of what allowing it would cost.
+	supposed config.Command
 
 	mu   sync.Mutex
 	used domain.Spend
@@ -21,6 +23,7 @@ type Client struct {
 
 // shared is what a client has in common with those made from it.
 type shared struct {
+	opts   Options
 	ledger Ledger
 	scrub  func(string) string
 	clock  *clock
@@ -28,12 +31,15 @@ type shared struct {
 	chats  map[Stage]*chat
 	// embeddings is nil unless they are configured.
 	embeddings *embeddings
+	// allowedPacer paces the calls to the allowed agent.
+	allowedPacer *pacer
 }
 
 // New returns a client. It does no I/O.
 func New(opts Options) *Client {
 	cfg, clock := opts.Config, newClock(opts.Now)
 	s := &shared{
+		opts:   opts,
 		ledger: opts.Ledger,
 		scrub:  scrubber(opts),
 		clock:  clock,
@@ -41,6 +47,7 @@ func New(opts Options) *Client {
 		chats:  map[Stage]*chat{},
 	}
 	pacers := pacers{}
+	s.allowedPacer = pacers.of(cfg.Agents.Edit.Over(cfg.LLM))
 	for stage, own := range map[Stage]struct {
 		config.Model
 		section string
@@ -60,7 +67,7 @@ func New(opts Options) *Client {
 		}
 		s.chats[stage] = &chat{target: newTarget(m, pacers)}
 		if m.Command != "" {
-			s.chats[stage].backend = &program{programs[m.Command], m, opts.Getenv, s.scrub}
+			s.chats[stage].backend = &program{programs[m.Command], m, opts.Getenv, s.scrub, "change llm.command"}
 		} else {
 			s.chats[stage].backend = newEndpoint(m, own.section, s.scrub, clock)
 		}
@@ -75,27 +82,40 @@ func New(opts Options) *Client {
 	return &Client{shared: s}
 }
 
-// Serves reports whether a model is configured for the stage.
-func (c *Client) Serves(stage Stage) bool { return c != nil && c.chats[stage] != nil }
+// chatFor returns the model that serves the stage now, or nil.
+func (c *Client) chatFor(stage Stage) *chat {
+	switch {
+	case c == nil:
+		return nil
+	case stage == Write && c.chats[Write] == nil:
+		return c.allowedChat()
+	}
+	return c.chats[stage]
+}
+
+// Serves reports whether a model is configured or allowed for the stage.
+func (c *Client) Serves(stage Stage) bool { return c.chatFor(stage) != nil }
 
 // Name says which model serves the stage, or is empty if none does. It holds no key.
 func (c *Client) Name(stage Stage) string {
-	if !c.Serves(stage) {
-		return ""
+	if m := c.chatFor(stage); m != nil {
+		return m.name()
 	}
-	return c.chats[stage].name()
+	return ""
 }
 
 // Distinct groups the stages that are served by those with the same settings.
 func (c *Client) Distinct() [][]Stage {
 	var groups [][]Stage
+	var models []config.Model
 	for _, stage := range []Stage{Write, Split, Judge, Route, Rerank} {
-		if !c.Serves(stage) {
+		m := c.chatFor(stage)
+		if m == nil {
 			continue
 		}
-		i := slices.IndexFunc(groups, func(g []Stage) bool { return reflect.DeepEqual(c.chats[g[0]].Model, c.chats[stage].Model) })
+		i := slices.IndexFunc(models, func(other config.Model) bool { return reflect.DeepEqual(other, m.Model) })
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			i, groups, models = len(groups), append(groups, nil), append(models, m.Model)
 		}
 		groups[i] = append(groups[i], stage)
 	}

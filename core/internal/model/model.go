@@ -65,6 +65,11 @@ type Options struct {
 	Scrub func(string) string
 	// Getenv gives the PATH on which an agent's program is found, and that program's environment.
 	Getenv func(string) string
+	// Allowed, if set, returns the agent that the person has allowed to write skills, or none. It
+	// serves Write unless the settings name a model for that. It is asked each time, since the answer may change.
+	Allowed func() Agent
+	// BeforeCall, if set, is called before each call to a model, and must not wait.
+	BeforeCall func()
 	// Now defaults to [time.Now].
 	Now func() time.Time
 }

@@ -24,10 +24,14 @@ type program struct {
 	config.Model
 	getenv func(string) string
 	scrub  func(string) string
+	// otherwise says what to do about a program that is missing, other than to install it.
+	otherwise string
 }
 
 // agent says how to run one agent with no tools and no log.
 type agent struct {
+	// adapter is the name of the adapter that reads its logs.
+	adapter string
 	// overhead is the tokens of the agent's own instructions.
 	overhead int
 	invoke   func(q question, model string) invocation
@@ -105,12 +109,20 @@ func (p *program) explain(failure string, free bool) error {
 }
 
 func (p *program) find() (string, error) {
-	for _, dir := range filepath.SplitList(p.getenv("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, string(p.Command))); err == nil && filepath.IsAbs(path) {
-			return path, nil
+	if path, ok := lookPath(p.getenv("PATH"), string(p.Command)); ok {
+		return path, nil
+	}
+	return "", &fault{cause: "it is not on PATH", hint: fmt.Sprintf("install %s, or %s", p.Command, p.otherwise), free: true}
+}
+
+// lookPath finds a program in a list of folders, of which it skips any that is relative.
+func lookPath(list, name string) (string, bool) {
+	for _, dir := range filepath.SplitList(list) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path, true
 		}
 	}
-	return "", &fault{cause: "it is not on PATH", hint: fmt.Sprintf("install %s, or change llm.command", p.Command), free: true}
+	return "", false
 }
 
 // environment takes only names from the process, so that a hub with an environment of its own passes on no other.

@@ -20,14 +20,22 @@ const prefix = "/api/v1"
 // goes away, so handlers run under ctx. Stop cancels them, and returns when
 // none is using the hub or ever will.
 func Mount(ctx context.Context, app *fiber.App, hub *core.Hub, identify Identify) (stop func()) {
-	g := newGate(ctx)
+	return (&mounted{root: hub, gate: newGate(ctx)}).mount(app, identify)
+}
+
+// MountReads is [Mount] for the hub's owner, but answers 503 to a request that could change anything.
+func MountReads(ctx context.Context, app *fiber.App, hub *core.Hub) (stop func()) {
+	return (&mounted{root: hub, gate: newGate(ctx), readsOnly: true}).mount(app, Owner)
+}
+
+func (m *mounted) mount(app *fiber.App, identify Identify) (stop func()) {
+	hub, g := m.root, m.gate
 	app.Use(func(c *fiber.Ctx) error {
 		return g.pass(func(ctx context.Context) error {
 			c.SetUserContext(ctx)
 			return c.Next()
 		})
 	})
-	m := &mounted{root: hub, gate: g}
 	for _, r := range m.table(hub) {
 		if method, path := r.split(); r.access == anyone {
 			app.Add(method, prefix+path, r.handle)

@@ -28,6 +28,8 @@ type mounted struct {
 	root   *core.Hub
 	gate   *gate
 	tables sync.Map // from *core.Hub to []route
+
+	readsOnly bool
 }
 
 func (m *mounted) hub(ctx context.Context, tenant string) (*core.Hub, error) {
@@ -50,6 +52,10 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 	r, caller := m.table(m.root)[i], Caller(c)
 	if err := r.access.demand(c, r.pattern); err != nil {
 		return err
+	}
+	// The one operator's route that is readOnly, the doctor, calls models.
+	if reads := c.Method() == fiber.MethodGet || r.readOnly && r.access != operator; m.readsOnly && !reads {
+		return fiber.NewError(fiber.StatusServiceUnavailable, "the hub is busy, and answers only reads")
 	}
 	tenant := cmp.Or(c.Get(TenantHeader), caller.Tenant)
 	if tenant != caller.Tenant {

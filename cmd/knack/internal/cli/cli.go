@@ -86,7 +86,7 @@ func (a *app) root() *cobra.Command {
 		a.importCommand(),
 		a.searchCommand(), a.trajCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
 		a.doctorCommand(), a.serveCommand(), a.openCommand(), a.mcpCommand(), a.serviceCommand(), a.tokenCommand(), a.auditCommand(),
-		a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
+		a.writerCommand(), a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
 	root.AddCommand(append(a.membershipCommands(), a.teamCommand(), a.forgetCommand())...)
 	root.AddCommand(a.versionCommand())
 	root.Version = release.Current().Version

@@ -39,6 +39,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"become":   positive(1, become),
 	"parrot":   positive(2, writeParrot),
 	"mcp":      scriptMCP,
+	"agents":   positive(1, fakeAgents),
 	"prompts":  positive(2, writePrompts),
 }
 

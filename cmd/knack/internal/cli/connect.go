@@ -16,34 +16,74 @@ import (
 	"github.com/knack/knack/web"
 )
 
-// connected calls use with a client of the hub that the environment names: the daemon's, or else one opened here.
+// connected calls use with a client of the hub that the environment names. That is the daemon's, or
+// one opened here, or for reads alone that of a command which waits for a model.
 func (a *app) connected(ctx context.Context, getenv func(string) string, use func(*client.Client) error) error {
 	a.running = true
-	hub, err := openUnlessServed(ctx, core.Options{Getenv: getenv, Warn: a.warn})
-	if daemon, ok := errors.AsType[served](err); ok {
+	opts := core.Options{Getenv: getenv, Warn: a.warn}
+	hub, err := a.reach(ctx, opts, socket.Daemon, socket.Reads)
+	if holder, ok := errors.AsType[served](err); ok {
+		hub, err = readingFrom(holder, func() (link, error) { return a.reach(ctx, opts, socket.Daemon) }), nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(hub.client().WithTenant(a.tenant)), hub.close())
+}
+
+// link is a way to a hub.
+type link struct {
+	http.RoundTripper
+	close func() error
+}
+
+func (l link) client() *client.Client {
+	return client.New("http://knack", &http.Client{Transport: l.RoundTripper})
+}
+
+// reach links to the daemon, or opens the hub here. If another of the sockets answers first, the error is a [served].
+func (a *app) reach(ctx context.Context, opts core.Options, sockets ...socket.Socket) (link, error) {
+	reads := newReadServer()
+	opts.BeforeModelCall = reads.want
+	hub, err := unlessAnswered(ctx, opts, core.Open, sockets...)
+	if daemon, ok := errors.AsType[served](err); ok && daemon.socket == socket.Daemon {
 		if daemon.outdated() {
 			a.warn("config.yaml has changed since the daemon started, and has no effect until you restart that")
 		}
-		return daemon.call(func(c *client.Client) error { return use(c.WithTenant(a.tenant)) })
+		return daemon.link(), nil
 	} else if err != nil {
-		return err
+		return link{}, err
 	}
-	c, stop := web.Connect(ctx, hub)
-	return errors.Join(use(c.WithTenant(a.tenant)), stop(), hub.Close())
+	stopReads := reads.start(ctx, hub)
+	transport, stop := web.Transport(ctx, hub)
+	return link{transport, func() error {
+		stopReads()
+		return errors.Join(stop(), hub.Close())
+	}}, nil
 }
 
-// served is the error of opening a hub that a daemon holds.
-type served struct{ dir string }
+// served is the error of opening a hub that another process holds, and serves on a socket.
+type served struct {
+	dir    string
+	socket socket.Socket
+}
 
 func (s served) Error() string {
 	return "a daemon already runs for " + s.dir + "\nhint: commands use it as it is; `knack service remove` stops one that is a service"
 }
 
+func (s served) link() link {
+	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return s.socket.Dial(ctx, s.dir) }}
+	return link{transport, func() error {
+		transport.CloseIdleConnections()
+		return nil
+	}}
+}
+
 // call calls use with a client of the daemon.
 func (s served) call(use func(*client.Client) error) error {
-	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return socket.Dial(ctx, s.dir) }}
-	defer transport.CloseIdleConnections()
-	return use(client.New("http://knack", &http.Client{Transport: transport}))
+	daemon := s.link()
+	return errors.Join(use(daemon.client()), daemon.close())
 }
 
 func (s served) outdated() bool {
@@ -51,7 +91,7 @@ func (s served) outdated() bool {
 	if err != nil {
 		return false
 	}
-	started, err := os.Stat(socket.Path(s.dir))
+	started, err := os.Stat(socket.Daemon.Path(s.dir))
 	return err == nil && config.ModTime().After(started.ModTime())
 }
 
@@ -61,15 +101,22 @@ func openUnlessServed(ctx context.Context, opts core.Options) (*core.Hub, error)
 }
 
 // unlessServed is [openUnlessServed] for any function that waits for the home's lock.
-func unlessServed[T any](ctx context.Context, opts core.Options, take func(context.Context, core.Options) (T, error)) (none T, _ error) {
+func unlessServed[T any](ctx context.Context, opts core.Options, take func(context.Context, core.Options) (T, error)) (T, error) {
+	return unlessAnswered(ctx, opts, take, socket.Daemon)
+}
+
+// unlessAnswered calls take, and gives that up with a [served] once one of the sockets answers.
+func unlessAnswered[T any](ctx context.Context, opts core.Options, take func(context.Context, core.Options) (T, error), sockets ...socket.Socket) (none T, _ error) {
 	dir, err := opts.Dir()
 	if err != nil {
 		return none, err
 	}
-	if answers, err := socket.Answers(ctx, dir); err != nil {
-		return none, err
-	} else if answers {
-		return none, served{dir}
+	for _, s := range sockets {
+		if answers, err := s.Answers(ctx, dir); err != nil {
+			return none, err
+		} else if answers {
+			return none, served{dir, s}
+		}
 	}
 	waiting, giveUp := context.WithCancelCause(ctx)
 	var lookout sync.WaitGroup
@@ -80,8 +127,10 @@ func unlessServed[T any](ctx context.Context, opts core.Options, take func(conte
 				return
 			case <-time.After(50 * time.Millisecond):
 			}
-			if answers, _ := socket.Answers(waiting, dir); answers {
-				giveUp(served{dir})
+			for _, s := range sockets {
+				if answers, _ := s.Answers(waiting, dir); answers {
+					giveUp(served{dir, s})
+				}
 			}
 		}
 	})

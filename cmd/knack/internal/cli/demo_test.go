@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/knack/knack/cmd/knack/internal/demo"
+	"github.com/knack/knack/internal/socket"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -52,7 +53,7 @@ func TestServedDemo(t *testing.T) {
 	if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
 		t.Errorf("at the link's address: %v, %v", response, err)
 	}
-	_ = served{homes[0]}.call(func(c *client.Client) error {
+	_ = served{homes[0], socket.Daemon}.call(func(c *client.Client) error {
 		has := demoContents(t, c)
 		for _, want := range []string{
 			"fix", "recipe", "rule", "pitfall", "revisions", "followed", "candidates", "trial open", "trial won",

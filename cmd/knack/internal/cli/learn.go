@@ -28,7 +28,8 @@ On a terminal it asks before its first writes to agents' folders. After a no, or
 an uninstall, it installs nothing until --yes or "knack skill install".
 
 With a model in config.yaml, --dry-run estimates the calls and tokens, and a
-large backlog waits for your yes.`
+large backlog waits for your yes. With none, on a terminal, it offers once to have
+an agent on your PATH write the skills. --yes does not accept that offer.`
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "install, and let a model work through a large backlog, without asking")
 	cmd.Flags().BoolVar(&noModel, "no-model", false, "use only the built-in stages, also for work that is pending for a model")
@@ -74,6 +75,11 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 		a.say("\nNo checkout of these projects was found here, so nothing was installed.\nRun `knack skill install` in one.")
 	}
 	a.sayModelWork(result.Model, req.DryRun)
+	lessons, err := c.Lessons(ctx)
+	if err != nil {
+		return err
+	}
+	a.sayWaiting(result, lessons)
 	if req.DryRun {
 		a.say("\nThis was a dry run: nothing was changed.")
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,30 +9,55 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// pass runs the pipeline, and again if the person then agrees to what a model's backlog costs.
+// pass runs the pipeline, and again if the person then agrees to a writer, or to what a model's backlog costs.
 func (a *app) pass(ctx context.Context, c *client.Client, req client.LearnRequest) (client.LearnResult, error) {
-	run := func() (client.LearnResult, error) {
-		show, erase := a.progressLine("Looking for logs")
+	run := func(doing string) (client.LearnResult, error) {
+		show, erase := a.progressLine(doing)
 		defer erase()
 		return c.Learn(ctx, req, show)
 	}
-	first, err := run()
-	if err != nil || first.Model == nil || !first.Model.NeedsApproval || req.DryRun || !a.canAsk() {
+	first, err := run("Looking for logs")
+	if err != nil || req.DryRun || req.NoModel || req.Spend || !a.canAsk() {
 		return first, err
 	}
-	if !a.confirm(ctx, "The model's backlog takes "+estimate(first.Model)+". Spend that?") {
-		return first, ctx.Err()
+	agreed := false
+	switch {
+	case first.Model == nil && first.Trajectories > 0:
+		agreed, err = a.offerWriter(ctx, c, req)
+	case first.Model != nil && first.Model.NeedsApproval:
+		agreed = a.confirm(ctx, "The model's backlog takes "+estimate(first.Model)+". Spend that?")
+	}
+	if !agreed || err != nil {
+		return first, cmp.Or(err, ctx.Err())
 	}
 	req.Spend = true
-	second, err := run()
-	second.Skills = slices.DeleteFunc(second.Skills, func(later client.SkillChange) bool {
-		return later.Change == client.SkillUpdated && slices.ContainsFunc(first.Skills, func(s client.SkillChange) bool { return s.Name == later.Name })
-	})
-	second.New, second.Skipped, second.Skills = first.New+second.New, append(first.Skipped, second.Skipped...), append(first.Skills, second.Skills...)
+	second, err := run("Asking the model")
+	second.New, second.Skills = first.New+second.New, netChanges(first.Skills, second.Skills)
+	second.Skipped = append(first.Skipped, slices.DeleteFunc(second.Skipped, func(p client.Problem) bool { return slices.Contains(first.Skipped, p) })...)
 	if first.Install.Applied {
 		second.Install.Writes = append(first.Install.Writes, second.Install.Writes...)
 	}
 	return second, err
+}
+
+// netChanges returns what two passes did together. A skill that the first created is
+// shown as the second left it, or not at all if the second retired it.
+func netChanges(first, second []client.SkillChange) []client.SkillChange {
+	net := slices.Clone(first)
+	for _, later := range second {
+		i := slices.IndexFunc(net, func(s client.SkillChange) bool {
+			return s.Name == later.Name && (s.Change == client.SkillCreated || s.Change == later.Change)
+		})
+		switch {
+		case i >= 0 && later.Change == client.SkillRetired:
+			net = slices.Delete(net, i, i+1)
+		case i >= 0 && (later.Change == client.SkillUpdated || later.Change == net[i].Change):
+			net[i].Description, net[i].Lessons = later.Description, later.Lessons
+		default:
+			net = append(net, later)
+		}
+	}
+	return net
 }
 
 func estimate(work *client.ModelWork) string {

@@ -36,12 +36,12 @@ func (a *app) open(ctx context.Context, onlyPrint bool) error {
 	if err != nil {
 		return err
 	}
-	if answers, err := socket.Answers(ctx, dir); err != nil {
+	if answers, err := socket.Daemon.Answers(ctx, dir); err != nil {
 		return err
 	} else if !answers {
 		return fmt.Errorf("no daemon runs for %s\nhint: start one with `knack serve`, or `knack service install` to keep one running", dir)
 	}
-	return served{dir}.call(func(c *client.Client) error {
+	return served{dir, socket.Daemon}.call(func(c *client.Client) error {
 		link, err := c.LoginLink(ctx)
 		if err == nil {
 			err = a.sayLink(link.URL)

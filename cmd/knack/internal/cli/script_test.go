@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -28,11 +29,23 @@ func TestMain(m *testing.M) {
 		"systemctl": fakeSystemctl,
 		// knack-tty takes each of its streams for a terminal.
 		"knack-tty": func() {
-			a := &app{streams: processStreams(), getenv: os.Getenv}
+			a := &app{streams: processStreams(), getenv: withoutRealAgents}
 			a.inTerminal, a.outTerminal, a.errTerminal = true, true, true
 			os.Exit(a.run(context.Background(), os.Args[1:]))
 		},
 	})
+}
+
+// withoutRealAgents is [os.Getenv], but leaves out of PATH each folder beyond the script's own
+// that holds an agent. A script that answers yes would otherwise send its logs to that agent.
+func withoutRealAgents(name string) string {
+	if name != "PATH" {
+		return os.Getenv(name)
+	}
+	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv(name)), func(dir string) bool {
+		return !strings.HasPrefix(dir, os.Getenv("WORK")) && len(core.AgentPrograms(core.Options{Getenv: func(string) string { return dir }})) > 0
+	})
+	return strings.Join(dirs, string(filepath.ListSeparator))
 }
 
 // TestScripts runs testdata/scripts, whose README describes the setting.

@@ -52,7 +52,7 @@ func startHub(ts *testscript.TestScript, args []string) {
 	ts.Defer(stop)
 	*ts.Value(hubKey{}).(*func()) = stop
 	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(20 * time.Millisecond) {
-		if answers, _ := socket.Answers(context.Background(), filepath.Join(args[0], ".knack")); answers {
+		if answers, _ := socket.Daemon.Answers(context.Background(), filepath.Join(args[0], ".knack")); answers {
 			return
 		}
 	}
@@ -171,7 +171,7 @@ func TestScriptsWithADaemon(t *testing.T) {
 			}
 		})
 		for answers := false; !answers && err == nil; time.Sleep(time.Millisecond) {
-			answers, err = socket.Answers(context.Background(), hub.Dir())
+			answers, err = socket.Daemon.Answers(context.Background(), hub.Dir())
 		}
 		return err
 	}

@@ -66,6 +66,7 @@ func (s *streams) sayStatus(status client.Status) {
 
 func (s *streams) sayModel(m client.ModelStatus) {
 	s.say("Model:      %s", cmp.Or(strings.Join(m.Names, ", "), "none"))
+	s.sayWriter(m.Writer)
 	if m.Embedding != "" {
 		s.say("Embedding:  %s", m.Embedding)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -109,15 +108,22 @@ func (s *streams) canAsk() bool { return s.inTerminal && s.errTerminal && !s.jso
 func (s *streams) confirm(ctx context.Context, question string) bool {
 	fmt.Fprintf(s.err, "%s [y/N] ", question)
 	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(s.in).ReadString('\n') // the end of input is a no
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
+	go func() { answers <- strings.ToLower(strings.TrimSpace(readAnswer(s.in))) }()
 	select {
 	case answer := <-answers:
 		return answer == "y" || answer == "yes"
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// readAnswer reads a line a byte at a time, so that it leaves the answer to the next question unread.
+func readAnswer(in io.Reader) string {
+	var line []byte
+	for next := make([]byte, 1); ; line = append(line, next[0]) {
+		if _, err := io.ReadFull(in, next); err != nil || next[0] == '\n' {
+			return string(line)
+		}
 	}
 }
 

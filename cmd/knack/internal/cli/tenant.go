@@ -15,7 +15,7 @@ func (a *app) checkTenant(cmd *cobra.Command, _ []string) error {
 	if cmd.Flags().Changed("tenant") && a.tenant == "" {
 		return fmt.Errorf("--tenant is empty: name a tenant, such as %s", client.DefaultTenant)
 	}
-	local := []string{"backup", "demo", "doctor", "hint", "mcp", "open", "restore", "serve", "service", "setup", "uninstall"}
+	local := []string{"backup", "demo", "doctor", "hint", "mcp", "open", "restore", "serve", "service", "setup", "uninstall", "writer"}
 	if words := strings.Fields(cmd.CommandPath()); a.tenant != "" && a.tenant != client.DefaultTenant && len(words) > 1 && slices.Contains(local, words[1]) {
 		return fmt.Errorf("`%s` acts on this machine, in which only the default tenant has a part: leave out --tenant", cmd.CommandPath())
 	}
