@@ -3,6 +3,8 @@
 package model
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -119,4 +121,32 @@ func TestTimeoutKillsTheProgramsChildren(t *testing.T) {
 		t.Error(err)
 	}
 	requireFault(t, <-ended, nil, "no reply within")
+}
+
+func TestTheAllowedAgentOnlyWrites(t *testing.T) {
+	r, home := fakeProgram(t, config.Claude, `echo "$@" >~/args;`+printing(`{"type":"result","result":"{\"ok\":true}"}`))
+	var allowed Agent
+	r.opts.Allowed = func() Agent { return allowed }
+	r.opts.Getenv = func(name string) string { return map[string]string{"HOME": home, "PATH": "/nowhere"}[name] }
+	r.restart(func(c *config.Config) { c.LLM.Command = "" })
+
+	estimate := r.Supposing(config.Claude)
+	if err := estimate.Ask(t.Context(), simple, nil); !errors.Is(err, ErrNotAsked) || estimate.Used().Calls != 1 || r.Distinct() != nil {
+		t.Fatalf("before a yes: got %v, an estimate of %+v, and the stages %v", err, estimate.Used(), r.Distinct())
+	}
+	allowed = FindAgents(home)[0]
+	r.mustAsk(simple)
+	if args, _ := os.ReadFile(filepath.Join(home, "args")); fmt.Sprint(r.Distinct()) != "[[write]]" || strings.Contains(string(args), "--model") {
+		t.Errorf("it serves %v, and was run with %s", r.Distinct(), args)
+	}
+	allowed = Agent{Command: "sh", Folders: []string{"/bin"}}
+	if r.Serves(Write) {
+		t.Error("a program that is no agent may write")
+	}
+}
+
+func TestAnAgentsRefusalFailsOneRequest(t *testing.T) {
+	r, _ := fakeProgram(t, config.Claude, printing(`{"type":"result","is_error":true,"result":"API Error: this is against the Usage Policy"}`))
+	_, err := r.ask(simple)
+	requireFault(t, err, ErrBadReply, "Usage Policy")
 }
