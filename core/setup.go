@@ -18,7 +18,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Setup registers knack's hook and MCP server with each agent that is present.
+// Setup registers knack's hook, MCP server and bundled skill with each agent that is present.
 // It needs no hub, and has no route: no caller from afar may name a program for agents to run.
 func Setup(opts Options, req client.SetupRequest) (client.Setup, error) {
 	if err := checkPath(req.Program); err != nil {

@@ -55,8 +55,9 @@ func (l Launcher) registrations(m adapter.Manifest) ([]registration, error) {
 	}
 	for _, plugin := range m.Setup.Plugins {
 		code := strings.ReplaceAll(strings.Join(plugin.Lines, "\n")+"\n", "{argv}", entries.Encode(l.argv(adapter.HookService, m.Name)))
-		all = append(all, registration{paths: []adapter.Path{plugin.Path}, code: code})
+		all = append(all, registration{paths: []adapter.Path{plugin.Path}, code: code, purpose: "a plugin that calls knack's hook after each command"})
 	}
+	all = append(all, l.bundledSkills(m)...)
 	for i, r := range all {
 		if len(r.paths) == 0 || len(r.paths[0]) == 0 {
 			return nil, errors.New("a file of its setup has no path")

@@ -13,7 +13,7 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// Setup registers knack's hook and MCP server with agents. It has a ledger of
+// Setup registers knack's hook, MCP server and bundled skill with agents. It has a ledger of
 // its own, since passes over the logs neither make nor remove these entries.
 // Only one may be applied at a time.
 type Setup struct {
@@ -102,7 +102,7 @@ func (s *Setup) plan(path string, wanted registration) {
 	step.next.Created = held.Created || !file.exists
 	var notes []string
 	if wanted.Syntax == "" && held.Syntax == "" {
-		notes = step.setPlugin(held, wanted)
+		notes = step.setWhole(held, wanted)
 	} else if notes, err = step.setEntries(held, wanted); err != nil {
 		s.Problems = append(s.Problems, Problem{Path: path, Fault: true, Reason: fmt.Sprintf(
 			"knack leaves this file alone: %v; correct it and try again, or %s", err, byHand(held, wanted))})
@@ -139,9 +139,12 @@ func (s *Setup) Changes() []SetupChange {
 // Apply makes the changes. One that fails becomes a Problem; the error is for a ledger that cannot be saved.
 func (s *Setup) Apply() error {
 	during := setupLedger{Files: maps.Clone(s.ledger.Files), Folders: s.ledger.Folders}
+	// A folder that was made for skills is knack's too, and the bundled skill may be the last to leave it.
+	installed, _ := loadLedger(s.dir) // with a damaged ledger, an empty folder may stay
+	ours := func(dir string) bool { return absent(dir) || slices.Contains(installed.Folders, dir) }
 	for _, step := range s.steps {
 		during.Files[step.Path] = step.next.and(s.ledger.Files[step.Path])
-		for dir := filepath.Dir(step.Path); step.Action != "" && absent(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(step.Path); step.Action != "" && ours(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			during.Folders = union(during.Folders, []string{dir})
 		}
 	}

@@ -14,16 +14,16 @@ func textSum(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text))
 
 func describe(e entries.Entry) string { return e.Name() + ": " + entries.Encode(e.Value) }
 
-// setPlugin works out a plugin's text, and returns notes on what it leaves alone.
-func (step *setupStep) setPlugin(held, wanted registration) []string {
+// setWhole works out the text of a plugin or a skill, and returns notes on what it leaves alone.
+func (step *setupStep) setWhole(held, wanted registration) []string {
 	step.Action = Write
 	switch text := step.was.text; {
 	case !step.was.exists || slices.Contains(held.Sums, textSum(text)):
 		if step.text = []byte(wanted.code); wanted.code != "" {
-			step.Lines, step.next.Sums = []string{"+ a plugin that calls knack's hook after each command"}, []string{textSum(step.text)}
+			step.Lines, step.next.Sums = []string{"+ " + wanted.purpose}, []string{textSum(step.text)}
 		}
 	case wanted.code == "":
-		return []string{"you edited this plugin, so it stays; delete it yourself"}
+		return []string{"you edited this file, so it stays; delete it yourself"}
 	case string(text) != wanted.code:
 		step.next = held
 		return []string{"this file is not as knack writes it, so it is left alone; delete it to get knack's"}

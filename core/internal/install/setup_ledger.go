@@ -25,15 +25,15 @@ type registration struct {
 	// Source is how the manifest first names the file.
 	Source  string `json:"source"`
 	Program string `json:"program"`
-	// Syntax is empty for a plugin, which is recognised by one of Sums.
+	// Syntax is empty for a plugin or a skill, which is recognised by one of Sums.
 	Syntax  adapter.Syntax  `json:"syntax,omitempty"`
 	Entries []entries.Entry `json:"entries,omitempty"`
 	Sums    []string        `json:"sums,omitempty"`
 	Created bool            `json:"created,omitempty"`
 
-	// Of what is wanted: where the file may be, and a plugin's text.
-	paths []adapter.Path
-	code  string
+	// Of what is wanted: where the file may be, and the text and the purpose of a file that is wholly knack's.
+	paths         []adapter.Path
+	code, purpose string
 }
 
 func (r registration) empty() bool { return len(r.Entries) == 0 && len(r.Sums) == 0 }

@@ -17,7 +17,7 @@ import (
 func (a *app) setupCommand() *cobra.Command {
 	var yes, dryRun bool
 	cmd := &cobra.Command{
-		Use: "setup", Short: "Register knack's hook and MCP server with each agent", Args: cobra.NoArgs,
+		Use: "setup", Short: "Register knack's hook, MCP server and bundled skill with each agent", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.setup(cmd.Context(), yes, dryRun) },
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
