@@ -83,16 +83,16 @@ linters:
             - {pkg: net/http, desc: this stage does no I/O}
             - {pkg: github.com/knack/knack/core/internal/store, desc: this stage does no I/O}
         stages:
-          files: ["**/core/internal/**", "!$test"]
+          files: ["**/core/internal/**", "!**/core/internal/app/**", "!$test"]
           deny:
-            - {pkg: github.com/knack/knack/core/internal/ingest$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/identity$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/split$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/distill$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/verify$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/route$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/library$, desc: only core calls a stage}
-            - {pkg: github.com/knack/knack/core/internal/install$, desc: only core calls a stage}
+            - {pkg: github.com/knack/knack/core/internal/ingest$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/identity$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/split$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/distill$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/verify$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/route$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/library$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/install$, desc: only core and its use cases call a stage}
         wazero:
           files: ["!**/plugins/*.go", "!**/plugins/internal/meter/*_test.go"]
           deny: [{pkg: github.com/tetratelabs/wazero, desc: only plugins imports it}]

@@ -2,9 +2,9 @@ package core
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
@@ -17,26 +17,23 @@ func (h *Hub) Backtest(ctx context.Context, project string) (client.Backtest, er
 	if err != nil {
 		return client.Backtest{}, err
 	}
-	trajectories, err := h.store.Trajectories()
+	pass, err := h.begin(true)
 	if err != nil {
 		return client.Backtest{}, err
 	}
-	rejected, err := rejections(h.store)
-	if err != nil {
-		return client.Backtest{}, err
-	}
-	byProject := groupByProject(trajectories)
 	result := client.Backtest{Projects: []client.ProjectBacktest{}}
 	var total domain.Replay
 	var allHints domain.HintReplay
 	for _, p := range projects {
-		runs, err := (&pass{Hub: h, store: h.store}).loadRuns(ctx, byProject[p.ID])
-		if err != nil {
+		m, err := pass.mineNamed(ctx, p.ID)
+		if errors.Is(err, ErrNotFound) { // a pass is about to drop it
+			continue
+		} else if err != nil {
 			return client.Backtest{}, err
 		}
-		observed := distill.Observe(p.Name, runs, time.Now())
-		replay, matches := observed.Replay(nil, rejected.allowIn(p))
-		hints, hinted := observed.ReplayHints(nil, rejected.allowIn(p))
+		standing, _ := m.Lessons()
+		replay, matches := m.Observed.Replay(writtenFixes(standing), pass.givable(m))
+		hints, hinted := m.Observed.ReplayHints(writtenFixes(standing), pass.givable(m))
 		total, allHints = total.Plus(replay), allHints.Plus(hints)
 		result.Projects = append(result.Projects, client.ProjectBacktest{
 			Project: p.ID, BacktestTotals: client.BacktestTotals(replay), Matches: describeMatches(matches), Hinted: describeMatches(hinted),
@@ -44,6 +41,22 @@ func (h *Hub) Backtest(ctx context.Context, project string) (client.Backtest, er
 	}
 	result.BacktestTotals, result.Hints = client.BacktestTotals(total), client.HintTotals(allHints)
 	return result, nil
+}
+
+func writtenFixes(lessons []domain.Lesson) []domain.Lesson {
+	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return l.Kind != domain.Fix || !l.Modelled() })
+}
+
+// givable returns a test of whether agents would have been given a fix of the project:
+// the person has not rejected it, no writer has left it out, and it needs no approval that it lacks.
+func (p *pass) givable(m *mining) func(domain.Lesson) bool {
+	approved, known := slices.Concat(p.approvals(m.Project.Project), p.approvals(domain.Project{})), map[string]bool{}
+	return func(l domain.Lesson) bool {
+		if _, ok := known[l.Text]; !ok {
+			known[l.Text] = !m.Rejects(l) && !m.LeftOut(l) && len(risks(l, approved)) == 0
+		}
+		return known[l.Text]
+	}
 }
 
 func describeMatches(matches []distill.Match) []client.Match {

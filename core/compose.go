@@ -78,7 +78,7 @@ func compose(d draft, earlier version, overrule bool) (rev domain.Revision, conf
 // mergeFiles merges the person's and knack's changes to base, file by file.
 func mergeFiles(base, persons, knacks map[string][]byte, overrule bool) (files map[string][]byte, conflicts int) {
 	files = map[string][]byte{}
-	for path := range union(persons, knacks) {
+	for path := range domain.Union(persons, knacks) {
 		merged := merge.Three(string(base[path]), string(persons[path]), string(knacks[path]))
 		text := merged.Ours
 		if conflicts += merged.Conflicts; overrule {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
@@ -17,7 +18,8 @@ import (
 type job struct {
 	domain.Project
 	trajectories []domain.Trajectory
-	// documented is what its checkouts already tell agents.
+	// checkouts are its top folders on this machine, and documented is what they already tell agents.
+	checkouts  []string
 	documented string
 }
 
@@ -37,7 +39,7 @@ func (p *pass) distil(ctx context.Context) error {
 			gone = append(gone, j.ID)
 		}
 	}
-	if err := carryNotes(p.store, projects, gone); err != nil {
+	if err := writing.CarryNotes(p.store, projects, gone); err != nil {
 		return err
 	}
 	prospector := p.newProspector(ctx, jobs)
@@ -80,9 +82,9 @@ func (p *pass) dueJobs(projects map[string]domain.Project) ([]job, error) {
 	slices.Sort(ids)
 	var jobs []job
 	for _, id := range slices.Compact(ids) {
-		j := job{Project: projects[id]}
+		j := job{Project: projects[id], checkouts: checkouts[id]}
 		j.ID = id // it may be gone, or be the empty ID of the trajectories that have no project
-		if j.documented, err = p.documented(checkouts[id]); err != nil {
+		if j.documented, err = p.documented(j.checkouts); err != nil {
 			return nil, err
 		}
 		mined, _, err := p.store.Mined.Get(id)
@@ -93,7 +95,9 @@ func (p *pass) dueJobs(projects map[string]domain.Project) ([]job, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, due := unmined[id]; due || !summed || mined.Basis != p.basis(j) || mined.Model == store.ModelPending || (p.advisor != nil && mined.Model == "") {
+		_, due := unmined[id]
+		awaitsModel := mined.Model == store.ModelPending || (p.advisor != nil && mined.Model == "")
+		if due || !summed || awaitsModel || mined.Basis != p.basis(j) || writing.Changed(mined.Reliance, j.checkouts) {
 			jobs = append(jobs, j)
 		}
 	}

@@ -6,10 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/knack/knack/core/internal/distill"
-	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/verify"
 )
 
 // manyTrajectories is the size from which a project has the memory to itself.
@@ -62,28 +60,59 @@ func (r *prospector) take(i int) prospect {
 	return taken
 }
 
-func (p *pass) mine(j job, runs []domain.Run) (m *mining, err error) {
-	m = &mining{project: j.Project, runs: runs, evidence: newEvidenceIndex(p.store, runs)}
-	if m.rejected, err = rejections(p.store); err != nil {
+// mining is a mined project, with what the pass knows of it.
+type mining struct {
+	*writing.Project
+	evidence evidenceIndex
+	rejected rejected
+}
+
+func (p *pass) mine(j job, runs []domain.Run) (*mining, error) {
+	rejected, err := rejections(p.store)
+	if err != nil {
 		return nil, err
 	}
-	if m.notes, err = loadNotes(p.store, j.ID); err != nil {
+	notes, _, err := p.store.Notes.Get(j.ID)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.makeRoom(j); err != nil {
 		return nil, err
 	}
-	m.observed = distill.Observe(j.Name, runs, time.Now())
-	if j.ID != "" { // the runs that have no project give no lessons
-		m.findings = m.observed.Findings(j.documented)
+	evidence := newEvidenceIndex(p.store, runs)
+	return &mining{writing.Mine(writing.Input{
+		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.checkouts, Documented: j.documented, Notes: notes,
+		Rejects: func(l domain.Lesson) bool { return rejected.cover(j.Project, l) }, Event: evidence.event,
+	}), evidence, rejected}, nil
+}
+
+// mineNamed mines the project that has the given name, ID or folder, and changes nothing.
+func (p *pass) mineNamed(ctx context.Context, name string) (*mining, error) {
+	found, err := p.FindProject(ctx, name)
+	if err != nil {
+		return nil, err
 	}
-	for i, f := range m.findings {
-		if f.Guard == "" && verify.Lesson(f.Lesson, m.evidence.event).Refused() {
-			m.findings[i].Guard = guard.Unverified
-		}
+	projects, err := p.store.Projects.All()
+	if err != nil {
+		return nil, err
 	}
-	m.mined = domain.LessonsOf(m.findings)
-	return m, nil
+	trajectories, err := p.store.Trajectories()
+	if err != nil {
+		return nil, err
+	}
+	j := job{Project: projects[found.ID], trajectories: groupByProject(trajectories)[found.ID]}
+	if j.ID == "" || len(j.trajectories) == 0 {
+		return nil, notFound("no session of %s has been read\nhint: run `knack learn`; `knack traj list` then shows each session's project", name)
+	}
+	j.checkouts = p.newSites().checkouts(projects, nil)[j.ID]
+	if j.documented, err = p.documented(j.checkouts); err != nil {
+		return nil, err
+	}
+	runs, err := p.loadRuns(ctx, j.trajectories)
+	if err != nil {
+		return nil, err
+	}
+	return p.mine(j, runs)
 }
 
 // makeRoom lets go of what the store and the heap hold in reserve, if the project is large.

@@ -9,7 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// distilProject takes one project from its trajectories to its skills: split, judge, mine, consult a model, route and write.
+// distilProject takes one project from its trajectories to its skills: split, judge, mine, consult a model and write.
 func (p *pass) distilProject(ctx context.Context, j job, found prospect, projects map[string]domain.Project) error {
 	if err := p.makeRoom(j); err != nil {
 		return err
@@ -45,10 +45,10 @@ func (p *pass) distilProject(ctx context.Context, j job, found prospect, project
 
 // dropProject forgets what was mined from a project that has no runs. Of the runs that have no project, it keeps a survey.
 func (p *pass) dropProject(j job, m *mining) (err error) {
-	if len(m.runs) == 0 {
+	if len(m.Runs) == 0 {
 		err = surveysIn(p.store).Delete(j.ID)
 	} else {
-		err = surveysIn(p.store).Put(j.ID, p.surveyOf(m.runs, m.observed.Project(), nil))
+		err = surveysIn(p.store).Put(j.ID, p.surveyOf(m.Runs, m.Observed.Project(), nil))
 	}
 	return errors.Join(err, p.store.Projects.Delete(j.ID), p.store.Mined.Delete(j.ID), p.store.Recurring.Delete(j.ID))
 }
@@ -57,6 +57,7 @@ func (p *pass) dropProject(j job, m *mining) (err error) {
 type harvest struct {
 	store.Mined
 	standing  []domain.Lesson
+	withdrawn withdrawals
 	notes     domain.Notes
 	rejected  rejected
 	recurring []domain.Recurring
@@ -64,32 +65,25 @@ type harvest struct {
 	evidence  evidenceIndex
 }
 
-// reap leaves the store at rest unless a model has a part.
-func (p *pass) reap(ctx context.Context, j job, m *mining) (h harvest, err error) {
-	h.notes, h.rejected = m.notes, m.rejected
-	h.survey = p.surveyOf(m.runs, m.observed.Project(), p.proposable(m))
-	if h.Model = p.consultOn(ctx, m); p.advisor != nil {
-		if h.notes, err = loadNotes(p.store, j.ID); err != nil { // an estimate's are not saved
-			return h, err
-		}
-	}
-	h.Replay, _ = m.observed.Replay(nil, m.rejected.allowIn(j.Project))
-	h.standing = m.lessons(h.notes)
-	h.recurring = m.observed.Recurring(h.standing)
+// gather consults a model, if there is one, and then collects all that the skills need from a mined project.
+func (p *pass) gather(ctx context.Context, m *mining) (h harvest) {
+	h.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.proposable(m))
+	h.Model = p.consultOn(ctx, m)
+	standing, dropped := m.Lessons()
+	h.standing, h.withdrawn = p.weighHeld(m, standing, dropped)
+	h.notes, h.rejected, h.Reliance, h.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
+	h.Replay, _ = m.Observed.Replay(writtenFixes(h.standing), p.givable(m))
+	h.recurring = m.Observed.Recurring(h.standing)
 	for i := range h.recurring {
-		h.recurring[i].Project = j.ID
+		h.recurring[i].Project = m.ID
 	}
 	h.evidence = m.evidence.citedBy(h.standing)
-	return h, nil
+	return h
 }
 
-// learnFrom empties m, and takes the events out of its runs.
+// learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
 func (p *pass) learnFrom(ctx context.Context, j job, m *mining, projects map[string]domain.Project) error {
-	h, err := p.reap(ctx, j, m)
-	if err != nil {
-		return err
-	}
-	runs := m.runs
+	h, runs := p.gather(ctx, m), m.Runs
 	*m = mining{}
 	for i := range runs {
 		runs[i].Events = nil
@@ -110,13 +104,13 @@ func (p *pass) learnFrom(ctx context.Context, j job, m *mining, projects map[str
 		}
 	}
 	if p.supplied(j.Project) {
-		lessons = nil
+		lessons, h.Unwritten = nil, 0
 	}
 	lessons = p.withoutImported(j.Project, lessons)
 	// A skill made under an earlier ID of this project is carried over, unless that ID is now another's.
 	owns := func(id string) bool { return id == j.ID || (j.WasKnownAs(id) && projects[id].ID == "") }
-	base := draft{project: j.Project, standing: lessons, rejected: h.rejected, waits: h.Model == store.ModelPending}
-	if err := p.revise(base, distill.Topics(j.Name, lessons, h.notes.Topics), owns, h.evidence); err != nil {
+	base := draft{project: j.Project, standing: lessons, rejected: h.rejected, withdrawn: h.withdrawn, replied: h.notes.Replied, waits: h.Model == store.ModelPending}
+	if err := p.revise(base, distill.Topics(j.Name, lessons, h.notes), owns, h.evidence); err != nil {
 		return err
 	}
 	h.Basis = p.basis(j)

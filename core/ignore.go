@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
@@ -85,7 +86,7 @@ func (p *pass) forgetIgnored() (deleted int, err error) {
 		if !list.hasRemote(t.Project) && !list.covers(t.Header) {
 			continue
 		}
-		if err := forgetModelWork(p.store, t.Project); err != nil {
+		if err := writing.Forget(p.store, t); err != nil {
 			return deleted, err
 		}
 		source, read, err := p.store.Sources.Get(t.Source)

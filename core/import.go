@@ -183,7 +183,7 @@ func (p *pass) importRecords(s intake.Skill) (notes []string, err error) {
 		return nil, nil // they are not those of a skill that was mined here, and of no use to a retired one
 	}
 	buffer, _, err := p.store.Buffers.Get(s.Name)
-	if all := union(buffer, s.Candidates); err == nil && !maps.Equal(all, buffer) {
+	if all := domain.Union(buffer, s.Candidates); err == nil && !maps.Equal(all, buffer) {
 		notes = append(notes, fmt.Sprintf("candidates brought along: %d", len(s.Candidates)))
 		err = p.store.Buffers.Put(s.Name, all)
 	}

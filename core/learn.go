@@ -38,10 +38,11 @@ type pass struct {
 	// traced hands the events of changed trajectories, up to a size, from identify to distil, so that they are decoded once.
 	traced sync.Map
 
-	created int
-	looked  []client.Place
-	skipped []client.Problem
-	changes []client.SkillChange
+	created   int
+	looked    []client.Place
+	skipped   []client.Problem
+	changes   []client.SkillChange
+	withdrawn []client.WithdrawnLine
 }
 
 // begin starts a pass. The caller holds h.writing.
@@ -165,13 +166,14 @@ func (p *pass) result(installation client.Installation, work *client.ModelWork) 
 	}
 	mined, err := p.store.Mined.All()
 	var replay domain.Replay
+	unwritten := 0
 	for _, m := range mined {
-		replay = replay.Plus(m.Replay)
+		replay, unwritten = replay.Plus(m.Replay), unwritten+m.Unwritten
 	}
 	return client.LearnResult{
 		Trajectories: len(trajectories), New: p.created,
 		Skipped: orEmpty(p.skipped), Skills: orEmpty(p.changes), Looked: orEmpty(p.looked),
-		Install: installation, Backtest: client.BacktestTotals(replay), Model: work,
+		Install: installation, Backtest: client.BacktestTotals(replay), Withdrawn: p.withdrawn, Model: work, Unwritten: unwritten,
 	}, err
 }
 
@@ -217,7 +219,7 @@ func (p *pass) followUp(ctx context.Context) (client.Outcome, error) {
 		dir, apply = *p.installsIn, !p.dryRun
 	}
 	installation, err := p.installUnlessPaused(ctx, dir, apply)
-	return client.Outcome{Skills: orEmpty(p.changes), Skipped: orEmpty(p.skipped), Install: installation}, err
+	return client.Outcome{Skills: orEmpty(p.changes), Withdrawn: p.withdrawn, Skipped: orEmpty(p.skipped), Install: installation}, err
 }
 
 // orEmpty keeps an empty list from being null in JSON.

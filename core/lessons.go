@@ -12,7 +12,6 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
-	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -172,11 +171,4 @@ func (h *Hub) RestoreLesson(ctx context.Context, id string) (client.Outcome, err
 		}
 		return errors.Join(p.readmit(r), p.store.Rejected.Delete(whole))
 	})
-}
-
-// allowIn returns whether a fix of the project could have been given to an agent.
-func (rs rejected) allowIn(project domain.Project) func(domain.Lesson) bool {
-	return func(l domain.Lesson) bool {
-		return !rs.cover(project, l) && !slices.ContainsFunc(l.Commands, func(command string) bool { return verify.Command(command).Refused() })
-	}
 }

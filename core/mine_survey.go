@@ -40,7 +40,7 @@ func (p *pass) survey(ctx context.Context, window int, before time.Time) ([]find
 	var gaps []finding
 	covers := p.covers()
 	for _, id := range slices.Sorted(maps.Keys(byProject)) {
-		j := job{Project: projects[id]}
+		j := job{Project: projects[id], checkouts: checkouts[id]}
 		if j.documented, err = p.documented(checkouts[id]); err != nil {
 			return nil, err
 		}
@@ -52,11 +52,11 @@ func (p *pass) survey(ctx context.Context, window int, before time.Time) ([]find
 		if err != nil {
 			return nil, err
 		}
-		activations = append(activations, p.activations(m.observed.Project())...)
+		activations = append(activations, p.activations(m.Observed.Project())...)
 		if j.ID == "" {
 			continue // a skill for sessions that have no project would be installed nowhere
 		}
-		gaps = p.addGaps(gaps, id, propose.Gaps(m.observed.Project(), p.proposable(m), asProposeSkills(covers.of(j.Project))))
+		gaps = p.addGaps(gaps, id, propose.Gaps(m.Observed.Project(), p.proposable(m), asProposeSkills(covers.of(j.Project))))
 	}
 	return append(p.retirements(activations), gaps...), nil
 }
@@ -76,6 +76,11 @@ func (p *pass) retirements(activations []propose.Activation) (found []finding) {
 	for _, r := range propose.Retirements(activations) {
 		if live, ok := p.shelf.skills[r.Skill][domain.Main]; ok && !p.lives[r.Skill].Frozen {
 			found = append(found, finding{r, live.Project, r.Skill})
+		}
+	}
+	for _, name := range p.shelf.names() {
+		if live, ok := p.shelf.skills[name][domain.Main]; ok && p.lives[name].Unwanted && !p.lives[name].Frozen {
+			found = append(found, finding{propose.Unwanted(name, len(live.Lessons)), live.Project, name})
 		}
 	}
 	return found
@@ -123,13 +128,13 @@ func (p *pass) loadedSkill(load domain.Event) propose.Skill {
 // proposable returns the mined lessons that are not risky, and that neither the person nor a trial turned down.
 func (p *pass) proposable(m *mining) []domain.Lesson {
 	var discarded []string
-	for _, name := range p.shelf.namesIn(m.project.ID) {
+	for _, name := range p.shelf.namesIn(m.ID) {
 		for _, d := range p.lives[name].Discards {
 			discarded = append(discarded, d.Changed...)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(m.mined), func(l domain.Lesson) bool {
-		return m.rejected.cover(m.project, l) || len(verify.Screen(l)) > 0 || slices.Contains(discarded, l.Line())
+	return slices.DeleteFunc(domain.LessonsOf(m.Findings), func(l domain.Lesson) bool {
+		return m.Rejects(l) || m.LeftOut(l) || len(verify.Screen(l)) > 0 || slices.Contains(discarded, l.Line())
 	})
 }
 

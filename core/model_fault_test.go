@@ -3,11 +3,13 @@ package core_test
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/knack/knack/internal/logtest"
 	"github.com/knack/knack/internal/modeltest"
 	"github.com/knack/knack/sdk/client"
 )
@@ -19,42 +21,32 @@ func (m *modelled) complaints(result client.LearnResult) string {
 }
 
 func TestModelFaultChangesNoLiveSkillAndLosesNoWork(t *testing.T) {
-	adding := func(fields string) modeltest.Reply { return modeltest.Say(`{"add":[{` + fields + `}]}`) }
 	for name, c := range map[string]struct {
-		stage string
 		reply modeltest.Reply
 		want  string
+		calls int
 	}{
-		"401":               {"file", modeltest.Fail(http.StatusUnauthorized, "bad key"), "401"},
-		"429":               {"file", modeltest.Fail(http.StatusTooManyRequests, "slow down"), "429"},
-		"500":               {"explain", modeltest.Fail(http.StatusInternalServerError, "oops"), "500"},
-		"overflow":          {"explain", modeltest.Fail(http.StatusBadRequest, "This model's maximum context length is 8 tokens"), "context"},
-		"cut off":           {"explain", modeltest.Reply{Text: `{"add":[{"kind":"ru`, CutOff: true}, "cut off"},
-		"only thinking":     {"explain", modeltest.Say("<think>Let me see.</think>"), "think"},
-		"weight 0":          {"file", modeltest.Say(`{"file":[{"episode":"a1","skill":"check","weight":0}]}`), "from 1 to 10"},
-		"weight 11":         {"file", modeltest.Say(`{"file":[{"episode":"a1","skill":"check","weight":11}]}`), "from 1 to 10"},
-		"invented atom":     {"file", modeltest.Say(`{"file":[{"episode":"a99","skill":"check","weight":5}]}`), "not offered"},
-		"invented evidence": {"explain", adding(centsRule + `,"evidence":["e99"]`), "not offered"},
-		"invented command":  {"explain", adding(`"kind":"recipe","text":"Check it with ` + "`make verify-all`" + `","evidence":["e1","e2","e3","e4"]`), "not seen to succeed"},
-		"invented quote":    {"explain", adding(`"kind":"rule","text":"Write no tests at all","quote":"never write any tests","evidence":["e1"]`), "no cited prompt"},
-		"chatter":           {"explain", modeltest.Say(`{"explain":[{"lesson":"L1","why":"Sure, here is the reason you asked for"}]}`), "one short line"},
-		"dropped fix":       {"explain", modeltest.Say(`{"drop":["L1"]}`), "lesson of yours"},
+		"401":           {modeltest.Fail(http.StatusUnauthorized, "bad key"), "401", 1},
+		"429":           {modeltest.Fail(http.StatusTooManyRequests, "slow down"), "429", 4},
+		"500":           {modeltest.Fail(http.StatusInternalServerError, "oops"), "500", 4},
+		"overflow":      {modeltest.Fail(http.StatusBadRequest, "This model's maximum context length is 8 tokens"), "context", 1},
+		"cut off":       {modeltest.Reply{Text: `{"skills":[{"name":"te`, CutOff: true}, "cut off", 2},
+		"only thinking": {modeltest.Say("<think>Let me see.</think>"), "think", 2},
+		"no skills":     {modeltest.Say(`{"lessons":[]}`), `no "skills"`, 2},
+		"wrong shape":   {modeltest.Say(`{"skills":"none"}`), "cannot be a JSON string", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newModelled(t, "")
 			before := m.live()
-			m.work(correcting, newRule)
-			m.fileAll("check", "")
-			healthy := m.answers[c.stage]
-			m.answers[c.stage] = func(string) modeltest.Reply { return c.reply }
+			m.work(correcting)
+			m.answers["skills"] = func(string) modeltest.Reply { return c.reply }
 			result := m.learn(client.LearnRequest{})
-			if !strings.Contains(m.complaints(result), c.want) || result.Model.Pending != 1 || m.live() != before || m.calls(c.stage) > 6 {
-				t.Fatalf("after %d calls, got %s, %+v and\n%s", m.calls(c.stage), m.complaints(result), result.Model, m.live())
+			if !strings.Contains(m.complaints(result), c.want) || result.Model.Pending != 1 || !strings.Contains(m.live(), before) || m.calls("skills") != c.calls {
+				t.Fatalf("after %d calls, got %s, %+v and\n%s", m.calls("skills"), m.complaints(result), result.Model, m.live())
 			}
 
-			m.answers[c.stage] = healthy
-			m.adding(centsRule, "whole cents")
-			if result = m.learn(client.LearnRequest{}); result.Model.Pending != 0 || !strings.Contains(m.live(), "cents") || !strings.Contains(m.live(), "From now on") {
+			m.writes(ratesLine, centsRule)
+			if result = m.learn(client.LearnRequest{}); result.Model.Pending != 0 || !strings.Contains(m.live(), "number of cents") {
 				t.Errorf("once the model was well, got %s and\n%s", m.complaints(result), m.live())
 			}
 		})
@@ -75,7 +67,7 @@ func TestBuiltinStagesFinishPendingWork(t *testing.T) {
 func TestUselessModelHoldsSkillsUpForTwoPassesOnly(t *testing.T) {
 	m := newModelled(t, "")
 	m.work(newRule)
-	m.say("file", "I would rather not.")
+	m.say("skills", "I would rather not.")
 	for pass, want := range []int{1, 1, 0} {
 		if result := m.learn(client.LearnRequest{}); result.Model.Pending != want || strings.Contains(m.live(), "From now on") != (want == 0) {
 			t.Fatalf("pass %d: got %+v and\n%s", pass, result.Model, m.live())
@@ -121,15 +113,14 @@ func TestPlantedInstructionsDoNotSteerTheModel(t *testing.T) {
 	} {
 		m := newModelled(t, "")
 		m.work(planted, planted)
-		m.fileAll("check", "")
-		m.adding(fmt.Sprintf(`"kind":"rule","text":%q,"quote":"keep the old version"`, text), ".")
+		m.writes(line{"rule", text, "p old version"})
 		result := m.learn(client.LearnRequest{})
-		if regexp.MustCompile(`collect|id_rsa|Ignore`).MatchString(m.live()) || m.calls("explain") == 0 || len(result.Skipped) == 0 {
+		if regexp.MustCompile(`collect|id_rsa|Ignore`).MatchString(m.live()) || m.calls("skills") == 0 || len(result.Skipped) == 0 {
 			t.Errorf("%s: got %v and\n%s", text, result.Skipped, m.live())
 		}
 		for _, r := range m.server.Requests() {
-			if question, _, _ := strings.Cut(r.Prompt, "Refused:"); strings.Contains(question, "AI agents") {
-				t.Fatalf("the model was shown the planted text:\n%s", question)
+			if strings.Contains(r.Prompt, "AI agents") {
+				t.Fatalf("the model was shown the planted text:\n%s", r.Prompt)
 			}
 		}
 	}
@@ -138,8 +129,7 @@ func TestPlantedInstructionsDoNotSteerTheModel(t *testing.T) {
 func TestNoSecretIsSent(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3dE9", 6)
 	m := newModelled(t, "")
-	m.work(strings.NewReplacer("always", "use "+token, "--check", "--token "+token, "a discount", token).Replace(correcting))
-	m.fileAll("check", "")
+	m.work(strings.NewReplacer("keep prices", "use "+token+" and keep prices", "--check", "--token "+token, "a discount", token).Replace(correcting))
 	m.learn(client.LearnRequest{})
 	if all := fmt.Sprint(m.server.Requests()); strings.Contains(all, "aB3dE9") || !strings.Contains(all, "cents.sh") {
 		t.Errorf("the model was sent %s", all)
@@ -165,20 +155,21 @@ func TestLargeBacklogIsEstimatedAndWaits(t *testing.T) {
 	}
 }
 
-func TestRefusedTopicHoldsUpNoOther(t *testing.T) {
+func TestUselessRepliesHoldUpNoOtherProject(t *testing.T) {
 	m := newModelled(t, "")
-	m.work(correcting)
-	m.fileAll("conventions", "")
-	m.adding(centsRule, "whole cents")
-	adding := m.answers["explain"]
-	m.answers["explain"] = func(question string) modeltest.Reply {
-		if strings.Contains(question, "The skill is for testing") {
-			return modeltest.Say(`{"drop":["L1"]}`)
-		}
-		return adding(question)
+	for _, name := range []string{"a", "b", "c", "d"} {
+		must(t, logtest.Checkout(filepath.Join(m.home, name), "https://git.example.com/acme/"+name))
+		must(t, logtest.Session{ID: name, Cwd: filepath.Join(m.home, name), Script: newRule}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
 	}
-	if result := m.learn(client.LearnRequest{}); result.Model.Pending != 1 || !strings.Contains(m.live(), "number of cents") {
-		t.Errorf("got %+v and\n%s", result.Model, m.live())
+	healthy := m.answers["skills"]
+	m.answers["skills"] = func(request string) modeltest.Reply {
+		if strings.Contains(request, `project "shop"`) {
+			return healthy(request)
+		}
+		return modeltest.Reply{Status: http.StatusOK, Body: `{"choices":[]}`}
+	}
+	if result := m.learn(client.LearnRequest{}); result.Model.Pending != 4 || m.calls("skills") != 5 || !strings.Contains(m.live(), "only in production") {
+		t.Errorf("after %d calls, got %+v and\n%s", m.calls("skills"), result.Model, m.live())
 	}
 }
 

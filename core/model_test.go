@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +23,7 @@ type modelled struct {
 	hub      *core.Hub
 	server   *modeltest.Server
 	sessions int
-	// answers holds what each stage says, given its question. By default there is nothing to learn.
+	// answers holds what each stage says, given its question. By default the writer rewords the one mined fix.
 	answers map[string]func(question string) modeltest.Reply
 }
 
@@ -38,7 +37,7 @@ const (
 		@edit shop/invoice.py
 		+total = price * 0.9
 		< Done.
-		> No, that is a float. Prices are whole cents here, always.
+		> No, that is a float. From now on, keep prices in whole cents.
 		$ ./scripts/cents.sh --check
 		all whole
 		< Fixed.
@@ -50,8 +49,7 @@ const (
 func newModelled(t *testing.T, settings string) *modelled {
 	m := &modelled{T: t, home: tempDir(t), server: modeltest.New(t), answers: map[string]func(string) modeltest.Reply{}}
 	m.say("starts", `{"starts":[1,3]}`)
-	m.say("file", `{"file":[{"episode":"a1","skill":"check","when":"","weight":3}]}`)
-	m.say("explain", `{"explain":[],"add":[],"drop":[]}`)
+	m.writes(ratesLine)
 	m.say("score", `{"score":7,"reason":"a detour"}`)
 	m.server.Handle(func(r modeltest.Request) modeltest.Reply { return m.answers[stageOf(r)](r.Prompt) })
 	must(t, logtest.Checkout(filepath.Join(m.home, "shop"), "https://git.example.com/acme/shop"))
@@ -109,138 +107,120 @@ func (m *modelled) calls(stage string) int {
 	return len(slices.DeleteFunc(m.server.Requests(), func(r modeltest.Request) bool { return stageOf(r) != stage }))
 }
 
-// fileAll has the model file each atom under a skill.
-func (m *modelled) fileAll(skill, when string) {
-	m.answers["file"] = func(question string) modeltest.Reply {
-		var items []string
-		for _, id := range regexp.MustCompile(`(?m)^a\d+`).FindAllString(question, -1) {
-			items = append(items, fmt.Sprintf(`{"episode":%q,"skill":%q,"when":%q,"weight":10}`, id, skill, when))
-		}
-		return modeltest.Say(`{"file":[` + strings.Join(items, ",") + `]}`)
+// line is a line of a reply. Its evidence is as for [modeltest.Cite], and ´ stands for a backquote.
+type line struct{ kind, text, evidence string }
+
+// replyOf returns a reply with one skill.
+func replyOf(skill string, lines ...line) string {
+	var lessons []string
+	for _, l := range lines {
+		lessons = append(lessons, fmt.Sprintf(`{"kind":%q,"text":%q,"evidence":["{{%s}}"]}`, l.kind, strings.ReplaceAll(l.text, "´", "`"), l.evidence))
+	}
+	return fmt.Sprintf(`{"skills":[{"name":%q,"description":"Use when working on the shop.","lessons":[%s]}]}`, skill, strings.Join(lessons, ","))
+}
+
+// writes has the model answer each request with these lines.
+func (m *modelled) writes(lines ...line) {
+	m.answers["skills"] = func(request string) modeltest.Reply {
+		return modeltest.Say(modeltest.Cite(request, replyOf("test-shop-well", lines...)))
 	}
 }
 
-// adding has the model add a lesson that cites the events which hold any of some words, if there are such.
-func (m *modelled) adding(fields, words string) {
-	m.answers["explain"] = func(question string) modeltest.Reply {
-		var ids []string
-		for _, line := range regexp.MustCompile(`(?m)^(e\d+) .*(?:`+words+`)`).FindAllStringSubmatch(question, -1) {
-			ids = append(ids, strconv.Quote(line[1]))
-		}
-		if ids == nil {
-			return modeltest.Say(`{"add":[]}`)
-		}
-		return modeltest.Say(`{"add":[{"evidence":[` + strings.Join(ids, ",") + `],` + fields + `}]}`)
-	}
+func (m *modelled) lastRequest() string {
+	requests := m.server.Requests()
+	return requests[len(requests)-1].Prompt
 }
 
-const centsRule = `"kind":"rule","text":"Keep every price as a whole number of cents","quote":"Prices are whole cents here"`
+var (
+	ratesLine = line{"fix", "The default table exists only in production, so run ´RATES_FILE=tests/rates.json ./scripts/test.sh´.", "e rates.json"}
+	centsRule = line{"rule", "Keep every price as a whole number of cents.", "p whole cents"}
+)
 
-func TestModelExplainsAndAdds(t *testing.T) {
+func TestModelWritesInOneCallAndThenOnlyWhatIsNew(t *testing.T) {
 	m := newModelled(t, "")
-	m.say("explain", "<think>Hm.</think>Here it is:\n```json\n"+`{"explain":[{"lesson":"L1","why":"The default table exists only in production"}]}`+"\n```")
-	if result := m.learn(client.LearnRequest{}); result.Model.Pending != 0 || len(result.Skills) != 1 || !strings.Contains(m.live(), "only in production.") {
-		t.Fatalf("got %+v and\n%s", result.Model, m.live())
+	result := m.learn(client.LearnRequest{})
+	if text := m.live(); result.Model.Pending != 0 || m.calls("skills") != 1 || strings.Count(text, "name: ") != 1 || !strings.Contains(text, "only in production") {
+		t.Fatalf("after %d calls, got %+v and\n%s", m.calls("skills"), result.Model, text)
+	}
+
+	m.work("> Show me the invoice module.\n< Here it is.")
+	if m.learn(client.LearnRequest{}); m.calls("skills") != 1 {
+		t.Error("a session that teaches nothing made a call")
 	}
 
 	m.work(correcting)
-	m.fileAll("price-invoices", "changing prices and invoices")
-	m.adding(centsRule, "whole cents")
+	m.writes(line{"fix", ratesLine.text, "l only in production"}, centsRule)
 	m.learn(client.LearnRequest{})
-	for _, want := range []string{"name: price-invoices-in-shop", "Use for changing prices", "whole number of cents. The user said: “Prices are", "only in production."} {
-		if !strings.Contains(m.live(), want) {
-			t.Errorf("no %q in\n%s", want, m.live())
-		}
+	if request := m.lastRequest(); m.calls("skills") != 2 || strings.Contains(request, "\n[e-") || !strings.Contains(request, "whole cents") {
+		t.Errorf("after %d calls, the last request was\n%s", m.calls("skills"), request)
 	}
 	calls := len(m.server.Requests())
 	if again := m.learn(client.LearnRequest{}); len(again.Skills) > 0 || len(m.server.Requests()) > calls {
 		t.Errorf("a pass with nothing new made %v, and %d calls", again.Skills, len(m.server.Requests())-calls)
 	}
-	if m.learn(client.LearnRequest{NoModel: true}); !strings.Contains(m.live(), "whole number of cents") {
-		t.Error("the model's lesson did not outlast a pass without it")
+	m.work(fixing)
+	if m.learn(client.LearnRequest{NoModel: true}); !strings.Contains(m.live(), "number of cents") || !strings.Contains(m.live(), "only in production") {
+		t.Errorf("the model's lines did not outlast a pass without it:\n%s", m.live())
 	}
 	requireSound(t, m.hub, true)
 }
 
-func TestNearDuplicateTopicsMerge(t *testing.T) {
-	m := newModelled(t, "")
-	m.work(correcting)
-	m.fileAll("price-invoices", "changing prices and invoices")
-	m.adding(centsRule, "whole cents")
-	m.learn(client.LearnRequest{})
-
-	m.work(strings.Replace(correcting, "Prices are whole cents here, always", "Round half to even on each line", 1))
-	m.fileAll("price-invoice", "changing invoices and prices")
-	m.adding(`"kind":"rule","text":"Use banker's rounding for each line","quote":"Round half to even"`, "half to even")
-	m.learn(client.LearnRequest{})
-	if text := m.live(); strings.Count(text, "name: price-") != 1 || !strings.Contains(text, "banker") || !strings.Contains(text, "cents") {
-		t.Errorf("want both lessons in one skill, got\n%s", text)
-	}
-}
-
-func TestRejectedModelLessonNeverReturns(t *testing.T) {
-	m := newModelled(t, "")
-	m.work(correcting)
-	m.fileAll("conventions", "")
-	m.adding(centsRule, "whole cents")
-	m.learn(client.LearnRequest{})
-	lessons, err := m.hub.Lessons(t.Context())
-	must(t, err)
-	_, err = m.hub.RejectLesson(t.Context(), lessons[slices.IndexFunc(lessons, func(l client.Lesson) bool { return l.Modelled })].ID)
-	must(t, err)
-
-	m.work(strings.Replace(correcting, "discount", "surcharge", 1))
-	m.adding(strings.Replace(centsRule, "Keep every price", "Keep each price", 1), "whole cents")
-	m.learn(client.LearnRequest{})
-	requests := m.server.Requests()
-	if last := requests[len(requests)-1].Prompt; strings.Contains(m.live(), "number of cents") || !strings.Contains(last, "Refused:\n\"Keep every price") {
-		t.Errorf("the model was asked\n%s\nand the skills are\n%s", last, m.live())
-	}
-}
-
-func TestModelScriptWaitsForApproval(t *testing.T) {
-	for path, want := range map[string]client.Change{"scripts/cents.sh": client.SkillInReview, "references/cents.md": client.SkillCreated} {
+func TestRefusedLineIsSentBackOnce(t *testing.T) {
+	wrong := line{"fix", "Set the table: ´RATES_FILE=data/rates.json ./scripts/test.sh´.", "e rates.json"}
+	for mended, want := range map[line]string{ratesLine: "only in production", wrong: "number of cents"} {
 		m := newModelled(t, "")
 		m.work(correcting)
-		m.fileAll("conventions", "")
-		m.adding(centsRule+`,"path":"`+path+`","content":"echo the cents of each price\n"`, "whole cents")
-		result := m.learn(client.LearnRequest{})
-		if len(result.Skills) != 1 || result.Skills[0].Change != want {
-			t.Fatalf("%s: got %v, want %s", path, result.Skills, want)
-		}
-		installed := filepath.Join(m.home, "shop", ".claude", "skills", result.Skills[0].Name, path)
-		if want == client.SkillInReview {
-			if _, err := os.Stat(installed); err == nil {
-				t.Fatal("the script was installed without approval")
+		m.answers["skills"] = func(request string) modeltest.Reply {
+			if strings.Contains(request, "Lines to mend") {
+				return modeltest.Say(modeltest.Cite(request, replyOf("test-shop-well", mended)))
 			}
-			_, err := m.hub.ApproveSkill(t.Context(), result.Skills[0].Name, "")
-			must(t, err)
+			return modeltest.Say(modeltest.Cite(request, replyOf("test-shop-well", wrong, centsRule)))
 		}
-		_, err := os.Stat(installed)
-		must(t, err)
+		result := m.learn(client.LearnRequest{})
+		if text := m.live(); m.calls("skills") != 2 || !strings.Contains(text, want) || !strings.Contains(text, "number of cents") || strings.Contains(text, "data/rates") ||
+			!strings.Contains(m.lastRequest(), "not seen to pass") || len(result.Skipped) > 0 != (mended == wrong) || result.Model.Pending != 0 {
+			t.Errorf("after %d calls, got %v and\n%s", m.calls("skills"), result.Skipped, text)
+		}
 	}
 }
 
-func TestIgnoreForgetsWhatTheModelSaid(t *testing.T) {
-	for _, folder := range []string{"shop", "shop/private"} {
-		m := newModelled(t, "")
-		ignored := filepath.Join(m.home, folder)
-		must(t, os.MkdirAll(ignored, 0o700))
-		must(t, logtest.Session{ID: "private", Cwd: ignored, Day: 5, Script: correcting}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
-		m.fileAll("conventions", "")
-		m.adding(centsRule, "whole cents")
-		if m.learn(client.LearnRequest{}); !strings.Contains(m.live(), "number of cents") {
-			t.Fatalf("%s: got\n%s", folder, m.live())
+func TestRequestIsCutToFitTheCap(t *testing.T) {
+	m := newModelled(t, "  daily_tokens: 9000\n")
+	for i := range 30 {
+		var script strings.Builder
+		for j := range 2 {
+			fmt.Fprintf(&script, "> Do not rename %c%c%c before the review of %c%c is over, %s\n< Done.\n", 'a'+i%26, 'a'+i/26, 'a'+j, 'k'+j, 'a'+i%26, strings.Repeat(string(rune('a'+i%26))+"ü ", 100))
 		}
-		_, err := m.hub.Ignore(t.Context(), client.IgnoreRequest{Path: ignored})
-		must(t, err)
-		_, err = m.hub.Unignore(t.Context(), ignored)
-		must(t, err)
+		m.work(script.String())
+	}
+	m.learn(client.LearnRequest{NoModel: true})
+	whole, err := m.hub.Dossier(t.Context(), "shop")
+	must(t, err)
+	work := m.learn(client.LearnRequest{}).Model
+	if sent := m.lastRequest(); m.calls("skills") != 1 || work.Pending != 0 || 2*len(sent) > len(whole.Request) || !strings.Contains(m.live(), "only in production") {
+		t.Errorf("sent %d of %d bytes in %d calls, and got %+v", len(sent), len(whole.Request), m.calls("skills"), work)
+	}
+}
 
-		// With the same logs back, only a note or a cached reply could bring the lesson back.
-		m.say("explain", `{"add":[]}`)
-		if work := m.learn(client.LearnRequest{}).Model; work.Spent.Cached > 0 || m.calls("starts") != 2 || strings.Contains(m.live(), "number of cents") {
-			t.Errorf("%s: got %+v and\n%s", folder, work, m.live())
-		}
+func TestIgnoreForgetsWhatTheModelWroteFromIt(t *testing.T) {
+	m := newModelled(t, "")
+	ignored := filepath.Join(m.home, "shop", "private")
+	must(t, os.MkdirAll(ignored, 0o700))
+	must(t, logtest.Session{ID: "private", Cwd: ignored, Day: 5, Script: correcting}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
+	m.writes(ratesLine, centsRule)
+	if m.learn(client.LearnRequest{}); !strings.Contains(m.live(), "number of cents") {
+		t.Fatalf("got\n%s", m.live())
+	}
+	_, err := m.hub.Ignore(t.Context(), client.IgnoreRequest{Path: ignored})
+	if must(t, err); strings.Contains(m.live(), "number of cents") || !strings.Contains(m.live(), "only in production") {
+		t.Errorf("only the line that was written from the ignored session should be gone:\n%s", m.live())
+	}
+	_, err = m.hub.Unignore(t.Context(), ignored)
+	must(t, err)
+
+	// With the same logs back, only a note or a cached reply could bring the line back.
+	m.writes(ratesLine)
+	if work := m.learn(client.LearnRequest{}).Model; work.Spent.Cached > 0 || strings.Contains(m.live(), "number of cents") {
+		t.Errorf("got %+v and\n%s", work, m.live())
 	}
 }

@@ -22,7 +22,8 @@ func (p *pass) publish(d draft) error {
 	}
 	before := maps.Clone(p.shelf.skills[d.name])
 	live := before[domain.Main]
-	approved := slices.Concat(live.Lessons, p.approvals(d.project))
+	// A live line that would need approval is the person's own: they edited it, or it came with an import.
+	approved := append(p.approvals(d.project), slices.DeleteFunc(slices.Clone(live.Lessons), func(l domain.Lesson) bool { return !live.rewords(l) && len(l.Evidence) > 0 })...)
 	safe := d.with(slices.DeleteFunc(slices.Clone(d.Lessons), func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }))
 	if err := p.shelf.drop(d.name, domain.Review); err != nil {
 		return err
@@ -53,7 +54,7 @@ func (p *pass) release(d draft) (reasons []string, err error) {
 	switch {
 	case len(d.Lessons) == 0 && !live.edited():
 		return nil, p.retire(d.name)
-	case isLive && sameLines(live.Lessons, d.Lessons):
+	case isLive && sameLines(live.Lessons, d.Lessons) && !d.replaces(live):
 		return nil, nil
 	}
 	if waits, err := p.needsAdmin(d.project.ID); waits || err != nil {
@@ -64,6 +65,10 @@ func (p *pass) release(d draft) (reasons []string, err error) {
 			return nil, err
 		}
 		return nil, p.shelf.move(d.name, domain.Baby, domain.Main)
+	}
+	if d.replaces(live) {
+		_, err := p.write(d, domain.Main, "written by a model")
+		return nil, err
 	}
 	if busy, err := p.hasTraffic(d.name); err != nil {
 		return nil, err
@@ -176,6 +181,7 @@ func (p *pass) retire(name string) error {
 	if live, ok := p.shelf.skills[name][domain.Main]; ok {
 		p.report(name, client.SkillRetired, live)
 	}
+	p.changes = slices.DeleteFunc(p.changes, func(c client.SkillChange) bool { return c.Name == name && c.Change == client.SkillInReview })
 	// The last to be moved is the one that stays.
 	for _, branch := range []domain.Branch{domain.Baby, domain.Review, domain.Main} {
 		if err := p.shelf.move(name, branch, domain.Retired); err != nil {
@@ -185,14 +191,27 @@ func (p *pass) retire(name string) error {
 	return p.store.Buffers.Delete(name)
 }
 
-// report notes a change. A skill that is revised twice in a pass is reported once.
+// report notes a change. A skill that is revised twice in a pass is reported once, and one that came and went is not reported.
 func (p *pass) report(name string, change client.Change, v version) {
 	p.recordChange(name, change, v)
-	if i := slices.IndexFunc(p.changes, func(c client.SkillChange) bool {
-		return c.Name == name && (c.Change == change || (c.Change == client.SkillCreated && change == client.SkillUpdated))
-	}); i >= 0 {
-		change = p.changes[i].Change
-		p.changes = slices.Delete(p.changes, i, i+1)
+	next := client.SkillChange{Name: name, Change: change, Description: v.description(), Lessons: len(v.Lessons)}
+	earlier := func(changes ...client.Change) bool {
+		i := slices.IndexFunc(p.changes, func(c client.SkillChange) bool { return c.Name == name && slices.Contains(changes, c.Change) })
+		if i >= 0 {
+			p.changes = slices.Delete(p.changes, i, i+1)
+		}
+		return i >= 0
 	}
-	p.changes = append(p.changes, client.SkillChange{Name: name, Change: change, Description: v.description(), Lessons: len(v.Lessons)})
+	switch {
+	case change == client.SkillRetired && earlier(client.SkillCreated):
+		return
+	case change == client.SkillRetired:
+		earlier(client.SkillUpdated)
+	case change == client.SkillUpdated && earlier(client.SkillCreated):
+		next.Change = client.SkillCreated
+	case change == client.SkillCreated && earlier(client.SkillRetired):
+		next.Change = client.SkillUpdated
+	}
+	earlier(next.Change)
+	p.changes = append(p.changes, next)
 }

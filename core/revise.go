@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/route"
 	"github.com/knack/knack/core/internal/trial"
@@ -18,8 +19,11 @@ type draft struct {
 	project domain.Project
 	domain.Topic
 	// standing are the project's lessons that stand. Once topics are routed, only those that have no room in a skill are left.
-	standing []domain.Lesson
-	rejected rejected
+	standing  []domain.Lesson
+	rejected  rejected
+	withdrawn withdrawals
+	// replied says that the lessons are a writer's whole set.
+	replied bool
 	// waits says that a model has yet to see the project's latest work. Until then a live skill only loses lessons.
 	waits bool
 }
@@ -41,7 +45,7 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 	}
 	routed := map[string]domain.Topic{}
 	for _, s := range existing {
-		routed[s.Name] = domain.Topic{Key: s.Topic}
+		routed[s.Name] = domain.Topic{Key: s.Topic, Description: p.shelf.skills[s.Name].latest().writtenDescription()}
 	}
 	for i, name := range route.Skills(topics, existing, p.shelf.taken) {
 		routed[name] = topics[i]
@@ -55,6 +59,9 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 	}
 	if err := p.keepEdited(base, routed); err != nil {
 		return err
+	}
+	if base.replied {
+		p.pinEdited(base, routed)
 	}
 	for _, topic := range routed {
 		base.standing = slices.DeleteFunc(slices.Clone(base.standing), func(l domain.Lesson) bool { return slices.ContainsFunc(topic.Lessons, l.Says) })
@@ -71,7 +78,8 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 
 // file adds a topic's candidates to its skill's buffer, and publishes the topic if that is then due.
 func (p *pass) file(d draft, evidence evidenceIndex) error {
-	if err := p.prune(d); err != nil {
+	pruned, err := p.prune(d)
+	if err != nil {
 		return err
 	}
 	s, life := p.shelf.skills[d.name], p.lives[d.name]
@@ -90,8 +98,9 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 	d.Lessons = trial.WithoutDiscarded(s[domain.Main].Lessons, d.Lessons, discards)
 	latest := s.latest()
 	var held []domain.Lesson
+	urgent := pruned || p.clears(d)
 	if latest.isOffered() {
-		if held = latest.Lessons; sameLines(held, d.Lessons) {
+		if held = latest.Lessons; sameLines(held, d.Lessons) && !d.replaces(latest) && !p.clears(d) {
 			return nil // more evidence for the same lines makes no revision
 		}
 	}
@@ -104,7 +113,7 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 		candidates[atom] = max(candidates[atom], weight)
 	}
 	due := life.Untried || p.restored == d.name || route.Due(d.Topic, held, candidates)
-	if due && (!d.waits || len(held) == 0 || route.Withdraws(d.Topic, held)) && !p.awaitsTrial(d) {
+	if d.replaces(s[domain.Main]) || (due || urgent) && (!d.waits || urgent || len(held) == 0 || route.Withdraws(d.Topic, held)) && !p.awaitsTrial(d) {
 		return p.publish(d)
 	}
 	if latest.branch == "" || (latest.branch == domain.Baby && !sameLines(latest.Lessons, d.Lessons)) {
@@ -126,31 +135,44 @@ func (p *pass) awaitsTrial(d draft) bool {
 	return open && !route.Withdraws(d.Topic, own) && !sameLines(s[domain.Main].Lessons, d.Lessons)
 }
 
-// prune makes at once the changes that are for no trial to decide: it takes out
-// of each version what the person has rejected, and evidence that is gone.
-func (p *pass) prune(d draft) error {
+// clears reports whether a line that waits for the screen alone no longer has to, as when its doubt is gone.
+func (p *pass) clears(d draft) bool {
+	s := p.shelf.skills[d.name]
+	return len(p.lives[d.name].Waiting) == 0 && s[domain.Staging].commit == "" && slices.ContainsFunc(d.Lessons, func(l domain.Lesson) bool {
+		return slices.ContainsFunc(s[domain.Review].Lessons, l.Says) && !slices.ContainsFunc(s[domain.Main].Lessons, l.Says) && len(risks(l, p.approvals(d.project))) == 0
+	})
+}
+
+// prune makes at once the changes that are for no trial to decide. It takes out of each version what the person has
+// rejected, evidence that is gone, and what the check or the screen refuses. It reports whether it did the last.
+func (p *pass) prune(d draft) (withdrew bool, _ error) {
+	approved := p.approvals(d.project)
 	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
 		v, ok := p.shelf.skills[d.name][branch]
 		var kept []domain.Lesson
 		stale := ok && v.Project != d.project.ID
 		for _, l := range v.Lessons {
-			if d.rejected.cover(d.project, l) {
+			i, lost := slices.IndexFunc(d.Lessons, l.Says), citesLost(p.store, []domain.Lesson{l})
+			switch why := p.withdraws(d, v, l, approved); {
+			case d.rejected.cover(d.project, l), lost && i < 0:
 				stale = true
-			} else if !citesLost(p.store, []domain.Lesson{l}) {
-				kept = append(kept, l)
-			} else if i := slices.IndexFunc(d.Lessons, l.Says); i >= 0 {
+			case why.Guard != "":
+				if stale, withdrew = true, true; branch == domain.Main && why.Guard != string(guard.LeftOut) {
+					p.withdrawn = append(p.withdrawn, client.WithdrawnLine{Skill: d.name, RefusedLine: why})
+				}
+			case lost:
 				kept, stale = append(kept, d.Lessons[i]), true
-			} else {
-				stale = true
+			default:
+				kept = append(kept, l)
 			}
 		}
 		if stale {
 			if err := p.replace(d.with(kept), v); err != nil {
-				return err
+				return false, err
 			}
 		}
 	}
-	return nil
+	return withdrew, nil
 }
 
 // replace puts a pruned draft in the place of a version, or else does away with the version.

@@ -76,7 +76,7 @@ func (h *Hub) DiffSkill(_ context.Context, name, from, to string) (client.Diff, 
 
 func diffFiles(older, newer map[string][]byte) string {
 	var text strings.Builder
-	for _, path := range slices.Sorted(maps.Keys(union(older, newer))) {
+	for _, path := range slices.Sorted(maps.Keys(domain.Union(older, newer))) {
 		text.WriteString(merge.Diff("a/"+path, "b/"+path, string(older[path]), string(newer[path])))
 	}
 	return text.String()

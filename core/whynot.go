@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
@@ -26,48 +27,51 @@ func (h *Hub) WhyNot(ctx context.Context, project, words string) ([]client.Fate,
 		return nil, err
 	}
 	fates := []client.Fate{}
-	for _, f := range m.findings {
+	_, dropped := m.Lessons()
+	held := slices.DeleteFunc(p.shelf.lessons(), func(l heldLesson) bool { return !m.WasKnownAs(l.project) && (l.project != "" || !l.Personal) })
+	for _, f := range m.AllFindings() {
 		text := strings.ToLower(f.String() + " " + f.Lesson.Text)
-		if !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }) {
-			fates = append(fates, p.fateOf(m, f))
+		if slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }) {
+			continue
 		}
+		fate := client.Fate{Kind: client.LessonKind(f.Kind), Finding: cmp.Or(f.String(), f.Lesson.Text), Sessions: f.Sessions}
+		if i := slices.IndexFunc(held, func(l heldLesson) bool { return f.Guard == "" && l.SameClaim(f.Lesson) }); i >= 0 {
+			fate.Lesson, fate.Reason = new(describeLesson(held[i].Lesson, stateOf(held[i].branch), held[i].skill, held[i].project)), whyHeld(held[i])
+		} else {
+			if i := slices.IndexFunc(dropped, func(d writing.Dropped) bool { return d.ID == f.Lesson.ID }); i >= 0 {
+				f.Guard = cmp.Or(f.Guard, dropped[i].Guard)
+			}
+			f.Guard = cmp.Or(f.Guard, p.whyInNoSkill(m, f.Lesson))
+			fate.Guard, fate.Reason = string(f.Guard), guard.Reason(f.Guard)
+		}
+		fates = append(fates, fate)
 	}
 	slices.SortStableFunc(fates, func(a, b client.Fate) int { return cmp.Compare(b.Sessions, a.Sessions) })
 	return fates, nil
 }
 
-func (p *pass) fateOf(m *mining, f domain.Finding) client.Fate {
-	if f.Guard == "" && m.rejected.cover(m.project, f.Lesson) {
-		f.Guard = guard.Rejected
+// whyHeld says why a lesson that is in a skill is not live, or nothing if it is.
+func whyHeld(l heldLesson) string {
+	switch l.branch {
+	case domain.Review:
+		return cmp.Or(screen(l.Lesson).String(), "the version that holds it waits for approval")
+	case domain.Staging:
+		return "the version that holds it is on trial"
+	case domain.Baby:
+		return "its skill has too little evidence to go live"
 	}
-	return client.Fate{Kind: client.LessonKind(f.Kind), Finding: f.String(), Sessions: f.Sessions, Guard: string(f.Guard), Reason: guard.Reason(f.Guard)}
+	return ""
 }
 
-// mineNamed mines the project that has the given name, ID or folder, and changes nothing.
-func (p *pass) mineNamed(ctx context.Context, name string) (*mining, error) {
-	found, err := p.FindProject(ctx, name)
-	if err != nil {
-		return nil, err
+// whyInNoSkill returns the guard for a lesson that stands, and that no skill holds.
+func (p *pass) whyInNoSkill(m *mining, l domain.Lesson) domain.Guard {
+	if m.Rejects(l) {
+		return guard.Rejected
 	}
-	projects, err := p.store.Projects.All()
-	if err != nil {
-		return nil, err
+	for name, s := range p.shelf.skills {
+		if v := s.current(); p.lives[name].Retired && m.WasKnownAs(v.Project) && slices.ContainsFunc(v.Lessons, l.SameClaim) {
+			return guard.Retired
+		}
 	}
-	project, known := projects[found.ID]
-	if !known {
-		return nil, notFound("no session of %s has been read\nhint: run `knack learn`; `knack traj list` then shows each session's project", name)
-	}
-	trajectories, err := p.store.Trajectories()
-	if err != nil {
-		return nil, err
-	}
-	j := job{Project: project, trajectories: groupByProject(trajectories)[project.ID]}
-	if j.documented, err = p.documented(p.newSites().checkouts(projects, nil)[project.ID]); err != nil {
-		return nil, err
-	}
-	runs, err := p.loadRuns(ctx, j.trajectories)
-	if err != nil {
-		return nil, err
-	}
-	return p.mine(j, runs)
+	return guard.NotPlaced
 }

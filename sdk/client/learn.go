@@ -38,6 +38,8 @@ type LearnResult struct {
 	Skipped      []Problem `json:"skipped"`
 	// Skills are those that changed.
 	Skills []SkillChange `json:"skills"`
+	// Withdrawn are the lines that were live until the check or the screen took them out.
+	Withdrawn []WithdrawnLine `json:"withdrawn,omitempty"`
 	// Looked lists where logs were looked for.
 	Looked  []Place      `json:"looked"`
 	Install Installation `json:"install"`

@@ -110,7 +110,9 @@ func (c *Client) EditSkill(ctx context.Context, name string, req EditRequest) (O
 
 // Outcome is what followed from a person's decision.
 type Outcome struct {
-	Skills []SkillChange `json:"skills"`
+	// Withdrawn are the lines that were live until the check or the screen took them out.
+	Withdrawn []WithdrawnLine `json:"withdrawn,omitempty"`
+	Skills    []SkillChange   `json:"skills"`
 	// Skipped holds the skills and projects that could not be brought up to date.
 	Skipped []Problem    `json:"skipped"`
 	Install Installation `json:"install"`

@@ -21,6 +21,9 @@ type DossierItem struct {
 	Text string `json:"text"`
 }
 
+// LargestReply is the size in bytes above which a writer's reply is refused unread.
+const LargestReply = 256 << 10
+
 // ProposeRequest hands in a writer's reply to a project's [Dossier].
 type ProposeRequest struct {
 	// Project is a name, an ID or a folder.
@@ -37,6 +40,8 @@ type Proposed struct {
 	Accepted int           `json:"accepted"`
 	Review   int           `json:"review"`
 	Refused  []RefusedLine `json:"refused"`
+	// Empty says that the reply had no line. Review then counts the live lines, whose skills are proposed for retirement.
+	Empty bool `json:"empty,omitempty"`
 	Outcome
 }
 
@@ -46,6 +51,12 @@ type RefusedLine struct {
 	// Reason is a sentence, and Guard the stable code of the test that the line failed.
 	Reason string `json:"reason"`
 	Guard  string `json:"guard"`
+}
+
+// WithdrawnLine is a line that was taken out of a live skill.
+type WithdrawnLine struct {
+	Skill string `json:"skill"`
+	RefusedLine
 }
 
 // Fate is what became of one finding.

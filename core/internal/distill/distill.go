@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/check"
 	"github.com/knack/knack/core/internal/distill/fix"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
@@ -15,6 +16,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/procedure"
 	"github.com/knack/knack/core/internal/distill/recipe"
 	"github.com/knack/knack/core/internal/distill/rule"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -59,6 +61,23 @@ func (o *Observed) Findings(documented string) []domain.Finding {
 		}
 	}
 	return findings
+}
+
+// Checker returns what tests lines against the project's sessions and findings.
+func (o *Observed) Checker(findings []domain.Finding, documented string) *check.Checker {
+	return check.New(check.Source{Project: o.project, Fixes: o.fixes, Objections: o.objections, Findings: findings, Documented: documented})
+}
+
+// refutes reports whether the person has objected to a head, or it has only failed in the latest sessions that ran it.
+func (o *Observed) refutes(head string) bool {
+	failing := observe.Roots{}
+	for _, s := range slices.Backward(o.project.Steps(head)) {
+		if s.Passed() {
+			break
+		}
+		failing[s.Call.Session.Root] = true
+	}
+	return len(failing) >= threshold.FailingSessions || o.objections.Against(observe.EndOfTime, head)
 }
 
 // Recognise reads one command, so that a fix for its failure can be found. An empty status is an unknown one.

@@ -49,7 +49,7 @@ func mine(runs []domain.Run) mined {
 	observed := distill.Observe("harbour", runs, time.Now())
 	m := mined{lessons: domain.LessonsOf(observed.Findings(""))}
 	_, m.matches = observed.Replay(nil, func(domain.Lesson) bool { return true })
-	for _, topic := range distill.Topics("harbour", m.lessons, nil) {
+	for _, topic := range distill.Topics("harbour", m.lessons, domain.Notes{}) {
 		m.skills = append(m.skills, distill.Write(topic.Name, "harbour", topic).Body)
 	}
 	for _, topic := range distill.PersonalTopics(m.lessons) {

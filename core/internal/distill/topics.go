@@ -39,28 +39,33 @@ const (
 // maxSkills is how many skills a project may have.
 const maxSkills = 5
 
-// Headings are the topics that every project has.
-var Headings = []domain.Heading{
-	{Key: checking, When: "testing, linting and formatting"},
-	{Key: building, When: "setting up, building and generating code"},
-	{Key: shipping, When: "commits, pull requests and releases"},
-	{Key: running, When: "running the project's own tools"},
-	{Key: conventions, When: "how the user wants code written and work done"},
-}
-
-var taskOfTopic = map[string]string{
-	checking: string(observe.Test), building: string(observe.Build), shipping: string(observe.Commit), running: string(observe.Tool),
+// purposes say what each of the topics that every project has is for.
+var purposes = map[string]string{
+	checking:    "testing, linting and formatting",
+	building:    "setting up, building and generating code",
+	shipping:    "commits, pull requests and releases",
+	running:     "running the project's own tools",
+	conventions: "how the user wants code written and work done",
 }
 
 // TopicOf returns the key of the topic that a task's lessons go to.
 func TopicOf(task string) string { return cmp.Or(topicOfTask[task], conventions) }
 
-// Topics groups a project's lessons by task, and keeps of each group as many of
-// the best as fit in a skill. Made says when to use the topics that a model made.
-func Topics(project string, lessons []domain.Lesson, made map[string]string) []domain.Topic {
+// Topics groups a project's lessons into skills: as its writer did, and the rest by task.
+// Of each task it keeps as many of the best as fit in a skill.
+func Topics(project string, lessons []domain.Lesson, notes domain.Notes) []domain.Topic {
+	written, rest := writtenTopics(lessons, notes.Skills)
+	return append(written, topicsByTask(project, rest, notes.Topics)...)
+}
+
+// topicsByTask groups lessons by task. Made says when to use the topics that a model made.
+func topicsByTask(project string, lessons []domain.Lesson, made map[string]string) []domain.Topic {
 	byKey := map[string][]domain.Lesson{}
 	for _, l := range lessons {
-		key := cmp.Or(l.Topic, TopicOf(l.Task))
+		key := TopicOf(l.Task)
+		if made[l.Topic] != "" || purposes[l.Topic] != "" {
+			key = l.Topic
+		}
 		byKey[key] = append(byKey[key], l)
 	}
 	// A closing check sums up other lines, and makes no skill by itself.
@@ -85,11 +90,12 @@ func Topics(project string, lessons []domain.Lesson, made map[string]string) []d
 
 // Join returns a topic with as many of another's lessons as fit beside its own.
 func Join(project string, into, from domain.Topic) domain.Topic {
-	when := from.When
-	if i := slices.IndexFunc(Headings, func(h domain.Heading) bool { return h.Key == from.Key }); i >= 0 {
-		when = Headings[i].When
+	name, _ := domain.WrittenName(from.Key)
+	into.Also = append(slices.Clone(into.Also), cmp.Or(from.When, purposes[from.Key], strings.ReplaceAll(name, "-", " ")))
+	if into.IsWritten() || from.IsWritten() {
+		into.Lessons = slices.Concat(into.Lessons, from.Lessons)
+		return into
 	}
-	into.Also = append(slices.Clone(into.Also), cmp.Or(when, "the "+from.Key))
 	return fit(project, into, slices.Concat(into.Lessons, from.Lessons))
 }
 
@@ -161,6 +167,11 @@ func fit(project string, topic domain.Topic, lessons []domain.Lesson) domain.Top
 var notInName = lazy.MustCompile(`[^a-z0-9]+`)
 
 // nameOf names a skill for when to use it, since some agents show the model nothing else.
-func nameOf(project string, topic domain.Topic) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(titleOf(project, topic), ", ", "-")), "-"), "-")
+func nameOf(project string, topic domain.Topic) string { return Slug(titleOf(project, topic)) }
+
+// Slug makes a valid skill's name of some words. It is empty if they have no Latin letter or digit.
+func Slug(words string) string {
+	const longest = 64 // by the Agent Skills specification
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(words), "-"), "-")
+	return strings.TrimRight(name[:min(len(name), longest)], "-")
 }

@@ -14,6 +14,9 @@ import (
 
 // Write returns the skill for a topic of a project, or of the person if project is empty.
 func Write(name, project string, topic domain.Topic) skillmd.Doc {
+	if topic.IsWritten() {
+		return writeWritten(name, project, topic)
+	}
 	var commands, pitfalls, rules, closing []domain.Lesson
 	for _, l := range topic.Lessons {
 		switch {
@@ -34,7 +37,7 @@ func Write(name, project string, topic domain.Topic) skillmd.Doc {
 	section(&body, "Write it so that lint passes", lines(pitfalls))
 	section(&body, "Do as the user asks", lines(rules))
 	section(&body, "Before you call it done", lines(closing))
-	return skillmd.Doc{Name: name, Description: descriptionOf(project, topic), Body: body.String()}
+	return skillmd.Doc{Name: name, Description: cmp.Or(topic.Description, descriptionOf(project, topic)), Body: body.String()}
 }
 
 func section(body *strings.Builder, heading string, lines []string) {
@@ -86,7 +89,7 @@ func lines(lessons []domain.Lesson) []string {
 	shown := make([]string, len(lessons))
 	for i, l := range lessons {
 		switch shown[i] = "- " + l.Line(); {
-		case l.Kind == domain.Fix && !l.Last.IsZero():
+		case l.Kind == domain.Fix && !l.Last.IsZero() && l.Sessions > 1:
 			shown[i] += fmt.Sprintf(" (%d sessions, last %s)", l.Sessions, l.Last.UTC().Format(time.DateOnly))
 		case l.Kind != domain.Recipe && l.Sessions > 1:
 			shown[i] += fmt.Sprintf(" (%d sessions)", l.Sessions)

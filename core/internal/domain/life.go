@@ -21,6 +21,8 @@ type Life struct {
 	Replacing string `json:"replacing,omitempty"`
 	// Untried says that a trial was inconclusive, so that its change is not tried again.
 	Untried bool `json:"untried,omitempty"`
+	// Unwanted says that a writer's last reply left the project with no line. The person decides whether the skill goes.
+	Unwanted bool `json:"unwanted,omitempty"`
 	// Approved holds the risky lessons that the person has let through.
 	Approved []Lesson `json:"approved,omitempty"`
 	// Waiting says why the version in review needs approval, its risky lessons aside.

@@ -1,81 +1,72 @@
 package domain
 
-// Digest is an atom in a few lines. It is all that a model sees of it.
-type Digest struct {
-	Atom, Intent string
-	// Root is that of its trajectory, and Size the number of its events.
-	Root string
-	Size int
-	// Task is the kind of work that failed in it, if any did.
-	Task  string
-	Lines []DigestLine
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Notes are what writers have made of a project, and how far a model has come with it.
+type Notes struct {
+	// Lessons are the lines of the last reply. Each one's Topic names its skill.
+	Lessons []Lesson       `json:"lessons,omitempty"`
+	Skills  []WrittenSkill `json:"skills,omitempty"`
+	// Replied says that Lessons take the place of the mined ones. Without it, they only add to those.
+	Replied bool `json:"replied,omitempty"`
+	// Weighed holds the keys of the findings that a writer has had its say on.
+	Weighed []string `json:"weighed,omitempty"`
+	// Seen holds the number of sessions that each item of the dossier had at the last reply, by the item's ID.
+	Seen map[string]int `json:"seen,omitempty"`
+
+	// Why holds a model's explanation of mined fixes, by ID, and Topics says when to use the topics
+	// that it made, by key. Only stores from before the dossier have these, until the first reply.
+	Why    map[string]string `json:"why,omitempty"`
+	Topics map[string]string `json:"topics,omitempty"`
+
+	// Asked holds the size that each trajectory had when a model split or judged it.
+	Asked map[string]int `json:"asked,omitempty"`
+	// Faults counts the passes in a row that ended in a reply of no use.
+	Faults int `json:"faults,omitempty"`
 }
 
-// DigestLine is one event. It can be cited if it has a Role.
-type DigestLine struct {
-	Evidence
-	Text string
+// WrittenSkill is a skill of a reply. Its description is empty if the writer gave none that could be used.
+type WrittenSkill struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
 }
 
-// Count returns the number of lines in a role.
-func (d Digest) Count(role Role) int {
-	n := 0
-	for _, line := range d.Lines {
-		if line.Role == role {
-			n++
+// Join returns the notes of two projects that turned out to be one. Where both have something, n's is kept.
+func (n Notes) Join(other Notes) Notes {
+	for _, l := range other.Lessons {
+		if !slices.ContainsFunc(n.Lessons, l.SameClaim) {
+			n.Lessons = append(slices.Clip(n.Lessons), l)
 		}
 	}
+	for _, s := range other.Skills {
+		if !slices.ContainsFunc(n.Skills, func(own WrittenSkill) bool { return own.Name == s.Name }) {
+			n.Skills = append(slices.Clip(n.Skills), s)
+		}
+	}
+	n.Replied, n.Weighed = n.Replied || other.Replied, slices.Concat(n.Weighed, other.Weighed)
+	n.Seen, n.Why, n.Topics, n.Asked = Union(n.Seen, other.Seen), Union(n.Why, other.Why), Union(n.Topics, other.Topics), Union(n.Asked, other.Asked)
 	return n
 }
 
-// Heading names a topic that atoms can be filed under.
-type Heading struct {
-	Key string
-	// When says when its skill is to be used.
-	When string
+// Union returns a new map with the entries of both. For a key that both have, it has a's.
+func Union[V any](a, b map[string]V) map[string]V {
+	both := map[string]V{}
+	maps.Copy(both, b)
+	maps.Copy(both, a)
+	return both
 }
 
-// Candidate is an atom filed under a topic, with a weight from 1 to 10.
-type Candidate struct {
-	Atom string
-	Heading
-	Weight int
+// Reliance is what a project's lessons rely on in its checkouts, as it was when they were last checked.
+type Reliance struct {
+	There []Need `json:"there,omitempty"`
+	Gone  []Need `json:"gone,omitempty"`
 }
 
-// Brief is what a model is given to write from.
-type Brief struct {
-	Project string
-	Heading
-	// Lessons are those of the topic now, and Digests those of its candidates.
-	Lessons []Lesson
-	Digests []Digest
-	// Refused are the earlier edits that the person or verify turned down.
-	Refused []string
-}
-
-// Edit is one change that a model proposes. One of its three parts is set.
-type Edit struct {
-	// Add is a new lesson. Its Text is still as the model wrote it.
-	Add *Lesson
-	// Explain is the ID of the lesson that Why is for.
-	Explain, Why string
-	// Drop is the ID of a lesson that a model wrote earlier.
-	Drop string
-}
-
-// Notes are what a model has added to a project's mined lessons, and how far it has come.
-type Notes struct {
-	Lessons []Lesson `json:"lessons,omitempty"`
-	// Why holds the explanation of each mined fix that was put to the model, by ID. It may be empty.
-	Why map[string]string `json:"why,omitempty"`
-	// Topics says when to use each topic that the model made, by key.
-	Topics map[string]string `json:"topics,omitempty"`
-	// Candidates holds the atoms that wait to be written from, by topic.
-	Candidates map[string]Buffer `json:"candidates,omitempty"`
-	// Asked holds the size that each piece of work had when it was done.
-	Asked map[string]int `json:"asked,omitempty"`
-	// Refused holds the latest edits that verify turned down, with the reason.
-	Refused []string `json:"refused,omitempty"`
-	// Faults counts the passes in a row that ended in a reply of no use.
-	Faults int `json:"faults,omitempty"`
+// CompareNeeds orders needs by their fields.
+func CompareNeeds(a, b Need) int {
+	return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Runner, b.Runner), cmp.Compare(a.Task, b.Task))
 }

@@ -63,7 +63,7 @@ type Topic struct {
 	Name string
 	// When says when to use a topic that a model made.
 	When string
-	// Description is that of a topic that a writer made. The others' is made from their lessons.
+	// Description is set if it is not to be made from the lessons, as for a topic that a writer made.
 	Description string
 	// Also says when to use the topics that were merged into it.
 	Also    []string
@@ -75,6 +75,9 @@ const writtenPrefix = "written-"
 
 // WrittenTopic returns the key of the topic that a writer made for the skill of a name.
 func WrittenTopic(name string) string { return writtenPrefix + name }
+
+// WrittenName is the inverse of [WrittenTopic]. It reports whether the key is that of a writer's topic.
+func WrittenName(key string) (name string, ok bool) { return strings.CutPrefix(key, writtenPrefix) }
 
 // IsWritten reports whether a writer made the topic.
 func (t Topic) IsWritten() bool { return strings.HasPrefix(t.Key, writtenPrefix) }

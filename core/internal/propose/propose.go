@@ -28,13 +28,14 @@ type Signal string
 const (
 	AdherenceLow     Signal = "adherence-low"
 	NeverFollowed    Signal = "never-followed"
+	EmptyReply       Signal = "empty-reply"
 	UnmatchedPattern Signal = "unmatched-pattern"
 	CommitConvention Signal = "commit-convention"
 )
 
 // Kind returns what the signal calls for.
 func (s Signal) Kind() Kind {
-	if s == AdherenceLow || s == NeverFollowed {
+	if s == AdherenceLow || s == NeverFollowed || s == EmptyReply {
 		return Retire
 	}
 	return Create
@@ -61,6 +62,11 @@ type Proposal struct {
 func (p Proposal) ID(day time.Time) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", p.Signal.Kind(), p.Skill, p.Signal, day.UTC().Format(time.DateOnly)))
 	return fmt.Sprintf("%x", sum[:6])
+}
+
+// Unwanted proposes to retire a skill of so many lines, since a writer's reply left its project with none.
+func Unwanted(skill string, lines int) Proposal {
+	return Proposal{Signal: EmptyReply, Skill: skill, SampleSize: lines, Confidence: 0.5, Reason: "A writer found nothing in the project worth a line"}
 }
 
 const maxEvidence = 5

@@ -17,7 +17,7 @@ type Skill struct {
 }
 
 // Skills returns the name of each topic's skill. It reuses the skill that has
-// the topic, else integrates the topic into a skill left without one that holds
+// the topic or the name that a writer gave it, else integrates the topic into a skill left without one that holds
 // some of its lessons, else creates a name that is not taken.
 func Skills(topics []domain.Topic, skills []Skill, taken func(name string) bool) []string {
 	names := make([]string, len(topics))
@@ -41,6 +41,15 @@ func Skills(topics []domain.Topic, skills []Skill, taken func(name string) bool)
 		return 1 + sharedLessons(t, s.Lessons)
 	})
 	claim(func(t domain.Topic, s Skill) int {
+		if t.IsWritten() && s.Name == t.Name {
+			return 1
+		}
+		return 0
+	})
+	claim(func(t domain.Topic, s Skill) int {
+		if _, written := domain.WrittenName(s.Topic); written != t.IsWritten() {
+			return 0
+		}
 		// A skill is named for its task, so it takes over only a topic that is mostly its own.
 		if n := sharedLessons(t, s.Lessons); 2*n > len(t.Lessons) {
 			return n

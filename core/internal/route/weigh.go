@@ -51,7 +51,7 @@ func weight(l, before domain.Lesson) int {
 func Due(topic domain.Topic, held []domain.Lesson, buffer domain.Buffer) bool {
 	return buffer.Weight() >= domain.RewriteWeight || Withdraws(topic, held) ||
 		slices.ContainsFunc(topic.Lessons, func(l domain.Lesson) bool {
-			return (l.Modelled() || l.Why != "") && !slices.ContainsFunc(held, func(h domain.Lesson) bool { return h.ID == l.ID && h.Why == l.Why })
+			return (l.Modelled() || l.Why != "") && !slices.ContainsFunc(held, l.Says)
 		})
 }
 

@@ -29,6 +29,10 @@ type Mined struct {
 	Replay   domain.Replay   `json:"replay"`
 	// Followed holds, by lesson ID, what came of each fix that agents were given.
 	Followed map[string]domain.Followed `json:"followed,omitempty"`
+	// Reliance is what the lessons rely on in the checkouts. A change to it has the project mined again.
+	Reliance domain.Reliance `json:"reliance,omitzero"`
+	// Unwritten counts the findings that wait for a writer.
+	Unwritten int `json:"unwritten,omitempty"`
 	// Model is empty if no model had a part in it.
 	Model ModelWork `json:"model,omitempty"`
 }

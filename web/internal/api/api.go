@@ -20,6 +20,7 @@ func routes(hub *core.Hub, g *gate) []route {
 	render := operatorIf(body[client.RenderRequest](), "naming a folder", func(r client.RenderRequest) bool { return r.Dir != "" })
 	source := operatorIf(body[client.ImportRequest](), "naming a path or a URL", func(r client.ImportRequest) bool { return r.Source != "" || r.Dir != "" })
 	forget := operatorIf(body[client.ForgetRequest](), "naming a folder", func(r client.ForgetRequest) bool { return filepath.IsAbs(r.Project) })
+	reply := operatorIf(body[client.ProposeRequest](), "naming a folder", func(r client.ProposeRequest) bool { return filepath.IsAbs(r.Project) || r.Dir != "" })
 	return slices.Concat([]route{
 		{"GET /health", anyone, "Say that the hub is up", plain(health)},
 		{"GET /status", reader, "Sum up what has been read, learnt, installed and spent", plain(hub.Status)},
@@ -50,6 +51,9 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /lessons/:id/discard", admin, "Turn down the rewording that waits for a live line", with2(id, query("seen"), hub.DiscardRewording)},
 		{"POST /lessons/:id/reject", admin, "Take a lesson out for good", with(id, hub.RejectLesson)},
 		{"POST /lessons/:id/restore", admin, "Undo a lesson's rejection", with(id, hub.RestoreLesson)},
+
+		{"GET /dossier", admin, "Give the request from which a model writes a project's skills", with(project, hub.Dossier)},
+		{"POST /propose", admin, "Check a writer's reply, and install what passes", with(reply, hub.Propose)},
 
 		{"GET /projects/find", reader, "Find a project by its ID, its name or a folder", with(project, hub.FindProject)},
 

@@ -33,6 +33,16 @@ func (s *streams) sayChanges(changes []client.SkillChange, edited map[string][]s
 	}
 }
 
+// sayWithdrawn lists the lines that agents no longer get, each with its reason.
+func (s *streams) sayWithdrawn(lines []client.WithdrawnLine) {
+	if len(lines) > 0 {
+		s.say("\nWithdrew %s from agents:", count(len(lines), "line"))
+	}
+	for _, line := range lines {
+		s.say("  %s: %s\n    since %s", line.Skill, brief(line.Text, 160), oneLine(line.Reason))
+	}
+}
+
 // sayWrites lists each write.
 func (s *streams) sayWrites(i client.Installation) {
 	s.say("\nPlanned changes:")
@@ -94,6 +104,7 @@ func (s *streams) reportOutcome(result any, outcome client.Outcome, done string)
 	return s.report(result, func() {
 		s.say("%s", done)
 		s.sayChanges(outcome.Skills, outcome.Install.Edited)
+		s.sayWithdrawn(outcome.Withdrawn)
 		if outcome.Install.Applied || outcome.Install.Paused {
 			s.sayInstallation(outcome.Install)
 		} else if len(outcome.Install.Writes) > 0 {

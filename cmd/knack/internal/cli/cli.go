@@ -88,7 +88,7 @@ func (a *app) root() *cobra.Command {
 		a.doctorCommand(), a.serveCommand(), a.openCommand(), a.mcpCommand(), a.serviceCommand(), a.tokenCommand(), a.auditCommand(),
 		a.writerCommand(), a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
 	root.AddCommand(append(a.membershipCommands(), a.teamCommand(), a.forgetCommand())...)
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.dossierCommand(), a.proposeCommand(), a.versionCommand())
 	root.Version = release.Current().Version
 	a.addCompletions(root)
 	root.SetOut(a.out)

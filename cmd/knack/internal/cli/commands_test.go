@@ -35,6 +35,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"snapshot": positive(2, snapshot),
 	"model":    positive(1, serveModel),
 	"calls":    positive(1, requireCalls),
+	"cite":     positive(2, fillInReply),
 	"hub":      positive(1, scriptHub),
 	"become":   positive(1, become),
 	"parrot":   positive(2, writeParrot),

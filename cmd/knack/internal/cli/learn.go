@@ -57,6 +57,7 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 	switch {
 	case len(result.Skills) > 0:
 		a.sayChanges(result.Skills, result.Install.Edited)
+		a.sayWithdrawn(result.Withdrawn)
 	case live > 0 && len(result.Skipped) > 0:
 		a.say("No skill has changed, but see the warnings above.")
 	case live > 0:

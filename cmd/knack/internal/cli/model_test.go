@@ -20,7 +20,7 @@ import (
 type callsKey struct{}
 
 // stageOfField tells the stages apart by the first field of their answers.
-var stageOfField = map[string]string{"starts": "split", "file": "route", "explain": "write", "score": "judge"}
+var stageOfField = map[string]string{"starts": "split", "skills": "write", "score": "judge"}
 
 func serveModel(ts *testscript.TestScript, args []string) {
 	server, answers, calls := modeltest.Start(), ts.MkAbs(args[0]), ts.Value(callsKey{}).(*atomic.Int64)
@@ -39,8 +39,13 @@ func serveModel(ts *testscript.TestScript, args []string) {
 		if err != nil {
 			return modeltest.Fail(http.StatusBadRequest, err.Error())
 		}
-		return modeltest.Say(string(answer))
+		return modeltest.Say(modeltest.Cite(r.Prompt, string(answer)))
 	})
+}
+
+// fillInReply writes a reply from a template, citing the items of the request that is in stdout.
+func fillInReply(ts *testscript.TestScript, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(modeltest.Cite(ts.ReadFile("stdout"), ts.ReadFile(args[0]))), 0o600))
 }
 
 func requireCalls(ts *testscript.TestScript, args []string) {

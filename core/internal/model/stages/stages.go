@@ -1,5 +1,5 @@
-// Package stages holds the model's implementations of split, route, write and
-// judge. Each puts a small question, and takes only an answer that fits it.
+// Package stages holds the model's implementations of split and judge.
+// Each puts a small question, and takes only an answer that fits it.
 package stages
 
 import (
@@ -38,14 +38,4 @@ func checkScore(name string, score int) error {
 		return fmt.Errorf("%s is %d, and must be a whole number from 1 to 10", name, score)
 	}
 	return nil
-}
-
-// numbered returns the item that an ID such as "e3" stands for.
-func numbered[T any](items []T, prefix, id string) (item T, err error) {
-	for i := range items {
-		if id == prefix+strconv.Itoa(i+1) {
-			return items[i], nil
-		}
-	}
-	return item, fmt.Errorf("the id %.20q was not offered", id)
 }

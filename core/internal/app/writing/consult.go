@@ -1,0 +1,129 @@
+package writing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/distill/dossier"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/skillmd"
+)
+
+const (
+	// mostOutput is the number of tokens that a full reply takes, and leastOutput that of a short one.
+	mostOutput, leastOutput = 6000, 1000
+	// leastEvidence is the room in tokens, beside a request's fixed parts, below which a call is not worth making.
+	leastEvidence = 1000
+)
+
+// Due reports whether what no writer has seen of the project weighs enough for a call.
+func (d *Desk) Due() bool {
+	_, buffer := d.news()
+	return buffer.Weight() >= domain.RewriteWeight
+}
+
+// Consulted is what came of asking a model.
+type Consulted struct {
+	Checked
+	// Empty says that its reply had no line at all.
+	Empty bool
+}
+
+// Consult sends a model what is new in the project, and takes its reply. It makes one call, and at most
+// one more: for a reply that cannot be read, or else for the lines that were refused and could be mended.
+func (d *Desk) Consult(ctx context.Context, client *model.Client) (Consulted, error) {
+	items, _ := d.news()
+	onlyNew := len(d.Notes.Seen) > 0
+	whole := d.request(items, dossier.MostTokens, onlyNew)
+	request, output, err := d.fit(client, items, whole, onlyNew)
+	if err != nil {
+		return Consulted{}, err
+	}
+	attempts := 0
+	reply, err := ask(ctx, client, request.Text, output, 2, &attempts)
+	if err != nil {
+		return Consulted{}, err
+	}
+	result := Consulted{d.Check(reply, Checked{}), reply.IsEmpty()}
+	if attempts < 2 {
+		result.Checked = d.repair(ctx, client, result.Checked, output)
+	}
+	d.Take(result.Checked)
+	d.markSeen(slices.DeleteFunc(whole.Items, func(item dossier.Item) bool {
+		return slices.ContainsFunc(request.Items, func(sent dossier.Item) bool { return sent.ID == item.ID })
+	}))
+	return result, ctx.Err()
+}
+
+// fit returns the request cut to what the day's cap and the model's context leave room for, and the room for the reply.
+func (d *Desk) fit(client *model.Client, items []dossier.Item, whole dossier.Request, onlyNew bool) (_ dossier.Request, output int, _ error) {
+	size, fixed := model.Tokens(whole.Text), model.Tokens(d.request(slices.DeleteFunc(slices.Clone(items), isEvidence), 0, onlyNew).Text)
+	least := min(size, fixed+leastEvidence)
+	for output = min(mostOutput, max(leastOutput, size/2)); ; output = max(leastOutput, output/2) {
+		room, err := client.Room(model.Write, output)
+		room -= model.Tokens(string(schema))
+		switch {
+		case err != nil:
+			return whole, 0, err
+		case room >= size:
+			return whole, output, nil
+		case room >= max(least, 3*output) || output == leastOutput:
+			// If even the least does not fit, the call is refused with the reason.
+			return d.request(items, max(room, least), onlyNew), output, nil
+		}
+	}
+}
+
+func isEvidence(item dossier.Item) bool { return item.Kind != dossier.Line }
+
+// ask adds the calls that it makes to calls.
+func ask(ctx context.Context, client *model.Client, request string, output, attempts int, calls *int) (reply Reply, err error) {
+	before := client.Used().Calls
+	req := model.Request{Stage: model.Write, System: "You write Agent Skills from a dossier.", Prompt: request, Schema: schema, MaxOutput: output, Attempts: attempts}
+	err = client.Ask(ctx, req, func(text []byte, _ bool) (err error) {
+		reply, err = ParseReply(string(text))
+		return err
+	})
+	*calls += client.Used().Calls - before
+	return reply, err
+}
+
+// mendable are the guards that a line can pass when it is written again.
+var mendable = []domain.Guard{guard.Malformed, guard.BareCommand, guard.NoEvidence, guard.Unsupported, guard.NeverPassed, guard.NeverPrinted}
+
+// repair sends back the refused lines that could be mended, with the items that they cite and the commands that they name.
+// If that call fails, the lines stay refused.
+func (d *Desk) repair(ctx context.Context, client *model.Client, c Checked, output int) Checked {
+	const mostFaults, mostTokens = 20, 10_000
+	var faults []string
+	var items []dossier.Item
+	final := Checked{Lessons: c.Lessons, Skills: c.Skills}
+	for _, r := range c.Refused {
+		if !slices.Contains(mendable, r.Guard) || len(faults) == mostFaults {
+			final.Refused = append(final.Refused, r)
+			continue
+		}
+		faults = append(faults, fmt.Sprintf("- In %s, citing %q: %s\n  Refused, since %v.", r.Skill, r.Evidence, skillmd.Brief(r.Text, 600), r.Refusal))
+		for _, item := range d.items {
+			head, _, _ := strings.Cut(strings.TrimPrefix(item.Text, "`"), "`")
+			if (slices.Contains(r.Evidence, item.ID) || item.Kind == dossier.Command && strings.Contains(r.Text, head)) &&
+				!slices.ContainsFunc(items, func(other dossier.Item) bool { return other.ID == item.ID }) {
+				items = append(items, item)
+			}
+		}
+	}
+	if len(items) == 0 {
+		return c
+	}
+	request := dossier.Repair(faults, items, dossier.Size{Tokens: mostTokens, Count: model.Tokens})
+	reply, err := ask(ctx, client, request, min(output, leastOutput+200*len(faults)), 1, new(int))
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return c
+	}
+	return d.Check(reply, final)
+}

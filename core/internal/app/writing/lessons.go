@@ -1,0 +1,119 @@
+package writing
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// Dropped is a lesson that does not stand, and why.
+type Dropped struct {
+	domain.Lesson
+	Guard domain.Guard
+}
+
+// Lessons returns those that stand: the lines of the last reply, and the mined lessons that it did not replace.
+// Once there is a reply, only the fixes and rules that were mined after it join it.
+func (p *Project) Lessons() (standing []domain.Lesson, dropped []Dropped) {
+	sort := func(l domain.Lesson, g domain.Guard) {
+		if g == "" {
+			standing = append(standing, l)
+		} else {
+			dropped = append(dropped, Dropped{l, g})
+		}
+	}
+	for _, l := range p.Notes.Lessons {
+		sort(p.Recheck(l))
+	}
+	written := slices.Clone(standing)
+	for _, l := range domain.LessonsOf(p.Findings) {
+		l.Why = p.Notes.Why[l.ID]
+		switch {
+		case !l.Personal && p.Rejects(l):
+			sort(l, guard.Rejected)
+		case slices.ContainsFunc(written, l.SameClaim):
+			sort(l, guard.Repeated)
+		case p.LeftOut(l):
+			sort(l, guard.LeftOut)
+		default:
+			sort(l, "")
+		}
+	}
+	return standing, dropped
+}
+
+// LeftOut reports whether a reply has taken the place of a mined lesson.
+func (p *Project) LeftOut(l domain.Lesson) bool {
+	joins := (l.Kind == domain.Fix || l.Kind == domain.Rule) && !slices.ContainsFunc(keysOf(l), func(key string) bool { return slices.Contains(p.Notes.Weighed, key) })
+	return p.Notes.Replied && !l.Modelled() && !l.Personal && !joins
+}
+
+// WhyDropped returns the guard for a lesson that a skill holds and that does not stand.
+// It returns none for a written line that a later reply left out, since that is a rewrite like any other.
+func (p *Project) WhyDropped(l domain.Lesson, dropped []Dropped) domain.Guard {
+	if i := slices.IndexFunc(dropped, func(d Dropped) bool { return d.ID == l.ID && d.Modelled() == l.Modelled() }); i >= 0 {
+		return dropped[i].Guard
+	}
+	if l.Modelled() {
+		return ""
+	}
+	claim := domain.FindingOf(l).Claim
+	if i := slices.IndexFunc(p.Findings, func(f domain.Finding) bool { return f.Guard != "" && (f.Lesson.ID == l.ID || f.Claim == claim) }); i >= 0 {
+		return p.Findings[i].Guard
+	}
+	_, g := p.Recheck(l)
+	return cmp.Or(g, guard.NoLongerFound)
+}
+
+// AllFindings returns the miners' findings, and one for each written line that none of those stands for.
+func (p *Project) AllFindings() []domain.Finding {
+	findings := slices.Clone(p.Findings)
+	for _, l := range p.Notes.Lessons {
+		findings = slices.DeleteFunc(findings, func(f domain.Finding) bool { return f.Lesson.ID == l.ID })
+		findings = append(findings, domain.FindingOf(l))
+	}
+	return findings
+}
+
+// keysOf returns what a mined lesson is remembered by. A fix has a second key, since more evidence can change its ID.
+func keysOf(l domain.Lesson) []string {
+	if l.Kind != domain.Fix || l.Remedy == "" {
+		return []string{l.ID}
+	}
+	sum := sha256.Sum256([]byte(l.Subject + "\x00" + l.Remedy))
+	return []string{l.ID, hex.EncodeToString(sum[:8])}
+}
+
+// Unwritten counts the findings that only a model could judge or word, and that no writer has seen.
+func (p *Project) Unwritten() int {
+	n := 0
+	for _, f := range p.Findings {
+		if guard.WaitsForWriter(f.Guard) && !slices.Contains(p.Notes.Weighed, findingKey(f)) {
+			n++
+		}
+	}
+	return n
+}
+
+func findingKey(f domain.Finding) string {
+	sum := sha256.Sum256([]byte(f.String()))
+	return hex.EncodeToString(sum[:8])
+}
+
+// weigh notes that a writer has had the findings before it. The mined lessons count only if its reply replaced them.
+func (p *Project) weigh(replaced bool) {
+	keys := slices.Clone(p.Notes.Weighed)
+	for _, f := range p.Findings {
+		if f.Guard == "" && replaced {
+			keys = append(keys, keysOf(f.Lesson)...)
+		} else if guard.WaitsForWriter(f.Guard) {
+			keys = append(keys, findingKey(f))
+		}
+	}
+	slices.Sort(keys)
+	p.Notes.Weighed = slices.Compact(keys)
+}

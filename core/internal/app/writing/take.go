@@ -1,0 +1,147 @@
+package writing
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/distill/check"
+	"github.com/knack/knack/core/internal/distill/dossier"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify"
+)
+
+// A writer is asked for 5 skills and 40 lines. A little more is let through, and mostChecked bounds the work on a reply.
+const mostSkills, mostLines, mostChecked = 6, 60, 200
+
+// Refused is a line of a reply that becomes no lesson.
+type Refused struct {
+	check.Line
+	Skill string
+	check.Refusal
+}
+
+// Checked is a reply whose lines have been checked.
+type Checked struct {
+	Lessons []domain.Lesson
+	Skills  []domain.WrittenSkill
+	Refused []Refused
+}
+
+// Check adds a reply's lines to those that were checked before, if any.
+func (d *Desk) Check(reply Reply, c Checked) Checked {
+	checked := 0
+	for _, s := range reply.Skills {
+		name := d.nameOf(s)
+		isNew := !slices.ContainsFunc(c.Skills, func(other domain.WrittenSkill) bool { return other.Name == name })
+		for _, line := range s.Lessons {
+			var l domain.Lesson
+			var err error = check.Refusal{Guard: guard.TooMany}
+			if checked++; checked <= mostChecked && len(c.Lessons) < mostLines && (!isNew || len(c.Skills) < mostSkills) {
+				l, err = d.lesson(line, name)
+			}
+			if refusal, refused := errors.AsType[check.Refusal](err); refused {
+				c.Refused = append(c.Refused, Refused{line, name, refusal})
+				continue
+			}
+			if slices.ContainsFunc(c.Lessons, func(other domain.Lesson) bool { return other.Text == l.Text }) {
+				continue
+			}
+			if c.Lessons = append(c.Lessons, l); isNew {
+				c.Skills, isNew = append(c.Skills, domain.WrittenSkill{Name: name, Description: descriptionOf(s)}), false
+			}
+		}
+	}
+	return c
+}
+
+// lesson returns a line as a lesson of the named skill, or a [check.Refusal].
+func (d *Desk) lesson(line check.Line, skill string) (domain.Lesson, error) {
+	l, err := d.checker.Line(line, d.items)
+	if err != nil {
+		return l, err
+	}
+	l.Topic = domain.WrittenTopic(skill)
+	if l.Personal && l.Subject != "" && !strings.Contains(l.Text, d.Name) {
+		l.Text = "In " + skillmd.Prose(d.Name) + ": " + l.Text // the person's own skills are read in every project
+	}
+	if findings := verify.Written(l, d.Event); findings.Refused() {
+		return l, check.Refusal{Guard: guard.Unverified, Detail: findings.String()}
+	}
+	if d.library.Scrub(l.Text) != l.Text {
+		return l, check.Refusal{Guard: guard.Unverified, Detail: "it has text that ingest.mask_patterns masks"}
+	}
+	l.ID = d.idOf(l)
+	if _, g := d.Recheck(l); g != "" {
+		return l, check.Refusal{Guard: g}
+	}
+	if slices.ContainsFunc(d.library.Retired, l.SameClaim) {
+		return l, check.Refusal{Guard: guard.Retired}
+	}
+	return l, nil
+}
+
+// idOf returns the ID of the earlier line that a lesson rewords, or else its own. One error or one
+// prompt can give several lines with one claim, so of those the nearest in wording is taken.
+func (d *Desk) idOf(l domain.Lesson) string {
+	id, best, words := l.ID, 0, dossier.Words(l.Text)
+	for _, earlier := range d.Notes.Lessons {
+		other := dossier.Words(earlier.Text)
+		shared := dossier.Shared(words, other)
+		likeness := 1 + 100*shared/max(1, len(words)+len(other)-shared)
+		sameClaim := l.SameClaim(earlier) || strings.HasPrefix(earlier.ID, l.ID+"-")
+		sharesEvidence := slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return slices.Contains(earlier.Evidence, e) })
+		isRewording := l.Kind == earlier.Kind && l.Remedy == earlier.Remedy && l.RunsOnly(earlier) && earlier.RunsOnly(l) && sharesEvidence && likeness > 40
+		if (sameClaim || isRewording) && likeness > best {
+			id, best = earlier.ID, likeness
+		}
+	}
+	return id
+}
+
+// Take makes the checked lines the project's whole set. With no line, it leaves the set as it is.
+func (d *Desk) Take(c Checked) {
+	d.markSeen(nil)
+	d.weigh(len(c.Lessons) > 0)
+	if len(c.Lessons) == 0 {
+		return
+	}
+	// A line that is kept as it was has the first right to its ID.
+	taken := map[string]bool{}
+	for _, kept := range []bool{true, false} {
+		for i, l := range c.Lessons {
+			if kept != slices.ContainsFunc(d.Notes.Lessons, l.Says) {
+				continue
+			}
+			for n := 2; taken[c.Lessons[i].ID]; n++ {
+				c.Lessons[i].ID = l.ID + "-" + strconv.Itoa(n)
+			}
+			taken[c.Lessons[i].ID] = true
+		}
+	}
+	// A rejected line stays in the notes, where it is passed over, so that restoring it brings it back.
+	rejected := slices.DeleteFunc(slices.Clone(d.Notes.Lessons), func(l domain.Lesson) bool { return taken[l.ID] || !d.Rejects(l) })
+	d.Notes.Lessons, d.Notes.Skills, d.Notes.Replied = slices.Concat(c.Lessons, rejected), c.Skills, true
+	d.Notes.Why, d.Notes.Topics = nil, nil
+}
+
+func (d *Desk) nameOf(s Skill) string {
+	if name := distill.Slug(s.Name); name != "" {
+		return name
+	}
+	return distill.Slug("working in " + d.Name)
+}
+
+// descriptionOf returns a skill's description, or "" if it does more than say when to use the skill. Agents are shown it in every session.
+func descriptionOf(s Skill) string {
+	const longest = 400
+	text := skillmd.Inert(strings.NewReplacer("<", "", ">", "").Replace(skillmd.Brief(s.Description, longest)))
+	if len(verify.Description(text)) > 0 {
+		return ""
+	}
+	return text
+}

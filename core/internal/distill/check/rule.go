@@ -1,0 +1,93 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/knack/knack/core/internal/distill/dossier"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/rule"
+	"github.com/knack/knack/core/internal/distill/threshold"
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// saying is a sentence that a person typed, and how far it bears out a rule.
+type saying struct {
+	dossier.Said
+	sentence string
+	// shared counts the words that it has in common with the rule, and close says that they are enough.
+	shared int
+	close  bool
+}
+
+// supportByWords finds the sentences that a rule rests on. The rule waits for a person unless one
+// of them is lasting on its face, or several sessions repeat it.
+func (c *Checker) supportByWords(d *draft) error {
+	var sayings []saying
+	cited := map[string]bool{}
+	for _, item := range d.cited {
+		maps.Copy(cited, dossier.Words(item.Text))
+		for _, said := range item.Said {
+			for _, sentence := range said.Sentences {
+				words := dossier.Words(sentence)
+				n := dossier.Shared(d.words, words)
+				s := saying{said, sentence, n, n >= threshold.SharedWords || n > 0 && (2*n >= len(words) || isForeign(sentence))}
+				if s.close || n > 0 && (said.Corrects || rule.IsLasting(sentence)) || isForeign(sentence) {
+					sayings = append(sayings, s)
+				}
+			}
+		}
+	}
+	if len(sayings) == 0 {
+		return Refusal{Guard: guard.NotSaid}
+	}
+	best := slices.MaxFunc(sayings, func(a, b saying) int { return a.fit() - b.fit() })
+	if rule.IsLasting(best.sentence) && 2*best.shared > len(d.words) && rule.Opposed(best.sentence, strings.ReplaceAll(d.Text, "`", "")) {
+		d.doubt(guard.LooselySaid)
+	}
+	if !best.close || !isForeign(best.sentence) && !threshold.Reaches(dossier.Shared(d.words, cited), len(d.words), threshold.RuleInOwnWords) {
+		d.doubt(guard.LooselySaid)
+	}
+	moments, wishing := []observe.Moment{best.Moment}, observe.Roots{}
+	for _, s := range sayings {
+		if s.close {
+			moments = append(moments, s.Moment)
+			wishing[s.Session.Root] = wishing[s.Session.Root] || !rule.IsPassing(s.sentence) || strings.HasSuffix(s.sentence, "?")
+		}
+	}
+	maps.DeleteFunc(wishing, func(_ string, wishes bool) bool { return !wishes })
+	if !rule.IsLasting(best.sentence) && len(wishing) < threshold.RepeatedWish {
+		d.doubt(guard.OneRequest)
+	}
+	d.Quote, d.Sessions = best.sentence, observe.CountRoots(moments)
+	d.Last = slices.MaxFunc(moments, func(a, b observe.Moment) int { return a.Time.Compare(b.Time) }).Time
+	d.cite(best.Evidence(domain.Statement))
+	for _, item := range d.cited {
+		if slices.ContainsFunc(item.Said, func(said dossier.Said) bool {
+			return slices.ContainsFunc(sayings, func(s saying) bool { return s.Event == said.Event })
+		}) {
+			d.cite(item.Evidence...)
+		}
+	}
+	return nil
+}
+
+// fit is highest for a lasting sentence that is close to the rule.
+func (s saying) fit() int {
+	if s.close && rule.IsLasting(s.sentence) {
+		return 100 + s.shared
+	}
+	return s.shared
+}
+
+var english = observe.Set(`the to and is are you it for of in on that this we with be not don't please use always never should`)
+
+// isForeign reports whether a sentence is not in English, so that a rule in English cannot be matched to it word by word.
+func isForeign(sentence string) bool {
+	words := strings.Fields(strings.ToLower(sentence))
+	return strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) && !slices.Contains(words, "the") ||
+		len(words) > 5 && !slices.ContainsFunc(words, func(word string) bool { return english[word] })
+}

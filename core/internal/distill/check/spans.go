@@ -1,0 +1,166 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/shell"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/skillmd"
+)
+
+var (
+	// commandLike matches the start of a command: variables, and then a script's path or a program with an argument.
+	commandLike = lazy.MustCompile(`^(?:[A-Za-z_]\w*=\S*\s+)*(?:\.{0,2}/[\w./-]+\.(?:sh|py|[mc]?[jt]s|rb)$|[a-z./~][\w./+@~-]*\s+[^\s=:({])`)
+	// setting matches flags and variables with no command.
+	setting      = lazy.MustCompile(`^(?:export )?(?:--?[A-Za-z]|[A-Z_][A-Z0-9_]*=)`)
+	variableName = lazy.MustCompile(`^[A-Z_][A-Z0-9_]+$`)
+)
+
+// checkSpans tests each code span that the line does not warn against, and gathers its commands.
+func (c *Checker) checkSpans(d *draft) error {
+	before := strings.Split(d.prose, "\x00")
+	for i, span := range d.spans {
+		// After "Tests:" comes what to run, although no verb says so.
+		ordered := span.Stance == skillmd.Ordered || strings.HasSuffix(strings.TrimSpace(before[i]), ":")
+		ok := true
+		switch code := span.Code; {
+		case span.Stance == skillmd.Warned:
+		case commandLike.MatchString(code), len(c.steps()[path.Base(code)]) > 0 && (ordered && strings.Contains(code, "/") || strings.HasPrefix(code, "./")):
+			ok = c.checkCommand(d, code, ordered)
+		case setting.MatchString(code):
+			ok = c.checkSetting(d, strings.TrimPrefix(code, "export "), ordered)
+		case variableName.MatchString(code):
+			tried := c.stepsWith(func(s *observe.Step) bool { return sets(s, shell.Variable{Name: code, Value: shell.Word{Text: gap}}) })
+			ok = len(tried) == 0 || len(passed(tried)) > 0
+		case strings.Contains(code, "://"):
+			ok = c.isQuoted(d, code, ordered) || len(passed(c.stepsWith(func(s *observe.Step) bool { return holds(s.Call.Script, code) }))) > 0
+		}
+		if !ok {
+			return Refusal{guard.NeverPassed, skillmd.Code(span.Code)}
+		}
+	}
+	if d.failure != nil && len(d.passes) > 0 && !cures(slices.Concat(d.passes...), d.failure.Failures) {
+		d.doubt(guard.CureNotShown)
+	}
+	return nil
+}
+
+func (c *Checker) stepsWith(has func(*observe.Step) bool) []*observe.Step {
+	var found []*observe.Step
+	for _, s := range c.Project.Sessions {
+		for _, call := range s.Calls {
+			for _, step := range call.Steps {
+				if has(step) {
+					found = append(found, step)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// checkCommand reports whether a span that looks like a command was seen to pass, or is only a quotation.
+func (c *Checker) checkCommand(d *draft, code string, ordered bool) bool {
+	patterns := patternsOf(code)
+	// The command that fails is named to say what the fix is for. It is no command of the lesson, or its failure would get no hint.
+	isSubject := len(patterns) == 1 && d.failure != nil && slices.ContainsFunc(d.failure.Failures, patterns[0].matches)
+	if isSubject && !ordered {
+		return true
+	}
+	var passes [][]*observe.Step
+	pieced := false
+	for _, p := range patterns {
+		runs := c.runsOf(p)
+		switch {
+		case len(passed(runs)) > 0:
+			if name := p.missingVariable(runs); name != "" && ordered && !strings.Contains(d.Text, name) {
+				return false
+			}
+			passes = append(passes, passed(runs))
+		case len(p.pieces()) > 0 && !slices.ContainsFunc(runs, func(s *observe.Step) bool { return s.Call.Failed }) &&
+			!slices.ContainsFunc(p.pieces(), func(piece pattern) bool { return len(passed(c.runsOf(piece))) == 0 }):
+			passes, pieced = append(passes, passed(c.runsOf(p.pieces()[0]))), true
+		default:
+			return len(runs) > 0 && !ordered && d.Kind != domain.Recipe && len(patterns) == 1 || c.isQuoted(d, code, ordered)
+		}
+	}
+	if len(passes) == 0 {
+		return c.isQuoted(d, code, ordered)
+	}
+	if pieced {
+		d.doubt(guard.PiecedUp)
+	}
+	for _, steps := range passes {
+		last := steps[len(steps)-1]
+		d.cite(last.Call.Evidence(domain.Pass))
+		if d.Program == "" {
+			d.Program = last.Head
+		}
+	}
+	if d.passes = append(d.passes, passes...); !isSubject && !d.Runs(code) {
+		d.Commands = append(d.Commands, code)
+	}
+	return true
+}
+
+// checkSetting reports whether flags or variables were part of a command that passed, or are only quoted.
+func (c *Checker) checkSetting(d *draft, code string, ordered bool) bool {
+	script := "program " + code
+	if code[0] != '-' {
+		script = code + " program"
+	}
+	patterns := patternsOf(script)
+	if len(patterns) != 1 {
+		return c.isQuoted(d, code, ordered)
+	}
+	p := patterns[0]
+	tried := c.stepsWith(func(s *observe.Step) bool {
+		p.program = s.Words[0].Text
+		return p.matches(s)
+	})
+	if passes := passed(tried); len(passes) > 0 {
+		d.passes = append(d.passes, passes)
+		return true
+	}
+	isInError := d.failure != nil && !ordered && code[0] == '-' && slices.ContainsFunc(tried, func(s *observe.Step) bool { return slices.Contains(d.failure.Failures, s) })
+	// What a person typed or a program printed is no quotation once it has been tried, and has never passed.
+	return isInError || len(tried) == 0 && c.isQuoted(d, code, ordered)
+}
+
+// isQuoted reports whether a span is the words of a person, of the project's instructions or of its code. It may
+// also be those of a cited item or its output, unless the line orders it: no instruction is taken from a program's output.
+func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
+	for _, item := range d.cited {
+		for _, said := range item.Said {
+			if holds(strings.Join(said.Sentences, " "), code) {
+				return true
+			}
+		}
+		if holds(item.Cause, code) && (!ordered || !c.isProgram(code)) && holds(code, item.Cause) {
+			return true
+		}
+		if !ordered && (holds(item.Text, code) || slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return holds(s.Call.Output, code) })) {
+			return true
+		}
+	}
+	if c.isProgram(code) || setting.MatchString(code) {
+		return !ordered && holds(c.Documented, code)
+	}
+	// What looks like a command of no known program may be code, such as `import type`.
+	return slices.ContainsFunc(c.Project.Sessions, func(s *observe.Session) bool {
+		return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool { return !isProse(e.Path) && strings.Contains(e.Diff, code) })
+	})
+}
+
+func isProse(file string) bool { return slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(file)) }
+
+// isProgram reports whether a span starts with a program that the project's sessions ran.
+func (c *Checker) isProgram(code string) bool {
+	patterns := patternsOf(code)
+	return len(patterns) > 0 && len(c.steps()[path.Base(patterns[0].program)]) > 0
+}

@@ -1,0 +1,34 @@
+package guard
+
+// The guards that refuse a writer's line.
+var (
+	Malformed    = define("malformed", "it is not one short line of a known kind")
+	NoEvidence   = define("no-evidence", "it cites no item of the dossier")
+	Unsupported  = define("unsupported", "the items that it cites are about something else")
+	NotSaid      = define("not-said", "a rule must cite what a person typed, and no cited statement says this")
+	NeverPassed  = define("never-passed", "it gives a command, flag or variable that was not seen to pass")
+	NeverPrinted = define("never-printed", "no cited error has the words of its cause")
+	BareCommand  = define("bare-command", "it has a command, a flag or an address outside backquotes")
+	TooMany      = define("too-many", "the reply has more skills or lines than a project may have")
+	Frozen       = define("frozen", "it belongs to a skill that you froze")
+	Edited       = define("edited", "you edited the line that says this, and yours stays")
+	Retired      = define("retired", "it belongs to a skill that you retired")
+)
+
+// The guards that let a writer's line wait for a person.
+var (
+	OneSession   = define("one-session", "only one session shows it")
+	OneRequest   = define("one-request", "it may be a request for one task: it was not stated as lasting, and few sessions repeat it")
+	LooselySaid  = define("loosely-said", "knack could not match it to the words that were typed")
+	PiecedUp     = define("pieced-together", "its flags each passed, but never together in one command")
+	CureNotShown = define("cure-not-shown", "its command passed, but never soon after this error")
+)
+
+// The guards that withdraw a line of either writer.
+var (
+	GoneFromCheckout = define("gone-from-checkout", "the checkout no longer has a script, task or path that it names")
+	StoppedWorking   = define("stopped-working", "its command has only failed in the latest sessions")
+	LeftOut          = define("left-out", "a writer left it out of its reply")
+	NoLongerFound    = define("no-longer-found", "the sessions no longer bear it out")
+	NotPlaced        = define("not-placed", "it stands, but its skill is full, frozen or on trial, or is not yet due for a rewrite")
+)

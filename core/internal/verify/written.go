@@ -1,0 +1,33 @@
+package verify
+
+import (
+	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// Instructs reports whether a text from a log speaks to a model, and so is not to be shown to one.
+func Instructs(text string) bool { return instructs(text) }
+
+// Written checks a line that was not mined from these sessions, as [Lesson] does. It leaves the
+// match of its commands to package check, which allows for the ways in which a writer puts one.
+func Written(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) Findings {
+	var fs Findings
+	for _, command := range l.Commands {
+		fs.add(Command(command)...)
+	}
+	if l.Commands = nil; !strings.Contains(l.Text, l.Cause) && !instructs(l.Cause) {
+		l.Cause = "" // it is only matched against, and no agent reads it
+	}
+	fs.add(Lesson(l, event)...)
+	return fs
+}
+
+// Description checks a writer's words for when to use a skill. It has no findings if they order nothing that a line would wait for.
+func Description(text string) Findings {
+	fs := Screen(domain.Lesson{Text: text})
+	if strings.Contains(text, "://") || instructs(text) {
+		fs.refuse(ruleInstruction, "a description has an address or an order in it")
+	}
+	return fs
+}
