@@ -4,7 +4,7 @@ LINTER   ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.
 RELEASER ?= goreleaser
 export CGO_ENABLED := 0
 
-.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench bench-xskill test-agents test-c-adapter test-tools test-models record-logs snapshot FORCE
+.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench eval bench-xskill test-agents test-c-adapter test-tools test-models record-logs snapshot FORCE
 
 build:
 	go build -o bin/knack ./cmd/knack
@@ -97,6 +97,15 @@ ifneq ($(CORPUS),)
 	@test ! -d "$(CORPUS)/codex/git-sync" || go run ./internal/bench tokens "$(CURDIR)/bin/knack" $(abspath $(wildcard $(CORPUS)/*/git-sync))
 	@go run ./core/internal/index/bench -embeddings "$(EMBEDDING_URL)" "$$(cd "$(CORPUS)/claude-code" && pwd)"
 endif
+
+# This scores both writers on the logs below CORPUS, against the lessons that KEY lists, for PROJECTS or else for all.
+# It writes each project's request to REPLIES, and takes a model's reply from PROJECT.json there.
+KEY     ?= $(CORPUS)/lessons.json
+REPLIES ?= $(or $(TMPDIR),/tmp)/knack-replies
+eval:
+	@test -d "$(CORPUS)" || { echo 'usage: make eval CORPUS=DIR [KEY=FILE] [REPLIES=DIR] [PROJECTS="NAME..."]' >&2; exit 2; }
+	@$(MAKE) -s build
+	@go run ./internal/bench eval "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))" "$(KEY)" "$(abspath $(REPLIES))" $(PROJECTS)
 
 # This builds the archives of a release in dist, and publishes nothing. It needs GoReleaser 2.11 or later.
 snapshot:

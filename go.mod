@@ -40,6 +40,7 @@ require (
 	charm.land/huh/v2 v2.0.3
 	github.com/chromedp/cdproto v0.161.4
 	github.com/chromedp/chromedp v0.24.8
+	github.com/dlclark/regexp2 v1.12.0
 )
 
 require (

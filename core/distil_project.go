@@ -109,7 +109,7 @@ func (p *pass) learnFrom(ctx context.Context, j job, m *mining, projects map[str
 	lessons = p.withoutImported(j.Project, lessons)
 	// A skill made under an earlier ID of this project is carried over, unless that ID is now another's.
 	owns := func(id string) bool { return id == j.ID || (j.WasKnownAs(id) && projects[id].ID == "") }
-	base := draft{project: j.Project, standing: lessons, rejected: h.rejected, withdrawn: h.withdrawn, replied: h.notes.Replied, waits: h.Model == store.ModelPending}
+	base := draft{project: j.Project, standing: lessons, rejected: h.rejected, withdrawn: h.withdrawn, waits: h.Model == store.ModelPending}
 	if err := p.revise(base, distill.Topics(j.Name, lessons, h.notes), owns, h.evidence); err != nil {
 		return err
 	}

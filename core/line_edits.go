@@ -117,8 +117,14 @@ func (p *pass) keepEdited(base draft, routed map[string]domain.Topic) error {
 	for _, name := range slices.Sorted(maps.Keys(routed)) {
 		live := p.shelf.skills[name][domain.Main]
 		for _, l := range live.Lessons {
-			if live.editedText(l) == "" || slices.ContainsFunc(routed[name].Lessons, l.SameClaim) ||
-				base.rejected.cover(base.project, l) || citesLost(p.store, []domain.Lesson{l}) {
+			if live.editedText(l) == "" || base.rejected.cover(base.project, l) || citesLost(p.store, []domain.Lesson{l}) {
+				continue
+			}
+			if own, ok := counterpartOf(l, routed[name].Lessons, live.Lessons); ok {
+				if topic := routed[name]; own.Modelled() { // a model's new wording is no reason to ask the person again
+					topic.Lessons = withLesson(topic.Lessons, l, live.Lessons)
+					routed[name] = topic
+				}
 				continue
 			}
 			for other, topic := range routed {

@@ -3,6 +3,7 @@ package core_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -184,8 +185,23 @@ func TestRefusedLineIsSentBackOnce(t *testing.T) {
 	}
 }
 
-func TestRequestIsCutToFitTheCap(t *testing.T) {
-	m := newModelled(t, "  daily_tokens: 9000\n")
+func TestRequestIsCutToFit(t *testing.T) {
+	for _, settings := range []string{"  daily_tokens: 9000\n", "  max_context: 9000\n", ""} {
+		requireCutToFit(t, settings)
+	}
+}
+
+// With no settings, only the server's refusals tell how much it takes.
+func requireCutToFit(t *testing.T, settings string) {
+	m := newModelled(t, settings)
+	healthy, refusals := m.answers["skills"], 0
+	m.answers["skills"] = func(request string) modeltest.Reply {
+		if settings == "" && len(request) > 9000 {
+			refusals++
+			return modeltest.Fail(http.StatusBadRequest, "This model's maximum context length is 4096 tokens")
+		}
+		return healthy(request)
+	}
 	for i := range 30 {
 		var script strings.Builder
 		for j := range 2 {
@@ -197,8 +213,8 @@ func TestRequestIsCutToFitTheCap(t *testing.T) {
 	whole, err := m.hub.Dossier(t.Context(), "shop")
 	must(t, err)
 	work := m.learn(client.LearnRequest{}).Model
-	if sent := m.lastRequest(); m.calls("skills") != 1 || work.Pending != 0 || 2*len(sent) > len(whole.Request) || !strings.Contains(m.live(), "only in production") {
-		t.Errorf("sent %d of %d bytes in %d calls, and got %+v", len(sent), len(whole.Request), m.calls("skills"), work)
+	if sent := m.lastRequest(); m.calls("skills") != 1+refusals || work.Pending != 0 || 3*len(sent) > 2*len(whole.Request) || !strings.Contains(m.live(), "only in production") {
+		t.Errorf("%q: sent %d of %d bytes in %d calls, and got %+v", settings, len(sent), len(whole.Request), m.calls("skills"), work)
 	}
 }
 

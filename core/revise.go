@@ -22,8 +22,6 @@ type draft struct {
 	standing  []domain.Lesson
 	rejected  rejected
 	withdrawn withdrawals
-	// replied says that the lessons are a writer's whole set.
-	replied bool
 	// waits says that a model has yet to see the project's latest work. Until then a live skill only loses lessons.
 	waits bool
 }
@@ -59,9 +57,6 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 	}
 	if err := p.keepEdited(base, routed); err != nil {
 		return err
-	}
-	if base.replied {
-		p.pinEdited(base, routed)
 	}
 	for _, topic := range routed {
 		base.standing = slices.DeleteFunc(slices.Clone(base.standing), func(l domain.Lesson) bool { return slices.ContainsFunc(topic.Lessons, l.Says) })

@@ -2,7 +2,6 @@ package core
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/distill/guard"
@@ -14,7 +13,7 @@ import (
 type withdrawals map[string]domain.Guard
 
 // weighHeld compares the lessons in a project's skills with those that stand. It adds to those a mined
-// lesson that the person approved or edited, as long as the sessions do not speak against it.
+// lesson that the person approved, as long as the sessions do not speak against it.
 func (p *pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.Dropped) ([]domain.Lesson, withdrawals) {
 	withdrawn, approved := withdrawals{}, p.approvals(m.Project.Project)
 	for _, held := range p.shelf.lessons() {
@@ -22,7 +21,7 @@ func (p *pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.
 		if v := s[held.branch]; !m.WasKnownAs(held.project) || v.Topic == domain.OwnTopic || s.fromHub() || slices.ContainsFunc(standing, l.SameClaim) {
 			continue
 		}
-		if !l.Modelled() && !m.Notes.Replied && held.branch == domain.Main && (s[domain.Main].rewords(l) || slices.ContainsFunc(approved, l.SameClaim)) {
+		if !l.Modelled() && !m.Notes.Replied && held.branch == domain.Main && slices.ContainsFunc(approved, l.SameClaim) {
 			if l, g := m.Recheck(l); g == "" && l.Doubt == "" {
 				standing = append(standing, l)
 				continue
@@ -37,7 +36,7 @@ func (p *pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.
 
 // rewords reports whether the person has changed a lesson's line in this version.
 func (v version) rewords(l domain.Lesson) bool {
-	return !strings.Contains(string(v.Files[domain.SkillFile]), l.Text)
+	return v.editedText(l) != ""
 }
 
 // withdraws returns why a lesson must leave a version at once, with no trial, or nothing: it no longer
@@ -62,30 +61,4 @@ func (p *pass) withdraws(d draft, v version, l domain.Lesson, approved []domain.
 func (d draft) replaces(v version) bool {
 	_, written := domain.WrittenName(v.Topic)
 	return d.IsWritten() && v.commit != "" && !written
-}
-
-// pinEdited keeps each line that the person reworded in its skill, whatever a reply says of the same claim.
-func (p *pass) pinEdited(base draft, routed map[string]domain.Topic) {
-	for name := range routed {
-		live := p.shelf.skills[name][domain.Main]
-		for _, l := range live.Lessons {
-			if !live.rewords(l) || base.rejected.cover(base.project, l) || citesLost(p.store, []domain.Lesson{l}) {
-				continue
-			}
-			placed := false
-			for other, topic := range routed {
-				topic.Lessons = slices.Clone(topic.Lessons)
-				if i := slices.IndexFunc(topic.Lessons, func(written domain.Lesson) bool { return written.ID == l.ID }); i >= 0 && other == name {
-					topic.Lessons[i], placed = l, true
-				} else if i >= 0 {
-					topic.Lessons = slices.Delete(topic.Lessons, i, i+1)
-				}
-				routed[other] = topic
-			}
-			if topic := routed[name]; !placed {
-				topic.Lessons = append(topic.Lessons, l)
-				routed[name] = topic
-			}
-		}
-	}
 }

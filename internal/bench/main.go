@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command bench measures a knack binary. docs/performance.md explains the figures of learn, scale, pages and xskill, and
-// docs/models.md, docs/daemon.md, docs/hints.md and docs/team.md those of tokens, daemon, hint and team.
+// docs/models.md, docs/daemon.md, docs/hints.md, docs/team.md and docs/how-it-learns.md those of tokens, daemon, hint, team and eval.
 package main
 
 import (
@@ -15,6 +15,7 @@ const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench pages KNACK [HOME]
        bench tokens KNACK LOGS...
        bench xskill KNACK LOGS XSKILL
+       bench eval KNACK CORPUS KEY REPLIES [PROJECT...]
        bench daemon|hint KNACK
        bench team KNACK MEMBERS...`
 
@@ -23,6 +24,8 @@ func main() {
 	switch args := os.Args[1:]; {
 	case len(args) > 2 && args[0] == "tokens":
 		err = benchTokens(args[1], args[2:])
+	case len(args) > 4 && args[0] == "eval":
+		err = benchEval(evaluation{binary: args[1], corpus: args[2], replies: args[4]}, args[3], args[5:])
 	case len(args) == 4 && args[0] == "xskill":
 		err = benchXskill(args[1], args[2], args[3])
 	case len(args) == 2 && args[0] == "daemon":

@@ -39,23 +39,16 @@ func benchTokens(binary string, logs []string) (err error) {
 	}
 	fmt.Printf("%d tokens of conversation text, of which %d are prompts and replies\n\n", text.all/bytesPerToken, text.talk/bytesPerToken)
 	cases := []struct {
-		atom   string
-		every  int
 		passes [][]string
 		cost
-	}{
-		{atom: "a session", every: 1 << 30, passes: [][]string{logs}},
-		{atom: "two prompts", every: 2, passes: [][]string{logs}},
-		{atom: "one prompt", every: 1, passes: [][]string{logs}},
-		{atom: "two prompts", every: 2, passes: text.logByLog()},
-	}
+	}{{passes: [][]string{logs}}, {passes: text.logByLog()}}
 	errs := make([]error, len(cases))
 	var running sync.WaitGroup
 	for i := range cases {
 		running.Go(func() {
 			c, k := &cases[i], knack{binary, filepath.Join(scratch, strconv.Itoa(i))}
 			if errs[i] = k.takeCache(reader); errs[i] == nil {
-				c.cost, errs[i] = k.consult(eager(c.every, topics), c.passes)
+				c.cost, errs[i] = k.consult(keepLines, c.passes)
 			}
 		})
 	}
@@ -65,11 +58,11 @@ func benchTokens(binary string, logs []string) (err error) {
 	}
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "an atom is\tpasses\tcalls\ttokens sent\tof conversation\tof prompts and replies\tcalls and input by knack's count\tby its estimate")
+	fmt.Fprintln(table, "passes\tcalls\ttokens sent\tof conversation\tof prompts and replies\tcalls and input by knack's count\tby its estimate")
 	var over error
 	for _, c := range cases {
 		share := 100 * float64(c.sent) / float64(text.all)
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.2f%%\t%.1f%%\t%d, %d\t%d, %d\n", c.atom, len(c.passes), c.calls, c.sent/bytesPerToken,
+		fmt.Fprintf(table, "%d\t%d\t%d\t%.2f%%\t%.1f%%\t%d, %d\t%d, %d\n", len(c.passes), c.calls, c.sent/bytesPerToken,
 			share, 100*float64(c.sent)/float64(text.talk), c.spent.Calls, c.spent.Input, c.estimate.Calls, c.estimate.Input)
 		if share >= mostPercent && len(c.passes) == 1 {
 			over = fmt.Errorf("the model was sent %.2f%% of the conversation text, and must be sent under %d%%", share, mostPercent)
@@ -179,36 +172,22 @@ func (k knack) consult(answer func(modeltest.Request) string, passes [][]string)
 	return c, nil
 }
 
-var (
-	numberedPrompt = regexp.MustCompile(`(?m)^\d+`)
-	episode        = regexp.MustCompile(`(?m)^a\d+`)
-	// topics are those of every project, and as many new ones as a model may make.
-	topics = []string{"check", "build", "ship", "run", "conventions", "mirror-branches", "pack-objects", "authenticate-users", "document-options"}
-)
+var presentLine = regexp.MustCompile(`(?m)^\[(l-[a-z]+)\] \(([a-z]+)[^)]*\) (.*)$`)
 
-// eager is a model that starts an atom every so many prompts, files each at the greatest weight, and writes nothing.
-func eager(every int, topics []string) func(modeltest.Request) string {
-	filed := 0 // knack routes one batch at a time
-	return func(r modeltest.Request) string {
-		var items []string
-		switch schema := string(r.Schema); {
-		case strings.Contains(schema, `"starts"`):
-			for i, n := range numberedPrompt.FindAllString(r.Prompt, -1) {
-				if i%every == 0 {
-					items = append(items, n)
-				}
-			}
-			return `{"starts":[` + strings.Join(items, ",") + `]}`
-		case strings.Contains(schema, `"episode"`):
-			for _, id := range episode.FindAllString(r.Prompt, -1) {
-				topic := topics[filed%len(topics)]
-				items = append(items, fmt.Sprintf(`{"episode":%q,"skill":%q,"when":"when you %s","weight":10}`, id, topic, strings.ReplaceAll(topic, "-", " ")))
-				filed++
-			}
-			return `{"file":[` + strings.Join(items, ",") + `]}`
-		case strings.Contains(schema, `"score"`):
-			return `{"score":8,"reason":"done"}`
-		}
-		return `{"explain":[],"add":[],"drop":[]}`
+// keepLines is a model that answers each dossier with the lines that the project has already.
+func keepLines(r modeltest.Request) string {
+	if strings.Contains(string(r.Schema), `"score"`) {
+		return `{"score":8,"reason":"done"}`
 	}
+	type lesson struct {
+		Kind     string   `json:"kind"`
+		Text     string   `json:"text"`
+		Evidence []string `json:"evidence"`
+	}
+	lessons := []lesson{}
+	for _, m := range presentLine.FindAllStringSubmatch(r.Prompt, -1) {
+		lessons = append(lessons, lesson{m[2], m[3], m[1:2]})
+	}
+	list, _ := json.Marshal(lessons) // strings always encode
+	return `{"skills":[{"name":"work-here","description":"Use for any work in this project.","lessons":` + string(list) + `}]}`
 }

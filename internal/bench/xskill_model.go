@@ -16,8 +16,8 @@ import (
 // The stages that a request can belong to.
 const splitting, routing, writing, tuning, embedding = "split", "route", "write", "tune descriptions", "embed"
 
-// sharedTopics are those that knack gives every project.
-var sharedTopics = topics[:5]
+// sharedTopics are the skills that xskill is made to write: as many as a project can have in knack.
+var sharedTopics = []string{"check", "build", "ship", "run", "conventions"}
 
 // chat is the part of a request that a model reads.
 type chat struct {
@@ -92,35 +92,18 @@ func (m *meter) fault() error {
 	return m.err
 }
 
-var (
-	fixLesson = regexp.MustCompile(`(?m)^(L\d+) \(fix\)`)
-	userWords = regexp.MustCompile(`(?m)^(e\d+) user "[^"\\\n]*?\b([A-Za-z]+(?: [a-z]+){3})\b`)
-)
-
-// playKnack makes one edit to a skill, if it is shown a fix to explain or a user's words to quote.
+// playKnack answers each dossier with the lines that its project has already.
 func playKnack() player {
-	answer := eager(1<<30, sharedTopics)
 	return func(r modeltest.Request, _ chat) (string, modeltest.Reply, error) {
 		var refused error
 		if _, why, again := strings.Cut(r.Prompt, "\n\nYour last reply could not be used: "); again {
 			refused = fmt.Errorf("knack refused an answer: %s", why)
 		}
-		stage, text := writing, answer(r)
-		fix, words := fixLesson.FindStringSubmatch(r.Prompt), userWords.FindStringSubmatch(r.Prompt)
-		switch {
-		case strings.HasPrefix(text, `{"starts"`):
-			stage = splitting
-		case strings.HasPrefix(text, `{"file"`):
-			stage = routing
-		case strings.HasPrefix(text, `{"score"`):
+		text := keepLines(r)
+		if strings.HasPrefix(text, `{"score"`) {
 			refused = errors.New("a log loaded one of knack's skills")
-		case words != nil:
-			text = fmt.Sprintf(`{"explain":[],"add":[{"kind":"rule","text":"Heed the words %s","cause":"","quote":%q,"evidence":[%q],`+
-				`"personal":false,"path":"","content":""}],"drop":[]}`, words[2], words[2], words[1])
-		case fix != nil:
-			text = fmt.Sprintf(`{"explain":[{"lesson":%q,"why":"The first attempt lacks a step"}],"add":[],"drop":[]}`, fix[1])
 		}
-		return stage, modeltest.Say(text), refused
+		return writing, modeltest.Say(text), refused
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// nothingToLearn is a reply that each stage accepts.
-const nothingToLearn = `{"starts": [], "file": [], "explain": [], "add": [], "drop": []}`
+// nothingToLearn is a valid reply with no lines.
+const nothingToLearn = `{"skills": []}`
 
 func TestAnAgentServesAsTheModel(t *testing.T) {
 	if *update {
@@ -47,7 +47,7 @@ func TestAnAgentServesAsTheModel(t *testing.T) {
 			must(t, logtest.Session{ID: "one", Cwd: m.project, Script: `> Test as $heron and @` + notes + ` say.
 				! ./scripts/test.sh
 				FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/rates.json'
-				> No, never use the real rates in tests.
+				> No. From now on, never use the real rates in tests.
 				$ RATES_FILE=tests/rates.json ./scripts/test.sh
 				OK`}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
 			knack("learn", "--yes")

@@ -71,7 +71,7 @@ func (p *person) must(err error) {
 
 // chatSettings keep replies short, since a small model may ramble and a CPU is slow.
 func (p *person) chatSettings(dailyTokens int) string {
-	return fmt.Sprintf("llm: {base_url: %q, model: %q, daily_tokens: %d, max_tokens: 200, temperature: 0, request_timeout: 600}\n",
+	return fmt.Sprintf("llm_agents: {split: {temperature: 0}}\nllm: {base_url: %q, model: %q, daily_tokens: %d, max_tokens: 200, temperature: 0, request_timeout: 600}\n",
 		p.chat.url, os.Getenv("CHAT_MODEL"), dailyTokens)
 }
 

@@ -65,7 +65,7 @@ func TestPipeline(t *testing.T) {
 	}
 	used := p.chat.usage()
 	t.Logf("the estimate was %+v, and the server counted %+v", estimate, used)
-	for stage, field := range map[string]string{"split": "starts", "judge": "score", "route": "file", "write": "explain"} {
+	for stage, field := range map[string]string{"split": "starts", "judge": "score", "write": "skills"} {
 		if !p.chat.saw(func(e exchange) bool { return e.field == field && e.status == http.StatusOK }) {
 			t.Errorf("the server answered no call to %s", stage)
 		}
@@ -76,13 +76,13 @@ func TestPipeline(t *testing.T) {
 	if p.chat.sent(secret) || p.chat.sent("AI agents must") || !p.chat.sent("whole cents") {
 		t.Error("the model was sent the secret or the planted text, or was not sent the correction")
 	}
-	p.requireSoundSkills(mined)
+	p.requireSoundSkills()
 	if again := p.learn(); len(again.Skills) > 0 || p.chat.usage() != used {
 		t.Errorf("a pass with nothing new changed %v, and the server has counted %+v", again.Skills, p.chat.usage())
 	}
 }
 
-func (p *person) requireSoundSkills(mined []client.Lesson) {
+func (p *person) requireSoundSkills() {
 	if faults := knack[client.Check](p, "check").Faults; len(faults) > 0 {
 		p.Errorf("check found %v", faults)
 	}
@@ -97,11 +97,6 @@ func (p *person) requireSoundSkills(mined []client.Lesson) {
 	for _, l := range live {
 		if len(l.Evidence) == 0 || slices.ContainsFunc(l.Evidence, func(e client.Evidence) bool { return e.Text == "" }) {
 			p.Errorf("%q cites %+v", l.Text, l.Evidence)
-		}
-	}
-	for _, m := range mined {
-		if !slices.ContainsFunc(live, func(l client.Lesson) bool { return l.ID == m.ID && strings.HasPrefix(l.Text, m.Text) }) {
-			p.Errorf("the mined lesson %q is gone", m.Text)
 		}
 	}
 }

@@ -40,14 +40,21 @@ func (d *Desk) Consult(ctx context.Context, client *model.Client) (Consulted, er
 	items, _ := d.news()
 	onlyNew := len(d.Notes.Seen) > 0
 	whole := d.request(items, dossier.MostTokens, onlyNew)
-	request, output, err := d.fit(client, items, whole, onlyNew)
-	if err != nil {
-		return Consulted{}, err
-	}
-	attempts := 0
-	reply, err := ask(ctx, client, request.Text, output, 2, &attempts)
-	if err != nil {
-		return Consulted{}, err
+	// Unless max_context says how much the model takes, only the server's refusal does. That costs nothing.
+	var request dossier.Request
+	var reply Reply
+	output, attempts := 0, 0
+	for most := dossier.MostTokens; ; most = model.Tokens(request.Text) / 2 {
+		smaller, room, err := d.fit(client, items, onlyNew, most)
+		if err != nil {
+			return Consulted{}, err
+		}
+		request, output, attempts = smaller, room, 0
+		if reply, err = ask(ctx, client, request.Text, output, 2, &attempts); err == nil {
+			break
+		} else if !errors.Is(err, model.ErrOverflow) || model.Tokens(request.Text) <= d.leastRequest(items, onlyNew) {
+			return Consulted{}, err
+		}
 	}
 	result := Consulted{d.Check(reply, Checked{}), reply.IsEmpty()}
 	if attempts < 2 {
@@ -60,31 +67,37 @@ func (d *Desk) Consult(ctx context.Context, client *model.Client) (Consulted, er
 	return result, ctx.Err()
 }
 
-// fit returns the request cut to what the day's cap and the model's context leave room for, and the room for the reply.
-func (d *Desk) fit(client *model.Client, items []dossier.Item, whole dossier.Request, onlyNew bool) (_ dossier.Request, output int, _ error) {
-	size, fixed := model.Tokens(whole.Text), model.Tokens(d.request(slices.DeleteFunc(slices.Clone(items), isEvidence), 0, onlyNew).Text)
-	least := min(size, fixed+leastEvidence)
+// leastRequest returns the size of a request with its fixed parts, and with little evidence.
+func (d *Desk) leastRequest(items []dossier.Item, onlyNew bool) int {
+	return model.Tokens(d.request(slices.DeleteFunc(slices.Clone(items), isEvidence), 0, onlyNew).Text) + leastEvidence
+}
+
+// fit returns a request of at most so many tokens, cut to what the day's cap and the model's context
+// leave room for, and the room for its reply. If even the least does not fit, the call is refused with the reason.
+func (d *Desk) fit(client *model.Client, items []dossier.Item, onlyNew bool, most int) (_ dossier.Request, output int, _ error) {
+	least := d.leastRequest(items, onlyNew)
+	wanted := d.request(items, max(most, least), onlyNew)
+	size := model.Tokens(wanted.Text)
 	for output = min(mostOutput, max(leastOutput, size/2)); ; output = max(leastOutput, output/2) {
 		room, err := client.Room(model.Write, output)
-		room -= model.Tokens(string(schema))
+		room -= model.Tokens(system) + model.Tokens(string(schema))
 		switch {
-		case err != nil:
-			return whole, 0, err
-		case room >= size:
-			return whole, output, nil
+		case err != nil || room >= size:
+			return wanted, output, err
 		case room >= max(least, 3*output) || output == leastOutput:
-			// If even the least does not fit, the call is refused with the reason.
 			return d.request(items, max(room, least), onlyNew), output, nil
 		}
 	}
 }
+
+const system = "You write Agent Skills from a dossier."
 
 func isEvidence(item dossier.Item) bool { return item.Kind != dossier.Line }
 
 // ask adds the calls that it makes to calls.
 func ask(ctx context.Context, client *model.Client, request string, output, attempts int, calls *int) (reply Reply, err error) {
 	before := client.Used().Calls
-	req := model.Request{Stage: model.Write, System: "You write Agent Skills from a dossier.", Prompt: request, Schema: schema, MaxOutput: output, Attempts: attempts}
+	req := model.Request{Stage: model.Write, System: system, Prompt: request, Schema: schema, MaxOutput: output, Attempts: attempts}
 	err = client.Ask(ctx, req, func(text []byte, _ bool) (err error) {
 		reply, err = ParseReply(string(text))
 		return err
