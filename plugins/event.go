@@ -12,6 +12,9 @@ import (
 
 var statuses = []adapter.Status{adapter.OK, adapter.Failed, adapter.Denied, adapter.Interrupted, adapter.Unknown}
 
+// senders are those of a prompt. Adapters were once free to name the agent or the user, which says nothing.
+var senders = []adapter.Actor{"", adapter.ByScript, adapter.BySDK, adapter.ByAgent, adapter.ByUser}
+
 // CheckEvent returns why an event that comes from elsewhere would not be taken from an adapter.
 func CheckEvent(e adapter.Event) error {
 	switch {
@@ -33,7 +36,11 @@ func checkEvent(e adapter.Event) error {
 		if e.Type == adapter.CommandEvent && e.By != adapter.ByAgent && e.By != adapter.ByUser {
 			return fmt.Errorf("a command is by %.40q, not by agent or user", e.By)
 		}
-	case adapter.TrajectoryEvent, adapter.PromptEvent, adapter.ReplyEvent, adapter.EditEvent, adapter.SkillEvent,
+	case adapter.PromptEvent:
+		if !slices.Contains(senders, e.By) {
+			return fmt.Errorf("a prompt is by %.40q, not by script or sdk", e.By)
+		}
+	case adapter.TrajectoryEvent, adapter.ReplyEvent, adapter.EditEvent, adapter.SkillEvent,
 		adapter.OfferedEvent, adapter.InterruptEvent, adapter.UsageEvent:
 	default:
 		return fmt.Errorf("unknown type %.40q", e.Type)
@@ -51,7 +58,7 @@ const causeDamagedID = "event with an id that is over 256 bytes or not printable
 
 // hasDamagedID is no fault of the adapter's, which copies IDs from the log.
 func hasDamagedID(e adapter.Event) bool {
-	return slices.ContainsFunc([]string{e.ID, e.Trajectory, e.Parent}, func(id string) bool {
+	return slices.ContainsFunc([]string{e.ID, e.Trajectory, e.Parent, e.Follows}, func(id string) bool {
 		return len(id) > 256 || strings.ContainsFunc(id, unicode.IsControl)
 	})
 }

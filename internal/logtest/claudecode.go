@@ -13,13 +13,26 @@ func (s Session) WriteClaudeCode(dir string) error {
 		return err
 	}
 	var records []object
+	// parent is the uuid of the latest row, and beforeTurns holds what it was before each prompt.
+	var parent any
+	var beforeTurns []any
 	for n, step := range slices.Concat(copied, own) {
+		if step.kind == rewind {
+			if kept := max(0, len(beforeTurns)-step.turns()); kept < len(beforeTurns) {
+				parent, beforeTurns = beforeTurns[kept], beforeTurns[:kept]
+			}
+			continue
+		}
+		if step.kind == prompt {
+			beforeTurns = append(beforeTurns, parent)
+		}
 		rows := s.claudeCodeRows(step)
 		if n == 0 && len(s.Offered) > 0 {
 			rows = append(rows, object{"type": "attachment", "attachment": object{"type": "skill_listing", "names": s.Offered}})
 		}
 		for i, row := range rows {
 			row["uuid"], row["timestamp"] = fmt.Sprintf("%s-%d", step.id, i), step.stamp(i)
+			row["parentUuid"], parent = parent, row["uuid"]
 			row["sessionId"], row["cwd"], row["entrypoint"] = s.ID, s.Cwd, "cli"
 			if s.Headless {
 				row["entrypoint"] = "sdk-cli"

@@ -68,6 +68,8 @@ func codexPayloads(step step) (string, []object, error) {
 	switch step.kind {
 	case prompt:
 		return "event_msg", []object{{"type": "user_message", "message": step.message()}}, nil
+	case rewind:
+		return "event_msg", []object{{"type": "thread_rolled_back", "num_turns": step.turns()}}, nil
 	case reply:
 		return item, []object{{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": step.message()}}}}, nil
 	case edit:

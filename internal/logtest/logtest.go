@@ -39,6 +39,7 @@ type Session struct {
 	//	@fetch URL     a page that was fetched
 	//	@tool NAME     a call of another tool
 	//	@skill NAME    a skill of knack's that was loaded; a side and a commit may follow
+	//	@rewind N      the person takes back their last N turns
 	//
 	// A step takes ten seconds. A command's line may end in how long it ran, as " ~1m30s".
 	// Other lines are the body of the step above: more text, output, a diff or

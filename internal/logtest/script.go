@@ -21,6 +21,7 @@ const (
 	fetch   kind = "@fetch"
 	skill   kind = "@skill"
 	tool    kind = "@tool"
+	rewind  kind = "@rewind"
 )
 
 type step struct {
@@ -36,7 +37,7 @@ type step struct {
 }
 
 // stepLine has the groups: a mark other than a command's, a failure's mark, the escalation and the text.
-var stepLine = regexp.MustCompile(`^\t*(?:([<>]|@edit|@read|@fetch|@skill|@tool)|(?:\$|(!\d{0,3}))(\^?)) (.+)`)
+var stepLine = regexp.MustCompile(`^\t*(?:([<>]|@edit|@read|@fetch|@skill|@tool|@rewind)|(?:\$|(!\d{0,3}))(\^?)) (.+)`)
 
 var tookSuffix = regexp.MustCompile(` ~((?:\d+[ms])+)$`)
 
@@ -99,6 +100,12 @@ func (s step) stamp(i int) string {
 		return s.time
 	}
 	return s.ended
+}
+
+// turns is the number of turns that a rewind takes back.
+func (s step) turns() int {
+	n, _ := strconv.Atoi(s.text) // what is no number takes back none
+	return n
 }
 
 // message is the whole text of a prompt or a reply.

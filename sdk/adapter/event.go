@@ -31,13 +31,17 @@ const (
 	Unknown     Status = "unknown"
 )
 
-// Actor says who ran a command.
+// Actor says who ran a command, or what sent a prompt.
 type Actor string
 
 // The actors.
 const (
 	ByAgent Actor = "agent"
 	ByUser  Actor = "user"
+	// ByScript sent the prompt of a headless run.
+	ByScript Actor = "script"
+	// BySDK sent a prompt through the agent's SDK. It may be a script, or an editor with a person at it.
+	BySDK Actor = "sdk"
 )
 
 // Event is one line of parse's output.
@@ -65,7 +69,11 @@ type Event struct {
 	// the text of a skill that has a marker (skill).
 	Text Text
 
-	// Of a command. Output and Status are also those of a tool call.
+	// Follows is set on a prompt or an interrupt that comes after a rewind. It is the ID of the
+	// last prompt that still stands, or of the trajectory if none does. The prompts between were taken back.
+	Follows string
+
+	// Of a command. Output and Status are also those of a tool call, and By that of a prompt which a program sent.
 	Command, Description, Output Text
 	Status                       Status
 	Exit                         *int
@@ -140,7 +148,13 @@ func (e *Event) appendJSON(b []byte) []byte {
 
 func (e *Event) appendFields(o *object) {
 	switch e.Type {
-	case PromptEvent, ReplyEvent:
+	case PromptEvent:
+		o.required("text", e.Text)
+		o.string("by", string(e.By))
+		o.string("follows", e.Follows)
+	case InterruptEvent:
+		o.string("follows", e.Follows)
+	case ReplyEvent:
 		o.required("text", e.Text)
 	case CommandEvent:
 		o.required("command", e.Command)
@@ -191,7 +205,11 @@ func decodeEvent(v Value) Event {
 	case TrajectoryEvent:
 		e.Agent, e.Parent, e.Cwd, e.Remote = str("agent"), str("parent"), str("cwd"), str("remote")
 		e.Branch, e.Model, e.Time = str("branch"), str("model"), str("started")
-	case PromptEvent, ReplyEvent:
+	case PromptEvent:
+		e.Text, e.By, e.Follows = v.Get("text").Text(), Actor(str("by")), str("follows")
+	case InterruptEvent:
+		e.Follows = str("follows")
+	case ReplyEvent:
 		e.Text = v.Get("text").Text()
 	case CommandEvent:
 		e.Command, e.Description, e.Output = v.Get("command").Text(), v.Get("description").Text(), v.Get("output").Text()

@@ -14,6 +14,8 @@ var wireLines = []string{
 	`{"type":"trajectory","id":"t","agent":"a","parent":"p","cwd":"C:\\w","remote":"r","branch":"b","model":"m","started":"2026-01-02T03:04:05Z"}`,
 	`{"type":"prompt","trajectory":"t","id":"1","time":"2026-01-02T03:04:05Z","text":"<é>\n"}`,
 	`{"type":"reply","trajectory":"t","id":"1","text":""}`,
+	`{"type":"prompt","trajectory":"t","id":"1","text":"p","by":"script","follows":"0"}`,
+	`{"type":"interrupt","trajectory":"t","id":"1","follows":"t"}`,
 	`{"type":"command","trajectory":"t","id":"1","command":"c","output":"o","exit":0,"status":"ok","by":"user","cwd":"/w","description":"d","duration_ms":5,"escalated":true}`,
 	`{"type":"command","trajectory":"t","id":"1","command":"c","output":"","status":"unknown","by":"agent"}`,
 	`{"type":"edit","trajectory":"t","id":"1","path":"p","diff":"d"}`,

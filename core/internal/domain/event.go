@@ -14,7 +14,7 @@ type Event struct {
 	ID   string
 	Time time.Time
 
-	Text string
+	Text, Follows string
 
 	Command, Description, Output, Cwd string
 	Status                            adapter.Status
@@ -52,7 +52,7 @@ func FromWire(e adapter.Event) Event {
 	}
 	return Event{
 		Type: e.Type, ID: e.ID, Time: ParseTime(e.Time),
-		Text:    e.Text.String(),
+		Text: e.Text.String(), Follows: e.Follows,
 		Command: e.Command.String(), Description: e.Description.String(), Output: e.Output.String(), Cwd: e.Cwd,
 		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated,
 		Duration: time.Duration(e.DurationMS) * time.Millisecond,
@@ -66,7 +66,7 @@ func FromWire(e adapter.Event) Event {
 func (e Event) Wire(trajectory string) adapter.Event {
 	return adapter.Event{
 		Type: e.Type, Trajectory: trajectory, ID: e.ID, Time: formatTime(e.Time),
-		Text:    adapter.Escape(e.Text),
+		Text: adapter.Escape(e.Text), Follows: e.Follows,
 		Command: adapter.Escape(e.Command), Description: adapter.Escape(e.Description),
 		Output: adapter.Escape(e.Output), Cwd: e.Cwd,
 		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated,

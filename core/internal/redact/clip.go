@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/knack/knack/sdk/adapter"
 )
 
 // gap is the line that stands for what Clip left out.
@@ -13,7 +15,7 @@ const gapCost = len("\n" + gap + "\n")
 
 // Clip returns s if it is no longer than limit. Otherwise it returns about
 // limit bytes: the start of s, its end, and those lines between that look like
-// the cause of a failure, with a line "[…]" for each gap.
+// the cause of a failure or an order to run a command, with a line "[…]" for each gap.
 //
 // Secrets near a cut are masked first, since no rule would know the part that
 // is left. Others are not: the result must still go through [Redactor.Text].
@@ -44,12 +46,27 @@ func (r *Redactor) Clip(s string, limit int) string {
 func choose(s string, budget int) []span {
 	share := budget / 3
 	middle := span{headEnd(s, share), tailStart(s, share)}
-	parts := causes(s, middle, share)
+	parts := append(causes(s, middle, share), orders(s, middle, share/2)...)
 	for _, p := range parts {
 		budget -= p.len() + gapCost
 	}
 	head := headEnd(s, budget/2)
 	return merge(append(parts, span{0, head}, span{tailStart(s, budget-head), len(s)}))
+}
+
+// orders returns the first lines within a part of s that tell their reader to run a command, up to a budget.
+func orders(s string, within span, budget int) []span {
+	var found selection
+	from := within.start
+	for line := range strings.Lines(s[within.start:within.end]) {
+		if adapter.GivesOrder(line) {
+			if found.add(s, span{from, from + len(line)}, budget); found.full() {
+				break
+			}
+		}
+		from += len(line)
+	}
+	return found.lines
 }
 
 // headEnd returns where to cut so as to keep at most n bytes from the start.

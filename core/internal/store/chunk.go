@@ -25,7 +25,7 @@ func textsOf(e *domain.Event) [16]*string {
 	}
 }
 
-// The other fields. Names is a repeated string, and the rest are sint64.
+// The other fields. Names is a repeated string, Follows a string, and the rest are sint64.
 const (
 	namesField        = 16
 	secondsField      = 17 // since 1970
@@ -36,6 +36,7 @@ const (
 	inputField        = 22
 	cachedField       = 23
 	outputField       = 24
+	followsField      = 25
 )
 
 var (
@@ -78,6 +79,9 @@ func appendEvent(b []byte, e *domain.Event) []byte {
 	}
 	for _, name := range e.Names {
 		b = protowire.AppendString(protowire.AppendTag(b, namesField, protowire.BytesType), name)
+	}
+	if e.Follows != "" {
+		b = protowire.AppendString(protowire.AppendTag(b, followsField, protowire.BytesType), e.Follows)
 	}
 	number := func(field protowire.Number, n int64, present bool) {
 		if present {
@@ -171,6 +175,8 @@ func decodeEvent(e *domain.Event, text string) bool {
 		case kind == protowire.BytesType && field == namesField:
 			e.Names = append(e.Names, "")
 			e.Names[len(e.Names)-1], text, ok = cutBytes(rest)
+		case kind == protowire.BytesType && field == followsField:
+			e.Follows, text, ok = cutBytes(rest)
 		case kind == protowire.BytesType: // a later release's
 			_, text, ok = cutBytes(rest)
 		default:

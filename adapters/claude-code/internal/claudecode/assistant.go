@@ -9,6 +9,7 @@ import (
 
 func (p *parser) assistant(r row) {
 	p.followFork(r, true)
+	p.chain.work(r)
 	message := r.Get("message")
 	model := message.Get("model").String()
 	if model == "<synthetic>" { // an API error or a filler, which no model wrote

@@ -71,10 +71,7 @@ func (p *parser) finishTool(e adapter.Event, res result) {
 	if e.Status == adapter.OK {
 		switch e.Name {
 		case "Read":
-			// Code says nothing about the run. Prose may have told the agent what to do.
-			if input := string(e.Input); !strings.Contains(input, `.md\"`) && !strings.Contains(input, `.txt\"`) && !strings.Contains(input, `.rst\"`) {
-				e.Output = ""
-			}
+			e.Output = keptOfFile(e.Input, e.Output)
 		case "TaskOutput", "BashOutput":
 			p.taskOutput(res)
 		}

@@ -43,7 +43,7 @@ func (p *parser) read(record adapter.Record) {
 	case "queue-operation":
 		p.queueOperation(p.row(record))
 	case "system":
-		p.row(record) // only to follow the chain of a sub-agent
+		p.chain.aside(p.row(record))
 	case "progress", "summary", "last-prompt", "ai-title", "custom-title", "tag", "pr-link", "task-summary",
 		"mode", "permission-mode", "agent-name", "agent-color", "agent-setting", "worktree-state", "bridge-session",
 		"file-history-snapshot", "attribution-snapshot", "content-replacement", "speculation-accept",
@@ -57,6 +57,7 @@ func (p *parser) read(record adapter.Record) {
 }
 
 func (p *parser) attachment(r row) {
+	p.chain.aside(r)
 	switch a := r.Get("attachment"); a.Get("type").Text() {
 	case "queued_command":
 		p.queuedCommand(r, a)

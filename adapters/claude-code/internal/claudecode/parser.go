@@ -3,6 +3,7 @@ package claudecode
 import (
 	"slices"
 
+	"github.com/knack/knack/adapters/internal/turns"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -15,7 +16,9 @@ type parser struct {
 	runs  map[string]*run
 	// open holds what a later row will complete: calls, the edits and skill
 	// loads that they ask for, and prompts that wait in the queue.
-	open []adapter.Event
+	open  []adapter.Event
+	chain chain
+	turns *turns.History
 }
 
 // Keys of the state. Those that end in a colon are followed by an ID.
@@ -26,6 +29,10 @@ const (
 	keySlash   = "slash"   // the slash command whose expansion comes next
 	keyShell   = "shell"   // the person's command whose output comes next
 	keyInline  = "inline"  // the latest sub-agent without an ID
+	keyTurns   = "turns"   // the latest turns
+	keyLeadIn  = "lead-in" // this and the next two are the fields of the chain
+	keyBranch  = "branch"
+	keyLinked  = "linked"
 	keyActive  = "active:" // a trajectory that has events
 	keyFork    = "fork:"   // a fork whose start is not yet known: the best guess
 	keyChain   = "chain:"  // the last row of a sub-agent without an ID: its trajectory
@@ -36,7 +43,11 @@ const (
 const maxOpen = 256
 
 func resume(in *adapter.Source, out *adapter.Events) *parser {
-	return &parser{out: out, path: in.Path, state: in.Cursor.State, runs: map[string]*run{}, open: in.Cursor.Open}
+	state := in.Cursor.State
+	return &parser{
+		out: out, path: in.Path, state: state, runs: map[string]*run{}, open: in.Cursor.Open,
+		chain: parseChain(state), turns: turns.Parse(state[keyTurns]),
+	}
 }
 
 func (p *parser) cursor() adapter.Cursor {
@@ -45,6 +56,8 @@ func (p *parser) cursor() adapter.Cursor {
 			p.state[key] = *field
 		}
 	}
+	p.chain.save(p.state)
+	p.state[keyTurns] = p.turns.String()
 	return adapter.Cursor{State: p.state, Open: p.open}
 }
 
@@ -53,6 +66,9 @@ func (p *parser) add(e adapter.Event) {
 	if r := p.run(e.Trajectory, ""); !r.written {
 		p.out.Add(r.Event)
 		r.written, p.state[keyActive+r.ID] = true, "yes"
+	}
+	if e.Type == adapter.PromptEvent && e.Trajectory == p.state[keySession] {
+		p.turns.Prompted(e.ID)
 	}
 	p.out.Add(e)
 }

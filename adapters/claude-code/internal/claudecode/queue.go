@@ -14,7 +14,7 @@ func (p *parser) queuedCommand(r row, attachment adapter.Value) {
 	p.taskNotification(text)
 	mode := attachment.Get("commandMode").Text()
 	if (mode == "" || mode == "prompt") && !attachment.Get("isMeta").Bool() && byPerson(r, attachment.Get("origin")) {
-		p.prompt(r, r.id, typedPart(text))
+		p.prompt(r, r.id, typedPart(text), "")
 	}
 }
 

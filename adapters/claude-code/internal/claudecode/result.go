@@ -38,7 +38,7 @@ func (p *parser) toolResult(r row, i int, block adapter.Value) {
 		}
 	}
 	p.finish(res)
-	p.prompt(r, r.partID(i), typed)
+	p.prompt(r, r.partID(i), typed, "")
 }
 
 // errorStatus tells a call that failed from one that was stopped or never ran.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/turns"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -85,7 +86,7 @@ func (p *parser) row(record adapter.Record) row {
 func (p *parser) mainRun(session string) *run {
 	parent := ""
 	if last := p.state[keySession]; last != session {
-		p.state[keySession] = session
+		p.state[keySession], p.turns = session, turns.Parse("")
 		if p.state[keyActive+last] != "" {
 			parent = last
 		}

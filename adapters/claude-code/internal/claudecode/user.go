@@ -19,7 +19,16 @@ func (p *parser) user(r row) {
 			typed = escaped.JoinLines(typed, p.userText(r, block.Get("text").Text()))
 		}
 	}
-	p.prompt(r, id, typed)
+	switch {
+	case id != r.id:
+		p.prompt(r, id, typed, "")
+		p.chain.work(r)
+	case typed != "":
+		p.prompt(r, id, typed, p.beginTurn(r))
+		p.chain.work(r)
+	default:
+		p.chain.aside(r)
+	}
 }
 
 // userText acts on one text of a user row, and returns what a person typed in it.
@@ -68,10 +77,10 @@ func (p *parser) slashCommand(text adapter.Text) adapter.Text {
 	return escaped.TrimEnd(command + " " + escaped.TrimStart(args))
 }
 
-func (p *parser) prompt(r row, id string, typed adapter.Text) {
+func (p *parser) prompt(r row, id string, typed adapter.Text, follows string) {
 	if typed != "" {
 		e := r.event(adapter.PromptEvent)
-		e.ID, e.Text = id, typed
+		e.ID, e.Text, e.By, e.Follows = id, typed, sender(r), follows
 		p.add(e)
 	}
 }

@@ -109,6 +109,8 @@ func (p *parser) eventMessage(r row) {
 		p.patchEnd(r, r.Get("call_id").String())
 	case "turn_aborted":
 		p.turnAborted(r)
+	case "thread_rolled_back":
+		p.rolledBack(r)
 	case "token_count":
 		p.tokenCount(r)
 	case "item_completed":

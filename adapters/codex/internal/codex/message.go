@@ -49,6 +49,7 @@ func (p *parser) userItem(r row) {
 		}
 	}
 	if typed != "" {
+		p.turns.Begin()
 		p.state[keyPrompt] = p.prompt(r, "", typed)
 	}
 }
@@ -56,8 +57,21 @@ func (p *parser) userItem(r row) {
 // userMessage reads Codex's event for a prompt, which follows its response item.
 func (p *parser) userMessage(r row, text adapter.Text) {
 	p.state[keyAnnounced] = yes
-	if id, typed := p.pop(keyPrompt), typedPart(text); typed != "" {
+	id := p.pop(keyPrompt)
+	if id == "" {
+		p.turns.Begin()
+	}
+	if typed := typedPart(text); typed != "" {
 		p.prompt(r, id, typed)
+	}
+}
+
+// rolledBack reads the event by which the person takes back their latest turns.
+func (p *parser) rolledBack(r row) {
+	e := p.event(adapter.InterruptEvent, r)
+	delete(p.state, keyPrompt)
+	if e.Follows = p.turns.Rewind(int(r.Get("num_turns").Int()), e.Trajectory); e.Follows != "" {
+		p.add(e)
 	}
 }
 
@@ -67,7 +81,8 @@ func (p *parser) prompt(r row, id string, typed adapter.Text) string {
 		return ""
 	}
 	e := p.event(adapter.PromptEvent, r)
-	e.ID, e.Text = cmp.Or(id, e.ID), typed
+	e.ID, e.Text, e.By = cmp.Or(id, e.ID), typed, adapter.Actor(p.state[keySender])
+	p.turns.Prompted(e.ID)
 	p.add(e)
 	return e.ID
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/turns"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -20,6 +21,7 @@ type parser struct {
 	// written says that run is in this part's output as it is now.
 	written bool
 	open    []*openCall
+	turns   *turns.History
 }
 
 // openCall is a command or tool call that has not ended.
@@ -41,6 +43,8 @@ const (
 	keyItemised  = "itemised"  // each command that ran gets a CommandExecution item
 	keyAnnounced = "announced" // each prompt gets an event of Codex's own
 	keyPrompt    = "prompt"    // the latest prompt that no such event has confirmed
+	keySender    = "sender"    // the program that sends the prompts, if one does
+	keyTurns     = "turns"     // the latest turns
 	keyShell     = "shell"     // the person's latest command came as an event
 	keyTotal     = "total"     // the thread's tokens at the latest count
 	keyMetered   = "metered"   // each response gets a usage record
@@ -62,7 +66,7 @@ const (
 )
 
 func resume(in *adapter.Source, out *adapter.Events) *parser {
-	p := &parser{out: out, path: in.Path, state: in.Cursor.State}
+	p := &parser{out: out, path: in.Path, state: in.Cursor.State, turns: turns.Parse(in.Cursor.State[keyTurns])}
 	p.run.Type = adapter.TrajectoryEvent
 	for key, field := range p.runFields() {
 		*field = p.state[key]
@@ -88,6 +92,7 @@ func (p *parser) runFields() map[string]*string {
 
 func (p *parser) suspend() {
 	cursor := adapter.Cursor{State: p.state}
+	p.state[keyTurns] = p.turns.String()
 	for key, field := range p.runFields() {
 		p.state[key] = *field
 	}

@@ -41,6 +41,12 @@ func (p *parser) sessionMeta(r row) {
 	if source.Get("subagent").Exists() || source.Get("internal").Exists() || r.Get("thread_source").Text() == "subagent" {
 		p.state[keySubagent] = yes
 	}
+	switch originator := r.Get("originator").String(); {
+	case strings.HasPrefix(originator, "codex_sdk"):
+		p.state[keySender] = string(adapter.BySDK)
+	case source.Text() == "exec", source.Text() == "mcp", originator == "codex_exec":
+		p.state[keySender] = string(adapter.ByScript)
+	}
 	if r.Get("history_mode").Text() == "paginated" {
 		p.state[keyItemised] = yes
 	}

@@ -38,11 +38,21 @@ func (s *session) read(record adapter.Value) {
 		}
 	case record.Get("$set").Exists():
 		s.set(record.Get("$set"))
-	case record.Get("$patch").Exists(), record.Get("$rewindTo").Exists():
-		// These shorten or drop messages for the model. What they told of still happened.
+	case record.Get("$rewindTo").Exists():
+		s.rewind(record.Get("$rewindTo").String())
+		s.replaying = false
+	case record.Get("$patch").Exists():
+		// This shortens or drops messages for the model. What they told of still happened.
 		s.replaying = false
 	default:
 		s.message(record)
+	}
+}
+
+// rewind reads a note that the person went back to before the message with this id.
+func (s *session) rewind(id string) {
+	if follows := s.turns.Rewind(s.turns.Since(id), s.id); follows != "" {
+		s.out.Add(adapter.Event{Type: adapter.InterruptEvent, Trajectory: s.id, ID: id + "-rewind", Follows: follows})
 	}
 }
 

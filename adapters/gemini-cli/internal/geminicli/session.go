@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/turns"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -23,6 +24,7 @@ type session struct {
 	begun bool
 	// replaying says that earlier messages are being written again under new ids, as after a compression.
 	replaying bool
+	turns     *turns.History
 }
 
 func resume(in *adapter.Source, out *adapter.Events) *session {
@@ -32,6 +34,7 @@ func resume(in *adapter.Source, out *adapter.Events) *session {
 		id: state["id"], parent: state["parent"], started: state["started"],
 		cwd: state["cwd"], model: state["model"], digest: state["digest"],
 		delegated: state["delegated"] == "true", begun: state["begun"] == "true", replaying: state["replaying"] == "true",
+		turns: turns.Parse(state["turns"]),
 	}
 	if s.id != "" {
 		s.describe()
@@ -42,7 +45,7 @@ func resume(in *adapter.Source, out *adapter.Events) *session {
 func (s *session) cursor() adapter.Cursor {
 	return adapter.Cursor{State: map[string]string{
 		"id": s.id, "parent": s.parent, "started": s.started,
-		"cwd": s.cwd, "model": s.model, "digest": s.digest,
+		"cwd": s.cwd, "model": s.model, "digest": s.digest, "turns": s.turns.String(),
 		"delegated": strconv.FormatBool(s.delegated), "begun": strconv.FormatBool(s.begun), "replaying": strconv.FormatBool(s.replaying),
 	}}
 }

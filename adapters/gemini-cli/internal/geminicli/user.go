@@ -32,6 +32,10 @@ func (s *session) user(m adapter.Value) {
 		e := s.event(adapter.PromptEvent, m, "")
 		if e.Text = typed(m, sent); e.Text != "" {
 			s.out.Add(e)
+			if s.turns.Since(e.ID) == 0 { // a message is written again whenever it changes
+				s.turns.Begin(e.ID)
+				s.turns.Prompted(e.ID)
+			}
 		}
 	}
 }

@@ -15,6 +15,7 @@ func (w *writer) user(m *message) {
 	w.actor = adapter.ByAgent
 	var prompt adapter.Text
 	var key string
+	var sender adapter.Actor
 	for _, part := range m.parts {
 		text := part.Get("text").Text()
 		if isInjected(part) {
@@ -26,6 +27,9 @@ func (w *writer) user(m *message) {
 		if skill, arguments, ok := cutSkillCommand(text); ok {
 			w.skill(m, digest(text), 0, skill, text)
 			text = arguments
+		}
+		if _, _, ok := cutRunArgument(strings.TrimSpace(text.String())); ok {
+			sender = adapter.ByScript
 		}
 		switch text = typedText(text); {
 		case text == "":
@@ -42,9 +46,9 @@ func (w *writer) user(m *message) {
 	if prompt == "" || replayed || w.session.parent != "" {
 		return
 	}
-	w.lastPrompt = prompt
 	e := w.event(adapter.PromptEvent, m, key, 0)
-	e.Text = prompt
+	e.Text, e.By, e.Follows = prompt, sender, w.follows()
+	w.lastPrompt, w.lastPromptID = prompt, e.ID
 	w.out.Add(e)
 }
 

@@ -17,6 +17,8 @@ type writer struct {
 	// lastPrompt and compacted serve to notice a prompt that is being replayed.
 	lastPrompt adapter.Text
 	compacted  bool
+	// lastPromptID is the ID of that prompt's event.
+	lastPromptID string
 }
 
 func writeSession(s *session, out *adapter.Events) {
@@ -27,12 +29,19 @@ func writeSession(s *session, out *adapter.Events) {
 	slices.SortStableFunc(s.messages, func(a, b *message) int { return cmp.Compare(a.created(), b.created()) })
 	out.Add(s.trajectory())
 	w := writer{out: out, session: s, actor: adapter.ByAgent}
+	var revert adapter.Event
 	for _, m := range s.messages {
+		if m.id != "" && m.id == s.reverted {
+			revert = w.revertAt(m)
+		}
 		if m.info.Get("role").Text() == "user" {
 			w.user(m)
 		} else {
 			w.assistant(m)
 		}
+	}
+	if revert.ID != "" {
+		out.Add(revert)
 	}
 }
 

@@ -10,9 +10,12 @@ type session struct {
 	id, parent, directory string
 	created               int64
 	messages              []*message
+	// reverted is the id of the first message that the person has undone.
+	reverted string
 }
 
 type message struct {
+	id    string
 	info  adapter.Value
 	parts []adapter.Value
 }
@@ -37,9 +40,9 @@ func (st *store) addRow(r adapter.Record) {
 	case "session":
 		s := st.session(row.Get("id").String())
 		s.parent, s.directory = row.Get("parent_id").String(), row.Get("directory").String()
-		s.created = row.Get("time_created").Int()
+		s.created, s.reverted = row.Get("time_created").Int(), row.Get("revert", "messageID").String()
 	case "message":
-		st.messages[row.Get("id").String()] = st.addMessage(row.Get("session_id").String(), row.Get("data"))
+		st.addMessage(row.Get("session_id").String(), row.Get("id").String(), row.Get("data"))
 	case "part":
 		st.addPart(st.messages[row.Get("message_id").String()], row.Get("data"))
 	}
@@ -49,7 +52,7 @@ func (st *store) addExport(r adapter.Record) {
 	info := r.Data.Get("info")
 	st.addSession(info)
 	for _, item := range r.Data.Get("messages").Items() {
-		m := st.addMessage(info.Get("id").String(), item.Get("info"))
+		m := st.addMessage(info.Get("id").String(), item.Get("info", "id").String(), item.Get("info"))
 		for _, part := range item.Get("parts").Items() {
 			st.addPart(m, part)
 		}
@@ -62,7 +65,7 @@ func (st *store) addFile(r adapter.Record) {
 	case "session":
 		st.addSession(file)
 	case "message":
-		st.messages[file.Get("id").String()] = st.addMessage(file.Get("sessionID").String(), file)
+		st.addMessage(file.Get("sessionID").String(), file.Get("id").String(), file)
 	case "part":
 		st.addPart(st.messages[file.Get("messageID").String()], file)
 	}
@@ -82,17 +85,17 @@ func (st *store) session(id string) *session {
 func (st *store) addSession(info adapter.Value) {
 	s := st.session(info.Get("id").String())
 	s.parent, s.directory = info.Get("parentID").String(), info.Get("directory").String()
-	s.created = info.Get("time", "created").Int()
+	s.created, s.reverted = info.Get("time", "created").Int(), info.Get("revert", "messageID").String()
 }
 
 // addMessage returns nil for a message that cannot be used.
-func (st *store) addMessage(sessionID string, info adapter.Value) *message {
+func (st *store) addMessage(sessionID, id string, info adapter.Value) *message {
 	if role := info.Get("role").Text(); sessionID == "" || role != "user" && role != "assistant" {
 		st.out.Skip("message with no session or no known role")
 		return nil
 	}
-	s, m := st.session(sessionID), &message{info: info}
-	s.messages = append(s.messages, m)
+	s, m := st.session(sessionID), &message{id: id, info: info}
+	s.messages, st.messages[id] = append(s.messages, m), m
 	return m
 }
 
