@@ -20,6 +20,21 @@ func (e Event) AsksKnack() bool {
 	return slices.ContainsFunc([]string{"get_skill", "explain_failure", "search_skills", "search_trajectories"}, e.calls)
 }
 
+// HoldsDigest reports whether e holds a dossier or a writer's reply, or is a call that fetches the one or hands in the other.
+func (e Event) HoldsDigest() bool {
+	return e.calls("get_dossier") || e.calls("propose_skills") ||
+		isDigest(e.Text) || isDigest(e.Output) || isDigest(e.Command) || isDigest(e.Input) || isDigest(e.Diff)
+}
+
+func isDigest(text string) bool {
+	// The mark's angle brackets may have been escaped, as in JSON.
+	if strings.Contains(text, strings.Trim(DossierMark, "<>")) {
+		return true
+	}
+	hasKey := func(key string) bool { return strings.Contains(text, key+`":`) || strings.Contains(text, key+`\":`) }
+	return strings.Contains(text, `"lessons`) && hasKey(`"skills`) && hasKey(`"lessons`) && hasKey(`"evidence`)
+}
+
 // Load returns the load of a skill that e amounts to, if it is a call that knack answered with one.
 func (e Event) Load() (Event, bool) {
 	if e.Type != adapter.ToolEvent {

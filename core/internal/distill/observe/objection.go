@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
 )
 
@@ -33,11 +34,10 @@ type Objections []Objection
 
 // Objections finds what the person told agents not to use.
 func (p *Project) Objections() Objections {
-	const typed = 1000 // a longer prompt is mostly pasted
 	var all Objections
 	for _, s := range p.Sessions {
 		for _, prompt := range s.Prompts {
-			if len(prompt.Text) > typed {
+			if !prompt.counts() || len(prompt.Text) > threshold.ObjectionPrompt {
 				continue
 			}
 			for _, text := range s.Observed.Of(func() []string { return objectedTo(prompt.Text) }, "objections", prompt.Text) {
@@ -68,10 +68,12 @@ func (os Objections) Against(before time.Time, words ...string) bool {
 
 // Refuted reports whether the person's next words, soon after the call, say that it was wrong.
 func (c *Call) Refuted() bool {
-	const soon = 2
 	prompts := c.Session.Prompts
 	next := sort.Search(len(prompts), func(i int) bool { return prompts[i].After > c.Index })
-	return next < len(prompts) && prompts[next].After <= c.Index+soon && c.Session.Calls[prompts[next].After-1].Changes == c.Changes &&
+	for next < len(prompts) && !prompts[next].counts() {
+		next++
+	}
+	return next < len(prompts) && prompts[next].After <= c.Index+threshold.RefutedWithin && c.Session.Calls[prompts[next].After-1].Changes == c.Changes &&
 		refutes.MatchString(strings.ReplaceAll(prompts[next].Text, "’", "'"))
 }
 

@@ -39,6 +39,9 @@ type Session struct {
 	Edits   []Edit
 	// End is the moment after its last event.
 	End Moment
+
+	// logged holds the events as they were stored. In Events, those with knack's own text are blank.
+	logged []domain.Event
 }
 
 // Moment is an event's place among the evidence.
@@ -60,7 +63,7 @@ func (m Moment) Observed() *domain.Observations {
 	return m.Session.Observed
 }
 
-// Prompt is something that a person typed.
+// Prompt is a message to the agent in the name of the person.
 type Prompt struct {
 	Moment
 	Text string
@@ -109,6 +112,7 @@ func New(name string, runs []domain.Run, now time.Time) *Project {
 	parallel.For(len(calls), func(i int) { calls[i].judge() })
 	p.learnGrammar()
 	parallel.For(len(calls), func(i int) { calls[i].Guided = calls[i].wasTold() })
+	parallel.For(len(runs), func(i int) { p.Sessions[i].markOrdered() })
 	p.indexTime()
 	p.edited = sync.OnceValues(p.countEdits)
 	return p
@@ -119,7 +123,7 @@ var homeFolder = lazy.MustCompile(`^(?i:(?:[a-z]:)?/(?:home|users)/[^/]+|/root)`
 func newSession(run domain.Run, inherited told) *Session {
 	run.Root = cmp.Or(run.Root, run.ID)
 	cwd := slashed(run.Cwd)
-	s := &Session{Run: run, Setting: run.Agent + " " + homeFolder.FindString(cwd)}
+	s := &Session{Run: run, Setting: run.Agent + " " + homeFolder.FindString(cwd), logged: run.Events}
 	root := cwd
 	if checkout := slashed(run.Checkout); domain.Within(checkout, cwd) && !strings.Contains(cwd[len(checkout):], "worktrees/") {
 		root = checkout
@@ -128,7 +132,13 @@ func newSession(run domain.Run, inherited told) *Session {
 	var folders []string
 	for i, e := range run.Events {
 		now.Event, now.Time = e.ID, cmp.Or(e.Time, now.Time)
+		own := ownTextOf(&run.Events[i])
 		switch {
+		case own != none:
+			if &s.Events[0] == &s.logged[0] {
+				s.Events = slices.Clone(s.logged)
+			}
+			s.Events[i] = blanked(e)
 		case e.Type == adapter.EditEvent:
 			s.Edits = append(s.Edits, Edit{now, relative(root, slashed(e.Path)), e.Diff})
 		case e.Type == adapter.PromptEvent && !holdsSkill(e.Text):
@@ -139,9 +149,10 @@ func newSession(run domain.Run, inherited told) *Session {
 				Script: e.Command, Description: e.Description, Output: e.Output, Escalated: e.Escalated, Duration: e.Duration, Status: e.Status,
 			}), append(folders, e.Cwd)
 		}
-		now.told = now.told.after(e)
+		now.told = now.told.after(e, own)
 	}
 	s.End = now
+	s.markPrompts()
 	parallel.For(len(s.Calls), func(i int) { s.Calls[i].parse(root, cmp.Or(slashed(folders[i]), cwd)) })
 	editingCalls := 0
 	for _, c := range s.Calls {

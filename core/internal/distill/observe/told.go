@@ -12,21 +12,24 @@ import (
 
 // An agent that does as a text says has found nothing out. Such texts are
 // knack's own skills and answers, web pages, and any line of a file that is aimed at a model.
+// Lines that only name a command are dealt with in order.go.
 
 // told is what an agent had been given to follow.
 type told struct {
 	texts []string
-	// unknown says that one of knack's skills was loaded whose text the log lacks.
+	// unknown says that the agent was given a skill or a dossier whose whole text the log lacks.
 	unknown bool
 }
 
 // after returns what has been told once an event has passed.
-func (t told) after(e domain.Event) told {
+func (t told) after(e domain.Event, own ownText) told {
 	text := ""
 	switch {
 	case e.Type == adapter.SkillEvent && e.SHA != "":
 		text, t.unknown = e.Text, t.unknown || e.Text == ""
-	case e.AsksKnack(), e.Type == adapter.ToolEvent && webAddress.MatchString(e.Input), e.Type == adapter.CommandEvent && download.MatchString(e.Command):
+	case own == digest:
+		t.unknown = true
+	case own == answer, e.Type == adapter.ToolEvent && webAddress.MatchString(e.Input), e.Type == adapter.CommandEvent && download.MatchString(e.Command):
 		text = e.Output
 	}
 	if text != "" {
@@ -73,12 +76,14 @@ func plantedLines(runs []domain.Run) []string {
 
 // WasTold reports whether the agent may have been given all the words, in one line, before this moment.
 func (m Moment) WasTold(words ...string) bool {
-	hasAll := func(text string) bool {
-		return !slices.ContainsFunc(words, func(word string) bool { return !Mentions(text, word) })
-	}
+	hasAll := func(text string) bool { return mentionsAll(text, words) }
 	return m.told.unknown || slices.ContainsFunc(m.told.texts, func(text string) bool {
 		return hasAll(text) && slices.ContainsFunc(strings.Split(text, "\n"), hasAll)
 	})
+}
+
+func mentionsAll(text string, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !Mentions(text, word) })
 }
 
 // wasTold reports whether the agent had been told of the call's error, or to run one of its commands that way.
@@ -87,20 +92,25 @@ func (c *Call) wasTold() bool {
 		return slices.ContainsFunc(c.Causes, func(cause string) bool { return c.WasTold(cause) }) || c.told.unknown
 	}
 	return slices.ContainsFunc(c.Work(), func(s *Step) bool {
-		words := strings.Fields(s.Head)
 		if len(s.Words) == 1 && TaskOf(s.Head) == Tool && !strings.Contains(s.Head, "/") {
 			return false // a bare name is in any text
 		}
-		for _, v := range s.Env {
-			words = append(words, v.Name)
-		}
-		for _, a := range s.Args {
-			if a.Flag != "" && a.Flag != "--" && !a.Incidental() {
-				words = append(words, a.Flag)
-			}
-		}
-		return c.WasTold(words...)
+		return c.WasTold(append(strings.Fields(s.Head), s.options()...)...)
 	})
+}
+
+// options returns the names of the step's variables, and its flags that matter.
+func (s *Step) options() []string {
+	var words []string
+	for _, v := range s.Env {
+		words = append(words, v.Name)
+	}
+	for _, a := range s.Args {
+		if a.Flag != "" && a.Flag != "--" && !a.Incidental() {
+			words = append(words, a.Flag)
+		}
+	}
+	return words
 }
 
 // inheritance returns what the root of a fork or a sub-agent had been told by the time that it began.
@@ -108,8 +118,11 @@ func inheritance(run domain.Run, roots map[string]domain.Run, planted []string) 
 	t := told{texts: planted}
 	if run.Root != run.ID {
 		for _, e := range roots[run.Root].Events {
-			if e.Type == adapter.SkillEvent && !e.Time.After(run.Started) {
-				t = t.after(e)
+			if e.Time.After(run.Started) {
+				continue
+			}
+			if own := ownTextOf(&e); own != none || e.Type == adapter.SkillEvent {
+				t = t.after(e, own)
 			}
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
-	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
 // chore matches a request for something that goes with a change.
@@ -15,35 +15,33 @@ var chore = observe.MustCompile(`(?i)\b(?:update|add|write|regenerate|bump|refre
 	`(change ?log|changeset|release note|readme|doc|documentation|docstring|snapshot|translation|migration|schema)s?(?:\.md| entry)?\b`)
 
 // reminders finds the chores that the person keeps having to ask for once the agent has made its change.
-func reminders(p *observe.Project, sentences []sentence) []domain.Lesson {
-	byThing := map[string][]asking{}
-	for _, s := range sentences {
-		changed := len(s.Session.Edits) > 0 && s.Session.Edits[0].Time.Before(s.Time)
-		for _, m := range chore.FindAll(s.text) {
-			if thing := strings.TrimSuffix(strings.ToLower(m[1]), "umentation"); changed && !negative.MatchString(plain(s.text)) && !s.isPasted() {
-				byThing[thing] = append(byThing[thing], asking{s, m[0]})
+func (m miner) reminders(statements []*statement) []wish {
+	byChore := map[string][]asking{}
+	for _, s := range statements {
+		if len(s.Session.Edits) == 0 || !s.Session.Edits[0].Time.Before(s.Time) {
+			continue
+		}
+		for _, match := range chore.FindAll(s.text) {
+			if thing := strings.TrimSuffix(strings.ToLower(match[1]), "umentation"); s.asks() {
+				byChore[thing] = append(byChore[thing], asking{s, match[0]})
 			}
 		}
 	}
-	var lessons []domain.Lesson
-	for _, thing := range slices.Sorted(maps.Keys(byThing)) {
-		var moments []observe.Moment
-		wordings := observe.Tally{}
-		for _, a := range byThing[thing] {
-			moments = append(moments, a.Moment)
+	var wishes []wish
+	for _, thing := range slices.Sorted(maps.Keys(byChore)) {
+		askings, wordings := byChore[thing], observe.Tally{}
+		for _, a := range askings {
 			wordings.Add(a.phrase, a.Moment)
 		}
-		support := p.Support(moments)
 		phrase, _ := wordings.Top()
-		quote := byThing[thing][slices.IndexFunc(byThing[thing], func(a asking) bool { return a.phrase == phrase })]
-		if !support.Stands || support.Roots < max(3, support.Among/12) {
-			continue
+		w := m.habit(askings, askings[slices.IndexFunc(askings, func(a asking) bool { return a.phrase == phrase })])
+		w.Subject, w.key = thing, []string{"reminder", thing}
+		if w.guard == "" && !threshold.Reaches(w.support.Roots, w.support.Among, threshold.ChoreShare) {
+			w.guard = guard.NotLasting
 		}
-		l := support.Lesson(domain.Rule, "reminder", thing)
-		l.Quote, l.Task = phrase, taskOf(phrase)
-		l.Text = "With a change that calls for it, and without being asked: “" + skillmd.Prose(phrase) + "”"
-		l.Evidence = observe.Led(quote.Evidence(domain.Statement), observe.Cite(domain.Statement, moments))
-		lessons = append(lessons, l)
+		if w.support.Roots >= threshold.Sessions {
+			wishes = append(wishes, w)
+		}
 	}
-	return lessons
+	return wishes
 }

@@ -1,0 +1,159 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// statement is one sentence of a prompt.
+type statement struct {
+	observe.Prompt
+	// sentence is as it was typed, and text the part of it that could be a rule.
+	sentence, text string
+	// order is its place among the project's statements, by time.
+	order int
+	form  form
+	// flaw is the first guard that it fails on its own.
+	flaw domain.Guard
+	// stance is only set if the form is not ordinary.
+	stance stance
+}
+
+// keepThat matches a sentence that makes the one before it a rule.
+var keepThat = observe.MustCompile(courtesy + `(?:remember (?:that|this|it)(?: ` + onward + `| for (?:next time|the future))?|(?:do|keep doing) (?:that|this|so) ` + onward + `)(?:,? please)?$`)
+
+// statementsOf returns the sentences of all prompts, oldest first. Those of a session with no times are the oldest.
+func statementsOf(p *observe.Project) []*statement {
+	var all []*statement
+	for _, one := range promptsOf(p) {
+		// No rule is taken from such a prompt, and there may be thousands of them.
+		if len(one.Text) <= threshold.TypedPrompt {
+			all = append(all, statementsIn(one)...)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *statement) int { return a.Time.Compare(b.Time) })
+	for i, s := range all {
+		s.order = i
+	}
+	return all
+}
+
+func statementsIn(p prompt) []*statement {
+	const fields = 3
+	sentences := sentencesIn(p.Prompt)
+	read := p.Observed().Of(func() []string { return readAll(sentences) }, "statements", p.Text)
+	statements := make([]*statement, len(sentences))
+	for i, sentence := range sentences {
+		own := read[fields*i:]
+		s := &statement{Prompt: p.Prompt, sentence: sentence, text: sentence, form: form(own[0]), flaw: domain.Guard(own[1])}
+		if own[2] != "" {
+			s.text = own[2]
+		}
+		switch {
+		case p.disowned != "":
+			s.flaw = p.disowned
+		case s.form != ordinary && isPasted(p.Prompt, s.text):
+			s.flaw = guard.Pasted
+		case s.form != ordinary:
+			s.stance = stanceOf(s.text)
+		}
+		statements[i] = s
+	}
+	return statements
+}
+
+// readAll returns three texts for each sentence of a prompt: its form, its flaw, and its own clause if that is not all of it.
+func readAll(sentences []string) []string {
+	limited := slices.ContainsFunc(sentences, limitsOthers)
+	var read []string
+	for i, sentence := range sentences {
+		text := sentence
+		if lower := strings.ToLower(sentence); strings.Contains(lower, "from ") || strings.Contains(lower, "forward") || strings.Contains(lower, "future") {
+			text = ownClause(sentence)
+		}
+		f := formOf(text)
+		if keepThat.MatchString(normal(text)) {
+			f = ordinary
+		} else if i+1 < len(sentences) && keepThat.MatchString(normal(sentences[i+1])) {
+			f = lasting
+		}
+		var flaw domain.Guard
+		switch {
+		case limited || IsPassing(text):
+			flaw = guard.Passing
+		case f != ordinary && (len(text) > threshold.RuleLength || isUnclear(text)):
+			flaw = guard.Unclear
+		}
+		if text == sentence {
+			text = ""
+		}
+		read = append(read, string(f), string(flaw), text)
+	}
+	return read
+}
+
+// isOwn reports whether the statement is the person's, and was not rewound.
+func (s *statement) isOwn() bool {
+	return s.flaw != guard.Scripted && s.flaw != guard.Rewound && s.flaw != guard.Pasted
+}
+
+// isSure reports whether the statement could be quoted as a rule, given enough support.
+func (s *statement) isSure() bool { return s.flaw == "" && (s.form == lasting || s.form == general) }
+
+func momentsOf(statements []*statement) []observe.Moment {
+	moments := make([]observe.Moment, len(statements))
+	for i, s := range statements {
+		moments[i] = s.Moment
+	}
+	return moments
+}
+
+// history holds the statements that can replace earlier ones.
+type history struct {
+	changes     []*statement
+	retractions []retraction
+}
+
+// retraction is a statement that takes another back.
+type retraction struct {
+	*statement
+	subject terms
+}
+
+func historyOf(statements []*statement) history {
+	var h history
+	for _, s := range statements {
+		if s.form == ordinary || s.form == directive || !s.isOwn() || s.flaw == guard.Passing || strings.HasSuffix(s.text, "?") {
+			continue
+		}
+		if subject, ok := retractedSubject(s.text); ok {
+			h.retractions = append(h.retractions, retraction{s, subject})
+		}
+		if s.flaw == "" {
+			h.changes = append(h.changes, s)
+		}
+	}
+	return h
+}
+
+// replaces reports whether the person later took back what a statement asks for, or asked for something that rules it out.
+func (h history) replaces(s *statement, asked stance) bool {
+	return slices.ContainsFunc(h.changes, func(later *statement) bool {
+		// Sentences of one prompt explain each other.
+		return later.order > s.order && (later.Session != s.Session || later.Index != s.Index) && later.stance.overrules(asked)
+	}) || slices.ContainsFunc(h.retractions, func(r retraction) bool { return r.order > s.order && r.names(s, asked.terms()) })
+}
+
+// names reports whether the retraction is of a statement that has the given words.
+func (r retraction) names(s *statement, words terms) bool {
+	if len(r.subject) > 0 {
+		return 2*r.subject.shared(words) > len(r.subject) || (len(words) > 1 && words.within(r.subject))
+	}
+	between := func(p observe.Prompt) bool { return s.Index < p.Index && p.Index < r.Index }
+	return r.Session == s.Session && !slices.ContainsFunc(r.Session.Prompts, between)
+}
