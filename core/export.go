@@ -171,7 +171,7 @@ func checkPrivacy(rev domain.Revision) error {
 	}
 	var texts []string
 	for _, l := range rev.Lessons {
-		texts = append(append(texts, l.Text, l.Why, l.Cause, l.Subject), l.Commands...)
+		texts = slices.Concat(texts, []string{l.Text, l.Why, l.Cause, l.Subject, l.Failed}, l.Commands, l.Paths)
 	}
 	if len(verify.Private(strings.Join(texts, "\n"))) > 0 {
 		return errors.New("a lesson has a secret or a path in someone's home folder")

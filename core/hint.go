@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -52,15 +53,18 @@ func hint(dir, home string, req client.HintRequest) (client.Hint, error) {
 		return client.Hint{}, err
 	}
 	failure := distill.Recognise(req.Command, redactor.Text(redactor.Clip(req.Output, kept)), req.Status)
+	if req.Cwd != "" && slices.ContainsFunc(fixes, func(f hints.Fix) bool { return len(f.Paths) > 0 }) {
+		failure = failure.In(checkoutOf(req.Cwd), req.Cwd)
+	}
 	i := slices.IndexFunc(fixes, func(f hints.Fix) bool {
-		return failure.IsAnswered(domain.Lesson{Cause: f.Cause, Subject: f.Subject, Commands: f.Commands})
+		return failure.IsAnswered(domain.Lesson{Cause: f.Cause, Subject: f.Subject, Commands: f.Commands, Paths: f.Paths})
 	})
 	if i < 0 {
 		return client.Hint{}, nil
 	}
 	f := fixes[i]
 	if req.Session != "" {
-		if first, err := hints.Claim(dir, req.Session, f.Cause); !first {
+		if first, err := hints.Claim(dir, req.Session, f.Subject+"\x00"+f.Cause); !first {
 			return client.Hint{}, err
 		}
 	}
@@ -90,6 +94,16 @@ func fixesFor(dir, home string, req client.HintRequest) ([]hints.Fix, error) {
 		}
 	}
 	return general, nil
+}
+
+// checkoutOf returns the top folder of the checkout or worktree that holds a folder, or else the folder itself.
+func checkoutOf(dir string) string {
+	for top := filepath.Clean(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
+		}
+	}
+	return dir
 }
 
 // placesOf returns what the project of a folder may be known by, likeliest first.

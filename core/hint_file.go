@@ -36,7 +36,7 @@ func (p *pass) writeHints() error {
 			continue
 		}
 		for id, m := range mined {
-			if slices.ContainsFunc(m.Personal, func(l domain.Lesson) bool { return l.Cause == f.Cause }) {
+			if slices.ContainsFunc(m.Personal, func(l domain.Lesson) bool { return l.Cause == f.Cause && l.Subject == f.Subject }) {
 				fixes[id] = append(fixes[id], f)
 			}
 		}
@@ -67,7 +67,10 @@ func fixesOf(name string, v version) []hints.Fix {
 		}
 		i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, l.Text) })
 		if i < 0 { // the person has reworded it
-			i = slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, skillmd.Code(l.Cause)) })
+			i = slices.IndexFunc(lines, func(line string) bool {
+				isAnothers := slices.ContainsFunc(v.Lessons, func(other domain.Lesson) bool { return strings.Contains(line, other.Text) })
+				return strings.Contains(line, skillmd.Code(l.Cause)) && !isAnothers
+			})
 		}
 		if i < 0 {
 			continue
@@ -78,7 +81,7 @@ func fixesOf(name string, v version) []hints.Fix {
 		}
 		fixes = append(fixes, hints.Fix{
 			Skill: name, Side: string(v.branch), SHA: v.commit, Lesson: lessonID(v.Project, l), Line: line, Sessions: l.Sessions,
-			Cause: l.Cause, Subject: l.Subject, Commands: l.Commands,
+			Cause: l.Cause, Subject: l.Subject, Commands: l.Commands, Paths: l.Paths,
 		})
 	}
 	return fixes

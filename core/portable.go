@@ -10,7 +10,7 @@ func portableLessons(lessons []domain.Lesson) []client.PortableLesson {
 	for i, l := range lessons {
 		all[i] = client.PortableLesson{
 			ID: l.ID, Kind: client.LessonKind(l.Kind), Text: l.Text, Why: l.Why, Commands: l.Commands,
-			Cause: l.Cause, Subject: l.Subject, Sessions: l.Sessions, Last: l.Last,
+			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Sessions: l.Sessions, Last: l.Last,
 		}
 	}
 	return all
@@ -22,7 +22,7 @@ func foreignLessons(lessons []client.PortableLesson) []domain.Lesson {
 	for i, l := range lessons {
 		all[i] = domain.Lesson{
 			ID: l.ID, Kind: domain.LessonKind(l.Kind), Text: l.Text, Why: l.Why, Commands: l.Commands,
-			Cause: l.Cause, Subject: l.Subject, Sessions: l.Sessions, Last: l.Last,
+			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Sessions: l.Sessions, Last: l.Last,
 		}
 	}
 	return all

@@ -15,6 +15,10 @@ type PortableLesson struct {
 	// Cause is the error text that it answers, and Subject the command that a fix speaks of.
 	Cause   string `json:"cause,omitempty"`
 	Subject string `json:"subject,omitempty"`
+	// Failed is a command that failed with Cause.
+	Failed string `json:"failed,omitempty"`
+	// Paths, if there are any, are the only files or folders that a fix is right for.
+	Paths []string `json:"paths,omitempty"`
 	// Sessions is the number of distinct root trajectories behind it, and Last the time of the latest.
 	Sessions int       `json:"sessions"`
 	Last     time.Time `json:"last,omitzero"`

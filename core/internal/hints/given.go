@@ -10,13 +10,13 @@ import (
 	"time"
 )
 
-// givenDir holds an empty file for each cause that a trajectory has had a hint for.
+// givenDir holds an empty file for each failure that a session has had a hint for.
 const givenDir = "hinted"
 
-// Claim reports whether a cause is still to be hinted in a trajectory, and notes
+// Claim reports whether a failure is still to be hinted in a session, and notes
 // that it now has been. Of several processes that ask at once, one is told yes.
-func Claim(dir, session, cause string) (bool, error) {
-	sum := sha256.Sum256([]byte(session + "\x00" + cause))
+func Claim(dir, session, failure string) (bool, error) {
+	sum := sha256.Sum256([]byte(session + "\x00" + failure))
 	if err := os.MkdirAll(filepath.Join(dir, givenDir), 0o700); err != nil {
 		return false, err
 	}

@@ -43,6 +43,8 @@ type Fix struct {
 	Cause    string   `json:"cause"`
 	Subject  string   `json:"subject,omitempty"`
 	Commands []string `json:"commands,omitempty"`
+	// Paths, if there are any, are the only files or folders that the fix is right for.
+	Paths []string `json:"paths,omitempty"`
 }
 
 // Write replaces the file in dir, unless it is up to date.

@@ -1,62 +1,119 @@
 package fix
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
 // candidates gathers the evidence for each remedy that cured the cause at least once.
 func (m *Miner) candidates(cause string, episodes []episode, before time.Time) []fix {
 	var fixes []fix
-	var failures []*observe.Step
 	failed := make(map[*observe.Call]*observe.Step, len(episodes))
+	curedBy := map[remedy][]episode{}
+	var remedies []remedy
 	for _, e := range episodes {
-		failures, failed[e.failed.Call] = append(failures, e.failed), e.failed
+		failed[e.failed.Call] = e.failed
 		for _, t := range e.tried {
-			if !t.cured {
-				continue
-			}
-			i := slices.IndexFunc(fixes, func(f fix) bool { return f.remedy == t.remedy })
-			if i < 0 {
-				i, fixes = len(fixes), append(fixes, fix{cause: cause, remedy: t.remedy, along: e.besides(t)})
-			}
-			f := &fixes[i]
-			f.cured, f.shown = append(f.cured, e.failed), append(f.shown, t.step)
-			f.along = slices.DeleteFunc(f.along, func(r remedy) bool { return !slices.Contains(e.besides(t), r) })
-			if pass := passOf(e, t, before); pass != nil {
-				f.passes = append(f.passes, pass)
+			if t.cured {
+				if curedBy[t.remedy] == nil {
+					remedies = append(remedies, t.remedy)
+				}
+				curedBy[t.remedy] = append(curedBy[t.remedy], e)
 			}
 		}
 	}
-	if f, ok := m.refusedFlag(cause, failures, before); ok {
+	for _, r := range remedies {
+		for i, cured := range byCommand(r, curedBy[r]) {
+			f := gatherCures(cause, r, cured, before)
+			f.apart = i > 0
+			fixes = append(fixes, f)
+		}
+	}
+	for _, f := range m.refusals(cause, episodes, before) {
 		fixes = append(slices.DeleteFunc(fixes, func(other fix) bool { return other.remedy == f.remedy }), f)
 	}
 	for i := range fixes {
 		f := &fixes[i]
-		f.failures, f.failed, f.told = failures, failed, map[*observe.Step]bool{}
-		f.subject = subjectOf(*f)
-		for _, e := range episodes {
-			if end := e.end(); e.failed.Call.Guided || end.WasTold(f.token()) || end.WasTold(cause) {
-				f.told[e.failed] = true
-			}
-		}
-		f.support = m.project.Support(f.untold(f.own()))
-		if f.cures = observe.CountRoots(f.untold(f.cured)); len(f.passes) == 0 {
-			f.passes = m.passesElsewhere(f.shown, before)
+		f.failed, f.subject = failed, subjectOf(*f, episodes)
+		m.weigh(f, episodes)
+		if len(f.passes) == 0 {
+			f.passes = m.passesElsewhere(*f, before)
 		}
 	}
 	return fixes
 }
 
-// own returns the failures that the fix cured or speaks of. Another command may fail with the same words for another reason.
-func (f fix) own() []*observe.Step {
-	if f.isMissing() {
-		return f.failures
+// byCommand splits the cures of a variable by their command, if each command needs a value of its own. The commonest comes first.
+func byCommand(r remedy, cured []episode) [][]episode {
+	if r.kind != setVariable {
+		return [][]episode{cured}
 	}
-	return slices.DeleteFunc(slices.Clone(f.failures), func(s *observe.Step) bool { return !f.isAbout(s) && !slices.Contains(f.cured, s) })
+	groups, values := map[string][]episode{}, map[string]string{}
+	for _, e := range cured {
+		head := e.failed.Head
+		value, _ := valueIn(e.later, r.name)
+		if known, ok := values[head]; ok && known != value {
+			return [][]episode{cured}
+		}
+		groups[head], values[head] = append(groups[head], e), value
+	}
+	if distinct := slices.Compact(slices.Sorted(maps.Values(values))); len(distinct) < len(values) {
+		return [][]episode{cured}
+	}
+	first := commonHead(failuresOf(cured))
+	split := [][]episode{groups[first]}
+	for _, head := range slices.Sorted(maps.Keys(groups)) {
+		if head != first {
+			split = append(split, groups[head])
+		}
+	}
+	return split
+}
+
+func failuresOf(episodes []episode) []*observe.Step {
+	failures := make([]*observe.Step, len(episodes))
+	for i, e := range episodes {
+		failures[i] = e.failed
+	}
+	return failures
+}
+
+func gatherCures(cause string, r remedy, cured []episode, before time.Time) fix {
+	f := fix{cause: cause, remedy: r, cured: failuresOf(cured), along: cured[0].besides(r)}
+	for _, e := range cured {
+		t := e.tried[slices.IndexFunc(e.tried, func(t trial) bool { return t.remedy == r && t.cured })]
+		f.shown = append(f.shown, t.step)
+		f.along = slices.DeleteFunc(f.along, func(other remedy) bool { return !e.curedBy(other) })
+		if pass := passOf(e, t, before); pass != nil {
+			f.passes = append(f.passes, pass)
+		}
+	}
+	return f
+}
+
+// weigh gives a fix the episodes that it cured or speaks of, and counts their sessions.
+// Another command may fail with the same words for another reason.
+func (m *Miner) weigh(f *fix, episodes []episode) {
+	cured, missing := make(map[*observe.Step]bool, len(f.cured)), f.isMissing()
+	for _, s := range f.cured {
+		cured[s] = true
+	}
+	f.told = map[*observe.Step]bool{}
+	for _, e := range episodes {
+		if !cured[e.failed] && !f.isAbout(e.failed) && !missing {
+			continue
+		}
+		f.episodes, f.failures = append(f.episodes, e), append(f.failures, e.failed)
+		if end := e.end(); e.failed.Call.Guided || end.WasTold(f.token()) || end.WasTold(f.cause) {
+			f.told[e.failed] = true
+		}
+	}
+	f.support, f.cures = m.project.Support(f.untold(f.failures)), observe.CountRoots(f.untold(f.cured))
 }
 
 // untold returns the moments of the steps at which the agent had not been given the remedy.
@@ -64,16 +121,8 @@ func (f fix) untold(steps []*observe.Step) []observe.Moment {
 	return observe.Moments(slices.DeleteFunc(slices.Clone(steps), func(s *observe.Step) bool { return f.told[s] }))
 }
 
-// besides returns the other remedies that cured the failure together with t.
-func (e episode) besides(t trial) []remedy {
-	var others []remedy
-	for _, other := range e.tried {
-		if other.cured && other.remedy != t.remedy && other.kind != substitute {
-			others = append(others, other.remedy)
-		}
-	}
-	return others
-}
+// works reports whether a step shows that its command works. To print its help or its version does not.
+func works(s *observe.Step) bool { return s.Proven() && !s.Asks() }
 
 // passOf returns the step that shows the remedy to work, or nil. That a cause
 // vanished is not enough: the command may have failed earlier, for another reason.
@@ -85,10 +134,13 @@ func passOf(e episode, t trial, before time.Time) *observe.Step {
 	for _, c := range first.Call.Session.Calls[first.Call.Index:] {
 		for _, s := range c.Steps {
 			switch {
-			case s.Head != first.Head || !s.Passed() || !c.Time.Before(before):
+			case s.Head != first.Head || !c.Time.Before(before):
+			case t.kind == respell && s == first:
+				return s // the shell would have complained, whatever became of the output
+			case !works(s):
 			case t.kind == runFirst && t.step.Passed():
 				return t.step
-			case t.kind == respell && s == first, t.kind != runFirst && t.in(s):
+			case t.kind != runFirst && t.in(s):
 				return s
 			}
 		}
@@ -97,16 +149,16 @@ func passOf(e episode, t trial, before time.Time) *observe.Step {
 }
 
 // passesElsewhere returns the passing runs of a cure that, in its own session, went on to fail for another reason.
-func (m *Miner) passesElsewhere(cures []*observe.Step, before time.Time) []*observe.Step {
+func (m *Miner) passesElsewhere(f fix, before time.Time) []*observe.Step {
 	var passes []*observe.Step
-	for i, cure := range cures {
-		if slices.ContainsFunc(cures[:i], func(s *observe.Step) bool {
+	for i, cure := range f.shown {
+		if slices.ContainsFunc(f.shown[:i], func(s *observe.Step) bool {
 			return s.Signature == cure.Signature && s.Call.Escalated == cure.Call.Escalated
 		}) {
 			continue
 		}
 		for _, s := range m.project.Like(cure) {
-			if s.Passed() && s.Call.Time.Before(before) && s.Call.Escalated == cure.Call.Escalated {
+			if works(s) && s.Call.Time.Before(before) && s.Call.Escalated == cure.Call.Escalated {
 				passes = append(passes, s)
 			}
 		}
@@ -114,38 +166,53 @@ func (m *Miner) passesElsewhere(cures []*observe.Step, before time.Time) []*obse
 	return passes
 }
 
-var refusesFlag = observe.MustCompile(`(?i)(?:unknown|unrecogni[sz]ed|unexpected|invalid|no such|illegal) (?:flag|option|argument)|flag provided but not defined`)
-
-// refusedFlag finds the fix that needs no retry: the error says that a flag does not exist, and the command passes without it.
-func (m *Miner) refusedFlag(cause string, failures []*observe.Step, before time.Time) (fix, bool) {
-	if len(failures) == 0 || !refusesFlag.MatchString(cause) {
-		return fix{}, false
-	}
-	f := fix{cause: cause, remedy: remedy{kind: dropFlag, name: failures[0].NamedIn(cause)}, cured: failures}
-	for _, s := range m.project.Steps(commonHead(failures)) {
-		if s.Passed() && f.in(s) && s.Call.Time.Before(before) {
-			f.passes = append(f.passes, s)
-		}
-	}
-	return f, strings.HasPrefix(f.name, "-")
-}
-
 // isAbout reports whether the fix speaks of a step's command. One about the shell speaks of any.
 func (f fix) isAbout(s *observe.Step) bool {
-	return f.kind == respell || f.subject == s.Head || f.subject == s.Words[0].Text
+	return f.kind == respell || speaksOf(f.subject, s)
 }
 
-func subjectOf(f fix) string {
-	heads, programs := observe.Tally{}, observe.Tally{}
-	for _, s := range f.failures {
-		heads.Add(s.Head, s.Call.Moment)
-		programs.Add(s.Words[0].Text, s.Call.Moment)
-	}
+// subjectOf returns the head that a fix mostly cured. If the error is spread over the sub-commands of a program,
+// and none of them was cured in another way, it returns the program or the words that the cured ones start with.
+func subjectOf(f fix, episodes []episode) string {
 	head := commonHead(f.cured)
-	if program, roots := programs.Top(); (f.kind == setVariable || f.kind == relocate) && 3*len(heads[head]) < 2*roots && strings.HasPrefix(head, program+" ") {
-		return program
+	program, _, _ := strings.Cut(head, " ")
+	switch f.kind {
+	case setVariable, relocate:
+	case runFirst:
+		if program = commonStart(f.cured); program == "" {
+			return head
+		}
+	default:
+		return head
 	}
-	return head
+	heads, all := observe.Roots{}, observe.Roots{}
+	for _, e := range episodes {
+		root := e.failed.Call.Session.Root
+		switch {
+		case e.failed.Head == head:
+			heads[root], all[root] = true, true
+		case !speaksOf(program, e.failed):
+		case e.hasCure() && !slices.Contains(f.cured, e.failed) && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.kind == escalate }):
+			return head
+		default:
+			all[root] = true
+		}
+	}
+	if threshold.Reaches(len(heads), len(all), threshold.FixWholeProgram) {
+		return head
+	}
+	return program
+}
+
+// commonStart returns the words that the heads of all the steps start with.
+func commonStart(steps []*observe.Step) string {
+	words := strings.Fields(steps[0].Head)
+	for _, s := range steps {
+		for len(words) > 0 && !speaksOf(strings.Join(words, " "), s) {
+			words = words[:len(words)-1]
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func commonHead(steps []*observe.Step) string {
@@ -156,3 +223,16 @@ func commonHead(steps []*observe.Step) string {
 	head, _ := heads.Top()
 	return head
 }
+
+// isMissing reports whether the cause is that the program or the task does not exist.
+func (f fix) isMissing() bool { return isMissing(f.cured[0], f.cause) }
+
+func isMissing(failed *observe.Step, cause string) bool {
+	return failed.NamedIn(cause) != "" && missingProgram.MatchString(cause)
+}
+
+// isSandbox reports whether the cause is the agent's sandbox.
+func (f fix) isSandbox() bool { return f.kind == escalate || forbidden.MatchString(f.cause) }
+
+// isRepair reports whether the fix is to run a formatter, or the like, for a check that failed.
+func (f fix) isRepair() bool { return f.kind == runFirst && repairs(f.shown[0], f.cured[0]) }

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/shell"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
 )
-
-// window is how many working calls after a failure are searched for its cure.
-const window = 10
 
 // episode is what came of one failure with one cause.
 type episode struct {
@@ -32,6 +31,25 @@ type trial struct {
 	step *observe.Step
 	// cured says that the cause went away, and that the remedy may be why.
 	cured bool
+}
+
+func (e episode) hasCure() bool {
+	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured })
+}
+
+func (e episode) curedBy(r remedy) bool {
+	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured && t.remedy == r })
+}
+
+// besides returns the other remedies that cured the failure together with one.
+func (e episode) besides(r remedy) []remedy {
+	var others []remedy
+	for _, other := range e.tried {
+		if other.cured && other.remedy != r && other.kind != substitute {
+			others = append(others, other.remedy)
+		}
+	}
+	return others
 }
 
 // unaided reports whether the same command got past the cause, after edits or by itself.
@@ -63,22 +81,48 @@ func follow(failed *observe.Step, cause string) episode {
 	if q, ok := quirkOf(cause); ok {
 		return q.follow(failed)
 	}
-	var between []*observe.Step
+	var steps []*observe.Step
 	for _, c := range after(failed) {
-		for _, s := range c.Steps {
-			if isAttempt(failed, s) && (c.Passed || c.Failed) {
-				e.conclude(s, between, cause)
-				if !e.survived {
-					return e
-				}
-				e.tried = append(e.tried, substitutes(failed, between, cause)...)
-				return e
-			}
-			between = append(between, s)
-		}
+		steps = append(steps, c.Steps...)
 	}
-	e.tried = substitutes(failed, between, cause)
+	for i, s := range steps {
+		if !isAttempt(failed, s) || !isConclusive(s) || (!hasCause(s.Call, cause) && isGivenUp(failed, s, steps[i+1:], cause)) {
+			continue
+		}
+		if e.conclude(s, steps[:i], cause); e.survived {
+			e.tried = append(e.tried, substitutes(failed, steps[:i], cause)...)
+		}
+		return e
+	}
+	e.tried = substitutes(failed, steps, cause)
 	return e
+}
+
+func hasCause(c *observe.Call, cause string) bool {
+	return c.Failed && (c.Has(cause) || c.Prints(cause))
+}
+
+// isConclusive reports whether a step shows how it ended: it passed, or its call failed with an error that can be read.
+func isConclusive(s *observe.Step) bool {
+	return s.Proven() || (s.Call.Failed && s.Shown != shell.Nothing && strings.TrimSpace(s.Call.Output) != "")
+}
+
+// isGivenUp reports whether an attempt was a wrong guess: its status did not say that it passed, and the
+// next attempt that did pass had other changes and none of its own. That the error went away then proves nothing.
+func isGivenUp(failed, guess *observe.Step, rest []*observe.Step, cause string) bool {
+	if guess.Passed() && !guess.Masked {
+		return false
+	}
+	i := slices.IndexFunc(rest, func(s *observe.Step) bool { return isAttempt(failed, s) && s.Proven() })
+	if i < 0 || rest[i].Call.Changes != guess.Call.Changes {
+		return false
+	}
+	guessed := differences(failed, guess, cause)
+	return len(guessed) > 0 && len(differences(failed, rest[i], cause)) > 0 && !slices.ContainsFunc(guessed, func(r remedy) bool {
+		old, _ := valueIn(guess, r.setting())
+		kept, _ := valueIn(rest[i], r.setting())
+		return r.in(rest[i]) && old == kept
+	})
 }
 
 // after returns the calls that may hold the cure of a failed step.
@@ -89,7 +133,7 @@ func after(failed *observe.Step) []*observe.Call {
 		if failed.Reads() || len(c.Work()) > 0 {
 			working++
 		}
-		if working > window || i > 5*window {
+		if working > threshold.CureWithin || i > threshold.CureWithinAll {
 			return calls[:i]
 		}
 	}
@@ -98,6 +142,9 @@ func after(failed *observe.Step) []*observe.Call {
 
 // isAttempt reports whether a later step tries the same thing again, and not the same command on something else.
 func isAttempt(failed, later *observe.Step) bool {
+	if later.Asks() {
+		return false
+	}
 	if later.Head != failed.Head {
 		return wrapperOf(failed, later) != "" || relocates(failed, later)
 	}
@@ -127,20 +174,66 @@ func isBroader(s *observe.Step, operand string) bool {
 func (e *episode) conclude(later *observe.Step, between []*observe.Step, cause string) {
 	failed := e.failed
 	e.later, e.edited = later, later.Call.Changes != failed.Call.Changes
-	e.survived = later.Call.Failed && (later.Call.Has(cause) || later.Call.Prints(cause))
+	e.survived = hasCause(later.Call, cause)
 	cured := !e.survived && !later.Call.Refuted()
 	changes := differences(failed, later, cause)
 	for _, r := range changes {
 		// After an edit, only the error itself can say that a change to the command was the cure.
 		e.tried = append(e.tried, trial{r, later, cured && (!e.edited || r.namedBy(cause) || r.kind == escalate)})
 	}
+	var first []trial
 	for _, s := range between {
 		r := remedy{kind: runFirst, name: firstKey(s)}
-		if mayPrepare(failed, s) && (s.Passed() || s.Call == later.Call) && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.remedy == r }) {
-			e.tried = append(e.tried, trial{r, s, cured && len(changes) == 0 && (!e.edited || r.statedIn(failed.Call) || (repairs(s, failed) && wantsRewrite.MatchString(cause)))})
+		if mayPrepare(failed, s) && (s.Passed() || s.Call == later.Call) && !slices.ContainsFunc(first, func(t trial) bool { return t.remedy == r }) {
+			first = append(first, trial{remedy: r, step: s})
 		}
 	}
+	// Of the commands that were run in between, only those with the best claim to be the cure get the credit.
+	claims := make([]claim, len(first))
+	for i, t := range first {
+		claims[i] = e.claimOf(t, cause)
+	}
+	for i, t := range first {
+		t.cured = cured && len(changes) == 0 && claims[i] != noClaim && claims[i] == slices.Max(claims)
+		e.tried = append(e.tried, t)
+	}
 }
+
+// claim is the ground on which a command that ran between a failure and a pass may be the cure. The larger, the better.
+type claim int
+
+const (
+	noClaim claim = iota
+	ranBetween
+	preparesWork
+	repairsCheck
+	advised
+)
+
+func (e episode) claimOf(t trial, cause string) claim {
+	switch {
+	case t.statedIn(e.failed.Call):
+		return advised
+	case isMissing(e.failed, cause) && rewrites(t.step):
+		return noClaim // no formatter brings back a program
+	case repairs(t.step, e.failed) && (wantsRewrite.MatchString(cause) || !e.edited):
+		return repairsCheck
+	case e.edited, observe.TaskOf(t.step.Head) == observe.Format:
+		return noClaim
+	case prepares(t.step):
+		return preparesWork
+	}
+	return ranBetween
+}
+
+// prepares reports whether a step installs, builds, generates, starts or clears something that other commands need.
+func prepares(s *observe.Step) bool {
+	task := observe.TaskOf(s.Head)
+	return task == observe.Setup || task == observe.Build || task == observe.Generate || observe.Utilities[s.Program()] ||
+		slices.ContainsFunc(strings.Fields(s.Head)[1:], func(word string) bool { return startsOrClears[word] })
+}
+
+var startsOrClears = observe.Set(`clean download fetch init restart start sync tidy trust up vendor`)
 
 // namedBy reports whether a cause names what the remedy changes.
 func (r remedy) namedBy(cause string) bool {
@@ -170,56 +263,14 @@ func (r remedy) statedIn(c *observe.Call) bool {
 // mayPrepare reports whether a step could have changed what a failed one then found.
 func mayPrepare(failed, s *observe.Step) bool {
 	task := observe.TaskOf(s.Head)
-	alreadyRun := slices.ContainsFunc(failed.Call.Steps, func(other *observe.Step) bool { return other.Head == s.Head })
-	return !s.Reads() && !s.Edits() && !s.Asks() && !s.Inspects() && !s.Outside && !alreadyRun &&
+	return !s.Reads() && !s.Edits() && !s.Asks() && !s.Inspects() && !s.Outside && !ranWith(failed, s) && !isAttempt(failed, s) &&
 		(repairs(s, failed) || (task != observe.Test && task != observe.Lint && task != observe.Commit))
 }
 
 // repairs reports whether a step rewrites files in the way that a failed check asks for.
-func repairs(s, check *observe.Step) bool {
+func repairs(s, check *observe.Step) bool { return rewrites(s) && check.MayLint() }
+
+func rewrites(s *observe.Step) bool {
 	task := observe.TaskOf(s.Head)
-	rewrites := task == observe.Format || task == observe.Generate || s.Has("--write") || s.Has("--fix")
-	return rewrites && check.MayLint()
-}
-
-// substitutes returns the first few different commands that did the failed one's job.
-func substitutes(failed *observe.Step, later []*observe.Step, cause string) []trial {
-	const most = 3
-	missing := missingProgram.MatchString(cause) && failed.NamedIn(cause) != ""
-	var found []trial
-	for _, s := range later {
-		r := remedy{kind: substitute, name: firstKey(s)}
-		if len(found) == most || s.Head == failed.Head || s.Reads() != failed.Reads() || s.Inspects() != failed.Inspects() || s.Sends() != failed.Sends() ||
-			s.Asks() || s.Edits() || s.Call.Has(cause) || slices.ContainsFunc(found, func(t trial) bool { return t.remedy == r }) {
-			continue
-		}
-		task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)
-		// Tests and linters are run side by side and look alike, but neither stands in for the other.
-		alike := likeness(failed, s) >= 0.45 && (task == other || (task != observe.Test && other != observe.Test) || !task.Checks() || !other.Checks())
-		sameJob := alike || (task != observe.Tool && task != observe.Commit && task == other)
-		if sameJob && (missing || (s.Call.Changes == failed.Call.Changes && s.Passed())) {
-			found = append(found, trial{r, s, !s.Call.Refuted()})
-		}
-	}
-	return found
-}
-
-// likeness is the share of the shorter step's words, its program aside, that the other has too.
-func likeness(a, b *observe.Step) float64 {
-	words := func(s *observe.Step) map[string]bool {
-		return observe.Set(strings.Map(func(r rune) rune {
-			if strings.ContainsRune(`|\=/'"-`, r) {
-				return ' '
-			}
-			return r
-		}, joined(s.Words[1:])))
-	}
-	x, y := words(a), words(b)
-	shared := 0
-	for word := range x {
-		if y[word] {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(1, min(len(x), len(y))))
+	return task == observe.Format || task == observe.Generate || s.Has("--write") || s.Has("--fix")
 }

@@ -10,7 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/form"
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -26,6 +29,8 @@ type Miner struct {
 	places map[failure]int
 	// firstUses holds when each root first ran a head, in order, once that has been asked for.
 	firstUses map[string][]time.Time
+	// chosen gives the fixes that all sessions bear out, and the rest.
+	chosen func() (kept, dropped []fix)
 	// harmless gives the passing calls that printed each cause.
 	harmless func() map[string][]*observe.Call
 }
@@ -40,6 +45,13 @@ type failure struct {
 func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
 	m := &Miner{project: p, objections: objections, episodes: map[string][]episode{}, quoted: map[string][]episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
 	m.harmless = sync.OnceValue(func() map[string][]*observe.Call { return p.Printers(m.causes()) })
+	m.chosen = sync.OnceValues(func() (kept, dropped []fix) {
+		var all []fix
+		for _, cause := range m.causes() {
+			all = append(all, m.fixes(cause, observe.EndOfTime)...)
+		}
+		return choose(all)
+	})
 	failures, roots := map[string][]*observe.Call{}, observe.Tally{}
 	for _, s := range p.Sessions {
 		for _, c := range s.Calls {
@@ -50,7 +62,7 @@ func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
 		}
 	}
 	for cause, calls := range failures {
-		if len(roots[cause]) < 2 {
+		if len(roots[cause]) < threshold.Sessions {
 			continue
 		}
 		if episodes := m.followAll(calls, cause); len(episodes) > 0 {
@@ -104,30 +116,20 @@ func culprits(calls []*observe.Call, cause string) []*observe.Step {
 	return steps
 }
 
-// Lessons returns the fixes that all of the project's sessions bear out.
-func (m *Miner) Lessons() []domain.Lesson {
-	var lessons []domain.Lesson
-	for _, f := range best(m.causes(), func(cause string) []fix { return m.fixes(cause, observe.EndOfTime) }) {
-		l := f.lesson()
-		l.Followed = f.followed(m.episodes[f.cause])
-		lessons = append(lessons, l)
-	}
-	return append(lessons, missingOptions(m.project)...)
-}
-
-// fix is a remedy for a cause, with its evidence.
+// fix is a remedy for a cause, with its evidence and no wording.
 type fix struct {
 	cause string
 	remedy
-	// failures are all the steps that failed with the cause, and cured those of them that the remedy cured.
-	failures, cured []*observe.Step
-	// failed holds the failures by their calls.
-	failed map[*observe.Call]*observe.Step
-	// subject is the head that the failures have, or their program if they have several of its heads.
+	// subject is the head that the failures have, or the words that their heads start with.
 	subject string
-	// paths, if there are any, are the only ones that the fix is right for.
-	paths []string
-	// shown are the steps that had the remedy in those cures, and passes are steps that had it and passed.
+	// apart says that a commoner command needs another value of the same variable for the same cause.
+	apart bool
+	// episodes are those that the fix cured or speaks of, failures their steps, and cured those of the steps that it cured.
+	episodes        []episode
+	failures, cured []*observe.Step
+	// failed holds all steps that failed with the cause, by their calls.
+	failed map[*observe.Call]*observe.Step
+	// shown are the steps that had the remedy in its cures, and passes are steps that had it and passed.
 	shown, passes []*observe.Step
 	// along are the other remedies that were in every cure.
 	along   []remedy
@@ -135,34 +137,31 @@ type fix struct {
 	cures   int // roots
 	// told are the failures at or soon after which the agent was given the fix, as by a hint.
 	told map[*observe.Step]bool
-	// lesson is set for one that holds.
+
+	// guard is the first one that drops the fix. The rest is only for a fix that has none.
+	guard domain.Guard
+	// example is the command that shows the fix.
+	example func() form.Form
+	// paths, if there are any, are the only ones that the fix is right for.
+	paths  func() []string
 	lesson func() domain.Lesson
 }
 
-// fixes returns those of a cause that hold, going by what happened before a time.
+// fixes returns each remedy of a cause with the guard that drops it, if any, going by what happened before a time.
 func (m *Miner) fixes(cause string, before time.Time) []fix {
 	episodes := slices.DeleteFunc(slices.Clone(m.episodes[cause]), func(e episode) bool { return !e.ended().Before(before) })
-	fixes := slices.DeleteFunc(m.candidates(cause, episodes, before), func(f fix) bool { return !m.holds(f, episodes, before) })
-	for i, f := range fixes {
-		fixes[i].lesson = sync.OnceValue(func() domain.Lesson { return m.lesson(f) })
+	fixes := m.candidates(cause, episodes, before)
+	for i := 0; i < len(fixes); i++ {
+		f := fixes[i]
+		f.example = sync.OnceValue(func() form.Form { return m.exampleOf(f) })
+		f.paths = sync.OnceValue(func() []string { return m.pathsOf(f, before) })
+		f.lesson = sync.OnceValue(func() domain.Lesson { return m.lesson(f) })
+		if f.guard = m.hear(f, before); f.guard == guard.ValueChanged {
+			fixes = append(fixes, m.updated(f, before))
+		}
+		fixes[i] = f
 	}
 	return fixes
-}
-
-// best returns the best fix of each distinct failure among the causes.
-func best(causes []string, fixesOf func(cause string) []fix) []fix {
-	var candidates []fix
-	for _, cause := range causes {
-		candidates = append(candidates, fixesOf(cause)...)
-	}
-	slices.SortStableFunc(candidates, compare)
-	var distinct []fix
-	for _, f := range candidates {
-		if !slices.ContainsFunc(distinct, f.repeats) {
-			distinct = append(distinct, f)
-		}
-	}
-	return distinct
 }
 
 // compare puts the better of two fixes first.
@@ -206,24 +205,4 @@ func clarityOf(cause string) int {
 		score -= 40 // the file comes next
 	}
 	return score
-}
-
-// repeats reports whether half of the failures behind f are also behind a better fix.
-func (f fix) repeats(better fix) bool {
-	shared := 0
-	for _, s := range f.cured {
-		if other := better.failed[s.Call]; other != nil && (f.remedy == better.remedy || better.isAbout(other)) {
-			shared++
-		}
-	}
-	return 2*shared >= len(f.cured)
-}
-
-// Findings returns what the miner finds.
-func (m *Miner) Findings() []domain.Finding {
-	var findings []domain.Finding
-	for _, l := range m.Lessons() {
-		findings = append(findings, domain.FindingOf(l))
-	}
-	return findings
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
@@ -25,12 +24,18 @@ var (
 	notInstalled = lazy.MustCompile(`command not found|: not found|not recognized`)
 )
 
+// lesson words a fix that no guard dropped.
 func (m *Miner) lesson(f fix) domain.Lesson {
-	head := commonHead(f.cured)
-	l := f.support.Lesson(domain.Fix, kindNames[f.kind], f.name, f.detail, f.cause)
-	l.Cause, l.Program, l.Task, l.Remedy = f.cause, head, string(observe.TaskOf(head)), f.token()
-	if f.kind != respell {
-		l.Subject = f.subject
+	head, example := commonHead(f.cured), f.example()
+	claim := []string{kindNames[f.kind], f.name, f.detail, f.cause}
+	if f.apart {
+		claim = append(claim, head)
+	}
+	l := f.support.Lesson(domain.Fix, claim...)
+	l.Cause, l.Program, l.Task, l.Remedy, l.Paths = f.cause, head, string(observe.TaskOf(head)), f.token(), f.paths()
+	if f.apart {
+		value, _ := valueIn(example.Step, f.name)
+		l.Remedy += "=" + value
 	}
 	switch {
 	case f.isSandbox():
@@ -38,101 +43,89 @@ func (m *Miner) lesson(f fix) domain.Lesson {
 	case f.isLocal():
 		l.Personal, l.Task = true, Shell
 	}
-	example := m.example(f, head)
-	action, showsExample := f.action(example)
-	if showsExample {
-		l.Commands = []string{example.Command}
-		action += skillmd.Code(example.Command)
-	}
-	failure := skillmd.Code(f.subject) + " fails with " + skillmd.Code(f.cause)
-	switch {
-	case f.kind == respell:
-		q, _ := quirkOf(f.cause)
-		l.Text, l.Cause, l.Commands = q.advice(f.shown), q.cause, nil
-	case (f.kind == dropFlag || f.kind == dropOperand) && !l.Personal:
-		l.Text = fmt.Sprintf("Do not pass %s to %s: it fails with %s.", skillmd.Code(f.dropped()), skillmd.Code(f.subject), skillmd.Code(f.cause))
-	case l.Personal && !f.cured[0].Reads():
-		l.Text = fmt.Sprintf("In %s, if %s, %s.", skillmd.Prose(m.project.Name), failure, action)
-	case showsExample && f.subject == head && m.alwaysNeeded(f, head):
-		l.Text = fmt.Sprintf("Run %s: %s it fails with %s.", skillmd.Code(example.Command), f.otherwise(), skillmd.Code(f.cause))
-	default:
-		l.Text = fmt.Sprintf("If %s, %s.", failure, action)
-	}
 	l.Evidence = slices.Concat(
-		observe.Cite(domain.Failure, f.untold(f.own())),
+		observe.Cite(domain.Failure, f.untold(f.failures)),
 		observe.Led(example.Step.Call.Evidence(domain.Pass), observe.Cite(domain.Pass, observe.Moments(f.passes))))
+	if q, ok := quirkOf(f.cause); ok && f.kind == respell {
+		l.Text, l.Cause = q.advice(f.shown), q.cause
+		return l
+	}
+	l.Subject, l.Failed, l.Text = f.subject, failedForm(f.cured, f.token()), m.sentence(f, l.Personal)
+	if _, showsExample := f.action(); showsExample {
+		l.Commands = []string{example.Command}
+	}
 	return l
 }
 
-// alwaysNeeded reports whether the command has never passed without the fix, so that there is no point in trying.
-func (m *Miner) alwaysNeeded(f fix, head string) bool {
-	return slices.Contains([]kind{wrap, setVariable, changeDir, addFlag}, f.kind) &&
-		!slices.ContainsFunc(m.project.Steps(head), func(s *observe.Step) bool { return s.Passed() && !f.in(s) })
+func (m *Miner) sentence(f fix, personal bool) string {
+	code := skillmd.Code
+	action, showsExample := f.action()
+	if showsExample {
+		action += code(f.example().Command)
+	}
+	failure := code(f.subject) + " fails with " + code(f.cause)
+	switch {
+	case f.kind == oneOperand:
+		return fmt.Sprintf("Give %s a single name or pattern at a time: with more it fails with %s.", code(f.subject), code(f.cause))
+	case (f.kind == dropFlag || f.kind == dropOperand || f.kind == dropItem) && !personal:
+		return fmt.Sprintf("Do not pass %s to %s: it fails with %s.", code(f.dropped()), code(f.subject), code(f.cause))
+	case len(f.paths()) > 0:
+		return fmt.Sprintf("For %s only: if %s, %s.", listOf(f.paths()), failure, action)
+	case personal && !f.swapsProgram():
+		return fmt.Sprintf("In %s, if %s, %s.", skillmd.Prose(m.project.Name), failure, action)
+	case showsExample && f.subject == commonHead(f.cured) && m.alwaysNeeded(f):
+		return fmt.Sprintf("Run %s: %s it fails with %s.", code(f.example().Command), f.otherwise(), code(f.cause))
+	}
+	return fmt.Sprintf("If %s, %s.", failure, action)
 }
 
-// example returns the command that shows the fix.
-func (m *Miner) example(f fix, failedHead string) form.Form {
-	if f.kind == setVariable && f.subject != failedHead {
-		// A variable that a whole program needs is shown on its most used command.
-		for _, head := range m.project.Heads() {
-			if strings.HasPrefix(head, f.subject+" ") {
-				f.passes = append(slices.Clip(f.passes), slices.DeleteFunc(slices.Clone(m.project.Steps(head)), func(s *observe.Step) bool {
-					return !s.Passed() || !f.sameValueIn(s) || s.Call.Time.After(f.support.Last)
-				})...)
-			}
-		}
-		failedHead = commonHead(f.passes)
+func listOf(paths []string) string {
+	codes := make([]string, len(paths))
+	for i, p := range paths {
+		codes[i] = skillmd.Code(p)
 	}
-	passes := slices.DeleteFunc(slices.Clone(f.passes), func(s *observe.Step) bool { return !strings.HasSuffix(s.Head, failedHead) })
-	if len(passes) == 0 {
-		head := commonHead(f.passes)
-		passes = slices.DeleteFunc(slices.Clone(f.passes), func(s *observe.Step) bool { return s.Head != head })
+	if last := len(codes) - 1; last > 0 {
+		return strings.Join(codes[:last], ", ") + " and " + codes[last]
 	}
-	// What the failures and their cures have in common is part of the command; the rest was one task's.
-	usual := slices.Concat(passes, f.failures)
-	if f.kind == runFirst || f.kind == substitute {
-		usual = passes
-	}
-	var pinned []string
-	for _, r := range append([]remedy{f.remedy}, f.along...) {
-		switch {
-		case r.kind == changeDir:
-			pinned = append(pinned, "cd")
-		case r.kind == replaceWord:
-			pinned = append(pinned, flagOf(r.name))
-		case r.kind == setVariable, r.kind == addFlag && !strings.HasPrefix(r.detail, "/"):
-			pinned = append(pinned, r.token())
-		case r.kind == runFirst && r == f.remedy && (observe.CountRoots(observe.Moments(passes)) == 1 || observe.Utilities[passes[0].Program()]):
-			for _, a := range passes[0].Args {
-				pinned = append(pinned, a.Flag+a.Value.Text, a.Flag)
-			}
-		}
-	}
-	return form.Of(passes, form.Options{Usual: usual, Pinned: pinned})
+	return codes[0]
+}
+
+// alwaysNeeded reports whether the command has never passed without the fix, so that there is no point in trying.
+func (m *Miner) alwaysNeeded(f fix) bool {
+	return slices.Contains([]kind{wrap, setVariable, changeDir, addFlag}, f.kind) && !f.overrides() &&
+		!slices.ContainsFunc(m.project.Steps(f.subject), func(s *observe.Step) bool { return s.Passed() && !f.in(s) })
+}
+
+// swapsProgram reports whether the fix is only to call a program by another name, which needs no example.
+func (f fix) swapsProgram() bool {
+	pass := f.example().Step
+	return f.kind == substitute && (pass.Reads() || isVersionOf(f.cured[0].Program(), pass.Program()))
 }
 
 // action words the remedy, and says whether the example is to follow it.
-func (f fix) action(example form.Form) (text string, showsExample bool) {
-	code := skillmd.Code
+func (f fix) action() (text string, showsExample bool) {
+	code, example := skillmd.Code, f.example()
 	switch f.kind {
+	case respell, oneOperand:
+		return "", false
 	case escalate:
 		return "the sandbox is the cause, not your change: ask the user to approve running it outside the sandbox", false
 	case wrap:
-		return "run it through " + code(strings.TrimSuffix(f.name, " --")) + ": ", true
+		return "run it through " + code(f.wrapper()) + ": ", true
 	case setVariable:
 		return "set " + code(f.name) + ": ", true
 	case dropVariable:
 		return "leave out " + code(f.name) + ": ", true
 	case changeDir:
 		if f.name == "" {
-			return "run it from the top folder of the project", false
+			return "the shell may still be in a subfolder: run it from the project root", false
 		}
 		return "run it in " + code(f.name) + ": ", true
 	case replaceWord:
 		return "use " + code(f.name) + ", not " + code(f.detail) + ": ", true
 	case relocate:
 		return "run it as " + code(f.name), false
-	case dropFlag, dropOperand:
+	case dropFlag, dropOperand, dropItem:
 		return "leave out " + code(f.dropped()), false
 	case addFlag:
 		if i := slices.IndexFunc(f.along, func(r remedy) bool { return r.kind == dropFlag && r.namedBy(f.cause) }); i >= 0 {
@@ -145,10 +138,19 @@ func (f fix) action(example form.Form) (text string, showsExample bool) {
 		}
 		return "run this and try again: ", true
 	}
-	if example.Step.Reads() {
-		return "use " + code(example.Step.Head) + " instead", false
+	if f.swapsProgram() {
+		return "use " + code(example.Step.Words[0].Text) + " instead", false
 	}
 	return "run this instead: ", true
+}
+
+// wrapper returns the words that the example puts before the failed command, less any "--".
+func (f fix) wrapper() string {
+	words := joined(f.example().Step.Words)
+	if before, _, found := strings.Cut(words, " -- "+commonHead(f.cured)); found {
+		return before
+	}
+	return strings.TrimSuffix(f.name, " --")
 }
 
 // otherwise words the lack of the remedy.
@@ -157,7 +159,7 @@ func (f fix) otherwise() string {
 	case changeDir:
 		return "from another folder"
 	case wrap:
-		return "without " + skillmd.Code(strings.TrimSuffix(f.name, " --"))
+		return "without " + skillmd.Code(f.wrapper())
 	}
 	return "without " + skillmd.Code(f.token())
 }
@@ -193,5 +195,5 @@ func (f fix) isLocal() bool {
 	if f.kind == setVariable {
 		return slices.ContainsFunc(pass.Env, func(v shell.Variable) bool { return v.Name == f.name && installedAt.MatchString(v.Value.Text) })
 	}
-	return f.kind == respell || (f.kind == substitute && notInstalled.MatchString(f.cause) && !strings.Contains(pass.Words[0].Text, "/"))
+	return f.kind == respell || (f.kind == relocate && observe.NamesHome(f.name)) || (f.kind == substitute && notInstalled.MatchString(f.cause) && !strings.Contains(pass.Words[0].Text, "/"))
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/shell"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -17,7 +19,7 @@ import (
 var lacksOption = lazy.MustCompile(`(?m)^(?:\S*/)?(([a-z]+): (?:illegal|invalid) option -- '?(\w)'?)$`)
 
 // missingOptions finds the options that this machine's utilities lack, as BSD's lack many of GNU's.
-func missingOptions(p *observe.Project) []domain.Lesson {
+func missingOptions(p *observe.Project) []domain.Finding {
 	failures := map[string][]*observe.Call{}
 	for _, s := range p.Sessions {
 		for _, c := range s.Calls {
@@ -29,27 +31,30 @@ func missingOptions(p *observe.Project) []domain.Lesson {
 			}
 		}
 	}
-	var lessons []domain.Lesson
+	var findings []domain.Finding
 	for _, cause := range slices.Sorted(maps.Keys(failures)) {
 		var moments []observe.Moment
 		for _, c := range failures[cause] {
 			moments = append(moments, c.Moment)
 		}
 		support := p.Support(moments)
+		m := lacksOption.FindStringSubmatch(cause)
 		if !support.Stands {
+			claim := domain.Claim{Kind: domain.Fix, Subject: m[2], Cause: cause, Remedy: "-" + m[3]}
+			findings = append(findings, domain.Finding{Claim: claim, Sessions: support.Roots, Evidence: observe.Cite(domain.Failure, moments), Guard: guard.TooFewSessions})
 			continue
 		}
-		m := lacksOption.FindStringSubmatch(cause)
 		l := support.Lesson(domain.Fix, "option", cause)
 		l.Personal, l.Task, l.Program, l.Cause, l.Remedy = true, Shell, m[2], cause, "-"+m[3]
+		l.Failed = l.Program + " " + l.Remedy
 		l.Text = fmt.Sprintf("Do not pass %s to %s: it fails with %s.", skillmd.Code(l.Remedy), skillmd.Code(l.Program), skillmd.Code(cause))
 		if other := standIn(p, failures[cause]); other != "" {
 			l.Text += " Use " + skillmd.Code(other) + "."
 		}
 		l.Evidence = observe.Cite(domain.Failure, moments)
-		lessons = append(lessons, l)
+		findings = append(findings, domain.FindingOf(l))
 	}
-	return lessons
+	return findings
 }
 
 // standIn returns the program and option that agents turn to right after the failures, and seldom use otherwise.
@@ -75,7 +80,7 @@ func standIn(p *observe.Project, failures []*observe.Call) string {
 				anywhere[s.Root] = true
 			}
 		}
-		if roots > 1 && 2*roots >= len(anywhere) {
+		if roots >= threshold.FixUsers && threshold.Reaches(roots, len(anywhere), threshold.FixTaken) {
 			return use
 		}
 		delete(next, use)

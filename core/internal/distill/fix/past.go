@@ -4,6 +4,10 @@ import (
 	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
+	"github.com/knack/knack/core/internal/domain"
 )
 
 // past knows the fixes that could have been mined at earlier times.
@@ -25,7 +29,7 @@ func (m *Miner) newPast() past {
 	p := past{m, map[string][]time.Time{}, map[asOf][]fix{}}
 	for cause, episodes := range m.episodes {
 		// Most causes were never cured, and have no fix at any time.
-		if !refusesFlag.MatchString(cause) && !slices.ContainsFunc(episodes, episode.hasCure) {
+		if !slices.ContainsFunc(episodes, episode.hasCure) && !mayRefuse(cause) {
 			continue
 		}
 		for _, e := range episodes {
@@ -36,29 +40,42 @@ func (m *Miner) newPast() past {
 	return p
 }
 
-func (e episode) hasCure() bool {
-	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured })
-}
-
 // fixes returns the best fixes of the causes, going by what happened before a time.
 func (p past) fixes(causes []string, before time.Time) []fix {
-	return best(causes, func(cause string) []fix {
-		n, _ := slices.BinarySearchFunc(p.ends[cause], before, time.Time.Compare)
-		if n < 2 {
-			return nil
-		}
-		key := asOf{cause, before}
-		// A cause that was met often is mined again only when its episodes have grown
-		// by a quarter or so. To do so for each session would take quadratic time.
-		if n > often {
-			coarse := bits.Len(uint(n)) - 3
-			key.before = p.ends[cause][n>>coarse<<coarse-1].Add(1)
-		}
-		fixes, known := p.mined[key]
-		if !known {
-			fixes = p.Miner.fixes(cause, key.before)
-			p.mined[key] = fixes
-		}
-		return fixes
-	})
+	var all []fix
+	for _, cause := range causes {
+		all = append(all, p.holding(cause, before)...)
+	}
+	kept, _ := choose(all)
+	return kept
+}
+
+// allowed returns the fixes of an earlier time, or none if the fix that a failed call has today is not allowed.
+// With less evidence a fix may have had other words or another form, and a person who rejects it means those too.
+func (p past) allowed(c *observe.Call, earlier []fix, allow func(domain.Lesson) bool) []fix {
+	if today, _ := p.chosen(); len(earlier) > 0 && slices.ContainsFunc(today, func(f fix) bool { return p.answers(f, c) && !allow(f.lesson()) }) {
+		return nil
+	}
+	return earlier
+}
+
+// holding returns the fixes of a cause that no guard dropped at a time.
+func (p past) holding(cause string, before time.Time) []fix {
+	n, _ := slices.BinarySearchFunc(p.ends[cause], before, time.Time.Compare)
+	if n < threshold.Sessions {
+		return nil
+	}
+	key := asOf{cause, before}
+	// A cause that was met often is mined again only when its episodes have grown
+	// by a quarter or so. To do so for each session would take quadratic time.
+	if n > often {
+		coarse := bits.Len(uint(n)) - 3
+		key.before = p.ends[cause][n>>coarse<<coarse-1].Add(1)
+	}
+	fixes, known := p.mined[key]
+	if !known {
+		fixes = slices.DeleteFunc(p.Miner.fixes(cause, key.before), func(f fix) bool { return f.guard != "" })
+		p.mined[key] = fixes
+	}
+	return fixes
 }

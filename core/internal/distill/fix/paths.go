@@ -14,46 +14,61 @@ import (
 // pathsOf returns the only files or folders that a fix is known to be right for, or none if it does not depend on the path.
 // It does if it is an argument and the error is about the path, or if the command passes without it on other paths only.
 func (m *Miner) pathsOf(f fix, before time.Time) []string {
-	isArgument := f.kind == addFlag || f.kind == unstated
-	if !isArgument && (f.kind != setVariable || f.namedBy(f.cause)) {
+	switch task := observe.TaskOf(f.cured[0].Head); {
+	case f.kind == dropOperand:
+		return gather(slices.DeleteFunc(targetPaths(f.cured), func(p string) bool { return !observe.Under(path.Base(f.name), path.Base(p)) }), false)
+	case f.kind == unstated && (task.Checks() || task == observe.Build), f.kind == addFlag && rewrites(f.shown[0]):
+		return nil // these name whichever file has a fault
+	case f.kind != unstated && f.kind != addFlag && (f.kind != setVariable || f.namedBy(f.cause)):
 		return nil
 	}
-	var named, all []string
+	var named []string
+	blamed := 0
 	for _, s := range f.cured {
-		targets := s.Targets()
-		if len(targets) == 0 && !f.overrides() {
-			return nil
-		}
-		for _, t := range targets {
-			if all = append(all, t.Path); t.Listed != "" {
+		known := len(named)
+		for _, t := range s.Targets() {
+			if t.Listed != "" {
 				named = append(named, t.Listed)
-			} else if blames(s.Call, f.cause, t) {
+			} else if f.overrides() || (f.kind == addFlag && blames(s.Call, f.cause, t)) {
 				named = append(named, t.Path)
 			}
 		}
+		if len(named) > known {
+			blamed++
+		}
 	}
-	switch {
-	case isArgument && len(named) >= len(f.cured):
+	if f.overrides() || (f.kind != setVariable && blamed == len(f.cured)) {
 		return gather(named, f.overrides())
-	case f.overrides():
-		return gather(all, true)
 	}
-	if paths := gather(all, false); f.kind != unstated && m.passesOnlyOutside(f, paths, before) {
+	if f.kind == unstated || slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return len(s.Targets()) == 0 }) {
+		return nil
+	}
+	if paths := gather(targetPaths(f.cured), false); m.passesOnlyOutside(f, paths, before) {
 		return paths
 	}
 	return nil
 }
 
-var overriding = observe.MustCompile(`^-f$|^--(?:force|no-|allow|ignore|skip|unsafe)`)
+func targetPaths(steps []*observe.Step) []string {
+	var paths []string
+	for _, s := range steps {
+		for _, t := range s.Targets() {
+			paths = append(paths, t.Path)
+		}
+	}
+	return paths
+}
 
 // overrides reports whether the remedy is a flag that makes a tool do what it had refused to.
-func (r remedy) overrides() bool { return r.kind == addFlag && overriding.MatchString(r.name) }
+func (r remedy) overrides() bool {
+	return r.kind == addFlag && r.detail == "" && observe.Overrides(r.name)
+}
 
 // blames reports whether the line of a failure that gives the cause names the target too.
 func blames(c *observe.Call, cause string, t observe.Target) bool {
 	start, _, _ := strings.Cut(cause, observe.Gap)
 	return slices.ContainsFunc(c.Lines(), func(line string) bool {
-		return strings.Contains(line, start) && (observe.Mentions(line, t.Word) || strings.Contains(line, "/"+t.Word))
+		return strings.Contains(line, start) && !strings.HasPrefix(line, "FAIL") && (observe.Mentions(line, t.Word) || strings.Contains(line, "/"+t.Word))
 	})
 }
 

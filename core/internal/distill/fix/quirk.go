@@ -36,7 +36,7 @@ func quirkOf(cause string) (quirk, bool) {
 func (q quirk) follow(failed *observe.Step) episode {
 	for _, c := range after(failed) {
 		for _, s := range c.Steps {
-			if c.Passed && q.cures(failed.Call, s) {
+			if s.Passed() && q.cures(failed.Call, s) {
 				return episode{failed: failed, later: s, tried: []trial{{remedy{kind: respell}, s, true}}}
 			}
 		}

@@ -8,42 +8,58 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
 
 // Recurring returns the causes that several roots met, with those of the lessons that answer each.
 // A failure prints many causes, and counts for one: a lesson's, or else the commonest and clearest.
 func (m *Miner) Recurring(lessons []domain.Lesson) []domain.Recurring {
-	type rank struct{ answered, roots, clarity int }
+	var found []domain.Recurring
+	for _, e := range m.distinctErrors(map[*observe.Call]bool{}, func(cause string) (int, bool) {
+		if len(answers(lessons, cause, m.episodes[cause])) > 0 {
+			return 1, true
+		}
+		return 0, m.isObstacle(cause, m.episodes[cause])
+	}) {
+		last := latest(failuresOf(e.episodes)).Call
+		found = append(found, domain.Recurring{
+			Cause: e.cause, Sessions: rootsOf(e.episodes), Seconds: int(m.cost(e.cause, e.episodes).Seconds()),
+			Latest: failureAt(last), Command: last.Script, Time: last.Time, Lessons: answers(lessons, e.cause, e.episodes),
+		})
+	}
+	return found
+}
+
+// distinctError is a cause with the episodes that count for it and for no other.
+type distinctError struct {
+	cause    string
+	episodes []episode
+}
+
+// distinctErrors gives each failure that is not yet counted to one of its wanted causes: that of the highest
+// priority, or else the commonest and clearest. It returns the causes that are left with several roots.
+func (m *Miner) distinctErrors(counted map[*observe.Call]bool, want func(cause string) (priority int, wanted bool)) []distinctError {
+	type rank struct{ priority, roots, clarity int }
 	ranks := map[string]rank{}
 	for cause, episodes := range m.episodes {
-		r := rank{roots: rootsOf(episodes), clarity: clarityOf(cause)}
-		if len(answers(lessons, cause, episodes)) > 0 {
-			r.answered = 1
-		} else if !m.isObstacle(cause, episodes) {
-			continue
+		if priority, wanted := want(cause); wanted {
+			ranks[cause] = rank{priority, rootsOf(episodes), clarityOf(cause)}
 		}
-		ranks[cause] = r
 	}
-	causes := slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {
+	var found []distinctError
+	for _, cause := range slices.SortedFunc(maps.Keys(ranks), func(a, b string) int {
 		x, y := ranks[a], ranks[b]
-		return cmp.Or(cmp.Compare(y.answered, x.answered), cmp.Compare(y.roots, x.roots), cmp.Compare(y.clarity, x.clarity), cmp.Compare(a, b))
-	})
-	var found []domain.Recurring
-	counted := map[*observe.Call]bool{}
-	for _, cause := range causes {
+		return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(y.roots, x.roots), cmp.Compare(y.clarity, x.clarity), cmp.Compare(a, b))
+	}) {
 		episodes := slices.DeleteFunc(slices.Clone(m.episodes[cause]), func(e episode) bool { return counted[e.failed.Call] })
-		if rootsOf(episodes) < 2 {
+		if rootsOf(episodes) < threshold.Sessions {
 			continue
 		}
 		for _, e := range episodes {
 			counted[e.failed.Call] = true
 		}
-		last := slices.MaxFunc(episodes, func(a, b episode) int { return a.failed.Call.Time.Compare(b.failed.Call.Time) }).failed.Call
-		found = append(found, domain.Recurring{
-			Cause: cause, Sessions: rootsOf(episodes), Seconds: int(m.cost(cause, episodes).Seconds()),
-			Latest: failureAt(last), Command: last.Script, Time: last.Time, Lessons: answers(lessons, cause, episodes),
-		})
+		found = append(found, distinctError{cause, episodes})
 	}
 	return found
 }
@@ -51,18 +67,25 @@ func (m *Miner) Recurring(lessons []domain.Lesson) []domain.Recurring {
 // isObstacle reports whether a cause that no lesson vouches for is more than
 // a line that failures happen to print, or the ordinary work of editing.
 func (m *Miner) isObstacle(cause string, episodes []episode) bool {
-	var failures []*observe.Step
+	return isTelling(cause) && !isEditLoop(episodes) && m.meansFailure(cause, len(episodes), observe.EndOfTime)
+}
+
+// isTelling reports whether a cause reads as an error, and says what went wrong.
+func isTelling(cause string) bool {
+	return observe.HasErrorWord(cause) && observe.Telling(cause) >= threshold.FixTelling
+}
+
+// isEditLoop reports whether it was mostly edits that got agents past an error.
+func isEditLoop(episodes []episode) bool {
 	passed, mended := 0, 0
 	for _, e := range episodes {
-		failures = append(failures, e.failed)
 		if e.later != nil && !e.survived {
 			if passed++; e.edited {
 				mended++
 			}
 		}
 	}
-	return observe.HasErrorWord(cause) && observe.Telling(cause) > 1 && (mended == 0 || 2*mended < passed) &&
-		m.meansFailure(fix{cause: cause, failures: failures}, observe.EndOfTime)
+	return mended > 0 && threshold.Reaches(mended, passed, threshold.EditLoop)
 }
 
 func rootsOf(episodes []episode) int {

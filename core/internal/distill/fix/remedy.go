@@ -19,6 +19,8 @@ const (
 	relocate
 	setVariable
 	changeDir
+	oneOperand
+	dropItem
 	replaceWord
 	dropFlag
 	dropOperand
@@ -35,6 +37,7 @@ const (
 var kindNames = [...]string{
 	respell: "respell", wrap: "wrap", relocate: "relocate", setVariable: "set", changeDir: "cd", replaceWord: "replace", dropFlag: "drop-flag",
 	dropOperand: "drop-operand", addFlag: "add", dropVariable: "unset", runFirst: "first", substitute: "instead", escalate: "escalate",
+	oneOperand: "one-operand", dropItem: "drop-item",
 }
 
 // remedy is one difference between a command that failed and a later one.
@@ -56,7 +59,7 @@ func differences(failed, later *observe.Step, errors string) []remedy {
 		found = append(found, remedy{kind: changeDir, name: later.Dir})
 	}
 	for _, v := range later.Env {
-		if !slices.Contains(failed.Env, v) {
+		if !slices.Contains(failed.Env, v) && (!observe.IsIncidental(v.Name) || observe.Mentions(errors, v.Name)) {
 			found = append(found, remedy{kind: setVariable, name: v.Name})
 		}
 	}
@@ -110,7 +113,7 @@ func hasVariable(s *observe.Step, name string) bool {
 
 // wrapperOf returns the words that later puts before the head of failed, as in "uv run", or "".
 func wrapperOf(failed, later *observe.Step) string {
-	if later.Reads() || later.Edits() || observe.Utilities[later.Program()] {
+	if later.Reads() || later.Edits() || later.Inspects() != failed.Inspects() || observe.Utilities[later.Program()] {
 		return ""
 	}
 	head := strings.Fields(failed.Head)
@@ -181,6 +184,10 @@ func (r remedy) in(s *observe.Step) bool {
 		return slices.ContainsFunc(s.Args, func(a observe.Arg) bool { return a.Flag == r.name && a.Value.Text == r.detail })
 	case dropFlag:
 		return !s.Has(r.name)
+	case dropItem:
+		return !slices.Contains(items(s), r.name)
+	case oneOperand:
+		return len(operands(s)) <= 1
 	case relocate:
 		return byPath(s) == r.name
 	case dropOperand:

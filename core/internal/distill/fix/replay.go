@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +41,7 @@ func (m *Miner) Replay(written []domain.Lesson, allow func(domain.Lesson) bool) 
 				continue
 			}
 			total.Failures++
-			mined := func() []fix { return past.fixes(c.Causes, began[s.Root]) }
+			mined := func() []fix { return past.allowed(c, past.fixes(c.Causes, began[s.Root]), allow) }
 			f, ok := known(adopted, began[s.Root], mined, func(f fix) bool { return m.answers(f, c) && allow(f.lesson()) })
 			if !ok {
 				continue
@@ -93,16 +94,16 @@ func (m *Miner) ReplayHints(written []domain.Lesson, allow func(domain.Lesson) b
 				if len(past.fixes(failure.Causes(), began[s.Root])) == 0 {
 					return nil // so that most sessions need not have all their fixes mined
 				}
-				return all()
+				return past.allowed(c, all(), allow)
 			}
 			f, ok := known(adopted, began[s.Root], mined, func(f fix) bool { return failure.IsAnswered(f.lesson()) && allow(f.lesson()) })
-			if !ok || (hinted[f.cause] && !c.Succeeded()) {
+			if !ok || (hinted[f.subject+"\x00"+f.cause] && !c.Succeeded()) {
 				continue
 			}
 			verdict := falseAlarm
 			if !c.Succeeded() {
 				verdict, _ = m.judge(f, c)
-				hinted[f.cause] = true
+				hinted[f.subject+"\x00"+f.cause] = true
 				total.Given++
 			}
 			switch verdict {
@@ -167,21 +168,33 @@ func (m *Miner) judge(f fix, c *observe.Call) (verdict string, end int) {
 			return unknown, end
 		}
 		i := slices.IndexFunc(e.tried, func(t trial) bool { return t.remedy == f.remedy })
-		switch {
-		case i >= 0 && f.kind == substitute:
+		switch cured := i >= 0 && e.tried[i].cured; {
+		case cured && f.kind == substitute:
 			return right, e.tried[i].step.Call.Index
 		case e.later == nil:
 			return unknown, end
-		case i >= 0 && !e.survived:
+		case cured && (f.kind != runFirst || f.isRepair() || len(e.besides(f.remedy)) == 0) && f.hasValueOf(e.later):
 			return right, e.later.Call.Index
-		case i >= 0 || (e.unaided() && !f.isRepair() && f.kind != unstated):
+		case !e.survived && f.isRefusal() && f.in(e.later):
+			return right, e.later.Call.Index
+		case (i >= 0 && e.survived) || (e.unaided() && i < 0 && !f.isRepair() && f.kind != unstated):
 			return wrong, e.later.Call.Index
 		case !e.survived:
-			return unknown, e.later.Call.Index // another remedy says nothing about this one
+			return unknown, e.later.Call.Index // it was cured in another way, or in one of several
 		}
 		c = e.later.Call
 		end = c.Index + 1
 	}
+}
+
+// hasValueOf reports whether a step gives the fix's variable, if it has one, a value that the fix's line allows.
+func (f fix) hasValueOf(s *observe.Step) bool {
+	if f.kind != setVariable {
+		return true
+	}
+	wording := wordingOf(f.lesson())
+	value, _ := valueIn(s, f.name)
+	return !strings.Contains(wording, f.name+"=") || strings.Contains(wording, f.name+"=<") || strings.Contains(wording, value)
 }
 
 // elapsed is the time from one call to another, less any long wait, which is the person's.

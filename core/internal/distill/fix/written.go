@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
@@ -53,16 +52,6 @@ func speaksOf(subject string, s *observe.Step) bool {
 	return subject == "" || strings.HasPrefix(s.Head+" ", subject+" ")
 }
 
-// failedForm writes the usual command among failures, with parameters for what is one run's or one person's.
-func failedForm(failures []*observe.Step, pinned ...string) string {
-	head := commonHead(failures)
-	failures = slices.DeleteFunc(slices.Clone(failures), func(s *observe.Step) bool { return s.Head != head })
-	if command := form.Of(failures, form.Options{Pinned: pinned}).Command; !observe.NamesHome(command) {
-		return command
-	}
-	return failures[0].Program()
-}
-
 // episodesOf returns the episodes of a cause, which may be a writer's own words for an error.
 func (m *Miner) episodesOf(cause string) []episode {
 	if episodes, ok := m.episodes[cause]; ok {
@@ -72,7 +61,7 @@ func (m *Miner) episodesOf(cause string) []episode {
 		var calls []*observe.Call
 		for _, s := range m.project.Sessions {
 			for _, c := range s.Calls {
-				if c.Failed && (c.Has(cause) || c.Prints(cause)) {
+				if hasCause(c, cause) {
 					calls = append(calls, c)
 				}
 			}
@@ -84,12 +73,8 @@ func (m *Miner) episodesOf(cause string) []episode {
 
 // unstatedFix returns a fix for all failures with a cause, whose remedy is not known.
 func (m *Miner) unstatedFix(cause string) fix {
-	f := fix{cause: cause, remedy: remedy{kind: unstated}}
-	for _, e := range m.episodesOf(cause) {
-		f.failures = append(f.failures, e.failed)
-	}
-	f.cured = slices.Clone(f.failures)
-	return f
+	failures := failuresOf(m.episodesOf(cause))
+	return fix{cause: cause, remedy: remedy{kind: unstated}, failures: failures, cured: slices.Clone(failures)}
 }
 
 // behind returns the remedy that a lesson teaches, with its evidence and the episodes that the lesson speaks of.
@@ -109,7 +94,7 @@ func (m *Miner) behind(l domain.Lesson) (fix, []episode) {
 			return compare(a, b)
 		})
 	}
-	f.subject, f.paths, f.lesson = l.Subject, l.Paths, func() domain.Lesson { return l }
+	f.subject, f.lesson = l.Subject, func() domain.Lesson { return l }
 	return f, episodes
 }
 
@@ -123,7 +108,7 @@ func wordingOf(l domain.Lesson) string {
 func (f fix) isTaughtBy(l domain.Lesson) bool {
 	wording := wordingOf(l)
 	switch {
-	case f.kind == respell:
+	case f.kind == respell, f.kind == oneOperand:
 		return true
 	case f.kind == escalate:
 		return forbidden.MatchString(wording)
@@ -143,26 +128,22 @@ func (m *Miner) Contradiction(l domain.Lesson) domain.Guard {
 	if l.Kind != domain.Fix || l.Cause == "" {
 		return ""
 	}
-	f, episodes := m.behind(l)
+	f, _ := m.behind(l)
 	if f.kind == unstated {
 		return ""
 	}
-	taught := slices.DeleteFunc(slices.Clone(f.passes), func(s *observe.Step) bool {
+	names := func(s *observe.Step) bool {
 		value, given := valueIn(s, f.setting())
-		return !given || !observe.Mentions(wordingOf(l), value)
-	})
-	if len(taught) > 0 {
+		return given && observe.Mentions(wordingOf(l), value)
+	}
+	if taught := slices.DeleteFunc(slices.Clone(f.passes), func(s *observe.Step) bool { return !names(s) }); len(taught) > 0 {
 		f.passes = taught
-		if old, _ := valueIn(latest(taught), f.setting()); len(m.replacements(f, old, observe.EndOfTime)) > 0 &&
-			!slices.ContainsFunc(m.replacements(f, old, observe.EndOfTime), func(s *observe.Step) bool {
-				value, _ := valueIn(s, f.setting())
-				return observe.Mentions(wordingOf(l), value)
-			}) {
+		if runs := m.latestValue(f, observe.EndOfTime); len(runs) > 0 && !names(latest(runs)) {
 			return guard.ValueChanged
 		}
 	}
-	switch _, survived := against(f, episodes); {
-	case f.errorReturned(survived):
+	switch {
+	case f.errorReturned():
 		return guard.ErrorReturned
 	case m.isUnneeded(f, observe.EndOfTime):
 		return guard.NoLongerNeeded

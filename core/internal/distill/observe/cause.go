@@ -27,7 +27,7 @@ var (
 	errnos = lazy.MustCompile(`^(?i:(?:error|fatal): )?(?i:operation not permitted|permission denied|no such file or directory|command not found|not found|file exists|` +
 		`read-only file system)(?: [(\[].*)?$|(?i:unknown (?:flag|option|command)|unrecognized arguments?)$`)
 
-	notAnError = lazy.MustCompile(`^(?:[✓✔√>+│|^$#-]|\d+ *[│|]|\d+ +\d+|=== |ok\s|PASS|FAIL\b|FAILED |at |File "|raise |throw |(?i:\[info|info|note|debug|usage)|test \S+ \.\.\. |\(pass\)|\(fail\)|"\w+":|--\w|\S+:(?:cd:)\d|\S*sh: (?:line \d+: )?cd: )`)
+	notAnError = lazy.MustCompile(`^(?:[✓✔√❯>+│|^$#-]|\d+ *[│|]|\d+ +\d+|=== |ok\s|PASS|FAIL\b|FAILED |at |File "|raise |throw |(?i:\[info|info|note|debug|usage|help:|for more info|success:)|[A-Z][a-z]+(?:ing|ed) \S+ v\d|test \S+ \.\.\. |\(pass\)|\(fail\)|"\w+":|--\w|\S+:(?:cd:)\d|\S*sh: (?:line \d+: )?cd: )`)
 	// A warning is seldom why a command failed, unless it says that something could not be done.
 	warning = lazy.MustCompile(`^(?i:\[?warn|⚠)`)
 	refusal = lazy.MustCompile(`\bcan(?:'t|not)\b`)

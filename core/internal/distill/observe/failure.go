@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -28,8 +29,10 @@ func Recognise(command, output string, status adapter.Status) Failure {
 	c.judge()
 	f := Failure{c, c.Causes, c.Steps}
 	// A line that is known to mean failure needs no other sign of one, where nothing says that all went well.
-	if work := c.Work(); !c.Failed && len(work) > 0 && hidesStatus(status, work) && !slices.ContainsFunc(c.Lines(), passVerdict.MatchString) {
-		f.causes = causesIn(errorLines(c.Lines()))
+	if work := c.Work(); !c.Failed && len(work) > 0 {
+		if _, passed := c.statuses(); !passed && !slices.ContainsFunc(c.Lines(), passVerdict.MatchString) {
+			f.causes = causesIn(errorLines(c.Lines()))
+		}
 	}
 	return f
 }
@@ -85,11 +88,19 @@ func (f Failure) IsAnswered(l domain.Lesson) bool {
 		return l.Subject != "" && !strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", l.Subject+" ")
 	})
 	if len(l.Paths) == 0 {
-		return l.Subject == "" || len(meant) > 0
+		return (l.Subject == "" || len(meant) > 0) && !slices.ContainsFunc(meant, func(s *Step) bool { return s.wouldBeForced(l) })
 	}
 	return slices.ContainsFunc(meant, func(s *Step) bool { return s.Concerns(l.Paths) }) && !slices.ContainsFunc(meant, func(s *Step) bool {
 		return !s.Concerns(l.Paths) && slices.ContainsFunc(s.Targets(), func(t Target) bool { return t.Listed != "" })
 	})
+}
+
+// wouldBeForced reports whether a fix that is limited to no paths, as an old or imported one may be,
+// would have the step override a tool's refusal of a path that the fix does not name.
+func (s *Step) wouldBeForced(l domain.Lesson) bool {
+	words := strings.Fields(strings.Join(l.Commands, " "))
+	return slices.ContainsFunc(words, Overrides) && !slices.ContainsFunc(s.Words, func(w shell.Word) bool { return Overrides(w.Text) }) &&
+		slices.ContainsFunc(s.Targets(), func(t Target) bool { return t.Listed != "" && !slices.Contains(words, t.Word) })
 }
 
 // Failed reports whether an event is a command that failed, by its status or by its output.

@@ -86,7 +86,7 @@ type Call struct {
 	Escalated                   bool
 	Duration                    time.Duration
 	Status                      adapter.Status
-	// At most one is set. Neither is for a call that was stopped or whose end is not known.
+	// At most one is set. Neither is for a call that was stopped, or that hid how some of its work ended.
 	Passed, Failed bool
 	// Causes are the errors that a failed call printed.
 	Causes []string

@@ -21,7 +21,8 @@ type Step struct {
 	// Signature is the same for steps that differ only in what is incidental.
 	Signature string
 
-	effect effect
+	effect  effect
+	outcome outcome
 }
 
 // Arg is a word of the head, a flag with its value if it has one, or an operand.
@@ -70,7 +71,7 @@ func newStep(c *Call, command shell.Command, root, cwd string) *Step {
 	if !path.IsAbs(dir) {
 		dir = path.Join(cwd, dir)
 	}
-	s.Dir = relative(root, dir)
+	s.Dir = inCheckout(root, dir)
 	s.Outside = command.Dir == shell.Elsewhere || (s.Dir == dir && root != "" && root != "/") || strings.HasPrefix(s.Dir, "..")
 	if s.Dir == "." || s.Dir == root {
 		s.Dir = ""
@@ -93,6 +94,17 @@ func newStep(c *Call, command shell.Command, root, cwd string) *Step {
 	return s
 }
 
+// inCheckout returns a folder relative to the project's checkout, or to the worktree in or beside it that holds the folder.
+func inCheckout(root, dir string) string {
+	if rest, ok := strings.CutPrefix(dir, root); ok && len(root) > 1 {
+		if above, inside, ok := strings.Cut(rest, "worktrees/"); ok && (len(above) == 1 || strings.HasPrefix(above, "/.")) {
+			_, inside, _ = strings.Cut(inside, "/")
+			return inside
+		}
+	}
+	return relative(root, dir)
+}
+
 // portable writes an absolute path relative to dir or to the home folder.
 func portable(word, dir string) string {
 	if !path.IsAbs(word) {
@@ -109,9 +121,9 @@ func portable(word, dir string) string {
 	return word
 }
 
-// NamesHome reports whether a command has a path in somebody's home folder, spelt in full.
+// NamesHome reports whether a command has a path in somebody's home folder.
 func NamesHome(command string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), homeFolder.MatchString)
+	return strings.Contains(command, "~/") || slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), homeFolder.MatchString)
 }
 
 // Program returns the name of the program, without its folder.
@@ -141,9 +153,6 @@ func (s *Step) MayLint() bool {
 	return s.Head == "git commit" || slices.ContainsFunc(strings.Fields(s.Head), func(word string) bool { return taskNamed(word) == Lint })
 }
 
-// Passed reports whether the step is known to have run and succeeded.
-func (s *Step) Passed() bool { return s.Call.Passed && !s.Conditional }
-
 // Has reports whether the step has the flag.
 func (s *Step) Has(flag string) bool {
 	return slices.ContainsFunc(s.Args, func(a Arg) bool { return a.Flag == flag })
@@ -161,6 +170,16 @@ func signatureOf(s *Step) string {
 	}
 	slices.Sort(parts)
 	return s.Dir + "\x00" + s.Head + "\x00" + strings.Join(parts, "\x00")
+}
+
+// asksLast reports whether a command has a flag that asks for help or a version, and is not given a value as a version or a host would be.
+func asksLast(words []shell.Word) bool {
+	for i, w := range words {
+		if (w.Text == "--version" || w.Text == "-version" || w.Text == "-h" || w.Text == "-help") && (i == len(words)-1 || isFlag(words[i+1].Text)) {
+			return true
+		}
+	}
+	return false
 }
 
 func effectOf(s *Step) effect {
@@ -183,7 +202,7 @@ func effectOf(s *Step) effect {
 		return edits
 	case readers[program] || (program == "git" && gitReads[first]):
 		return reads
-	case has("--help", "--version") || first == "version" || first == "help":
+	case has("--help") || first == "version" || first == "help" || asksLast(s.Words):
 		return asks
 	}
 	return works

@@ -67,6 +67,11 @@ func (s *Step) listed(t Target) string {
 	return ""
 }
 
+// Overrides reports whether a flag makes a tool work on a file that it would leave alone.
+func Overrides(flag string) bool {
+	return flag == "-f" || flag == "--sparse" || strings.HasPrefix(flag, "--force") || strings.HasPrefix(flag, "--no-ignore")
+}
+
 // Under reports whether a path is the given one or lies below it.
 func Under(folder, p string) bool {
 	return folder == "." || p == folder || strings.HasPrefix(p, folder+"/")

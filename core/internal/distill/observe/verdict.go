@@ -57,7 +57,7 @@ func linesOf(output string) []string {
 }
 
 // judge decides whether a call passed. An exit status is believed, unless the
-// script hid it: then the output decides.
+// script hid it: then a status that the script printed decides, or else the output.
 func (c *Call) judge() {
 	status := c.Status
 	if status == adapter.Interrupted || len(c.Steps) == 0 {
@@ -71,15 +71,16 @@ func (c *Call) judge() {
 			return
 		}
 		diagnostics := c.shellErrors()
-		c.Failed, c.Passed, c.Causes = len(diagnostics) > 0, len(diagnostics) == 0 && status != adapter.Failed, causesIn(diagnostics)
+		if c.Failed, c.Causes = len(diagnostics) > 0, causesIn(diagnostics); !c.Failed && status != adapter.Failed {
+			c.settle()
+		}
 		return
 	}
-	if status == adapter.OK && !hidesStatus(status, work) {
-		c.Passed = true
+	believed, vouched := c.statuses()
+	if vouched && !believed {
+		c.settle()
 		return
 	}
-	// After a pipe, the status may be that of a grep with no match.
-	believed := status == adapter.Failed && !work[len(work)-1].Masked
 	const failed, passed = "failed", "passed"
 	verdict := c.Observed().Of(func() []string {
 		switch lines := c.Lines(); {
@@ -90,9 +91,27 @@ func (c *Call) judge() {
 		}
 		return nil
 	}, "verdict", string(status), strconv.FormatBool(believed), c.Output)
-	if len(verdict) > 0 {
-		c.Failed, c.Passed, c.Causes = verdict[0] == failed, verdict[0] == passed, verdict[1:]
+	switch {
+	case len(verdict) == 0:
+	case verdict[0] == failed:
+		c.Failed, c.Causes = true, verdict[1:]
+	default:
+		c.settle()
 	}
+}
+
+// statuses says what the call's exit status, and those that its script printed, tell of its work: that some of it failed, or that all of it passed.
+func (c *Call) statuses() (failed, passed bool) {
+	work := c.Work()
+	// After a pipe, the status may be that of a grep with no match.
+	failed, passed = c.Status == adapter.Failed && !work[len(work)-1].Masked, true
+	for _, s := range work {
+		reportedPass, reportedFailure := s.reported()
+		failed = failed || reportedFailure
+		// That no message of failure was printed is too little to outweigh an error in the output.
+		passed = passed && ((reportedPass && (s.Report.Status || s.Report.Success != "")) || (!s.Masked && c.Status == adapter.OK))
+	}
+	return failed, passed
 }
 
 func hidesStatus(status adapter.Status, work []*Step) bool {

@@ -37,7 +37,26 @@ type Command struct {
 	Conditional bool
 	// Fed says that it reads a pipe or a here-document, and Writes that its output goes to a file.
 	Fed, Writes bool
+	// Shown is how much of its output is in the script's, and Log the file that it went to instead, if any.
+	Shown Shown
+	Log   string
+	// Report is how the script tells the end of a masked command, if it does.
+	Report Report
 }
+
+// Shown is how much of a command's output can be seen. The larger, the less.
+type Shown int
+
+// The amounts of output.
+const (
+	All Shown = iota
+	// Part is what is left of it after a pipe such as tail, or without its errors.
+	Part
+	// Matches are the lines that a filter such as grep picked.
+	Matches
+	// Nothing is shown of a command that writes to a file, or runs in the background.
+	Nothing
+)
 
 // Elsewhere is the Dir of a command after a cd whose target is not known.
 const Elsewhere = "?"
@@ -76,7 +95,9 @@ type state struct {
 func (w *walker) statements(list []*syntax.Stmt, c Command) {
 	for i, s := range list {
 		each := c
-		each.Masked = c.Masked || (i < len(list)-1 && !w.errexit)
+		if i < len(list)-1 && !w.errexit {
+			each.Masked, each.Report = true, w.statusReport(list[i+1:])
+		}
 		w.statement(s, each)
 	}
 }
@@ -85,16 +106,12 @@ func (w *walker) statement(s *syntax.Stmt, c Command) {
 	if s == nil {
 		return
 	}
-	c.Masked = c.Masked || s.Background || s.Negated
-	for _, r := range s.Redirs {
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-			c.Fed = true
-		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll:
-			if target := w.word(r.Word).Text; !strings.HasPrefix(target, "/dev/") {
-				c.Writes = true
-			}
-		}
+	w.redirect(s.Redirs, &c)
+	if s.Background || s.Negated {
+		c.Masked, c.Report = true, Report{}
+	}
+	if s.Background {
+		c.Shown, c.Log = Nothing, "" // what it has printed so far does not say how it will end
 	}
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -114,29 +131,101 @@ func (w *walker) statement(s *syntax.Stmt, c Command) {
 			w.exported = slices.Concat(w.exported, w.variables(cmd.Args))
 		}
 	case *syntax.IfClause:
-		c.Masked, c.Conditional = true, true
-		for ; cmd != nil; cmd = cmd.Else {
-			w.statements(slices.Concat(cmd.Cond, cmd.Then), c)
-		}
+		w.branches(cmd, c)
 	case *syntax.ForClause:
-		c.Masked, c.Conditional = true, true
+		c.Masked, c.Conditional, c.Report = true, true, Report{}
 		w.statements(cmd.Do, c)
 	case *syntax.WhileClause:
-		c.Masked, c.Conditional = true, true
+		c.Masked, c.Conditional, c.Report = true, true, Report{}
 		w.statements(cmd.Do, c)
+	}
+}
+
+func (w *walker) redirect(redirects []*syntax.Redirect, c *Command) {
+	for _, r := range redirects {
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			c.Fed = true
+		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
+			target := w.word(r.Word).Text
+			c.Writes = c.Writes || !strings.HasPrefix(target, "/dev/")
+			switch {
+			case target == "/dev/stdout", target == "/dev/stderr":
+			case r.N != nil && r.N.Value == "2":
+				c.Shown = max(c.Shown, Matches) // what is left would not show an error
+			default:
+				c.Shown, c.Log = Nothing, target
+			}
+		}
+	}
+}
+
+func (w *walker) branches(cmd *syntax.IfClause, c Command) {
+	c.Masked = true
+	for ; cmd != nil; cmd = cmd.Else {
+		c.Report = Report{Success: w.message(cmd.Then...)}
+		if cmd.Else != nil && len(cmd.Else.Cond) == 0 {
+			c.Report.Failure = w.message(cmd.Else.Then...)
+		}
+		w.statements(cmd.Cond, c)
+		c.Conditional, c.Report = true, Report{}
+		w.statements(cmd.Then, c)
 	}
 }
 
 func (w *walker) binary(cmd *syntax.BinaryCmd, c Command) {
 	left, right := c, c
 	switch cmd.Op {
+	case syntax.AndStmt:
+		if success := w.message(cmd.Y); success != "" && c.Masked {
+			left.Report.Success = success
+		}
 	case syntax.OrStmt:
-		left.Masked, right.Conditional = true, true
+		right.Conditional = true
+		if !exits(cmd.Y) {
+			left.Masked, left.Report = true, Report{Failure: w.message(cmd.Y)}
+		}
 	case syntax.Pipe, syntax.PipeAll:
-		left.Masked, right.Fed = c.Masked || !w.pipefail, true
+		right.Fed, left.Shown = true, max(c.Shown, w.passesOn(cmd.Y))
+		if !w.pipefail {
+			if left.Masked = true; !c.Report.ofPipe {
+				left.Report = Report{}
+			}
+		}
 	}
 	w.statement(cmd.X, left)
 	w.statement(cmd.Y, right)
+}
+
+// exits reports whether a statement ends the script with a failure.
+func exits(s *syntax.Stmt) bool {
+	switch cmd := s.Cmd.(type) {
+	case *syntax.Block:
+		return len(cmd.Stmts) > 0 && exits(cmd.Stmts[len(cmd.Stmts)-1])
+	case *syntax.CallExpr:
+		return len(cmd.Args) > 0 && cmd.Args[0].Lit() == "exit" && (len(cmd.Args) == 1 || cmd.Args[1].Lit() != "0") && len(cmd.Args) <= 2
+	}
+	return false
+}
+
+// passesOn returns how much of its input a stage of a pipe prints.
+func (w *walker) passesOn(s *syntax.Stmt) Shown {
+	var stage Command
+	w.redirect(s.Redirs, &stage)
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	switch {
+	case stage.Shown == Nothing:
+		return Nothing
+	case !ok || len(call.Args) == 0:
+		return Part
+	}
+	switch path.Base(call.Args[0].Lit()) {
+	case "tee", "cat":
+		return All
+	case "grep", "egrep", "rg", "awk", "wc":
+		return Matches
+	}
+	return Part
 }
 
 func (w *walker) call(cmd *syntax.CallExpr, c Command) {

@@ -1,0 +1,225 @@
+package fix
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
+)
+
+// hearing is a fix as the guards see it: with only what happened before a time.
+type hearing struct {
+	*Miner
+	fix
+	before time.Time
+	// against returns the sessions in which the error went away without the fix, and those in which it stayed in spite of it.
+	against func() (unaided, survived int)
+}
+
+// guards are the tests that a fix must pass, in order. Each may rely on those before it.
+var guards = []struct {
+	name  domain.Guard
+	drops func(h hearing) bool
+}{
+	{guard.TooFewSessions, func(h hearing) bool { return !h.support.Stands }},
+	{guard.OnlyFollowed, func(h hearing) bool { return h.cures == 0 }},
+	{guard.NotSeenToPass, func(h hearing) bool { return len(h.passes) == 0 }},
+	{guard.OutsideProject, hearing.isOutside},
+	{guard.Objected, func(h hearing) bool { return h.objections.Against(h.before, h.token()) }},
+	{guard.CommonKnowledge, hearing.isCommonKnowledge},
+	{guard.DoesLess, hearing.doesLess},
+	{guard.ValueChanged, func(h hearing) bool { return len(h.latestValue(h.fix, h.before)) > 0 }},
+	{guard.OneCure, func(h hearing) bool { return h.cures < threshold.FixCures && !h.isPlain() }},
+	{guard.ErrorReturned, hearing.errorReturned},
+	{guard.PassesUnaided, hearing.passesUnaided},
+	{guard.OftenFails, func(h hearing) bool { _, survived := h.against(); return survived >= h.cures }},
+	{guard.FewTookIt, hearing.fewTookIt},
+	{guard.HarmlessError, func(h hearing) bool { return !h.meansFailure(h.cause, len(h.failed), h.before) }},
+	{guard.Habit, hearing.isHabit},
+	{guard.SeveralCures, hearing.hasRivals},
+	{guard.VagueError, hearing.isVague},
+	{guard.NoLongerNeeded, func(h hearing) bool { return h.isUnneeded(h.fix, h.before) }},
+	{guard.UnclearCommand, hearing.isUnclear},
+}
+
+// hear returns the first guard that drops a fix, going by what happened before a time, or "".
+func (m *Miner) hear(f fix, before time.Time) domain.Guard {
+	h := hearing{m, f, before, sync.OnceValues(func() (int, int) {
+		episodes := f.episodes
+		// Its cures are no evidence where the agent was given the fix, so there its failures count only once they are as many.
+		if followed := f.followed(); followed.Worked > followed.Failed {
+			episodes = slices.DeleteFunc(slices.Clone(episodes), func(e episode) bool { return f.told[e.failed] })
+		}
+		unaided, survived := f.misses(episodes)
+		return observe.CountRoots(unaided), observe.CountRoots(survived)
+	})}
+	for _, g := range guards {
+		if g.drops(h) {
+			return g.name
+		}
+	}
+	return ""
+}
+
+func (f fix) isOutside() bool {
+	return !slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return !s.Outside && !path.IsAbs(s.Words[0].Text) })
+}
+
+// isCommonKnowledge reports whether the fix is one that git or a shell utility spells out for itself.
+func (f fix) isCommonKnowledge() bool {
+	failed := f.cured[0]
+	switch {
+	case f.kind == respell, f.kind == escalate, f.kind == dropOperand, f.isMissing():
+		return false
+	case failed.Program() != "git":
+		return observe.Utilities[failed.Program()] || (f.kind == dropFlag && failed.Inspects())
+	case f.kind == addFlag:
+		return f.name == "" || (f.statedIn(failed.Call) && !f.overrides())
+	}
+	return f.kind != runFirst && (f.kind != changeDir || f.name != "")
+}
+
+var (
+	rehearses = observe.Set(`--dry-run --dryrun --collect-only --co --list --list-tests --listTests --showConfig --exit-zero --passWithNoTests`)
+	// selects are the flags by which test runners and linters leave some of their work out.
+	selects = observe.Set(`-k -m -t -g -run -skip --grep --skip --deselect --ignore --exclude --testNamePattern --testPathPattern --tests --lf`)
+)
+
+// doesLess reports whether the change made the command do something else, or skip the part that failed.
+func (f fix) doesLess() bool {
+	failed := f.cured[0]
+	switch {
+	case f.kind == addFlag && (rehearses[f.name] || strings.Count(f.detail, " ") > 1 || strings.Contains(f.detail, "\n")):
+		return true // a message or a query is one task's
+	case f.namedBy(f.cause) && f.kind != dropOperand:
+		return false
+	case f.kind == dropOperand:
+		return observe.TaskOf(failed.Head).Checks()
+	case f.kind == addFlag && f.name == "":
+		return observe.TaskOf(failed.Head).Checks() || len(operands(failed)) > 0
+	}
+	return f.kind == addFlag && selects[f.name] && observe.TaskOf(failed.Head).Checks() && !f.statedIn(failed.Call)
+}
+
+func (h hearing) passesUnaided() bool {
+	share := threshold.FixUnaided
+	if h.kind == runFirst {
+		share = threshold.FixFirstUnaided
+	}
+	// A check that a command can repair can be repaired by hand too.
+	unaided, _ := h.against()
+	return threshold.Reaches(unaided, h.cures, share) && (!h.isRepair() || h.cures < threshold.FixCures)
+}
+
+// isPlain reports whether a single cure leaves no doubt: the error names the
+// remedy, or it was the only change and the command then passed.
+func (f fix) isPlain() bool {
+	return slices.ContainsFunc(f.episodes, func(e episode) bool {
+		switch {
+		case !e.curedBy(f.remedy):
+			return false
+		case f.kind == substitute:
+			return f.isMissing() && !notInstalled.MatchString(f.cause) && observe.TaskOf(e.failed.Head) == observe.TaskOf(f.name)
+		case f.kind == escalate, f.namedBy(f.cause), f.kind != dropFlag && f.kind != changeDir && f.statedIn(e.failed.Call):
+			return true
+		case f.kind == runFirst && !prepares(f.shown[0]):
+			return false
+		}
+		return len(e.tried) == 1 && !e.edited && e.later.Proven() && f.kind != addFlag && f.kind != dropFlag
+	})
+}
+
+// fewTookIt reports whether a substitute may be only what some agents did next. They move on for many reasons,
+// so most must have made this same move; and what one session hit upon and none came back to was a dead end.
+func (h hearing) fewTookIt() bool {
+	return h.kind == substitute && ((!h.isMissing() && !threshold.Reaches(h.cures, h.support.Roots, threshold.FixTaken)) ||
+		h.usersBefore(h.passes[0].Head, h.before) < threshold.FixUsers)
+}
+
+// meansFailure reports whether most calls that print the cause fail. Passing tests print errors too.
+func (m *Miner) meansFailure(cause string, failures int, before time.Time) bool {
+	printed := failures
+	for _, c := range m.harmless()[cause] {
+		if c.Time.Before(before) {
+			printed++
+		}
+	}
+	return threshold.Reaches(failures, printed, threshold.FixFailing)
+}
+
+// isAdvised reports whether an error that the fix cured gives it as advice.
+func (f fix) isAdvised() bool {
+	return slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return f.statedIn(s.Call) })
+}
+
+// isHabit reports whether what is run first is mostly run with no such failure. One that installs or builds
+// is run for many reasons, and is believed because it makes what the failed command needs.
+func (h hearing) isHabit() bool {
+	if h.kind != runFirst || (prepares(h.shown[0]) && !h.isRepair()) || h.isAdvised() {
+		return false
+	}
+	return !threshold.Reaches(h.cures, h.usersBefore(h.passes[0].Head, h.before), threshold.FixNoHabit)
+}
+
+// usersBefore counts the roots that had run a head before a time.
+func (m *Miner) usersBefore(head string, before time.Time) int {
+	if _, known := m.firstUses[head]; !known {
+		first := map[string]time.Time{}
+		for _, s := range m.project.Steps(head) {
+			if at, used := first[s.Call.Session.Root]; !used || s.Call.Time.Before(at) {
+				first[s.Call.Session.Root] = s.Call.Time
+			}
+		}
+		m.firstUses[head] = slices.SortedFunc(maps.Values(first), time.Time.Compare)
+	}
+	n, _ := slices.BinarySearchFunc(m.firstUses[head], before, time.Time.Compare)
+	return n
+}
+
+// hasRivals reports whether a command to run first was never the only one that could have been the cure.
+func (f fix) hasRivals() bool {
+	return f.kind == runFirst && !f.isRepair() && !slices.ContainsFunc(f.episodes, func(e episode) bool {
+		return e.curedBy(f.remedy) && len(e.besides(f.remedy)) == 0
+	})
+}
+
+// identifier matches a name from a program or the system, such as openPort, EPERM or tides.json.
+var identifier = lazy.MustCompile(`^(?:[a-z]+[A-Z]\w*|[A-Z]{4,}|[\w/.…-]+[./_]\w+)$`)
+
+// isVague reports whether nothing ties the fix to its error, which any failure of the command might print.
+func (f fix) isVague() bool {
+	if f.kind == respell || f.kind == escalate || f.namedBy(f.cause) || f.isMissing() || f.isRefusal() || f.isRepair() || f.isAdvised() {
+		return false
+	}
+	// An error may advise one sub-command of a tool, and the cure be another.
+	if words := strings.Fields(f.name); f.kind == runFirst && len(words) > 2 {
+		if tool := (remedy{name: strings.Join(words[:len(words)-1], " ")}); tool.statedIn(f.cured[0].Call) && !speaksOf(tool.name, f.cured[0]) {
+			return false
+		}
+	}
+	telling := 0
+	for word := range strings.FieldsSeq(f.cause) {
+		switch word = strings.Trim(word, "`'\":"); {
+		case observe.Mentions(f.cured[0].Head, word) || observe.Telling(word) == 0:
+		case identifier.MatchString(word) && !observe.HasErrorWord(word):
+			return false
+		default:
+			telling++
+		}
+	}
+	return telling+strings.Count(f.cause, "not found") < threshold.FixTelling
+}
+
+// isUnclear reports whether the command that the line would show is mostly parameters.
+func (f fix) isUnclear() bool {
+	_, shown := f.action()
+	return shown && f.example().Parameters > threshold.FixParameters
+}

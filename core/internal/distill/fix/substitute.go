@@ -1,0 +1,96 @@
+package fix
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/shell"
+	"github.com/knack/knack/core/internal/distill/threshold"
+)
+
+// substitutes returns the different commands that tried the failed one's job soon after it, up to the first that did it.
+func substitutes(failed *observe.Step, later []*observe.Step, cause string) []trial {
+	missing := isMissing(failed, cause)
+	var found []trial
+	working := map[*observe.Call]bool{}
+	for _, s := range later {
+		if s.Reads() != failed.Reads() || s.Asks() || s.Edits() {
+			continue
+		}
+		if working[s.Call] = true; len(working) > threshold.SubstituteWithin {
+			break
+		}
+		r := remedy{kind: substitute, name: firstKey(s)}
+		if s.Head == failed.Head || ranWith(failed, s) || s.Call.Has(cause) || !sameJob(failed, s, missing) ||
+			slices.ContainsFunc(found, func(t trial) bool { return t.remedy == r }) {
+			continue
+		}
+		// What takes the place of a missing program has done its job if it ran, and may well find faults.
+		if (missing && isConclusive(s)) || (s.Call.Changes == failed.Call.Changes && s.Proven()) {
+			if found = append(found, trial{r, s, !s.Call.Refuted()}); s.Proven() {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// ranWith reports whether a step's command was part of the failed call too, and so is the rest of that work.
+func ranWith(failed, s *observe.Step) bool {
+	return slices.ContainsFunc(failed.Call.Steps, func(other *observe.Step) bool { return other.Head == s.Head })
+}
+
+// sameJob reports whether a step can stand in for a failed one: it does the same kind of task, or is run on the same things.
+func sameJob(failed, s *observe.Step, missing bool) bool {
+	if s.Inspects() != failed.Inspects() || s.Sends() != failed.Sends() {
+		return false
+	}
+	task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)
+	sameProgram := failed.Program() == s.Program()
+	switch {
+	case strings.HasSuffix(failed.Head, " "+s.Head), isVersionOf(failed.Program(), s.Program()) && missing:
+		return true
+	case task == other && task != observe.Tool && task != observe.Commit:
+		return true
+	case task != other && task.Checks() && other.Checks() && (task == observe.Test || other == observe.Test):
+		return false // tests and linters are run side by side and look alike, but neither stands in for the other
+	}
+	shared, fewest := sharedWords(failed, s)
+	return threshold.Reaches(shared, max(1, fewest), threshold.SubstituteAlike) &&
+		(sameProgram || shared >= threshold.SubstituteWords || (task == other && shared == fewest))
+}
+
+// isVersionOf reports whether two programs differ only in a version, as python and python3 do.
+func isVersionOf(a, b string) bool {
+	return a != b && strings.TrimRight(a, "0123456789.") == strings.TrimRight(b, "0123456789.")
+}
+
+// sharedWords counts the words that two steps have in common, and those of the shorter one.
+// Programs, messages and inline scripts are left out, and a path counts as its last name.
+func sharedWords(a, b *observe.Step) (shared, fewest int) {
+	x, y := wordsOf(a), wordsOf(b)
+	for word := range x {
+		if y[word] {
+			shared++
+		}
+	}
+	return shared, min(len(x), len(y))
+}
+
+func wordsOf(s *observe.Step) map[string]bool {
+	var text strings.Builder
+	for _, w := range slices.DeleteFunc(slices.Clone(s.Words[1:]), func(w shell.Word) bool { return !s.Reads() && strings.ContainsAny(w.Text, " \n") }) {
+		if path.Ext(w.Text) != "" && !s.Reads() {
+			w.Text = path.Base(w.Text)
+		}
+		text.WriteString(w.Text + " ")
+	}
+	return observe.Set(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`|\=/'"-`, r) {
+			return ' '
+		}
+		return r
+	}, text.String()))
+}
