@@ -176,9 +176,11 @@ func (f fix) isAbout(s *observe.Step) bool {
 func subjectOf(f fix, episodes []episode) string {
 	head := commonHead(f.cured)
 	program, _, _ := strings.Cut(head, " ")
-	switch f.kind {
-	case setVariable, relocate:
-	case runFirst:
+	switch {
+	case f.isOtherVersion():
+		return program
+	case f.kind == setVariable, f.kind == relocate:
+	case f.kind == runFirst, f.kind == wrap:
 		if program = commonStart(f.cured); program == "" {
 			return head
 		}

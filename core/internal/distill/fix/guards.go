@@ -69,6 +69,11 @@ func (m *Miner) hear(f fix, before time.Time) domain.Guard {
 	return ""
 }
 
+// isNamed reports whether the error names the remedy, and not just a word of the command that failed.
+func (f fix) isNamed() bool {
+	return f.namedBy(f.cause) && ((f.kind != runFirst && f.kind != substitute) || !observe.Mentions(f.cured[0].Head, f.name))
+}
+
 func (f fix) isOutside() bool {
 	return !slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return !s.Outside && !path.IsAbs(s.Words[0].Text) })
 }
@@ -99,7 +104,7 @@ func (f fix) doesLess() bool {
 	switch {
 	case f.kind == addFlag && (rehearses[f.name] || strings.Count(f.detail, " ") > 1 || strings.Contains(f.detail, "\n")):
 		return true // a message or a query is one task's
-	case f.namedBy(f.cause) && f.kind != dropOperand:
+	case f.isNamed() && f.kind != dropOperand:
 		return false
 	case f.kind == dropOperand:
 		return observe.TaskOf(failed.Head).Checks()
@@ -128,7 +133,7 @@ func (f fix) isPlain() bool {
 			return false
 		case f.kind == substitute:
 			return f.isMissing() && !notInstalled.MatchString(f.cause) && observe.TaskOf(e.failed.Head) == observe.TaskOf(f.name)
-		case f.kind == escalate, f.namedBy(f.cause), f.kind != dropFlag && f.kind != changeDir && f.statedIn(e.failed.Call):
+		case f.kind == escalate, f.isNamed(), f.kind != dropFlag && f.kind != changeDir && f.statedIn(e.failed.Call):
 			return true
 		case f.kind == runFirst && !prepares(f.shown[0]):
 			return false
@@ -140,7 +145,7 @@ func (f fix) isPlain() bool {
 // fewTookIt reports whether a substitute may be only what some agents did next. They move on for many reasons,
 // so most must have made this same move; and what one session hit upon and none came back to was a dead end.
 func (h hearing) fewTookIt() bool {
-	return h.kind == substitute && ((!h.isMissing() && !threshold.Reaches(h.cures, h.support.Roots, threshold.FixTaken)) ||
+	return h.kind == substitute && !h.isOtherVersion() && ((!h.isMissing() && !threshold.Reaches(h.cures, h.support.Roots, threshold.FixTaken)) ||
 		h.usersBefore(h.passes[0].Head, h.before) < threshold.FixUsers)
 }
 
@@ -196,7 +201,7 @@ var identifier = lazy.MustCompile(`^(?:[a-z]+[A-Z]\w*|[A-Z]{4,}|[\w/.…-]+[./_]
 
 // isVague reports whether nothing ties the fix to its error, which any failure of the command might print.
 func (f fix) isVague() bool {
-	if f.kind == respell || f.kind == escalate || f.namedBy(f.cause) || f.isMissing() || f.isRefusal() || f.isRepair() || f.isAdvised() {
+	if f.kind == respell || f.kind == escalate || f.isNamed() || missingProgram.MatchString(f.cause) || f.isRefusal() || f.isRepair() || f.isAdvised() {
 		return false
 	}
 	// An error may advise one sub-command of a tool, and the cure be another.
@@ -215,7 +220,7 @@ func (f fix) isVague() bool {
 			telling++
 		}
 	}
-	return telling+strings.Count(f.cause, "not found") < threshold.FixTelling
+	return telling < threshold.FixTelling
 }
 
 // isUnclear reports whether the command that the line would show is mostly parameters.

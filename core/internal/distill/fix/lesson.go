@@ -93,13 +93,13 @@ func listOf(paths []string) string {
 // alwaysNeeded reports whether the command has never passed without the fix, so that there is no point in trying.
 func (m *Miner) alwaysNeeded(f fix) bool {
 	return slices.Contains([]kind{wrap, setVariable, changeDir, addFlag}, f.kind) && !f.overrides() &&
+		!slices.ContainsFunc(f.cured, func(s *observe.Step) bool { _, given := valueIn(s, f.setting()); return given }) &&
 		!slices.ContainsFunc(m.project.Steps(f.subject), func(s *observe.Step) bool { return s.Passed() && !f.in(s) })
 }
 
 // swapsProgram reports whether the fix is only to call a program by another name, which needs no example.
 func (f fix) swapsProgram() bool {
-	pass := f.example().Step
-	return f.kind == substitute && (pass.Reads() || isVersionOf(f.cured[0].Program(), pass.Program()))
+	return f.isOtherVersion() || (f.kind == substitute && f.passes[0].Reads())
 }
 
 // action words the remedy, and says whether the example is to follow it.

@@ -194,8 +194,10 @@ func (r remedy) in(s *observe.Step) bool {
 		return !slices.ContainsFunc(s.Args, func(a observe.Arg) bool { return a.Value.Text == r.name })
 	case replaceWord:
 		return slices.ContainsFunc(s.Args, func(a observe.Arg) bool { return a.String() == r.name })
-	case runFirst, substitute:
+	case runFirst:
 		return firstKey(s) == r.name
+	case substitute:
+		return firstKey(s) == r.name || s.Program() == r.name
 	}
 	return false
 }

@@ -23,6 +23,9 @@ func substitutes(failed *observe.Step, later []*observe.Step, cause string) []tr
 			break
 		}
 		r := remedy{kind: substitute, name: firstKey(s)}
+		if isVersionOf(failed.Program(), s.Program()) {
+			r.name = s.Program() // whatever script it runs
+		}
 		if s.Head == failed.Head || ranWith(failed, s) || s.Call.Has(cause) || !sameJob(failed, s, missing) ||
 			slices.ContainsFunc(found, func(t trial) bool { return t.remedy == r }) {
 			continue
@@ -66,6 +69,9 @@ func sameJob(failed, s *observe.Step, missing bool) bool {
 func isVersionOf(a, b string) bool {
 	return a != b && strings.TrimRight(a, "0123456789.") == strings.TrimRight(b, "0123456789.")
 }
+
+// isOtherVersion reports whether the fix is to run another version of the same program.
+func (f fix) isOtherVersion() bool { return f.kind == substitute && isVersionOf(f.cured[0].Program(), f.name) }
 
 // sharedWords counts the words that two steps have in common, and those of the shorter one.
 // Programs, messages and inline scripts are left out, and a path counts as its last name.
