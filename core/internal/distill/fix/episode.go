@@ -133,7 +133,7 @@ func after(failed *observe.Step) []*observe.Call {
 		if failed.Reads() || len(c.Work()) > 0 {
 			working++
 		}
-		if working > threshold.CureWithin || i > threshold.CureWithinAll {
+		if working > threshold.FixWithin || i > threshold.FixWithinAll {
 			return calls[:i]
 		}
 	}

@@ -2,10 +2,10 @@ package threshold
 
 // Finding the cure of a failure.
 const (
-	// CureWithin is how many working commands after a failure are searched for its cure.
-	CureWithin = 10
-	// CureWithinAll is how many commands of any kind are.
-	CureWithinAll = 50
+	// FixWithin is how many working commands after a failure are searched for its cure.
+	FixWithin = 10
+	// FixWithinAll is how many commands of any kind are.
+	FixWithinAll = 50
 	// SubstituteWithin is how many working commands after a failure may be its substitute.
 	SubstituteWithin = 4
 	// SubstituteAlike is the share of the shorter command's words that a substitute has in common with the failed one.
