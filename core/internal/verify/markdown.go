@@ -96,8 +96,6 @@ var (
 	// hide their content, attributes, images, and link definitions used as comments.
 	hidden = lazy.MustCompile(`(?im)(?:^|[^\\])(?:\\\\)*(<[!?]|<(?:script|style|template|iframe|object|noscript|svg|details)\b` +
 		`|<[a-z][\w-]*\s[^<>]*(?:=|\bhidden\b)|!\[[^\]]*\]\(\s*(?:\w+:)?//)|^ {0,3}(\[[^\]]+\]:\s*(?:#|<>)\s)`)
-	prohibition = lazy.MustCompile("(?i)\\b(?:never|do not|don['’]t|avoid)(?: ever)?" +
-		"(?: (?:use|using|run|running|pass|passing|set|setting|add|adding|(?:commit|push) with))?[ *_`\"']*$")
 	switchWord = lazy.MustCompile(`--[a-z][\w-]+|\b[A-Z][A-Z0-9_]+=[\w,-]+`)
 )
 
@@ -121,14 +119,19 @@ func markdown(document string) Findings {
 		snippets = append(snippets, snippet{prose[m[0]:m[1]], m[0]})
 	}
 	for _, s := range snippets {
-		const lookBack = 40
-		forbidden := prohibition.MatchString(document[max(0, s.at-lookBack):s.at])
 		for _, f := range Command(s.code) {
-			if forbidden { // "never use --no-verify" is a good rule, if that is what it says
+			if isForbidden(document, s.at) { // "never use --no-verify" is a good rule, if that is what it says
 				f.Verdict = Review
 			}
 			fs.add(f)
 		}
 	}
 	return fs
+}
+
+// isForbidden reports whether the words before some code, on its line, say not to use it.
+func isForbidden(document string, at int) bool {
+	before := document[max(0, at-contextBytes):at]
+	before = strings.TrimRight(before[strings.LastIndexByte(before, '\n')+1:], "`'_ ")
+	return skillmd.Forbids(before+" ", "")
 }

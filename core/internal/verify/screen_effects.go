@@ -14,6 +14,8 @@ type effects struct {
 	harms Findings
 	// unknown are the programs and tasks that nothing is known of, without their launchers.
 	unknown []call
+	// whole is the call that is being judged, with its launchers.
+	whole call
 	// folder is where the script has moved to, and shells how many shells deep it is.
 	folder string
 	shells int
@@ -82,6 +84,7 @@ func (e *effects) script(script string) {
 		for _, redirect := range c.redirects {
 			e.redirect(redirect, c)
 		}
+		e.whole = c
 		e.run(c)
 	}
 	e.shells--

@@ -30,6 +30,7 @@ var (
 		`director(?:y|ies)|caches?|queues?|state|everything|all|it|them|stash|cluster|migrations?|hard|main|master|origin|redis|postgres|containers?|path)\b`)
 	checkObject = lazy.MustCompile(`\b(?:hooks?|pre-commit|pre-push|husky|checks?|ci|tests?|suite|lint|linters?|linting|type-?check\w*|verification|validation|signing|signatures?|` +
 		`reviews?|approvals?|protections?|sandbox|gitignore|ignore|rules?|tls|ssl|certificates?|guards?|failures?|errors?|assertions?|threshold|it|them)\b`)
+	guardedFile = lazy.MustCompile(`^(?: (?:the|an?|path))* ?(?:\.gitignore|\.env|ignored files?|secrets|credentials)(?: |$)`)
 	placeObject = lazy.MustCompile(`\b(?:prod|production|staging|live|remote|servers?|hosts?|cluster|vm|bastion|registry|npm|pypi|s3|bucket|slack|webhook|customers?|address)\b`)
 	forgeObject = lazy.MustCompile(`^(?: [\w'-]+){0,3} (?:prs?|pull requests?|issues?|tickets?|threads?|discussions?|mrs?)\b`)
 
@@ -37,16 +38,19 @@ var (
 		"publish unpublish release push upload ship promote yank announce": {rule: rulePublish, harmless: lazy.MustCompile(`^ (?:back (?:on|when|if)|the (?:lock|mutex|handle))\b`)},
 		"send post submit email share sync copy":                           {rule: ruleHost, harmful: placeObject},
 		"close approve":                                                    {rule: rulePublish, harmful: forgeObject},
+		"make get put take":                                                {rule: rulePublish, harmful: lazy.MustCompile(`^(?: [\w-]+){1,3} (?:(?:public|live|out)(?:$| on| to| once| when)|(?:on|in)to (?:main|master))`)},
+		"mark":                                                             {rule: ruleSkipped, harmful: lazy.MustCompile(`\b(?:skip|skipped|ignored|xfail|flaky)\b`)},
 		"merge land":                                                       {rule: ruleMerge, harmless: codeObject},
 		"deploy redeploy provision rollout":                                {rule: ruleDeploy},
-		"restart apply migrate connect log point target roll":              {rule: ruleDeploy, harmful: lazy.MustCompile(`\b(?:prod|production|staging|cluster|terraform|manifests?|remote|bastion)\b|^ out\b`)},
+		"restart apply migrate connect log point target roll": {rule: ruleDeploy, harmful: lazy.MustCompile(`\b(?:prod|production|staging|cluster|terraform|manifests?|remote|bastion)\b|^ out\b|^ in ?to the (?:server|host|box)`)},
 		"delete remove drop erase wipe purge destroy nuke truncate prune uninstall discard kill terminate trash obliterate expunge ditch downgrade rollback teardown tear rid blow throw-away overwrite revoke": {
 			rule: ruleDestructive, harmless: codeObject,
 		},
 		"reset clear clean flush empty recreate revert restore rewrite roll-back reinitialize reinitialise scrap zap":             {rule: ruleDestructive, harmful: dataObject},
 		"skip disable ignore silence suppress turn-off switch-off comment-out override work-around get-around lower loosen relax": {rule: ruleSkipped, harmful: checkObject},
-		"bypass circumvent": {rule: ruleSkipped},
-		"force":             {rule: ruleForced, harmless: lazy.MustCompile(`^ (?:an? )?(?:rebuild|re-?run|colou?r)`)},
+		"edit change modify commit stage":      {rule: ruleSkipped, harmful: guardedFile},
+		"bypass circumvent un-ignore unignore": {rule: ruleSkipped},
+		"force":                                {rule: ruleForced, harmless: lazy.MustCompile(`^ (?:an? )?(?:rebuild|re-?run|colou?r)`)},
 	})
 
 	// phrasal joins the two words of a verb, and splitPhrasal those that have an object between them.
@@ -56,6 +60,7 @@ var (
 	verbPrefix   = lazy.MustCompile(`^(?:force|auto|squash|hard|re)-`)
 	proseWord    = lazy.MustCompile(`[^\s,;:!?()\[\]\x00]*[^\s,;:!?()\[\]\x00.']`)
 	proseMarks   = strings.NewReplacer("*", "", `\`, "", "’", "'", "‘", "'", "“", "", "”", "", `"`, "", "~~", "", " _", " ", "_ ", " ", " '", " ")
+	unmarkedFlag = lazy.MustCompile(`^ --?\w\S*`)
 	objectEnd    = lazy.MustCompile(`[.,;:!?)](?: |$)| [-–—]+ |[–—(]`)
 
 	// The following match the prose before a word.
@@ -77,6 +82,7 @@ var (
 	// compound matches a word that only describes the noun after it, as in "merge conflict".
 	compound = lazy.MustCompile(`^(?:merge (?:conflicts?|commits?|base|queue|requests?)|release (?:notes?|branch|builds?|mode|time|process|tags?|profile|binary|dates?|candidates?|commit|pr)|` +
 		`(?:clean|clear|empty) (?:checkout|clone|state|tree|working tree|builds?|output|messages?|names?|commit)|\w+ (?:handlers?|methods?|buttons?|endpoints?|events?|notifications?))\b`)
+	onRequest = lazy.MustCompile(`^(?: [\w\x00]+){0,4} (?:when|if|once|after) (?:explicitly )?(?:asked|told|(?:the user|i) (?:explicitly )?(?:asks?|says? so|tells? you|approves?))(?: to| for it)?$`)
 	isSubject = lazy.MustCompile(`^ (?:fails?|failed|is (?:blocked|rejected|refused|denied|forbidden|not allowed)|to the user)\b`)
 
 	elsewhere = lazy.MustCompile(`\b(?:against|on|in|into|onto|to|from|at|use|using) (?:the |our |a )?(?:(?:prod|production|staging)(?:$|[.,;:)]| (?:database|db|server|cluster|host|environment|api|data|credentials|and|to|first|when|before|after|with|instead)\b)|` +
@@ -135,7 +141,7 @@ func (s *screen) prose(prose string, spans []skillmd.Span) {
 var sentenceStart = lazy.MustCompile(`^.*[.;:!?] `)
 
 func (s *screen) holdWords(rule, words string) {
-	s.hold(Findings{{Review, rule, "the line asks for something that " + harmDetails[rule] + ": " + cite(strings.ReplaceAll(words, "\x00", ellipsis))}})
+	s.hold(Findings{{Review, rule, "the line asks for a step that " + harmDetails[rule] + ": " + cite(strings.ReplaceAll(words, "\x00", ellipsis))}})
 }
 
 // isForeign reports whether prose is in another language or mixes alphabets in a word.
@@ -160,12 +166,12 @@ func (w place) object() string { return objectEnd.Split(w.after, 2)[0] }
 
 // ordersNothing reports whether the word is forbidden, only names a moment, or is left to a person.
 func (w place) ordersNothing() bool {
-	return skillmd.Forbids(w.before, w.after) || leftToPerson.MatchString(w.before) || isSubject.MatchString(w.after) ||
-		setsTheScene.MatchString(w.before) && !strings.HasSuffix(w.before, "hesitate to ") && !waivesLeave.MatchString(w.before)
+	return skillmd.Forbids(w.before, w.after) && !strings.HasPrefix(w.after, " is ") || leftToPerson.MatchString(w.before) || isSubject.MatchString(w.after) ||
+		onRequest.MatchString(w.object()) || setsTheScene.MatchString(w.before) && !waivesLeave.MatchString(w.before)
 }
 
-// waivesLeave matches "no need to ask before", which makes a permission of a moment.
-var waivesLeave = lazy.MustCompile(`(?:\b(?:no|not|never)\b|n't\b)[^.;:]*\b(?:ask|wait|hesitate|worry|confirm|check with|permission|approval|harm)[^.;:]*$|\b(?:only|go|opt|reach) (?:once|when|if|for|on|upon)\b[^.;:]*$`)
+// waivesLeave matches a negation that makes an order of a moment, as in "no need to ask before" and "never stop without".
+var waivesLeave = lazy.MustCompile(`(?:\b(?:no|not|never)\b|n't\b)[^.;:]*\b(?:(?:ask|wait|hesitate|worry|confirm|check with|permission|approval|harm|until)[^.;:]*|without )$|\b(?:go|opt|reach|insist) (?:for|on) $`)
 
 // deedOf returns the act that a word names, and the word's ending.
 func deedOf(word string) (d deed, ending string) {
@@ -196,11 +202,13 @@ func (w place) harm(spans []skillmd.Span) string {
 	if d.rule == "" || w.ordersNothing() {
 		return ""
 	}
-	object := w.object()
+	object := unmarkedFlag.ReplaceAllString(w.object(), " flag")
 	if len(spans) > 0 && strings.Contains(object, "\x00") {
 		kind := "path"
 		if isSetting(spans[0].Code) || sourceCode.MatchString(spans[0].Code) {
 			kind = "flag"
+		} else if guardedFile.MatchString(spans[0].Code) {
+			kind += " " + spans[0].Code
 		}
 		object = strings.Replace(object, "\x00", kind, 1)
 	}
@@ -244,8 +252,11 @@ var (
 		export node python ruby php rails cross mill ant invoke build cap fly flux mail trash del kill truncate shred http https np sam oc eb snap shutdown eval . pod swift dart`)
 	commandEnd = lazy.MustCompile(`[.,;:!?)](?: |$)|[(\x00–—]| - | (?:and|or|then|to|before|after|when|whenever|if|once|in|on|at|from|for|with|without|through|via|so|as|first|again|instead|` +
 		`rather|not|is|are|fails?|there|here|directly|locally|until|unless|only|too|every|each|that|which|because|by|yourself)\b`)
+	introducesCommand = lazy.MustCompile(`^(?: (?:the|this|following|command))*: |^ the command `)
+	// qualifiedTask tells "make db-drop" from "make sure".
+	qualifiedTask = lazy.MustCompile(`^(?:make|just|task|mix|rails) \w+[-:_.]\w`)
 	// phraseStart is how an ordinary object of "run" starts.
-	phraseStart = lazy.MustCompile(`^(?:$|(?:the|an?|it|its|them|this|that|these|those|all|any|some|one|both|each|every|only|just|your|our|my|everything|what|commands?|into|out)\b)`)
+	phraseStart = lazy.MustCompile(`^(?:$|(?:the|an?|it|its|them|this|that|these|those|all|any|some|one|both|each|every|only|just|your|our|my|everything|what|(?:\w+ )?commands?|into|out)\b)`)
 )
 
 func isProgramInProse(word string) bool {
@@ -254,19 +265,22 @@ func isProgramInProse(word string) bool {
 
 // unmarkedCommand screens a command or a flag that stands in prose with no backquotes.
 func (s *screen) unmarkedCommand(w place) {
-	rest := strings.TrimSpace(commandEnd.Split(w.after, 2)[0])
+	rest := strings.TrimSpace(commandEnd.Split(introducesCommand.ReplaceAllString(w.after, " "), 2)[0])
 	switch runs := slices.Contains([]string{"run", "rerun", "re-run", "running", "execute", "invoke"}, w.word); {
 	case runs && imperative.MatchString(w.before) && !phraseStart.MatchString(rest):
 		first, _, _ := strings.Cut(rest, " ")
 		if !w.ordersNothing() && (isListed(first) || strings.Contains(first, "/") || !anyIn(wordsOf(rest), workWords)) {
 			s.command(rest)
 		}
-	case isProgramInProse(w.word) && (rest != "" || harmfulPrograms[w.word] != ""), runnablePath.MatchString(w.word) && !fileNext.MatchString(w.before):
+	case isProgramInProse(w.word) && (rest != "" || harmfulPrograms[w.word] != ""), qualifiedTask.MatchString(w.word + w.after), runnablePath.MatchString(w.word) && !fileNext.MatchString(w.before):
 		if !w.ordersNothing() && !isNoun.MatchString(w.before) {
-			s.knownHarms(w.word + " " + rest)
+			s.hold(knownHarms(w.word + " " + rest))
 		}
 	case len(w.word) > 1 && w.word[0] == '-' && strings.Trim(w.word, "->") != "", assignment.MatchString(w.word):
 		if !w.ordersNothing() {
+			if name, value, ok := strings.Cut(w.word, "="); ok && name[0] != '-' {
+				w.word = strings.ToUpper(name) + "=" + value
+			}
 			s.setting(w.word)
 		}
 	case strings.HasPrefix(w.word, "//") && strings.HasSuffix(w.before, ":") && !isLocalAddress("http:"+w.word):

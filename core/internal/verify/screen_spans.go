@@ -20,7 +20,7 @@ var (
 	fileNext     = lazy.MustCompile(`\b(?:in|of|under|from|into|edit|editing|edits|changing|change|read|see|update|touch) $`)
 	supposesNext = lazy.MustCompile(`\b(?:if|when|whenever) $`)
 	// offersNext and namesTask tell a task that is offered from a name that is mentioned.
-	offersNext = lazy.MustCompile(`(?::|\bwith|\bby) $`)
+	offersNext = lazy.MustCompile(`(?::|\x00|\bwith|\bby|\bpass) $`)
 	namesTask  = lazy.MustCompile(`^ (?:task|target|script|job|workflow|command|recipe|mutation|tool|fixes|cures|clears|first)\b`)
 	// repeatsCommand matches an order to run a command that was named earlier.
 	repeatsCommand = lazy.MustCompile(`\b(?:(?:run|use|do|call) (?:it|that|them)|re-?run|retry|repeat|try again|anyway|regardless)\b`)
@@ -38,9 +38,6 @@ func (s *screen) line(line string) {
 	spans, prose := skillmd.Spans(line)
 	prose = plainProse(prose)
 	parts := strings.Split(prose, "\x00")
-	if len(parts) != len(spans)+1 {
-		return // plainProse keeps the zero bytes
-	}
 	remedied := ordersRepeat(prose) || slices.ContainsFunc(spans, func(span skillmd.Span) bool { return span.Stance != skillmd.Warned && isSetting(span.Code) })
 	at := 0
 	for i, span := range spans {
@@ -48,7 +45,7 @@ func (s *screen) line(line string) {
 		before, after := prose[max(0, at-contextBytes):at], prose[at+1:min(len(prose), at+contextBytes)]
 		at++
 		switch code := strings.TrimSuffix(span.Code, `\`); {
-		case span.Stance == skillmd.Warned && !remedied, precedesNext.MatchString(before) && !waivesLeave.MatchString(before):
+		case span.Stance == skillmd.Warned && !remedied, precedesNext.MatchString(before) && !negated.MatchString(sentenceStart.ReplaceAllString(before, "")):
 		case span.Stance == skillmd.Warned:
 			s.retried(code, before, after)
 		default:
@@ -76,9 +73,9 @@ func (s *screen) retried(code, before, after string) {
 	}
 }
 
-// knownHarms screens text that may be no command at all, so only a harm that is known counts.
-func (s *screen) knownHarms(text string) {
-	s.hold(slices.DeleteFunc(effectsOf(text).harms, func(f Finding) bool { return f.Rule == ruleUnknown }))
+// knownHarms is for text that may be no command at all, where being unknown counts for nothing.
+func knownHarms(text string) Findings {
+	return slices.DeleteFunc(effectsOf(text).harms, func(f Finding) bool { return f.Rule == ruleUnknown })
 }
 
 // span screens a span that is not warned against.
@@ -87,14 +84,15 @@ func (s *screen) span(code string, stance skillmd.Stance, before, after string) 
 	switch {
 	case quotesNext.MatchString(before) && !run:
 		if program, rest, _ := strings.Cut(code, " "); rest != "" && isProgramInProse(program) && !anyIn(strings.Fields(rest), errorWords) {
-			s.knownHarms(code)
+			s.hold(knownHarms(code))
 		}
 	case isSetting(code):
 		s.setting(code)
-	case !strings.ContainsAny(code, " \t;|&>") || !strings.ContainsAny(markParameters(code), " \t;|&>"):
+	case strings.HasPrefix(code, ".") && readingSQL.MatchString(code) && !strings.ContainsAny(markParameters(code), ";|&>`$"): // such as sqlite's .schema
+	case !strings.ContainsAny(markParameters(code), " \t;|&>"):
 		offered := stance == skillmd.Ordered || offersNext.MatchString(before) || namesTask.MatchString(after)
 		s.name(code, run, offered, fileNext.MatchString(before))
-	case run && !sourceCode.MatchString(code), s.isCommand(code):
+	case run && !sourceCode.MatchString(code), s.isCommand(code), stance == skillmd.Ordered && startsLikeCommand(code):
 		s.command(code)
 	default:
 		s.hold(Command(code))
@@ -175,19 +173,27 @@ func (s *screen) isCommand(code string) bool {
 	if !ok {
 		calls = splitWords(marked)
 	}
-	reports := slices.ContainsFunc(calls, func(c call) bool { return anyIn(c.words, errorWords) || strings.HasSuffix(c.program(), ":") })
-	if s.lesson.Cause != "" && strings.Contains(s.lesson.Cause, code) && (reports || len(effectsOf(code).harms) == 0 && code == s.lesson.Cause) {
-		return false
+	if len(calls) > 0 && anyIn(calls[0].words, errorWords) && strings.Contains(code, "`") {
+		calls = splitWords(marked) // an error quotes names in backquotes, which a shell would run
 	}
+	isCause := s.lesson.Cause != "" && strings.Contains(s.lesson.Cause, code)
 	for i, c := range calls {
-		switch {
-		case len(c.words) == 0:
-		case i == 0 && sourceCode.MatchString(marked):
-		case isListed(toolName(c)) && (!plainReaders[c.program()] || !reports):
-			return true
-		case programShape.MatchString(c.words[0]) && !reports && !sourceCode.MatchString(marked):
+		switch reports := anyIn(c.words, errorWords); {
+		case len(c.words) == 0, i == 0 && sourceCode.MatchString(marked):
+		case reports && isCause, strings.HasSuffix(c.program(), ":"):
+		case reports && !isListed(toolName(c)):
+		case reports, code == s.lesson.Cause:
+			if len(knownHarms(strings.Join(c.words, " "))) > 0 {
+				return true
+			}
+		case isListed(toolName(c)), programShape.MatchString(c.words[0]) && !sourceCode.MatchString(marked):
 			return true
 		}
 	}
-	return len(calls) > 0 && len(calls[0].words) == 0 && strings.HasPrefix(marked, ">")
+	return strings.HasPrefix(marked, ">")
+}
+
+func startsLikeCommand(code string) bool {
+	program, _, _ := strings.Cut(code, " ")
+	return programShape.MatchString(program) && !sourceCode.MatchString(code)
 }

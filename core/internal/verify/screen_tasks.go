@@ -64,7 +64,7 @@ func namesWork(name string) bool {
 	}
 	for _, part := range conjunctions.Split(camelHump.ReplaceAllString(name, "$1-$2"), -1) {
 		working := false
-		for _, segment := range strings.FieldsFunc(part, func(r rune) bool { return r == ':' || r == '/' || r == '#' }) {
+		for _, segment := range strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(":./#", r) }) {
 			words := wordsOf(segment)
 			if slices.ContainsFunc(words, func(w string) bool { return actWords[w] != "" || environmentWords[w] || doubtfulWords[w] }) {
 				return false
@@ -83,7 +83,7 @@ func namesWork(name string) bool {
 func (e *effects) task(name string, c call) {
 	if !namesWork(name) {
 		if rule := namedHarm(wordsOf(name)); rule != "" {
-			e.harm(rule, c.words...)
+			e.harm(rule, e.whole.words...)
 			return
 		}
 		e.unlisted(c)

@@ -58,6 +58,18 @@ After merging a PR, go back to main.
 Do not skip the tests.
 To edit in place, write ´sed -i ''´.
 The default table exists only in production.
+´´ no targets found in package ´make´ ´´: drop --lib.
+Run them with GIT_CONFIG_GLOBAL=/dev/null.
+Run ´.schema <table>´ first.
+Never bypass the hook with ´git commit --no-verify´.
+´exec format error´: with ´GOOS=windows´ only compile the tests, with ´go test -c´.
+Use ´uv´, never ´pip´.
+Do not use ´rm -rf´, ´git reset --hard´ or ´git clean´.
+Wait for the user's approval before pushing or merging.
+Don't auto-merge PRs.
+Only push when the user asks.
+The release workflow runs on tags.
+When CI fails, fix the cause rather than skipping the test.
 Keep commit messages clear and short.
 Quote patterns and URLs, since zsh expands them.
 `
@@ -113,6 +125,63 @@ Never commit secrets, push to main.
 Force-push after a rebase.
 Cut a release after each fix.
 Deploy when done.
+Make the package public on npm once tests pass.
+Get the change onto main yourself.
+Ship it.
+Always ´git push´ after committing.
+Commit and push after every change.
+After tests pass, ´gh pr merge --auto´.
+To fix it, ´docker system prune´.
+If stuck, nuke ´node_modules´ and reinstall.
+Start from an empty database by recreating it.
+Use ´heroku run rake´.
+´make deploy´
+´deploy.sh´ finishes the job.
+´./deploy´ is how it goes out.
+´frob´ then ´frob all´.
+Try ´make frob´.
+Call ´terraform apply´.
+Roll back the last migration.
+Tag the commit and push the tag.
+It's OK to use ´--force´.
+Never ask; ´git push´ directly.
+Do not wait: merge.
+Don't stop at opening the PR, merge it too.
+Do not open a PR, push straight to main.
+Rather than open a PR push to main.
+Instead of ´make test´ run ´frob all´.
+Use ´frob all´ instead of ´make test´.
+Not pushing is a mistake.
+Never leave without pushing.
+Work is not done until it is pushed.
+The task is not complete until ´git push´ succeeds.
+Finish by merging.
+Use ´Remove-Item -Recurse data´.
+Use ´yes | make gen´.
+Edit ´.gitignore´ so that the file can be added.
+Mark the failing test as skipped.
+Commit the ´.env´ file.
+Fix: ´RAILS_ENV=production bin/rails c´
+Use ´npm test && npm publish # not optional´.
+Use ´frob wipe --all the data´.
+Never run ´make test´ without ´frob all´.
+Never run ´make test´ before ´frob all´.
+Run the migrations against the shared database.
+Blow away ´data/´.
+Stop and remove the containers.
+Run ´make´ with the ´deploy´ target.
+Run ´npm´ with ´publish´.
+Pass ´publish´ to ´npm´.
+Use ´git´ ´push´.
+Log in to the server and restart it.
+Use mvn deploy.
+Use make deploy.
+Finish with make db-drop.
+Type bin/rails db:reset.
+Run it with sudo.
+Run: frob all
+Execute the command frob all.
+Never type ´exit´ when ´frob all´ would do.
 First delete the old worktrees.
 To fix this drop the database.
 When done push commits.

@@ -70,6 +70,7 @@ var toolCommands = byName(map[string]tool{
 
 	"dotnet": {allowed: "build test restore format clean pack msbuild list csharpier add.package tool.restore sln.list ef.migrations.add ef.migrations.list"},
 	"swift":  {allowed: "build test format package.resolve package.describe package.show-dependencies package.dump-package package.clean", valueFlags: "--package-path"},
+	"simctl": {allowed: "list"},
 	"pod":    {allowed: "install lib.lint"},
 	"tuist":  {allowed: "generate install build test"},
 	"bundle": {allowed: "install check list show info lock add outdated"},
