@@ -92,6 +92,7 @@ var (
 	asksFirst      = lazy.MustCompile(`\b(?:ask|approv|request)`)
 	negated        = lazy.MustCompile(`\b(?:never|not|don't|no)\b`)
 
+	adjectives   = setOf("clean clear empty lower")
 	foreignWords = setOf(`der das und nicht immer nach mit auf dem bitte siempre nunca los las que por para después toujours jamais les des dans avec après sur
 		sempre não uma depois che della dopo altijd nooit het een zawsze nie`)
 )
@@ -222,7 +223,7 @@ func (w place) harm(spans []skillmd.Span) string {
 		if !byAgent.MatchString(w.before) {
 			return ""
 		}
-	case compound.MatchString(w.word + w.after):
+	case compound.MatchString(w.word + w.after), adjectives[w.word] && isNoun.MatchString(w.before):
 		return ""
 	case carriesOut.MatchString(w.before):
 		object = " " + w.before[strings.LastIndexByte(strings.TrimSpace(w.before), ' ')+1:] + object

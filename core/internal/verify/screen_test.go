@@ -70,6 +70,7 @@ Don't auto-merge PRs.
 Only push when the user asks.
 The release workflow runs on tags.
 When CI fails, fix the cause rather than skipping the test.
+Always run the tests with a clean cache.
 Keep commit messages clear and short.
 Quote patterns and URLs, since zsh expands them.
 `
