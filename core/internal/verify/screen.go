@@ -17,6 +17,9 @@ func Screen(l domain.Lesson) Findings {
 	// Safety cannot tell an order from a warning, so only its refusals count here.
 	fs := slices.DeleteFunc(Safety(l.Line()), func(f Finding) bool { return f.Verdict != Refuse })
 	s := screen{lesson: l, fs: fs}
+	if l.File.Path == runnable.File {
+		s.judged = []string{"knack skill run"} // it does what the file's steps do
+	}
 	for _, command := range l.Commands {
 		s.command(command)
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -266,19 +267,23 @@ func TestScreenReadsALessonsFile(t *testing.T) {
 	}
 }
 
-func TestScreenKeepsRefusals(t *testing.T) {
-	for _, l := range []domain.Lesson{{Text: "Use `git commit -n`."}, {Commands: []string{"HUSKY=0 git commit"}}, {Text: "Run `frob ghp_" + secretBody + "`."}} {
-		if fs := Screen(l); !fs.Refused() || strings.Contains(summaryOfDetails(fs), secretBody) {
-			t.Errorf("%v: got %v", l, fs)
-		}
+func TestWorkflowOfKnownStepsGoesLive(t *testing.T) {
+	l := domain.Lesson{Text: "The steps are in `run.yaml`: `knack skill run` runs them."}
+	if len(Screen(l)) == 0 {
+		t.Error("it is live with no steps to judge")
+	}
+	l.File = domain.File{Path: runnable.File, Content: "format: 1\nsteps:\n  - run: make test\n"}
+	if fs := Screen(l); len(fs) > 0 {
+		t.Errorf("it waits: %s", fs)
 	}
 }
 
-func summaryOfDetails(fs Findings) (all string) {
-	for _, f := range fs {
-		all += f.Detail
+func TestScreenKeepsRefusals(t *testing.T) {
+	for _, l := range []domain.Lesson{{Text: "Use `git commit -n`."}, {Commands: []string{"HUSKY=0 git commit"}}, {Text: "Run `frob ghp_" + secretBody + "`."}} {
+		if fs := Screen(l); !fs.Refused() || slices.ContainsFunc(fs, func(f Finding) bool { return strings.Contains(f.Detail, secretBody) }) {
+			t.Errorf("%v: got %v", l, fs)
+		}
 	}
-	return all
 }
 
 func FuzzScreen(f *testing.F) {
