@@ -33,6 +33,9 @@ func (v version) editedText(l domain.Lesson) string {
 	return ""
 }
 
+// rewords reports whether the person has changed a lesson's line in this version, if only by adding to it.
+func (v version) rewords(l domain.Lesson) bool { return v.editedText(l) != "" }
+
 // withLine returns files whose SKILL.md has another line in the place of one, or lacks it if the other is "".
 func withLine(files map[string][]byte, line, other string) map[string][]byte {
 	files = maps.Clone(files)
@@ -111,27 +114,19 @@ func (p *pass) deleteEditedLine(l heldLesson) error {
 	return p.settle(l.skill, before)
 }
 
-// keepEdited keeps each lesson that the person reworded in the skill where they did so, whatever a writer makes of it.
-// Otherwise their line would stay with no lesson to list or reject, and its old wording could return in another skill.
-func (p *pass) keepEdited(base draft, routed map[string]domain.Topic) error {
+// keepEdited keeps each lesson that the person reworded in the skill where they did so. Otherwise their line would stay with no lesson
+// to list or reject, and its old wording could return in another skill. A miner may still propose new words for it there, and a reply may not.
+func (p *pass) keepEdited(base *draft, routed map[string]domain.Topic) error {
 	for _, name := range slices.Sorted(maps.Keys(routed)) {
 		live := p.shelf.skills[name][domain.Main]
 		for _, l := range live.Lessons {
 			if live.editedText(l) == "" || base.rejected.cover(base.project, l) || citesLost(p.store, []domain.Lesson{l}) {
 				continue
 			}
-			if own, ok := counterpartOf(l, routed[name].Lessons, live.Lessons); ok {
-				if topic := routed[name]; own.Modelled() { // a model's new wording is no reason to ask the person again
-					topic.Lessons = withLesson(topic.Lessons, l, live.Lessons)
-					routed[name] = topic
-				}
+			topic := routed[name]
+			if own, stays := counterpartOf(l, topic.Lessons, live.Lessons); stays && !own.Modelled() {
 				continue
 			}
-			for other, topic := range routed {
-				topic.Lessons = slices.DeleteFunc(slices.Clone(topic.Lessons), l.SameClaim)
-				routed[other] = topic
-			}
-			topic := routed[name]
 			if len(topic.Lessons) == 0 {
 				d, err := p.draftOf(name, live)
 				if err != nil {
@@ -139,8 +134,12 @@ func (p *pass) keepEdited(base draft, routed map[string]domain.Topic) error {
 				}
 				topic = d.with(nil).Topic
 			}
-			topic.Lessons = append(topic.Lessons, l)
-			routed[name] = topic
+			topic.Lessons = withLesson(topic.Lessons, l, live.Lessons)
+			for other, elsewhere := range routed {
+				elsewhere.Lessons = withoutLesson(elsewhere.Lessons, l, live.Lessons)
+				routed[other] = elsewhere
+			}
+			routed[name], base.standing = topic, withoutLesson(base.standing, l, live.Lessons)
 		}
 	}
 	return nil

@@ -79,6 +79,26 @@ func withLesson(lessons []domain.Lesson, l domain.Lesson, siblings []domain.Less
 	return slices.Insert(lessons, at, l)
 }
 
+// withoutLesson returns lessons without l, in whichever wording they have it.
+func withoutLesson(lessons []domain.Lesson, l domain.Lesson, siblings []domain.Lesson) []domain.Lesson {
+	if old, ok := counterpartOf(l, lessons, siblings); ok {
+		return slices.DeleteFunc(slices.Clone(lessons), old.Says)
+	}
+	return lessons
+}
+
+// withoutRisky returns the lessons that need no approval. Where one that does rewords a live lesson, the live one takes its place.
+func withoutRisky(lessons, live, approved []domain.Lesson) (safe []domain.Lesson) {
+	for _, l := range lessons {
+		if len(risks(l, approved)) == 0 {
+			safe = append(safe, l)
+		} else if old, ok := counterpartOf(l, live, lessons); ok && !old.Says(l) && len(risks(old, approved)) == 0 {
+			safe = append(safe, old)
+		}
+	}
+	return safe
+}
+
 // rewriteReview writes the version in review again with the given lessons, on top of the live version. It drops the version if nothing is left to wait.
 func (p *pass) rewriteReview(name string, pending version, lessons []domain.Lesson) error {
 	d, err := p.draftOf(name, pending)

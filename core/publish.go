@@ -24,7 +24,7 @@ func (p *pass) publish(d draft) error {
 	live := before[domain.Main]
 	// A live line that would need approval is the person's own: they edited it, or it came with an import.
 	approved := append(p.approvals(d.project), slices.DeleteFunc(slices.Clone(live.Lessons), func(l domain.Lesson) bool { return !live.rewords(l) && len(l.Evidence) > 0 })...)
-	safe := d.with(slices.DeleteFunc(slices.Clone(d.Lessons), func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }))
+	safe := d.with(withoutRisky(d.Lessons, live.Lessons, approved))
 	if err := p.shelf.drop(d.name, domain.Review); err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (p *pass) publish(d draft) error {
 	if conflicts > 0 {
 		reasons = append(reasons, conflictReason)
 	}
-	if err == nil && (len(reasons) > 0 || len(safe.Lessons) < len(d.Lessons)) {
+	if err == nil && (len(reasons) > 0 || !sameLines(safe.Lessons, d.Lessons)) {
 		_, err = p.commit(d.name, domain.Review, whole, describeChange("", p.shelf.skills[d.name][domain.Main].Lessons, d.Lessons))
 	}
 	if err != nil {

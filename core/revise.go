@@ -55,7 +55,7 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 			delete(routed, name)
 		}
 	}
-	if err := p.keepEdited(base, routed); err != nil {
+	if err := p.keepEdited(&base, routed); err != nil {
 		return err
 	}
 	for _, topic := range routed {

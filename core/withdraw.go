@@ -34,11 +34,6 @@ func (p *pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.
 	return standing, withdrawn
 }
 
-// rewords reports whether the person has changed a lesson's line in this version.
-func (v version) rewords(l domain.Lesson) bool {
-	return v.editedText(l) != ""
-}
-
 // withdraws returns why a lesson must leave a version at once, with no trial, or nothing: it no longer
 // stands, or it would have to wait for approval. What the person froze or edited is theirs to change.
 func (p *pass) withdraws(d draft, v version, l domain.Lesson, approved []domain.Lesson) client.RefusedLine {

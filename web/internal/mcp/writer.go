@@ -104,6 +104,9 @@ func (s *server) proposeSkills(ctx context.Context, in proposeInput) (string, er
 
 func describeProposed(p client.Proposed) string {
 	const lineLimit = 500
+	if p.Empty {
+		return "The reply has no line, so no skill was changed. Only the person can retire them all."
+	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "Lines accepted: %d. Waiting for the person: %d. Refused: %d.\n", p.Accepted, p.Review, len(p.Refused))
 	for _, line := range p.Refused {

@@ -55,6 +55,9 @@ func scriptMCP(ts *testscript.TestScript, negated bool, args []string) {
 	case "tools":
 		err = s.clients[args[0]].printTools(ctx, ts.Stdout())
 	case "call":
+		if file, ok := strings.CutPrefix(args[2], "@"); ok {
+			args[2] = ts.ReadFile(file)
+		}
 		s.answer, err = s.call(ctx, strings.Split(args[0], ","), args[1], args[2])
 		fmt.Fprint(ts.Stdout(), s.answer)
 	case "changed":

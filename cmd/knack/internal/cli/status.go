@@ -52,7 +52,7 @@ func (s *streams) sayStatus(status client.Status) {
 		s.say("\nMembers propose %s: see `knack team edits`.", count(status.Edits, "edit"))
 	}
 	for _, name := range status.Waiting {
-		s.say("\n%s waits for your approval: see `knack skill why %[1]s --side review`.", name)
+		s.say("\n%s waits for your approval: `knack review` goes through its lines, and `knack skill diff %[1]s` shows it whole.", name)
 	}
 	if pending := status.Model.Pending; len(pending) > 0 {
 		s.say("\nThe model's work is pending on %s.\n`knack learn` goes on with it, and `knack learn --no-model` finishes without the model.", strings.Join(pending, ", "))
