@@ -61,6 +61,27 @@ func follow(c *observe.Call, cause string) episode {
 	return e
 }
 
+// end returns the ID of the event that cured the failure, if one did.
+func (e episode) end() string {
+	if e.outcome == uncured {
+		return ""
+	}
+	return e.then[len(e.then)-1].Event
+}
+
+// cure names how the failure was got past, by the commands that then passed.
+func (e episode) cure() string {
+	heads := []string{outcomeWords[e.outcome]}
+	for _, c := range e.then {
+		for _, s := range c.Work() {
+			if s.Passed() && e.outcome != edited && e.outcome != uncured {
+				heads = append(heads, s.Head)
+			}
+		}
+	}
+	return strings.Join(first(slices.Compact(heads), 2), "\n")
+}
+
 // culprit returns the step of a failed call that the error names, or else its last that did work.
 func culprit(c *observe.Call, cause string) *observe.Step {
 	if i := slices.IndexFunc(c.Steps, func(s *observe.Step) bool { return s.NamedIn(cause) != "" }); i >= 0 {
@@ -74,8 +95,14 @@ func culprit(c *observe.Call, cause string) *observe.Step {
 
 // doesSameJob reports whether a later step has the failed one's head, its kind of task, or most of its words.
 func doesSameJob(failed, later *observe.Step) bool {
-	if task := observe.TaskOf(failed.Head); later.Head == failed.Head || (task.Checks() || task == observe.Build) && task == observe.TaskOf(later.Head) {
+	task, other := observe.TaskOf(failed.Head), observe.TaskOf(later.Head)
+	switch {
+	case later.Head == failed.Head:
 		return true
+	case task.Checks() || task == observe.Build:
+		return task == other
+	case other.Checks():
+		return false
 	}
 	shared := 0
 	for _, w := range failed.Words {
@@ -114,7 +141,7 @@ func (b builder) episode(e episode, cause string, withOutput bool, item *Item) s
 	if output := b.output(linesAbout(c, cause), 220); withOutput && len(output) > len(cause)+12 {
 		text += "\n    output: " + output
 	}
-	if said := b.replyTo(c.Moment); b.isAbout(said, e, cause) && !b.Instructs(said) {
+	if said := b.replyTo(c.Moment, e.end()); b.isAbout(said, e, cause) && !b.Instructs(said) {
 		text += "\n    agent: " + b.brief(said, 220)
 	}
 	then := e.then
@@ -155,12 +182,12 @@ func linesAbout(c *observe.Call, cause string) []string {
 	return nil
 }
 
-// replyTo returns what the agent said soon after an event, before the person spoke again.
-func (c *cleaner) replyTo(at observe.Moment) string {
+// replyTo returns what the agent said soon after an event, before the person spoke again and before the event that has the ID until.
+func (c *cleaner) replyTo(at observe.Moment, until string) string {
 	const soon = 8
 	_, after := c.around(at)
 	for _, e := range first(after, soon) {
-		if e.Type == adapter.PromptEvent {
+		if e.Type == adapter.PromptEvent || e.ID == until {
 			break
 		} else if e.Type == adapter.ReplyEvent {
 			return e.Text

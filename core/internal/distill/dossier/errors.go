@@ -51,10 +51,14 @@ func (b builder) errors() []Item {
 		if answered[cause] == 0 && (!isError || isShown(calls, shownUnder, roots, cause)) || b.Instructs(cause) {
 			continue
 		}
+		isDetail := answered[cause] == 0 && !slices.ContainsFunc(calls, func(c *observe.Call) bool { return len(shownUnder[c]) == 0 })
+		if isDetail && !observe.HasErrorWord(cause) {
+			continue
+		}
 		for _, c := range calls {
 			shownUnder[c] = append(shownUnder[c], cause)
 		}
-		item, telling := b.error(cause, calls)
+		item, telling := b.error(cause, calls, isDetail)
 		if item.Sessions == 1 && !telling {
 			continue
 		}
@@ -91,7 +95,8 @@ func clarity(cause string) int {
 var ofMachine = lazy.MustCompile(`(?i)operation not permitted|read-only file system|sandbox|no matches found|(?:illegal|invalid) option --|^sed: \d`)
 
 // error returns the item of a cause, and whether anything but edits or a retry cured it.
-func (b builder) error(cause string, calls []*observe.Call) (Item, bool) {
+// A detail is a cause whose failures are all shown under another too.
+func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item, bool) {
 	var episodes []episode
 	var moments []observe.Moment
 	outcomes := map[outcome]observe.Roots{}
@@ -127,8 +132,11 @@ func (b builder) error(cause string, calls []*observe.Call) (Item, bool) {
 	}
 	text += b.since(episodes[len(episodes)-1].failed) + ")"
 	shown := 2
-	if ordinary || item.Sessions == 1 {
+	if ordinary || isDetail || item.Sessions == 1 {
 		shown = 1
+	}
+	if isDetail {
+		item.rank *= 0.6
 	}
 	for i, e := range mostTelling(episodes, shown) {
 		text += b.episode(e, cause, i == 0, &item)
@@ -151,15 +159,24 @@ func (b builder) since(failed *observe.Step) string {
 	return "; since then the same command passed in " + sessions(len(later))
 }
 
-// mostTelling returns episodes of different sessions: those that show a cure, and of those the latest.
+// mostTelling returns episodes of different sessions: the latest of the commonest cure, and then the latest of another.
 func mostTelling(episodes []episode, n int) []episode {
+	cures := observe.Tally{}
+	for _, e := range episodes {
+		cures.Add(e.cure(), e.failed.Call.Moment)
+	}
 	episodes = slices.Clone(episodes)
 	slices.Reverse(episodes)
-	slices.SortStableFunc(episodes, func(a, b episode) int { return cmp.Compare(max(a.outcome, prepared), max(b.outcome, prepared)) })
-	var picked []episode
-	for _, e := range episodes {
-		if len(picked) < n && (len(picked) == 0 || e.outcome != uncured || picked[0].outcome == uncured) && !slices.ContainsFunc(picked, func(p episode) bool { return p.failed.Call.Session.Root == e.failed.Call.Session.Root }) {
-			picked = append(picked, e)
+	slices.SortStableFunc(episodes, func(a, b episode) int {
+		return cmp.Or(cmp.Compare(max(a.outcome, prepared), max(b.outcome, prepared)), len(cures[b.cure()])-len(cures[a.cure()]))
+	})
+	picked := episodes[:1:1]
+	for _, otherCure := range []bool{true, false} {
+		for _, e := range episodes {
+			if len(picked) < n && e.failed.Call.Session.Root != picked[0].failed.Call.Session.Root && (e.cure() != picked[0].cure()) == otherCure &&
+				(e.outcome <= prepared || picked[0].outcome > prepared) {
+				picked = append(picked, e)
+			}
 		}
 	}
 	return picked

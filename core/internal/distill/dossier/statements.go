@@ -110,7 +110,7 @@ func (b builder) said(prompt observe.Prompt) (Said, bool) {
 	}
 	said.words = Words(said.text())
 	before, after := b.around(prompt.Moment)
-	said.Corrects = stoppedAgent(before) || concedes.MatchString(b.brief(b.replyTo(prompt.Moment), 120)) || notesDown(after)
+	said.Corrects = stoppedAgent(before) || concedes.MatchString(b.brief(b.replyTo(prompt.Moment, ""), 120)) || notesDown(after)
 	// "Yes" and "merged" say nothing.
 	return said, len(said.words) > 1 || len(said.words) == 1 && directive.MatchString(said.text())
 }
@@ -224,7 +224,7 @@ func (b builder) occasion(said Said) (text string) {
 			break
 		}
 	}
-	if reply := b.brief(b.replyTo(said.Moment), 150); concedes.MatchString(reply) && !b.Instructs(reply) {
+	if reply := b.brief(b.replyTo(said.Moment, ""), 150); concedes.MatchString(reply) && !b.Instructs(reply) {
 		text += "\n  agent: " + reply
 	}
 	return text
