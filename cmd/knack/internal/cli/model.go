@@ -33,7 +33,8 @@ func (a *app) pass(ctx context.Context, c *client.Client, req client.LearnReques
 	req.Spend = true
 	second, err := run("Asking the model")
 	second.New, second.Skills = first.New+second.New, netChanges(first.Skills, second.Skills)
-	second.Skipped = append(first.Skipped, slices.DeleteFunc(second.Skipped, func(p client.Problem) bool { return slices.Contains(first.Skipped, p) })...)
+	repeated := func(p client.Problem) bool { return slices.Contains(first.Skipped, p) }
+	second.Skipped = slices.Concat(first.Skipped, slices.DeleteFunc(second.Skipped, repeated))
 	if first.Install.Applied {
 		second.Install.Writes = append(first.Install.Writes, second.Install.Writes...)
 	}
