@@ -58,6 +58,7 @@ func into[T any](field *T, read func() (T, error)) (err error) {
 // one of them is checked.
 var xskillKeys = map[string]string{
 	"":            "interests pricing server agent_worker task_graph recommend skillhub llm_skill",
+	"llm_agents":  "cluster",
 	"canary":      "scope_top_n total_samples jam_threshold min_jam_age_sec jam_plateau_sec",
 	"watcher":     "poll_interval full_reconcile_interval max_concurrent",
 	"ingest":      "settle_seconds",

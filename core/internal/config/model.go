@@ -46,7 +46,7 @@ type RateLimit struct {
 
 // Agents holds each stage's overrides of [Config.LLM].
 type Agents struct {
-	Split, Cluster, Edit Model
+	Split, Edit Model
 }
 
 // Embedding says how to reach an embedding model.

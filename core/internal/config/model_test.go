@@ -24,7 +24,7 @@ llm:
   extra_body: {thinking: {type: disabled}, user: "${TEAM}"}
   rate_limit: {rpm: 1, tpm: 2, request_burst: 3, max_inflight: 4}
   daily_tokens: 0
-llm_agents: {split: {model: s}, cluster: {model: c}, edit: {command: codex}}
+llm_agents: {split: {model: s}, edit: {command: codex}}
 embedding: {base_url: "https://example.com", model: mini, api_key: e, dim: 384, api: openai}
 search: {rerank: true}
 `)
@@ -37,7 +37,7 @@ search: {rerank: true}
 		RateLimit: RateLimit{RPM: 1, TPM: 2, Burst: 3, MaxInflight: 4},
 	}
 	want.DailyTokens = 0
-	want.Agents = Agents{Split: Model{Name: "s"}, Cluster: Model{Name: "c"}, Edit: Model{Command: Codex}}
+	want.Agents = Agents{Split: Model{Name: "s"}, Edit: Model{Command: Codex}}
 	want.Embedding = Embedding{BaseURL: "https://example.com", Name: "mini", APIKey: "e", Dim: 384}
 	want.Search.Rerank = true
 	if diff := cmp.Diff(want, got); diff != "" || warnings+failure != "" {
@@ -63,6 +63,8 @@ func TestIdleModelKeys(t *testing.T) {
 	for content, want := range map[string]string{
 		"llm: {command: claude, model: m, temperature: 0}":              "llm.temperature",
 		"llm: {api_key: k}\nllm_agents: {edit: {base_url: 'http://a'}}": "",
+		"llm: {command: claude}\nllm_agents: {cluster: {model: c}}":     "llm_agents.cluster",
+		"llm: {request_timeout: 900}":                                   "",
 		"embedding: {model: m}\nsearch: {rerank: true}":                 "embedding.model, search.rerank",
 	} {
 		_, warnings, failure := load(t, content)

@@ -15,10 +15,9 @@ const (
 
 // modelSections holds the sections that take modelSettings.
 var modelSections = map[string]func(*Config) *Model{
-	"llm":                func(c *Config) *Model { return &c.LLM },
-	"llm_agents.split":   func(c *Config) *Model { return &c.Agents.Split },
-	"llm_agents.cluster": func(c *Config) *Model { return &c.Agents.Cluster },
-	"llm_agents.edit":    func(c *Config) *Model { return &c.Agents.Edit },
+	"llm":              func(c *Config) *Model { return &c.LLM },
+	"llm_agents.split": func(c *Config) *Model { return &c.Agents.Split },
+	"llm_agents.edit":  func(c *Config) *Model { return &c.Agents.Edit },
 }
 
 var modelSettings = map[string]func(*Model, value) error{
@@ -107,7 +106,7 @@ func (c *Config) idle(path string) bool {
 		}
 		users := []Model{*model(c)}
 		if section == "llm" {
-			users = append(users, c.Agents.Split, c.Agents.Cluster, c.Agents.Edit)
+			users = append(users, c.Agents.Split, c.Agents.Edit)
 		}
 		return !slices.ContainsFunc(users, func(m Model) bool {
 			m = m.Over(c.LLM)

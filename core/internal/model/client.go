@@ -54,7 +54,6 @@ func New(opts Options) *Client {
 	}{
 		Split:  {cfg.Agents.Split, "llm_agents.split"},
 		Judge:  {cfg.Agents.Split, "llm_agents.split"},
-		Route:  {cfg.Agents.Cluster, "llm_agents.cluster"},
 		Write:  {cfg.Agents.Edit, "llm_agents.edit"},
 		Rerank: {},
 	} {
@@ -108,7 +107,7 @@ func (c *Client) Name(stage Stage) string {
 func (c *Client) Distinct() [][]Stage {
 	var groups [][]Stage
 	var models []config.Model
-	for _, stage := range []Stage{Write, Split, Judge, Route, Rerank} {
+	for _, stage := range []Stage{Write, Split, Judge, Rerank} {
 		m := c.chatFor(stage)
 		if m == nil {
 			continue

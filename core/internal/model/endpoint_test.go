@@ -172,7 +172,7 @@ func TestSettingsReachTheServer(t *testing.T) {
 		c.Agents.Split = config.Model{Name: "gpt-5", MaxTokens: 77, Temperature: new(0.0), ExtraBody: map[string]json.RawMessage{"seed": []byte("1")}}
 	})
 	r.mustAsk(Request{Stage: Judge, Prompt: "p"})
-	r.mustAsk(Request{Stage: Route, Prompt: "p"})
+	r.mustAsk(Request{Stage: Write, Prompt: "p"})
 	requests := r.requireRequests(2)
 	for i, want := range []string{
 		`{"max_tokens":77,"messages":[{"role":"user","content":"p"}],"model":"gpt-5","seed":1,"stream":false,"temperature":0}`,

@@ -14,12 +14,10 @@ import (
 // Stage is a job that a model can do.
 type Stage string
 
-// The stages. llm_agents.split serves Split and Judge, llm_agents.cluster serves
-// Route and llm_agents.edit serves Write, each overriding llm. Rerank uses llm.
-// Split is served only if llm_agents.split is set.
+// The stages. llm_agents.split serves Split and Judge, and llm_agents.edit serves Write, each
+// overriding llm. Split is served only if llm_agents.split is set. Rerank uses llm.
 const (
 	Split  Stage = "split"
-	Route  Stage = "route"
 	Write  Stage = "write"
 	Judge  Stage = "judge"
 	Rerank Stage = "rerank"

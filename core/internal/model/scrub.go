@@ -14,7 +14,7 @@ func scrubber(opts Options) func(string) string {
 	const shortestKey = 8
 	cfg := opts.Config
 	var pairs []string
-	for _, key := range []string{cfg.LLM.APIKey, cfg.Agents.Split.APIKey, cfg.Agents.Cluster.APIKey, cfg.Agents.Edit.APIKey, cfg.Embedding.APIKey} {
+	for _, key := range []string{cfg.LLM.APIKey, cfg.Agents.Split.APIKey, cfg.Agents.Edit.APIKey, cfg.Embedding.APIKey} {
 		if len(key) >= shortestKey {
 			pairs = append(pairs, key, redact.Mask)
 		}

@@ -35,6 +35,7 @@ func (a *app) pass(ctx context.Context, c *client.Client, req client.LearnReques
 	second.New, second.Skills = first.New+second.New, netChanges(first.Skills, second.Skills)
 	repeated := func(p client.Problem) bool { return slices.Contains(first.Skipped, p) }
 	second.Skipped = slices.Concat(first.Skipped, slices.DeleteFunc(second.Skipped, repeated))
+	second.Withdrawn = slices.Concat(first.Withdrawn, second.Withdrawn)
 	if first.Install.Applied {
 		second.Install.Writes = append(first.Install.Writes, second.Install.Writes...)
 	}
