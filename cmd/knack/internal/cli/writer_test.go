@@ -12,10 +12,10 @@ import (
 const fakeAgent = `#!/bin/sh
 PATH=/usr/bin:/bin
 cd '%s' || exit
-cat >>sent
+error=$(sed -n 's/^\[\(e-[^]]*\)\].*/\1/p' | sed -n 1p)
 echo %s >>called
 while [ -e hang ]; do sleep 0.05; done
-text=$(sed 's/["\\]/\\&/g' reply | tr -d '\n')
+text=$(sed -e "s/ERROR/$error/" -e 's/["\\]/\\&/g' reply | tr -d '\n')
 printf '{"type":"result","result":"%%s"}\n' "$text"
 printf '{"type":"item.completed","item":{"type":"agent_message","text":"%%s"}}\n' "$text"
 `
