@@ -53,7 +53,7 @@ func (o *Observed) Findings(documented string) []domain.Finding {
 	})
 	fixes, procedures := o.fixes.Findings(), procedure.Findings(o.project, o.refutes)
 	miners.Wait()
-	dropRepeatedRecipes(recipes, domain.LessonsOf(fixes), domain.LessonsOf(rules))
+	dropRepeatedRecipes(recipes, domain.LessonsOf(slices.Concat(fixes, rules, procedures)))
 	findings := slices.Concat(fixes, recipes, pitfalls, rules, procedures)
 	for i, f := range findings {
 		if f.Guard == "" && doc.gives(f.Lesson) {

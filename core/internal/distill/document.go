@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -69,7 +70,7 @@ func (d document) says(quote string) bool {
 				found++
 			}
 		}
-		return found > 0 && 5*found >= 4*len(words)
+		return found > 0 && threshold.Reaches(found, len(words), threshold.DocumentedWords)
 	})
 }
 

@@ -82,7 +82,7 @@ func TestOrderOfRunsAndEarlierObservationsDoNotMatter(t *testing.T) {
 			edited("src/fee.clj", "+(def rate 2)"),
 			ran("lein test", adapter.Failed, "error: no ledger was given"),
 			ran(ledger+" lein test", adapter.OK, "14 passed"),
-			ran("bb lint", adapter.Failed, "src/fee.clj:3:1: warning: unused binding "+name+" [unused-binding]"),
+			ran("bb lint", adapter.Failed, "src/fee.clj:3:1: warning: the binding shadows "+name+" [shadowed-var]"),
 			ran("bb lint --config "+name+".edn", adapter.OK, ""),
 			ran("git commit -m '"+name+": raise the rate'", adapter.OK, ""))
 	}
@@ -120,13 +120,6 @@ func TestOperandWithAndWithoutItsSlash(t *testing.T) {
 		daily("pass", 1, ran("./chart data/tides", adapter.OK, ""))))
 	if !strings.Contains(strings.Join(m.skills, ""), "add `data/tides") {
 		t.Errorf("got %q, want the operand to add", m.skills)
-	}
-}
-
-func TestPatternIsNoFamilyOfVariables(t *testing.T) {
-	m := mine(daily("run", 2, ran("cargo test -p 'tide_*'", adapter.OK, ""), ran("cargo test", adapter.OK, "")))
-	if skills := strings.Join(m.skills, ""); !strings.Contains(skills, "`cargo test -p 'tide_*'`") || strings.Contains(skills, "variable") {
-		t.Errorf("got %q, want the command as it was run", skills)
 	}
 }
 

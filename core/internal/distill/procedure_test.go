@@ -23,16 +23,14 @@ func TestProcedures(t *testing.T) {
 			[]string{"cd api && make migration NAME=%", "make migrate"}, []string{"add_docks", "drop_piers"},
 			[]string{"cd api && make migration NAME=<name>", "make migrate"},
 		},
-		"checks of one part": {
-			[]string{"cargo test -p %", "cargo clippy -p %"}, []string{"dock", "pier"},
-			[]string{"cargo test -p <package>", "cargo clippy -p <package>"},
-		},
-		"one run":            {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a"}},
-		"nothing varies":     {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a", "a"}},
-		"an edit between":    {steps: []string{"./new.sh %", edit, "make migrate"}, values: []string{"a", "b"}},
-		"a step needs sh":    {steps: []string{"./new.sh %", "./load.sh $DB", "make migrate"}, values: []string{"a", "b"}},
-		"scratch files":      {steps: []string{"./new.sh /tmp/%", "make migrate"}, values: []string{"a", "b"}},
-		"testing and commit": {steps: []string{"go test ./...", "git add %.go", "git commit -m 'Mend %'", "git push"}, values: []string{"a", "b"}},
+		"checks of one part":     {steps: []string{"cargo test -p %", "cargo clippy -p %"}, values: []string{"dock", "pier"}},
+		"a step with no purpose": {steps: []string{"./new.sh %", "quayctl sweep"}, values: []string{"a", "b"}},
+		"one run":                {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a"}},
+		"nothing varies":         {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a", "a"}},
+		"an edit between":        {steps: []string{"./new.sh %", edit, "make migrate"}, values: []string{"a", "b"}},
+		"a step needs sh":        {steps: []string{"./new.sh %", "./load.sh $DB", "make migrate"}, values: []string{"a", "b"}},
+		"scratch files":          {steps: []string{"./new.sh /tmp/%", "make migrate"}, values: []string{"a", "b"}},
+		"testing and commit":     {steps: []string{"go test ./...", "git add %.go", "git commit -m 'Mend %'", "git push"}, values: []string{"a", "b"}},
 	} {
 		var runs []domain.Run
 		for day, value := range c.values {

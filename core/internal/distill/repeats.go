@@ -10,34 +10,42 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// dropRepeatedRecipes drops the recipes that a fix, a rule or the closing check already gives.
-func dropRepeatedRecipes(recipes []domain.Finding, fixes, rules []domain.Lesson) {
-	var closing []string
-	for _, r := range domain.LessonsOf(recipes) {
-		if r.Task == recipe.Closing {
-			closing = r.Commands
-		}
-	}
+// dropRepeatedRecipes drops the recipes of which fixes, rules or procedures already give every command.
+func dropRepeatedRecipes(recipes []domain.Finding, others []domain.Lesson) {
 	for i, found := range recipes {
-		r := found.Lesson
-		// A linter or a formatter is run at the end, so the closing check says all there is to say, unless it has fixes.
-		closes := (r.Task == string(observe.Lint) || r.Task == string(observe.Format)) && len(r.Commands) == 1 && slices.Contains(closing, r.Commands[0]) &&
-			!slices.ContainsFunc(fixes, func(f domain.Lesson) bool { return f.Program == r.Program })
-		if found.Guard == "" && (closes || slices.ContainsFunc(fixes, func(f domain.Lesson) bool { return shows(f, r) }) ||
-			slices.ContainsFunc(rules, func(rule domain.Lesson) bool { return asksFor(rule, r) })) {
+		isNew := func(command string) bool {
+			r := found.Lesson
+			r.Commands = []string{command}
+			return !slices.ContainsFunc(others, func(other domain.Lesson) bool { return repeats(r, other) })
+		}
+		if found.Guard == "" && len(found.Lesson.Commands) > 0 && !slices.ContainsFunc(found.Lesson.Commands, isNew) {
 			recipes[i].Guard = guard.Repeated
 		}
 	}
 }
 
+// repeats reports whether another lesson leaves a recipe of one command nothing to add.
+func repeats(r, other domain.Lesson) bool {
+	switch {
+	case r.Task == recipe.Closing:
+		// A list of checks adds nothing to a fix of the same check. One that says to run it after another failure is no such fix.
+		return other.Kind == domain.Fix && !other.Personal && r.RunsOnly(other) && strings.Contains(r.Commands[0], other.Program)
+	case other.Kind == domain.Fix:
+		return shows(other, r)
+	case other.Kind == domain.Rule:
+		return asksFor(other, r)
+	}
+	return r.RunsOnly(other)
+}
+
 // asksFor reports whether a recipe only spells out, as a flag, the manner that a rule asks for.
 func asksFor(rule, r domain.Lesson) bool {
-	return rule.Remedy != "" && rule.Task == r.Task && len(r.Commands) == 1 && observe.Mentions(r.Commands[0], "--"+rule.Remedy)
+	return rule.Remedy != "" && rule.Task == r.Task && observe.Mentions(r.Commands[0], "--"+rule.Remedy)
 }
 
 // shows reports whether a fix's example leaves a recipe of the same command nothing to add.
 func shows(f, r domain.Lesson) bool {
-	if f.Personal || len(f.Commands) != 1 || len(r.Commands) != 1 {
+	if f.Personal || len(f.Commands) != 1 {
 		return false
 	}
 	if !strings.HasSuffix(r.Program, f.Program) {

@@ -68,10 +68,6 @@ func topicsByTask(project string, lessons []domain.Lesson, made map[string]strin
 		}
 		byKey[key] = append(byKey[key], l)
 	}
-	// A closing check sums up other lines, and makes no skill by itself.
-	if only := byKey[checking]; len(only) == 1 && only[0].Task == recipe.Closing {
-		delete(byKey, checking)
-	}
 	// A line or two about building go with the checks, if there is room.
 	if both := slices.Concat(byKey[checking], byKey[building]); len(byKey[building]) <= 2 && len(byKey[checking]) > 0 &&
 		len(fit(project, domain.Topic{Key: checking}, both).Lessons) == len(both) {

@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/distill/recipe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 )
-
-const fewestRuns, fewestCommits = 25, 10
 
 // Gaps proposes a skill for each much-used command, and for the commit convention, that none of skills covers.
 // Only what one of lessons says is proposed. That leaves out agents' habits, and all that is unproven or objected to.
@@ -22,18 +21,20 @@ func Gaps(p *observe.Project, lessons []domain.Lesson, skills []Skill) []Proposa
 	var proposals []Proposal
 	convention, hasConvention := recipe.CommitConvention(p)
 	for _, head := range p.Heads() {
-		about := slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return l.Program != head || l.Personal })
-		if !slices.ContainsFunc(about, func(l domain.Lesson) bool {
-			return l.Kind == domain.Recipe && len(l.Commands) > 0 && l.Task != recipe.Closing
-		}) {
+		runs := slices.DeleteFunc(slices.Clone(p.Steps(head)), func(s *observe.Step) bool { return s.Outside })
+		if len(runs) < threshold.GapRuns {
 			continue
 		}
-		runs := slices.DeleteFunc(slices.Clone(p.Steps(head)), func(s *observe.Step) bool { return s.Outside })
-		if len(runs) >= fewestRuns {
+		about := slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return l.Personal || (l.Program != head && !recipe.Lists(l, head)) })
+		// Several commands may share one line, which is proposed once.
+		if slices.ContainsFunc(about, func(l domain.Lesson) bool {
+			return l.Kind == domain.Recipe && len(l.Commands) > 0 &&
+				!slices.ContainsFunc(proposals, func(earlier Proposal) bool { return slices.ContainsFunc(earlier.Lessons, l.SameClaim) })
+		}) {
 			proposals = append(proposals, pattern(p, head, runs, about))
 		}
 	}
-	if l := convention.Lesson; hasConvention && convention.All >= fewestCommits && slices.ContainsFunc(lessons, l.SameClaim) {
+	if l := convention.Lesson; hasConvention && convention.All >= threshold.GapCommits && slices.ContainsFunc(lessons, l.SameClaim) {
 		proposals = append(proposals, commits(p, convention))
 	}
 	return Uncovered(proposals, skills)

@@ -39,7 +39,7 @@ var checksOf = map[string]string{"ledger": "LEDGER_TEST_DB", "storefront": "buil
 var plot = []chapter{
 	{days: 8, work: []work{ // the first skills
 		{2, "ledger", "test-fails test lint-fails lint replay", unaided},
-		{1, "ledger", "test-fails test lint-fails lint", unaided},
+		{1, "ledger", "test-fails test lint-fails lint replay-bank", unaided},
 		{1, "ledger", "test-fails test lint rule-money", unaided},
 		{3, "storefront", "test-fails test e2e release", unaided},
 		{1, "storefront", "test visual-flakes rule-strings", unaided},
@@ -51,8 +51,8 @@ var plot = []chapter{
 	{days: 9, work: []work{ // they are used enough for two rewrites to go on trial, and a risky lesson waits
 		{4, "ledger", "test lint", live},
 		{3, "ledger", "test contract-fails contract migrations-fails migrations", live},
-		{4, "storefront", "test e2e-webkit commit", live},
-		{3, "storefront", "test e2e-firefox visual-flakes commit", live},
+		{4, "storefront", "test e2e-parallel commit", live},
+		{3, "storefront", "test e2e-parallel visual-flakes commit", live},
 		{2, "tiles", "test clippy profile", unaided},
 		{1, "tiles", "test clippy rule-unsafe", live},
 	}},
@@ -60,8 +60,8 @@ var plot = []chapter{
 		{2, "ledger", "test contract-fails contract migrations-fails migrations", live},
 		{2, "ledger", "test contract-fails contract migrations-fails migrations corrected", live},
 		{4, "ledger", "test contract migrations", onTrial},
-		{4, "storefront", "test e2e-webkit commit", live},
-		{4, "storefront", "test e2e-firefox commit", onTrial},
+		{4, "storefront", "test e2e-parallel commit", live},
+		{4, "storefront", "test e2e-parallel commit", onTrial},
 		{1, "storefront", "test visual-flakes", live},
 		{1, "storefront", "test visual-flakes", onTrial},
 		{1, "tiles", "clippy seed-coast", unaided},

@@ -157,7 +157,9 @@ func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
 	})
 }
 
-func isProse(file string) bool { return slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(file)) }
+func isProse(file string) bool {
+	return slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(file))
+}
 
 // isProgram reports whether a span starts with a program that the project's sessions ran.
 func (c *Checker) isProgram(code string) bool {

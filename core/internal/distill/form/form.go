@@ -133,7 +133,7 @@ func (u usage) fit(s *observe.Step) int {
 func (u usage) arg(f *Form, a observe.Arg, s *observe.Step) string {
 	switch {
 	case a.InHead && observe.IsEndpoint(a.Value.Text):
-		return endpointForm(a.Value.Text)
+		return Endpoint(a.Value.Text)
 	case a.InHead:
 		return a.Value.String()
 	case !u.shows(a):

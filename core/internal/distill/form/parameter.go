@@ -12,6 +12,7 @@ import (
 
 var (
 	version  = lazy.MustCompile(`^v?\d+\.\d+`)
+	release  = lazy.MustCompile(`^v?\d+\.\d+\.\d+`)
 	number   = lazy.MustCompile(`^\d+$`)
 	ticket   = lazy.MustCompile(`^[\w-]+-[a-z0-9.]*\d[a-z0-9.]*$|^[\w-]+-[a-z0-9]{3,4}$|^[0-9a-f]{7,}$`)
 	variable = lazy.MustCompile(`^\$\{?(\w+)\}?$`)
@@ -24,17 +25,46 @@ func Name(key, value string, s *observe.Step) string {
 	return parameterName(cmp.Or(key, operand), value, s)
 }
 
+// Placeholder returns what stands for a value in a command, or "" if neither its key nor its shape says what it is.
+func Placeholder(key, value string, s *observe.Step) string {
+	if m := assignment.FindStringSubmatch(value); m != nil {
+		return m[0] + "<" + strings.ToLower(m[1]) + ">"
+	}
+	name := Name(key, value, s)
+	switch isNamed := len(strings.TrimLeft(key, "-")) > 2; {
+	case name == "version" && strings.HasPrefix(value, "v"):
+		return "v<version>"
+	case isNamed && name != "version" && name != "file":
+		name = longName(key)
+	case key == "-m" && name == "message":
+	case !isNamed && !sureNames[name]:
+		return ""
+	}
+	return "<" + name + ">"
+}
+
+// sureNames are those that a value's shape leaves no doubt about.
+var sureNames = observe.Set(`version file test-file number id url`)
+
+// IsVersion reports whether a value is the number of a release.
+func IsVersion(value string) bool { return release.MatchString(value) }
+
+// longName returns the name of a flag or a variable as a parameter's.
+func longName(key string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimLeft(strings.TrimPrefix(key, "-D"), "-"), "_", "-"))
+}
+
 // parameterName names a value after what it looks like, or after its flag or variable.
 func parameterName(name, value string, s *observe.Step) string {
 	testing := observe.TaskOf(s.Head) == observe.Test
-	isPath, isFile := looksLike(value)
-	long := strings.ToLower(strings.ReplaceAll(strings.TrimLeft(strings.TrimPrefix(name, "-D"), "-"), "_", "-"))
+	isPath, isFile := LooksLike(value)
+	long := longName(name)
 	switch {
 	case version.MatchString(value):
 		return "version"
 	case scopeFlags[name] && !number.MatchString(value) && !strings.Contains(strings.ToLower(value), "test"):
 		return "package"
-	case name == operand && (strings.HasSuffix(s.Head, " add") || strings.HasSuffix(s.Head, " install")) && !isFile:
+	case name == operand && (strings.HasSuffix(s.Head, " add") || strings.HasSuffix(s.Head, " install")) && !isFile && observe.TaskOf(s.Head) == observe.Setup:
 		return "dependency"
 	case isFile && testing && name != "-o":
 		return "test-file"
@@ -52,10 +82,11 @@ func parameterName(name, value string, s *observe.Step) string {
 	return nameByShape(value)
 }
 
-func looksLike(value string) (isPath, isFile bool) {
+// LooksLike reports whether a value has the shape of a path, and that of a file's name.
+func LooksLike(value string) (isPath, isFile bool) {
 	ext := path.Ext(value)
 	return strings.Contains(value, "/") && !strings.ContainsAny(value, " |") && !strings.Contains(value, "://"),
-		len(ext) > 1 && unicode.IsLetter(rune(ext[1])) && !strings.ContainsAny(value, " |@")
+		len(ext) > 1 && ext != value && unicode.IsLetter(rune(ext[1])) && !strings.ContainsAny(value, " |@")
 }
 
 func nameByShape(value string) string {
@@ -72,8 +103,8 @@ func nameByShape(value string) string {
 	return "name"
 }
 
-// endpointForm names each parameter of a path after the collection before it: pulls/<pull-id>.
-func endpointForm(endpoint string) string {
+// Endpoint names each parameter of a path after the collection before it: pulls/<pull-id>.
+func Endpoint(endpoint string) string {
 	parts := strings.Split(endpoint, "/")
 	for i, part := range parts {
 		if m := variable.FindStringSubmatch(part); m != nil {

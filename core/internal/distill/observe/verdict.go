@@ -16,7 +16,7 @@ var (
 
 	// failVerdict matches a line by which a tool says that it failed.
 	failVerdict = lazy.MustCompile(`^(?:--- FAIL|FAIL\b|FAILED\b|panic: |npm (?:ERR!|error) |ELIFECYCLE|ERR_\w+|make(?:\[\d+\])?: \*\*\*|` +
-		`test result: FAILED|(?:\[\w+\] )?BUILD FAIL|error(?:\[\w+\]: |: (?:could not compile|[Rr]ecipe|script ))|ERROR task failed|` +
+		`test result: FAILED|(?:\[\w+\] )?BUILD FAIL|\*\* [A-Z ]+ FAILED|error(?:\[\w+\]: |: (?:could not compile|[Rr]ecipe|script ))|ERROR task failed|` +
 		`(?:=+ |Tests?:? +|Test Files +|Found |✖ )?(?:\d+ \w+, )*[1-9]\d* (?:fail(?:ed|ing)?|errors?|issues?|problems?)\b|` +
 		`(?i:exit(?:ed with)?(?: status| code)?[:= ]+[1-9]\d*$))`)
 	// errorLine matches an error that a passing test may print too.

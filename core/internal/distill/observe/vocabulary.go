@@ -83,9 +83,10 @@ var taskWords = []struct {
 }{
 	{Release, Set(`release publish deploy changeset changelog bump goreleaser`)},
 	{Generate, Set(`generate gen codegen regen regenerate render extract proto protoc buf sqlc mockgen bindgen openapi makemigrations`)},
-	{Format, Set(`fmt format gofmt goimports rustfmt prettier black isort spotless spotlessapply fix tidy`)},
+	{Format, Set(`fmt format gofmt goimports rustfmt prettier black isort spotless spotlessapply swiftformat fix tidy`)},
 	{Test, Set(`test tests pytest vitest jest mocha rspec phpunit unittest nextest tox nox ctest bats e2e spec coverage bench verify playwright`)},
-	{Lint, Set(`lint check typecheck types vet clippy eslint ruff mypy pyright tsc flake8 pylint rubocop shellcheck staticcheck checkstyle validate`)},
+	{Lint, Set(`lint check typecheck types vet clippy eslint ruff mypy pyright tsc flake8 pylint rubocop shellcheck staticcheck checkstyle validate
+		biome oxlint swiftlint basedpyright prek precommit`)},
 	{Build, Set(`build compile bundle package assemble`)},
 	{Setup, Set(`install setup bootstrap migrate seed compose deps submodule lfs`)},
 }
@@ -111,7 +112,8 @@ func TaskOf(head string) Task {
 
 // taskNamed returns the task that one word of a head, such as test:unit, speaks of.
 func taskNamed(word string) Task {
-	parts := strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	word = strings.ReplaceAll(strings.ToLower(word), "pre-commit", "precommit")
+	parts := strings.FieldsFunc(word, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	for _, t := range taskWords {
 		if !slices.ContainsFunc(parts, func(part string) bool { return t.words[part] }) {
 			continue

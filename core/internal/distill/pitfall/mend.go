@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
 )
 
@@ -18,11 +19,11 @@ var (
 	suppression = observe.MustCompile(`(?i)nolint|noqa|nosec|[-: ]disable|[-: ]ignore\b|ts-expect-error|allow\(|suppress`)
 )
 
-// usualMend returns a line of code like those with which most sessions answered the findings, or "".
-func usualMend(findings []finding) string {
+// usualMend returns a line of code like those with which most sessions answered the complaints, or "".
+func usualMend(complaints []complaint) string {
 	added, mended := observe.Tally{}, observe.Roots{}
 	var lines []string
-	for _, f := range findings {
+	for _, f := range complaints {
 		for _, edit := range f.answer() {
 			mended[f.call.Session.Root] = true
 			for _, line := range edit.Added() {
@@ -43,7 +44,7 @@ func usualMend(findings []finding) string {
 	score := func(line string) int {
 		n := 0
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(token.FindAllString(line, -1)))) {
-			if roots := len(added[word]); roots >= 3 && 2*roots > len(mended) && strings.ContainsAny(word, "%._") {
+			if roots := len(added[word]); roots >= threshold.PitfallMendSessions && threshold.Reaches(roots, len(mended), threshold.PitfallMend) && strings.ContainsAny(word, "%._") {
 				n += roots
 			}
 		}
@@ -51,15 +52,15 @@ func usualMend(findings []finding) string {
 	}
 	best := ""
 	for _, line := range lines {
-		if n := score(line); n > 0 && len(line) <= 70 && strings.HasSuffix(strings.TrimSuffix(line, ";"), ")") && (n > score(best) || (n == score(best) && len(line) < len(best))) {
+		if n := score(line); n > 0 && len(line) <= threshold.PitfallExampleLength && strings.HasSuffix(strings.TrimSuffix(line, ";"), ")") && (n > score(best) || (n == score(best) && len(line) < len(best))) {
 			best = line
 		}
 	}
 	return best
 }
 
-// answer returns the edits to the finding's file before the next check.
-func (f finding) answer() []observe.Edit {
+// answer returns the edits to the complaint's file before the next check.
+func (f complaint) answer() []observe.Edit {
 	s := f.call.Session
 	end := len(s.Edits)
 	for _, c := range s.Calls[f.call.Index+1:] {
@@ -71,11 +72,11 @@ func (f finding) answer() []observe.Edit {
 	return slices.DeleteFunc(slices.Clone(s.Edits[f.call.Edits:end]), func(e observe.Edit) bool { return path.Base(e.Path) != path.Base(f.file) })
 }
 
-// usualWaiver returns the comment with which nearly all sessions marked the findings as deliberate, giving a reason, or "".
-func usualWaiver(rule string, findings []finding) string {
+// usualWaiver returns the comment with which nearly all sessions marked the complaints as deliberate, giving a reason, or "".
+func usualWaiver(rule string, complaints []complaint) string {
 	waiver := regexp.MustCompile(`((?://|#) ?[a-z-]+(?:: ?[a-z-]+)?[:= ]+` + regexp.QuoteMeta(rule) + `)\b\S* *(?://|--|#|:) *\w+ \w+`)
 	marks, answered := observe.Tally{}, observe.Roots{}
-	for _, f := range findings {
+	for _, f := range complaints {
 		for _, edit := range f.answer() {
 			answered[f.call.Session.Root] = true
 			for _, line := range edit.Added() {
@@ -85,7 +86,7 @@ func usualWaiver(rule string, findings []finding) string {
 			}
 		}
 	}
-	if mark, roots := marks.Top(); roots >= 3 && 3*roots >= 2*len(answered) {
+	if mark, roots := marks.Top(); roots >= threshold.PitfallMendSessions && threshold.Reaches(roots, len(answered), threshold.PitfallWaiver) {
 		return mark
 	}
 	return ""

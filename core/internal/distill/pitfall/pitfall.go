@@ -3,141 +3,67 @@ package pitfall
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
-// finding is one complaint of a linter.
-type finding struct {
-	rule, message, file string
-	call                *observe.Call
+// pitfall is a finding: a rule that sessions broke in files that they had edited.
+type pitfall struct {
+	rule, message string
+	// head is the command that most often reported it, and linted counts the sessions in which a linter did.
+	head       string
+	linted     int
+	complaints []complaint
+	moments    []observe.Moment
+	support    observe.Support
 }
 
-var (
-	location = lazy.MustCompile(`^(?:\[\w+\] |--> )?(\S+\.\w+)(?::\d+(?::\d+)?|:\[\d+,\d+\]|\(\d+,\d+\)):? *`)
-	// underFile matches a line and column below a line that names the file.
-	underFile = lazy.MustCompile(`^\d+:\d+ +`)
-	fileAlone = lazy.MustCompile(`^\S+\.\w+$`)
-	severity  = lazy.MustCompile(`^(?:(?i:error|warning)(?:\[\w+\])?(?:: +| {2,})|[×!⚠✖CWE]:? +|\[\*\] |\[Correctable\] )+`)
-
-	// shapes are the ways in which linters set a rule's identifier beside its message.
-	shapes = []lazy.Regexp{
-		lazy.MustCompile(`^(?P<message>.+) \((?P<rule>[a-z][\w-]{2,})\)$`),
-		lazy.MustCompile(`^(?P<message>.+) \[(?P<rule>[A-Za-z-][\w:/.-]{2,})\]$`),
-		lazy.MustCompile(`^(?P<rule>[A-Z]{1,4}\d{3,4}|[A-Z]\w+/[A-Z]\w+):? +(?P<message>.+)$`),
-		lazy.MustCompile(`^\(\w+\) (?P<rule>[A-Z]\w+): (?P<message>.+)$`),
-		lazy.MustCompile(`^(?P<message>.+\S) {2,}(?P<rule>@?[a-z][\w/-]{2,})$`),
-		lazy.MustCompile(`^(?P<rule>[a-z]+(?:/\w+){1,2})\b[ A-Z━]*$`),
-	}
-	// attribute matches a compiler's note that names the lint behind the message above.
-	attribute = lazy.MustCompile("^= note: [^`]*`(?:#\\[\\w+\\(|-[DW] )([\\w:-]+)")
-	// aboutWaivers matches the rules about comments that switch rules off, which cannot be heeded in advance.
-	aboutWaivers = lazy.MustCompile(`(?i)nolint|noqa|unused-(?:disable|ignore)`)
-	// compiles matches the identifiers of errors that no style could avoid.
-	compiles = lazy.MustCompile(`^(?:TS\d+|E0\d{3}|CS\d+|typecheck|compile|syntax|parse)$`)
-)
-
-// findingsIn reads a failed check's output.
-func findingsIn(c *observe.Call) (found []finding) {
-	fields := c.Observed().Of(func() []string { return readFindings(c.Lines()) }, "findings", c.Output)
-	for ; len(fields) >= 3; fields = fields[3:] {
-		found = append(found, finding{fields[0], fields[1], fields[2], c})
-	}
-	return found
-}
-
-// readFindings returns the rule, message and file of each finding in turn.
-func readFindings(lines []string) (found []string) {
-	var file, heading string
-	for i, line := range lines {
-		f := finding{file: file}
-		m := location.FindStringSubmatch(line)
-		switch {
-		case m != nil && len(m[0]) == len(line):
-			// A location alone follows its message.
-			file, f.file = m[1], m[1]
-			f.rule, f.message = identify(heading)
-		case m != nil:
-			f.file = m[1]
-			if f.rule, f.message = identify(line[len(m[0]):]); f.message == "" && i+1 < len(lines) && severity.MatchString(lines[i+1]) {
-				f.message = severity.ReplaceAllString(lines[i+1], "")
-			}
-		case underFile.MatchString(line):
-			f.rule, f.message = identify(underFile.ReplaceAllString(line, ""))
-		case attribute.MatchString(line):
-			f.rule, f.message = strings.ReplaceAll(attribute.FindStringSubmatch(line)[1], "-", "_"), severity.ReplaceAllString(heading, "")
-		case fileAlone.MatchString(line):
-			file = line
-		case severity.MatchString(line) || shapes[2].MatchString(line):
-			heading = line
-		}
-		if f.rule != "" && !compiles.MatchString(f.rule) {
-			found = append(found, f.rule, f.message, f.file)
-		}
-	}
-	return found
-}
-
-func identify(text string) (rule, message string) {
-	text = severity.ReplaceAllString(text, "")
-	for _, shape := range shapes {
-		if m := shape.FindStringSubmatch(text); m != nil {
-			if i := shape.SubexpIndex("message"); i > 0 {
-				message = severity.ReplaceAllString(m[i], "")
-			}
-			return m[shape.SubexpIndex("rule")], message
-		}
-	}
-	return "", ""
-}
-
-// isOwn reports whether the session had edited the file, and so brought the finding on itself.
-func (f finding) isOwn() bool {
-	name := path.Base(f.file)
-	for _, e := range slices.Backward(f.call.Session.Edits[:f.call.Edits]) { // most often it is a recent one
-		if path.Base(e.Path) == name {
-			return true
-		}
-	}
-	return false
-}
-
-// Lessons returns a lesson for each rule that sessions broke in files that they had edited.
-func Lessons(p *observe.Project) []domain.Lesson {
-	byRule := map[string][]finding{}
+// Findings returns the rules that sessions broke in files that they had edited.
+func Findings(p *observe.Project) []domain.Finding {
+	byRule := map[string][]complaint{}
 	for _, s := range p.Sessions {
 		for _, c := range s.Calls {
 			if !c.Failed || len(c.Work()) == 0 || c.Edits == 0 {
 				continue
 			}
-			for _, f := range findingsIn(c) {
+			for _, f := range complaintsIn(c) {
 				if f.isOwn() {
 					byRule[f.rule] = append(byRule[f.rule], f)
 				}
 			}
 		}
 	}
-	var lessons []domain.Lesson
+	var findings []domain.Finding
 	for _, rule := range slices.Sorted(maps.Keys(byRule)) {
-		if l, ok := lesson(p, rule, byRule[rule]); ok {
-			lessons = append(lessons, l)
+		found := find(p, rule, byRule[rule])
+		if found.message == "" {
+			continue
 		}
+		f := domain.Finding{
+			Claim:    domain.Claim{Kind: domain.Pitfall, Subject: rule, Cause: found.message},
+			Sessions: found.support.Roots, Evidence: observe.Cite(domain.Failure, found.moments), Guard: found.failedGuard(),
+		}
+		if f.Guard == "" {
+			f.Lesson = found.lesson()
+		}
+		findings = append(findings, f)
 	}
-	return lessons
+	return findings
 }
 
-func lesson(p *observe.Project, rule string, findings []finding) (domain.Lesson, bool) {
-	message, findings := commonMessage(findings)
-	var moments []observe.Moment
+func find(p *observe.Project, rule string, complaints []complaint) pitfall {
+	found := pitfall{rule: rule}
+	found.message, found.complaints = commonMessage(complaints)
 	heads, linted := observe.Tally{}, observe.Roots{}
-	for _, f := range findings {
-		moments = append(moments, f.call.Moment)
+	for _, f := range found.complaints {
+		found.moments = append(found.moments, f.call.Moment)
 		for _, s := range f.call.Work() {
 			if s.MayLint() {
 				heads.Add(s.Head, f.call.Moment)
@@ -145,39 +71,81 @@ func lesson(p *observe.Project, rule string, findings []finding) (domain.Lesson,
 			}
 		}
 	}
-	support := p.Support(moments)
-	// A compiler's or a test's complaints are the ordinary work of editing.
-	head, _ := heads.Top()
-	if !support.Stands || support.Roots < 2+min(support.Among/20, 2) || len(linted) < 2 || aboutWaivers.MatchString(rule) {
-		return domain.Lesson{}, false
+	found.head, _ = heads.Top()
+	found.linted, found.support = len(linted), p.Support(found.moments)
+	return found
+}
+
+var (
+	// mistakes matches the rules and messages of code that is plainly wrong, whichever tool reports it.
+	mistakes = lazy.MustCompile(`(?i)^(?:arg-type|assignment|attr-defined|call-arg|call-overload|index|misc|name-defined|operator|return-value|union-attr) |` +
+		`undefined name|is not defined|incompatible type`)
+	// slips matches the rules and messages of leftovers, of layout, and of comments that switch rules off.
+	slips = lazy.MustCompile(`(?i)nolint|noqa|unused|never used|not used|\bformat|prettier|\bg(?:ci|ofmt|ofumpt|oimports)\b|sort(?:ed)?\b|organi[sz]e|indent|whitespace|blank line`)
+)
+
+func (f pitfall) failedGuard() domain.Guard {
+	switch text := f.rule + " " + f.message; {
+	case !f.support.Stands || f.support.Roots < min(threshold.Sessions+f.support.Among/threshold.PitfallSessionsPer, threshold.PitfallSessionsAtMost):
+		return guard.TooFewSessions
+	case f.linted < threshold.Sessions || mistakes.MatchString(text):
+		return guard.NotLint
+	case slips.MatchString(text):
+		return guard.Unforeseeable
 	}
-	l := support.Lesson(domain.Pitfall, rule)
-	l.Task, l.Program, l.Cause, l.Remedy = string(observe.Lint), head, message, rule
-	l.Text = "Do not trip " + skillmd.Code(rule) + ": " + skillmd.Code(message) + "."
-	if example := usualMend(findings); example != "" && !observe.Mentions(message, "use") {
+	return ""
+}
+
+func (f pitfall) lesson() domain.Lesson {
+	l := f.support.Lesson(domain.Pitfall, f.rule)
+	l.Task, l.Program, l.Cause, l.Remedy, l.Evidence = string(observe.Lint), f.head, f.message, f.rule, observe.Cite(domain.Failure, f.moments)
+	// A message that was cut in the middle of a phrase shows where.
+	shown := f.message
+	pieces := strings.Split(f.message, observe.Gap)
+	if _, rest, _ := strings.Cut(f.complaints[0].message, pieces[len(pieces)-1]); strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " (") {
+		shown += " " + observe.Gap
+	}
+	if before, _, found := strings.Cut(f.complaints[0].message, pieces[0]); found && before != "" {
+		shown = observe.Gap + " " + shown
+	}
+	l.Text = "Do not trip " + skillmd.Code(f.rule) + ": " + skillmd.Code(shown) + "."
+	if example := usualMend(f.complaints); example != "" && !observe.Mentions(f.message, "use") {
 		l.Text += " Write it as in " + skillmd.Code(example) + "."
 	}
-	if mark := usualWaiver(rule, findings); mark != "" {
+	if mark := usualWaiver(f.rule, f.complaints); mark != "" {
 		l.Text += " Only where it is deliberate, mark it " + skillmd.Code(mark) + " and give the reason."
 	}
-	l.Evidence = observe.Cite(domain.Failure, moments)
-	return l, true
+	return l
 }
 
 // particulars matches the names, quotations and numbers in a message.
 var particulars = lazy.MustCompile("(?:\\ban? )?`[^`]*`|'[^']*'|\"[^\"]*\"|\\([^)]*\\)+|\\S*(?:\\w[./_]\\w|[a-z][A-Z]|\\d)\\S*")
 
-// commonMessage returns the wording that most roots saw, less its particulars, and the findings that have it.
-func commonMessage(findings []finding) (string, []finding) {
+// commonMessage returns the wording that most roots saw, less its particulars, and the complaints that have it.
+func commonMessage(complaints []complaint) (string, []complaint) {
 	wordings := observe.Tally{}
-	having := map[string][]finding{}
-	for _, f := range findings {
+	having := map[string][]complaint{}
+	// A name that all sessions saw, such as that of a forbidden function, is part of the rule.
+	names, roots := observe.Tally{}, observe.Roots{}
+	for _, f := range complaints {
+		roots[f.call.Session.Root] = true
+		for _, name := range particulars.FindAllString(f.message, -1) {
+			names.Add(name, f.call.Moment)
+		}
+	}
+	generalise := func(name string) string {
+		if len(names[name]) == len(roots) && strings.HasPrefix(name, "`") {
+			return name
+		}
+		return observe.Gap
+	}
+	for _, f := range complaints {
 		message := strings.Join(strings.Fields(f.message), " ")
-		general := strings.ReplaceAll(particulars.ReplaceAllString(message, observe.Gap), observe.Gap+" "+observe.Gap, observe.Gap)
+		general := strings.ReplaceAll(particulars.ReplaceAllStringFunc(message, generalise), observe.Gap+" "+observe.Gap, observe.Gap)
 		opening, _, _ := strings.Cut(general, ": ")
 		clause, _, _ := strings.Cut(general, ", ")
 		for _, wording := range []string{message, general, opening, clause} {
-			if wording = strings.Trim(wording, " .:,-"+observe.Gap); strings.Count(wording, " ") >= 1+strings.Count(wording, observe.Gap) && len(wording) <= 140 {
+			if wording = strings.Trim(wording, " .:,-"+observe.Gap); isReadable(wording) {
 				wordings.Add(wording, f.call.Moment)
 				having[wording] = append(having[wording], f)
 			}
@@ -187,18 +155,15 @@ func commonMessage(findings []finding) (string, []finding) {
 	_, most := wordings.Top()
 	best := ""
 	for _, wording := range slices.Sorted(maps.Keys(wordings)) {
-		if 10*len(wordings[wording]) >= 8*most && observe.Telling(wording) > observe.Telling(best) {
+		if threshold.Reaches(len(wordings[wording]), most, threshold.PitfallWording) && observe.Telling(wording) > observe.Telling(best) {
 			best = wording
 		}
 	}
 	return best, having[best]
 }
 
-// Findings returns what the miner finds.
-func Findings(p *observe.Project) []domain.Finding {
-	var findings []domain.Finding
-	for _, l := range Lessons(p) {
-		findings = append(findings, domain.FindingOf(l))
-	}
-	return findings
+// isReadable reports whether enough of a message is left to make sense of.
+func isReadable(wording string) bool {
+	gaps := strings.Count(wording, observe.Gap)
+	return len(strings.Fields(wording))-gaps >= threshold.PitfallWords && gaps <= threshold.PitfallGaps && len(wording) <= threshold.PitfallMessageLength
 }

@@ -310,7 +310,7 @@ func weight(s step) int {
 	switch task := observe.TaskOf(s.Head); {
 	case task == observe.Release || s.Head == "git tag":
 		return releases
-	case task == observe.Commit || observe.Utilities[s.Program()]:
+	case task == observe.Commit || observe.Utilities[s.Program()] || slices.Contains(strings.Fields(s.Head), "git"):
 		return common
 	case task.Checks() || task == observe.Build:
 		return checks

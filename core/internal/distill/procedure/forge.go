@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/runnable"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
-
-const mostForged = 30
 
 // Forged is a skill that was drafted from one run.
 type Forged struct {
@@ -38,8 +37,8 @@ func Forge(p *observe.Project, ref domain.Ref) (f Forged, err error) {
 	steps, notes := mattered(session)
 	if len(steps) == 0 {
 		return f, errors.New("it has no command to draft from: it only read or edited, or its commands need a shell")
-	} else if len(steps) > mostForged {
-		return f, fmt.Errorf("it ran %d different commands, and a draft takes at most %d", len(steps), mostForged)
+	} else if len(steps) > threshold.ForgedSteps {
+		return f, fmt.Errorf("it ran %d different commands, and a draft takes at most %d", len(steps), threshold.ForgedSteps)
 	}
 	var prompts strings.Builder
 	for _, prompt := range session.Prompts {

@@ -6,41 +6,66 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/recipe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/runnable"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
-const (
-	mostSteps      = 8
-	mostParameters = 4
-)
-
-// procedure is the runs of one sequence of shapes, in order.
+// procedure is a finding: the runs of one sequence of shapes, in order.
 type procedure struct {
 	key     string
 	runs    [][]step
 	support observe.Support
 }
 
-// Lessons returns a lesson for each procedure, the longest first. No two share their own work, and none has a refuted step.
-func Lessons(p *observe.Project, refuted func(head string) bool) []domain.Lesson {
-	var lessons []domain.Lesson
-	taken := map[string]bool{}
+// Findings returns the sequences of commands that recur with an argument that varies, the longest first.
+// A sequence that shares its own work with a longer one is left out.
+func Findings(p *observe.Project, refuted func(head string) bool) []domain.Finding {
+	var findings []domain.Finding
+	taken, dropped := map[string]bool{}, map[string]bool{}
 	for _, found := range recurring(p) {
 		steps := found.runs[0]
-		if slices.ContainsFunc(steps, func(s step) bool { return taken[s.Head] || refuted(s.Head) }) {
+		if slices.ContainsFunc(steps, func(s step) bool { return taken[s.Head] }) {
 			continue
 		}
-		if l, ok := found.lesson(); ok && found.isUsual(p) {
-			lessons = append(lessons, l)
-			for _, s := range steps {
-				taken[s.Head] = weight(s) > checks || s.Head == lead(steps).Head
+		w, ok := found.workflow()
+		if !ok {
+			continue
+		}
+		f := domain.Finding{
+			Claim:    domain.Claim{Kind: domain.Recipe, Subject: strings.Join(w.Commands, ", "), Remedy: runnable.File},
+			Sessions: found.support.Roots, Evidence: found.evidence(), Guard: found.failedGuard(p, refuted),
+		}
+		if head := lead(steps).Head; f.Guard != "" {
+			if !dropped[head] {
+				findings, dropped[head] = append(findings, f), true
 			}
+			continue
+		}
+		f.Lesson = found.lesson(w)
+		findings = append(findings, f)
+		for _, s := range steps {
+			taken[s.Head] = weight(s) > checks
 		}
 	}
-	return lessons
+	return findings
+}
+
+func (p procedure) failedGuard(project *observe.Project, refuted func(head string) bool) domain.Guard {
+	steps := p.runs[0]
+	switch {
+	case slices.ContainsFunc(steps, func(s step) bool { return refuted(s.Head) }):
+		return guard.Objected
+	case !p.isUsual(project):
+		return guard.NotTheUsual
+	case slices.ContainsFunc(steps, func(s step) bool { return weight(s) > common && s.Program() != "git" && !recipe.HasName(s.Head) }):
+		return guard.NoPurpose
+	}
+	return ""
 }
 
 // stretches returns the steps of a session that passed one after another. What a
@@ -83,7 +108,7 @@ func recurring(p *observe.Project) []procedure {
 		for _, stretch := range stretches(session) {
 			for from, first := range stretch {
 				shapes := []string{first.shape}
-				for to := from + 1; to < min(len(stretch), from+mostSteps); to++ {
+				for to := from + 1; to < min(len(stretch), from+threshold.ProcedureSteps); to++ {
 					steps := stretch[from : to+1]
 					// The same command again is another round, and what an agent was told to do is no evidence.
 					if slices.ContainsFunc(steps[:len(steps)-1], func(s step) bool { return s.shape == stretch[to].shape && s.Program() != "git" }) ||
@@ -125,7 +150,7 @@ func (p procedure) isUsual(project *observe.Project) bool {
 	earlier := slices.DeleteFunc(slices.Clone(project.Steps(lead(p.runs[0]).Head)), func(s *observe.Step) bool {
 		return !s.Passed() || explores(s) || s.Call.Guided || s.Call.Time.After(p.support.Last)
 	})
-	return 2*p.support.Roots >= observe.CountRoots(observe.Moments(earlier))
+	return threshold.Reaches(p.support.Roots, observe.CountRoots(observe.Moments(earlier)), threshold.ProcedureUsual)
 }
 
 // draft makes a parameter of each value that varies.
@@ -146,47 +171,47 @@ func (p procedure) draft() (d *draft, ok bool) {
 		}
 	}
 	d.open(slots)
-	// Any agent checks and commits unaided. A procedure is the project's own work with an argument, or checks that share one.
+	// Any agent checks and commits unaided. A procedure is the project's own work with an argument.
 	own := slices.ContainsFunc(d.parameters, func(p parameter) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(p.steps)), func(i int) bool {
-			return weight(d.steps[i]) > checks || (weight(d.steps[i]) == checks && len(p.steps) > 1)
-		})
+		return slices.ContainsFunc(slices.Collect(maps.Keys(p.steps)), func(i int) bool { return weight(d.steps[i]) > checks })
 	})
-	return d, own && len(d.parameters) <= mostParameters
+	return d, own && len(d.parameters) <= threshold.ProcedureParameters
 }
 
-func (p procedure) lesson() (domain.Lesson, bool) {
+// workflow is false for a sequence that is not worth a file, or that the format would not take.
+func (p procedure) workflow() (Workflow, bool) {
 	d, ok := p.draft()
 	if !ok {
-		return domain.Lesson{}, false
+		return Workflow{}, false
 	}
 	w, err := d.workflow(false)
-	if err != nil || len(w.Heads) < 2 {
-		return domain.Lesson{}, false
-	}
-	l, leading := p.support.Lesson(domain.Recipe, "procedure", p.key), lead(d.steps)
-	l.Task, l.Program, l.Remedy = string(observe.TaskOf(leading.Head)), leading.Head, runnable.File
-	if weight(leading) == releases {
-		l.Task = string(observe.Release)
-	}
-	l.Commands, l.File = w.Commands, domain.File{Path: runnable.File, Content: w.File}
-	for i := range d.steps {
+	return w, err == nil && len(w.Heads) > 1
+}
+
+func (p procedure) evidence() []domain.Evidence {
+	var evidence []domain.Evidence
+	for i := range p.runs[0] {
 		for _, e := range observe.Cite(domain.Pass, p.moments(i)) {
-			if !slices.Contains(l.Evidence, e) {
-				l.Evidence = append(l.Evidence, e)
+			if !slices.Contains(evidence, e) {
+				evidence = append(evidence, e)
 			}
 		}
 	}
-	l.Text = skillmd.Code(leading.Head) + " and the steps that go with it are in " +
-		skillmd.Code(runnable.File) + ": `knack skill run` runs them, given the " + strings.Join(w.Parameters, " and ") + "."
-	return l, true
+	return evidence
 }
 
-// Findings returns what the miner finds.
-func Findings(p *observe.Project, refuted func(head string) bool) []domain.Finding {
-	var findings []domain.Finding
-	for _, l := range Lessons(p, refuted) {
-		findings = append(findings, domain.FindingOf(l))
+func (p procedure) lesson(w Workflow) domain.Lesson {
+	l, leading := p.support.Lesson(domain.Recipe, "procedure", p.key), lead(p.runs[0])
+	l.Task, l.Program, l.Remedy = string(observe.TaskOf(leading.Head)), leading.Head, runnable.File
+	l.Commands, l.File, l.Evidence = w.Commands, domain.File{Path: runnable.File, Content: w.File}, p.evidence()
+	shown := make([]string, len(w.Commands))
+	for i, command := range w.Commands {
+		shown[i] = skillmd.Code(command)
 	}
-	return findings
+	l.Text = "These steps go together: "
+	if weight(leading) == releases {
+		l.Task, l.Text = string(observe.Release), "When asked to release, run "
+	}
+	l.Text += strings.Join(shown, ", then ") + ". `knack skill run` runs them from " + skillmd.Code(runnable.File) + "."
+	return l
 }

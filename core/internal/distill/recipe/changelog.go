@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -21,7 +23,7 @@ const (
 )
 
 // changelog finds the file in which changes are recorded, and when that is done.
-func changelog(p *observe.Project) []domain.Lesson {
+func changelog(p *observe.Project) []domain.Finding {
 	changing, records := observe.Roots{}, observe.Tally{}
 	var beside, releasing []observe.Moment
 	for _, s := range p.Sessions {
@@ -30,10 +32,10 @@ func changelog(p *observe.Project) []domain.Lesson {
 			continue
 		}
 		changesCode := slices.ContainsFunc(s.Edits, func(e observe.Edit) bool { return path.Ext(e.Path) != ".md" && !path.IsAbs(e.Path) })
+		releases := sync.OnceValue(func() bool { return looksAtTags(s) || setsVersion(s) })
 		if changesCode {
 			changing[s.Root] = true
 		}
-		releases := sync.OnceValue(func() bool { return looksAtTags(s) })
 		for _, e := range s.Edits {
 			record := changeRecord.FindString(e.Path)
 			if record == "" {
@@ -47,26 +49,28 @@ func changelog(p *observe.Project) []domain.Lesson {
 		}
 	}
 	record, roots := records.Top()
-	lesson := func(moments []observe.Moment, text string) []domain.Lesson {
-		support := p.Support(moments)
-		if !support.Stands {
-			return nil
-		}
-		l := support.Lesson(domain.Recipe, "changelog", text)
-		l.Task, l.Program, l.Remedy, l.Text, l.Evidence = string(observe.Commit), "git commit", record, text, observe.Cite(domain.Pass, moments)
-		return []domain.Lesson{l}
-	}
+	found, text := custom{subject: "git commit", way: record, moments: beside}, "Add an entry to "+skillmd.Code(record)+" "+withChange
 	switch n := observe.CountRoots(beside); {
-	case n >= 3 && 3*n >= len(changing): // not every change is one that users would notice
-		return lesson(beside, "Add an entry to "+skillmd.Code(record)+" "+withChange)
-	case 2*observe.CountRoots(releasing) >= roots && 10*n < len(changing):
-		return lesson(releasing, "Leave "+skillmd.Code(record)+" "+atRelease)
+	case n >= threshold.CustomSessions && threshold.Reaches(n, len(changing), threshold.ChangelogKept):
+	case threshold.Reaches(observe.CountRoots(releasing), roots, threshold.ChangelogAtRelease) &&
+		len(changing)-observe.CountRoots(releasing) >= threshold.Sessions && !threshold.Reaches(n, len(changing), threshold.ChangelogStray):
+		found.moments, text = releasing, "Leave "+skillmd.Code(record)+" "+atRelease
+	default:
+		found.guard = guard.NotTheUsual
 	}
-	return nil
+	found.support = p.Support(found.moments)
+	return found.finding(text, "changelog", text)
 }
 
 var sinceTag = lazy.MustCompile(`\bgit (?:tag|describe|log [^|;&]*\d\.\d+\.\.)`)
 
 func looksAtTags(s *observe.Session) bool {
 	return slices.ContainsFunc(s.Calls, func(c *observe.Call) bool { return sinceTag.MatchString(c.Script) })
+}
+
+// setsVersion reports whether a session gave the project a new version, outside its documents.
+func setsVersion(s *observe.Session) bool {
+	return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool {
+		return path.Ext(e.Path) != ".md" && slices.ContainsFunc(e.Added(), newVersion.MatchString)
+	})
 }

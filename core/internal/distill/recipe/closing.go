@@ -5,129 +5,108 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
-// Closing is the Task of a project's closing check.
+// Closing is the Task of a line that lists a project's checks.
 const Closing = "closing"
 
-var checkOrder = []observe.Task{observe.Format, observe.Lint, observe.Test}
-
-// check is a recipe with the runs of it that ended a change.
-type check struct {
-	recipe
-	final []*observe.Step
-	// last holds the last such run in each root.
-	last map[string]*observe.Step
+// isMainCheck reports whether the way is the plain form of a check, short enough to be listed with others.
+func (w *way) isMainCheck() bool {
+	return w.purpose.isCheck() && !w.narrow && len(w.spelling.placeholders) == 0 && len(w.spelling.text) <= threshold.CheckLength &&
+		(w.suite == "" || (w.purpose == testing && w.suite == "unit")) && (w.purpose != building || !isKnown(w.head))
 }
 
-// finalChecks returns the checks that many sessions pass after their last edit, the most used first.
-func finalChecks(p *observe.Project, recipes []recipe) []check {
-	var checks []check
-	closers := observe.Roots{}
-	for _, r := range recipes {
-		c := check{recipe: r, last: map[string]*observe.Step{}}
-		final := slices.DeleteFunc(slices.Clone(r.passed), func(s *observe.Step) bool { return !r.task.Checks() || !isFinal(s) || filterOf(s) != "" })
-		// Where sessions do not check the whole project, they may agree on a part of it.
-		if c.final = slices.DeleteFunc(slices.Clone(final), func(s *observe.Step) bool { return !isWhole(s) }); !established(p.Support(observe.Moments(c.final))) {
-			c.final = final
-		}
-		for _, s := range c.final {
-			c.last[s.Call.Session.Root], closers[s.Call.Session.Root] = s, true
-		}
-		if established(p.Support(observe.Moments(c.final))) {
-			checks = append(checks, c)
-		}
+// listed returns those of the checks that enough sessions run, in the order in which to run them.
+// It returns none unless there are two, and one of them is the project's own.
+func listed(checks []*way) []*way {
+	most := 0
+	for _, w := range checks {
+		most = max(most, w.support.Roots)
 	}
-	slices.SortStableFunc(checks, func(a, b check) int { return cmp.Compare(len(b.last), len(a.last)) })
-	return slices.DeleteFunc(checks, func(c check) bool { return 5*len(c.last) < len(closers) })
-}
-
-// beside counts the roots that ended with both checks, and those of them in which c came later.
-func (c check) beside(other check) (both, later int) {
-	for root, s := range c.last {
-		if o := other.last[root]; o != nil {
-			if both++; s.Call.Time.After(o.Call.Time) || (s.Call == o.Call && slices.Index(s.Call.Steps, s) > slices.Index(s.Call.Steps, o)) {
-				later++
-			}
+	all := slices.Clone(checks)
+	checks = slices.DeleteFunc(checks, func(w *way) bool {
+		share := threshold.CheckUsed
+		if w.purpose == building && w.part == "" {
+			share = threshold.BuildUsed
 		}
-	}
-	return both, later
-}
-
-// isFullerThan compares two ways to do one check. The project's own task is fuller
-// than the bare tool, and of two tasks the one that sessions run later is.
-func (c check) isFullerThan(other check) bool {
-	if c.isTask() != other.isTask() {
-		return c.isTask() && 2*len(c.last) >= len(other.last)
-	}
-	both, later := c.beside(other)
-	return both > 1 && 3*later > 2*both
-}
-
-// gate picks the checks that together end a change. Two linters that are seldom run together are two ways to run one.
-func gate(checks []check) []check {
-	var picked []check
-	for _, c := range checks {
-		i := slices.IndexFunc(picked, func(other check) bool {
-			both, _ := c.beside(other)
-			return other.task == c.task && (c.task != observe.Lint || (2*both < len(c.last) && !isKnown(c.final[0]) && !isKnown(other.final[0]) && c.plainLabel() == other.plainLabel()))
+		isInPlain := w.suite != "" && slices.ContainsFunc(all, func(plain *way) bool {
+			return plain.purpose == testing && plain.suite == "" && plain.part == w.part && plain.own
 		})
-		if i < 0 {
-			picked = append(picked, c)
-		} else if c.isFullerThan(picked[i]) {
-			picked[i] = c
-		}
-	}
-	slices.SortStableFunc(picked, func(a, b check) int { return slices.Index(checkOrder, a.task) - slices.Index(checkOrder, b.task) })
-	return picked
-}
-
-// closingCheck says what to run before a change is called done, less what the project's instructions say already.
-func closingCheck(p *observe.Project, recipes []recipe, objections observe.Objections, documented func(command string) bool) []domain.Lesson {
-	checks := gate(finalChecks(p, recipes))
-	var all []observe.Moment
-	var commands, shown []string
-	var evidence []domain.Evidence
-	for _, c := range checks {
-		f := variant{passed: c.final}.form(objections)
-		if f.Parameters > 0 || documented(f.Command) {
-			continue
-		}
-		commands, shown = append(commands, f.Command), append(shown, skillmd.Code(f.Command))
-		all, evidence = append(all, observe.Moments(c.final)...), observe.Led(f.Step.Call.Evidence(domain.Pass), evidence)
-	}
-	if len(commands) < 2 {
+		return isInPlain || !threshold.Reaches(w.support.Roots, most, share)
+	})
+	checks = checks[:min(len(checks), threshold.RecipeCommands)]
+	if len(checks) < 2 || !slices.ContainsFunc(checks, func(w *way) bool { return !w.isGuessable() }) {
 		return nil
 	}
-	l := p.Support(all).Lesson(domain.Recipe, Closing)
-	l.Task, l.Commands = Closing, commands
-	l.Text = "Run " + strings.Join(shown, ", then ") + ", and see each exit 0. A pipe into `tail` hides the exit code."
-	l.Evidence = observe.Cite(domain.Pass, all)
-	for _, e := range evidence {
-		l.Evidence = observe.Led(e, l.Evidence)
-	}
-	return []domain.Lesson{l}
+	slices.SortStableFunc(checks, func(a, b *way) int {
+		return cmp.Or(cmp.Compare(a.place(), b.place()), cmp.Compare(a.purpose, b.purpose), cmp.Compare(a.head, b.head))
+	})
+	return checks
 }
 
-// isFinal reports whether a step came after edits, and no more followed before the next commit or the session's end.
-func isFinal(s *observe.Step) bool {
-	session := s.Call.Session
-	end := len(session.Edits)
-	for _, c := range session.Calls[s.Call.Index:] {
-		if c.Edits > s.Call.Edits || slices.ContainsFunc(c.Steps, isCommit) {
-			end = c.Edits
-			break
+// closingCheck gives the checks of the whole project in one line.
+func (b *book) closingCheck() {
+	if b.closing = listed(b.pick(func(w *way) bool { return w.isMainCheck() && w.part == "" })); b.closing == nil {
+		return
+	}
+	text, ways := "Check a change with "+list(shown(b.closing), "and")+".", slices.Clone(b.closing)
+	// That the same command takes a file is too little for a line of its own.
+	for _, w := range b.pick((*way).takesOneFile) {
+		if slices.ContainsFunc(b.closing, func(whole *way) bool { return whole.head == w.head && whole.spelling.unusual >= w.spelling.unusual }) {
+			text, ways = text+" "+w.label()+": "+skillmd.Code(w.spelling.text)+".", append(ways, w)
 		}
 	}
-	return s.Call.Edits > 0 && s.Call.Edits == end
+	l := b.add(text, ways, Closing)
+	l.Task, l.Program = Closing, ""
 }
 
-// isWhole reports whether a step checks the whole project.
-func isWhole(s *observe.Step) bool {
-	return !slices.ContainsFunc(s.Args, func(a observe.Arg) bool {
-		return filterFlags[a.Flag] || (a.IsOperand() && strings.Trim(a.Value.Text, "./") != "")
+// partChecks gives the checks of single packages and folders in one line.
+func (b *book) partChecks() {
+	b.drop(guard.Repeated, func(w *way) bool {
+		return w.part != "" && w.spelling.example.scope.Flag == "" && slices.ContainsFunc(b.closing, func(whole *way) bool { return whole.head == w.head })
 	})
+	if checks := listed(b.pick(func(w *way) bool { return w.isMainCheck() && w.part != "" })); checks != nil {
+		l := b.add("Check the part that you changed: "+strings.Join(shown(checks), ", ")+".", checks, Closing, "parts")
+		l.Task, l.Program = Closing, ""
+	}
+	// One part's check is not worth a line beside the same check of the whole.
+	whole := slices.Concat(b.closing, b.pick(func(w *way) bool { return w.part == "" && !w.narrow }))
+	b.drop(guard.NotTheUsual, func(w *way) bool {
+		return w.part != "" && w.suite == "" && slices.ContainsFunc(whole, func(other *way) bool { return other.head == w.head })
+	})
+}
+
+// fileChecks gives the checks that sessions run only on the files that they changed in one line.
+func (b *book) fileChecks() {
+	if checks := listed(b.pick(func(w *way) bool { return w.narrow && w.purpose < building && w.suite == "" })); checks != nil {
+		l := b.add("Check the files that you changed with "+list(shown(checks), "and")+".", checks, Closing, "files")
+		l.Task, l.Program = Closing, ""
+	}
+}
+
+// shown returns each way as code, with what it runs in turn.
+func shown(ways []*way) []string {
+	texts := make([]string, len(ways))
+	for i, w := range ways {
+		texts[i] = skillmd.Code(w.spelling.text) + w.note()
+	}
+	return texts
+}
+
+// list joins words as prose does.
+func list(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
+}
+
+// Lists reports whether a lesson is a list of checks, and gives a head that is the project's own.
+func Lists(l domain.Lesson, head string) bool {
+	return l.Task == Closing && strings.TrimSpace(head) != "" && !isKnown(head) &&
+		slices.ContainsFunc(l.Commands, func(command string) bool { return strings.Contains(" "+command+" ", " "+head+" ") })
 }

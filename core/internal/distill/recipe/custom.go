@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -21,8 +23,6 @@ var (
 	heredocStart = lazy.MustCompile(`^\$\(cat <<.*\n`)
 )
 
-func isCommit(s *observe.Step) bool { return s.Head == "git commit" }
-
 // valueOf returns the word after the first of the flags, less the opening of a here-document, or "".
 func valueOf(s *observe.Step, flags ...string) string {
 	for i, w := range s.Words[:len(s.Words)-1] {
@@ -33,16 +33,45 @@ func valueOf(s *observe.Step, flags ...string) string {
 	return ""
 }
 
-// custom is how sessions did one thing, such as naming a commit.
+// custom is a finding: the way in which sessions do one thing, such as naming a commit.
 type custom struct {
+	// subject is the command that does the thing.
+	subject, way string
+	moments      []observe.Moment
+	support      observe.Support
+	guard        domain.Guard
+}
+
+// finding returns the custom, with text as its line unless a guard drops it. Claim identifies it.
+func (c custom) finding(text string, claim ...string) []domain.Finding {
+	if len(c.moments) == 0 {
+		return nil
+	}
+	f := domain.Finding{
+		Claim:    domain.Claim{Kind: domain.Recipe, Subject: c.subject, Remedy: strings.TrimSpace(c.way)},
+		Sessions: c.support.Roots, Evidence: observe.Cite(domain.Pass, c.moments), Guard: c.guard,
+	}
+	if !c.support.Stands {
+		f.Guard = guard.TooFewSessions
+	}
+	if f.Guard == "" {
+		l := c.support.Lesson(domain.Recipe, claim...)
+		l.Task, l.Program, l.Remedy, l.Text, l.Evidence = string(observe.Commit), c.subject, f.Remedy, text, f.Evidence
+		f.Lesson = l
+	}
+	return []domain.Finding{f}
+}
+
+// poll counts the ways in which sessions did one thing.
+type poll struct {
 	doing observe.Roots
 	ways  observe.Tally
 	steps map[string][]observe.Moment
 }
 
 // survey reads the ways in which steps did a thing. A step for which ways returns nil did not do it.
-func survey(steps []*observe.Step, ways func(*observe.Step) []string) custom {
-	c := custom{observe.Roots{}, observe.Tally{}, map[string][]observe.Moment{}}
+func survey(steps []*observe.Step, ways func(*observe.Step) []string) poll {
+	c := poll{observe.Roots{}, observe.Tally{}, map[string][]observe.Moment{}}
 	for _, s := range steps {
 		if s.Outside {
 			continue
@@ -59,23 +88,24 @@ func survey(steps []*observe.Step, ways func(*observe.Step) []string) custom {
 	return c
 }
 
-func (c custom) isUsual(way string) bool {
-	return len(c.ways[way]) > 1 && 10*len(c.ways[way]) >= 7*len(c.doing)
+func (c poll) isUsual(way string) bool {
+	return len(c.ways[way]) >= threshold.Sessions && threshold.Reaches(len(c.ways[way]), len(c.doing), threshold.CustomKept)
 }
 
-// lesson returns the way that most sessions took, if there is one, in the words that say gives it.
-func (c custom) lesson(p *observe.Project, program string, say func(way string) string) []domain.Lesson {
+// finding returns the way that most sessions took, in the words that say gives it. Say returns "" for a way that is obvious.
+func (c poll) finding(p *observe.Project, subject string, say func(way string) string) []domain.Finding {
 	way, _ := c.ways.Top()
 	text := say(way)
-	moments := slices.DeleteFunc(c.steps[way], func(m observe.Moment) bool { return m.WasTold(text) })
-	support := p.Support(moments)
-	if !support.Stands || support.Roots < 3 || !c.isUsual(way) {
-		return nil
+	found := custom{subject: subject, way: way, moments: slices.DeleteFunc(c.steps[way], func(m observe.Moment) bool { return m.WasTold(text) })}
+	switch found.support = p.Support(found.moments); {
+	case found.support.Roots < threshold.CustomSessions:
+		found.guard = guard.TooFewSessions
+	case !c.isUsual(way):
+		found.guard = guard.NotTheUsual
+	case text == "":
+		found.guard = guard.Obvious
 	}
-	l := support.Lesson(domain.Recipe, "custom", program)
-	l.Task, l.Program, l.Remedy, l.Text = string(observe.Commit), program, strings.TrimSpace(way), text
-	l.Evidence = observe.Cite(domain.Pass, moments)
-	return []domain.Lesson{l}
+	return found.finding(text, "custom", subject)
 }
 
 // byType is the way of starting a name with the type of its change.
@@ -94,9 +124,9 @@ func prefixOf(text string) []string {
 }
 
 // commitSubject finds the prefix that most sessions give their commits, and perhaps their pull requests.
-func commitSubject(p *observe.Project) []domain.Lesson {
+func commitSubject(p *observe.Project) []domain.Finding {
 	titles := survey(pullRequests(p), func(s *observe.Step) []string { return prefixOf(valueOf(s, "--title", "-t")) })
-	return survey(p.Steps("git commit"), func(s *observe.Step) []string { return prefixOf(subjectOf(s)) }).lesson(p, "git commit", func(prefix string) string {
+	return survey(p.Steps("git commit"), func(s *observe.Step) []string { return prefixOf(subjectOf(s)) }).finding(p, "git commit", func(prefix string) string {
 		what := "commit subjects"
 		if titles.isUsual(prefix) {
 			what += " and pull request titles"
@@ -117,7 +147,7 @@ func pullRequests(p *observe.Project) []*observe.Step {
 }
 
 // branchName finds the prefix that most sessions give their branches. An agent's own name is its habit, not the project's.
-func branchName(p *observe.Project) []domain.Lesson {
+func branchName(p *observe.Project) []domain.Finding {
 	return survey(slices.Concat(p.Steps("git checkout"), p.Steps("git switch")), func(s *observe.Step) []string {
 		name := valueOf(s, "-b", "-c")
 		prefix, _, found := strings.Cut(name, "/")
@@ -126,13 +156,13 @@ func branchName(p *observe.Project) []domain.Lesson {
 			return nil
 		case !found || strings.HasPrefix(s.Call.Session.Agent, prefix):
 			return []string{""}
-		case conventional.MatchString(prefix + ": "):
+		case prefix == "feature" || conventional.MatchString(prefix+": "):
 			return []string{byType}
 		}
 		return []string{prefix + "/"}
-	}).lesson(p, "git branch", func(prefix string) string {
+	}).finding(p, "git branch", func(prefix string) string {
 		if prefix == byType {
-			return "Name a new branch by its type of change: `feat/<topic>`, `fix/<topic>` and so on."
+			return "" // agents name branches so unless they are told otherwise
 		}
 		return "Name a new branch " + skillmd.Code(prefix+"<topic>") + "."
 	})
@@ -140,7 +170,7 @@ func branchName(p *observe.Project) []domain.Lesson {
 
 // pullRequestLine finds a sentence that most pull requests carry. Headings, and
 // links such as an agent's own signature, come without being asked for.
-func pullRequestLine(p *observe.Project) []domain.Lesson {
+func pullRequestLine(p *observe.Project) []domain.Finding {
 	return survey(pullRequests(p), func(s *observe.Step) []string {
 		var lines []string
 		for line := range strings.Lines(strings.ReplaceAll(valueOf(s, "--body", "-b", "--description"), `\n`, "\n")) {
@@ -150,7 +180,7 @@ func pullRequestLine(p *observe.Project) []domain.Lesson {
 			lines = append(lines, line)
 		}
 		return lines
-	}).lesson(p, "gh pr create", func(line string) string {
+	}).finding(p, "gh pr create", func(line string) string {
 		return "Put this line in a pull request's description: " + skillmd.Code(line)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 )
@@ -14,7 +15,7 @@ import (
 var passCount = observe.MustCompile(`\b(\d+) pass(?:ed|ing)?\b`)
 
 // testsPassed returns the largest number of passing tests that a step reported, or 0.
-func testsPassed(s *observe.Step) int {
+func testsPassed(s use) int {
 	most := 0
 	for line := range strings.Lines(s.Call.Output) {
 		for _, m := range passCount.FindAll(line) {
@@ -25,56 +26,67 @@ func testsPassed(s *observe.Step) int {
 	return most
 }
 
-// filterOf returns how a step spells its filter, such as "-k" or "-- --grep", or "".
-func filterOf(s *observe.Step) string {
-	i := slices.IndexFunc(s.Args, func(a observe.Arg) bool { return filterFlags[a.Flag] })
+// filterOf returns how a use spells its filter, such as "-k" or "-- --grep", or "".
+func (c *command) filterOf(u use) string {
+	i := slices.IndexFunc(u.args, c.filters)
 	switch {
 	case i < 0:
 		return ""
-	case slices.ContainsFunc(s.Args[:i], func(a observe.Arg) bool { return a.Flag == "--" }):
-		return "-- " + s.Args[i].Flag
+	case slices.ContainsFunc(u.args[:i], func(a observe.Arg) bool { return a.Flag == "--" }):
+		return "-- " + u.args[i].Flag
 	}
-	return s.Args[i].Flag
+	return u.args[i].Flag
 }
 
-// idleFilter finds a filter that passes without doing its job: the runs that have it
-// report about as many tests as the whole runs nearest to them in time. Its Remedy is the filter.
-func (r recipe) idleFilter(p *observe.Project) (domain.Lesson, bool) {
-	const fewTests = 5
-	if r.task != observe.Test {
-		return domain.Lesson{}, false
+// idleFilter is a finding: a filter that passes without doing its job. The runs
+// that have it report about as many tests as the whole runs nearest to them in time.
+type idleFilter struct {
+	head, flag string
+	// instead is the spelling that works, if one was seen to.
+	instead string
+	moments []observe.Moment
+	support observe.Support
+}
+
+func (c *command) idleFilter(p *observe.Project, passed []use) (idleFilter, bool) {
+	filtered := where(passed, func(u use) bool { return c.filterOf(u) != "" })
+	if len(filtered) < threshold.Sessions {
+		return idleFilter{}, false
 	}
-	whole := slices.DeleteFunc(slices.Clone(r.passed), func(s *observe.Step) bool { return !isWhole(s) || testsPassed(s) < fewTests })
-	if len(whole) == 0 {
-		return domain.Lesson{}, false
-	}
+	whole := where(passed, func(u use) bool { return c.isWhole(u) && testsPassed(u) >= threshold.FilterSuite })
 	filters, idle, worked := observe.Tally{}, map[string][]observe.Moment{}, map[string]int{}
-	for _, s := range r.passed {
-		filter, n := filterOf(s), testsPassed(s)
-		if filter == "" || n == 0 {
+	for _, u := range filtered {
+		peers := where(whole, func(peer use) bool { return peer.part() == u.part() })
+		if len(peers) == 0 {
 			continue
 		}
-		nearest := slices.MinFunc(whole, func(a, b *observe.Step) int {
-			return cmp.Compare(a.Call.Time.Sub(s.Call.Time).Abs(), b.Call.Time.Sub(s.Call.Time).Abs())
+		nearest := slices.MinFunc(peers, func(a, b use) int {
+			return cmp.Compare(a.Call.Time.Sub(u.Call.Time).Abs(), b.Call.Time.Sub(u.Call.Time).Abs())
 		})
-		if 10*n < 8*testsPassed(nearest) {
+		switch filter, n := c.filterOf(u), testsPassed(u); {
+		case n == 0:
+		case threshold.Reaches(n, testsPassed(nearest), threshold.FilterIdle):
+			idle[filter] = append(idle[filter], u.Call.Moment)
+			filters.Add(filter, u.Call.Moment)
+		default:
 			worked[filter]++
-			continue
 		}
-		idle[filter] = append(idle[filter], s.Call.Moment)
-		filters.Add(filter, s.Call.Moment)
 	}
-	filter, _ := filters.Top()
-	support := p.Support(idle[filter])
-	if !support.Stands || 4*worked[filter] > len(idle[filter]) {
-		return domain.Lesson{}, false
-	}
-	l := support.Lesson(domain.Recipe, r.head, "idle", filter)
-	l.Program, l.Task, l.Remedy, l.Evidence = r.head, string(r.task), filter, observe.Cite(domain.Pass, idle[filter])
-	l.Text = "Do not pick tests with " + skillmd.Code(r.head+" "+filter) + ": the whole suite runs anyway."
+	flag, _ := filters.Top()
+	f := idleFilter{head: c.head, flag: flag, moments: idle[flag], support: p.Support(idle[flag])}
 	// One run is proof enough of the spelling that works, since the number of tests shows it.
-	if spelling := strings.TrimPrefix(filter, "-- "); worked[spelling] > 0 && len(idle[spelling]) == 0 {
-		l.Text += " Write " + skillmd.Code(r.head+" "+spelling) + "."
+	if spelling := strings.TrimPrefix(flag, "-- "); worked[spelling] > 0 && len(idle[spelling]) == 0 {
+		f.instead = spelling
 	}
-	return l, true
+	return f, f.support.Stands && threshold.Reaches(len(f.moments), len(f.moments)+worked[flag], threshold.FilterIdleRuns)
+}
+
+func (f idleFilter) finding() domain.Finding {
+	l := f.support.Lesson(domain.Recipe, f.head, "idle", f.flag)
+	l.Program, l.Task, l.Remedy, l.Evidence = f.head, string(observe.Test), f.flag, observe.Cite(domain.Pass, f.moments)
+	l.Text = "Do not pick tests with " + skillmd.Code(f.head+" "+f.flag) + ": the whole suite runs anyway."
+	if f.instead != "" {
+		l.Text += " Write " + skillmd.Code(f.head+" "+f.instead) + "."
+	}
+	return domain.FindingOf(l)
 }

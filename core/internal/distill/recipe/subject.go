@@ -16,7 +16,7 @@ type Convention struct {
 
 // CommitConvention returns a project's convention, if it has one.
 func CommitConvention(p *observe.Project) (Convention, bool) {
-	lessons := commitSubject(p)
+	lessons := domain.LessonsOf(commitSubject(p))
 	if len(lessons) == 0 {
 		return Convention{}, false
 	}
