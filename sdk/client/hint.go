@@ -16,7 +16,7 @@ type HintRequest struct {
 	Output  string `json:"output"`
 	// Status is how it ended. If it is empty, the output decides.
 	Status adapter.Status `json:"status,omitempty"`
-	// Session names the trajectory, if a cause is to be hinted only once in it.
+	// Session names the trajectory, if a failure is to be hinted only once in it.
 	Session string `json:"session,omitempty"`
 }
 

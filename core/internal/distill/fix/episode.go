@@ -214,7 +214,7 @@ func (e episode) claimOf(t trial, cause string) claim {
 	switch {
 	case t.statedIn(e.failed.Call):
 		return advised
-	case isMissing(e.failed, cause) && rewrites(t.step):
+	case notInstalled.MatchString(cause) && rewrites(t.step):
 		return noClaim // no formatter brings back a program
 	case repairs(t.step, e.failed) && (wantsRewrite.MatchString(cause) || !e.edited):
 		return repairsCheck

@@ -55,7 +55,7 @@ func sameJob(failed, s *observe.Step, missing bool) bool {
 	switch {
 	case strings.HasSuffix(failed.Head, " "+s.Head), isVersionOf(failed.Program(), s.Program()) && missing:
 		return true
-	case task == other && task != observe.Tool && task != observe.Commit:
+	case task == other && task != observe.Tool && task != observe.Commit && (sameProgram || mayRunSameTool(failed, s)):
 		return true
 	case task != other && task.Checks() && other.Checks() && (task == observe.Test || other == observe.Test):
 		return false // tests and linters are run side by side and look alike, but neither stands in for the other
@@ -65,13 +65,24 @@ func sameJob(failed, s *observe.Step, missing bool) bool {
 		(sameProgram || shared >= threshold.SubstituteWords || (task == other && shared == fewest))
 }
 
+// mayRunSameTool reports whether one of two different programs may run what the other does, as a task runner or a script may.
+// Otherwise they are for different parts of the project, even if both test or both format. An interpreter names what it runs.
+func mayRunSameTool(failed, s *observe.Step) bool {
+	delegates := func(s *observe.Step) bool {
+		return observe.RunsTasks(s.Program()) || strings.Contains(s.Words[0].Text, "/") || slices.ContainsFunc(strings.Fields(s.Head), observe.Launches)
+	}
+	return (!observe.IsInterpreter(failed.Program()) || observe.TaskOf(s.Head) == observe.Setup) && (delegates(failed) || delegates(s) || observe.TaskOf(s.Head) == observe.Setup)
+}
+
 // isVersionOf reports whether two programs differ only in a version, as python and python3 do.
 func isVersionOf(a, b string) bool {
 	return a != b && strings.TrimRight(a, "0123456789.") == strings.TrimRight(b, "0123456789.")
 }
 
 // isOtherVersion reports whether the fix is to run another version of the same program.
-func (f fix) isOtherVersion() bool { return f.kind == substitute && isVersionOf(f.cured[0].Program(), f.name) }
+func (f fix) isOtherVersion() bool {
+	return f.kind == substitute && isVersionOf(f.cured[0].Program(), f.name)
+}
 
 // sharedWords counts the words that two steps have in common, and those of the shorter one.
 // Programs, messages and inline scripts are left out, and a path counts as its last name.

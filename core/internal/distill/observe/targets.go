@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/knack/knack/core/internal/distill/shell"
 )
 
 // Target is a file or a folder that a step was run on.
@@ -82,7 +84,7 @@ func covers(limit, p string) bool {
 	return p == limit || (Under(limit, p) && !strings.Contains(p[len(limit):], "/."))
 }
 
-// Concerns reports whether a step's failure is about the given paths and no others. Every step concerns no paths.
+// Concerns reports whether a step's failure is about the given paths and no others. It is true if none are given.
 func (s *Step) Concerns(paths []string) bool {
 	if len(paths) == 0 {
 		return true
@@ -100,8 +102,17 @@ func (s *Step) Concerns(paths []string) bool {
 		}
 	}
 	// A run on the whole project concerns them if its output says so.
-	return inside || (!narrowed && slices.ContainsFunc(paths, func(limit string) bool { return strings.Contains(s.Call.Output, limit) }) &&
-		!slices.ContainsFunc(s.Call.Lines(), func(line string) bool {
-			return looksLikePath(line) && !slices.ContainsFunc(paths, func(limit string) bool { return covers(limit, path.Clean(line)) })
-		}))
+	whole := !inside && !narrowed && slices.ContainsFunc(paths, func(limit string) bool { return strings.Contains(s.Call.Output, limit) })
+	if !whole && !slices.ContainsFunc(s.Words, standsForMany) {
+		return inside
+	}
+	return (inside || whole) && !slices.ContainsFunc(s.Call.Lines(), func(line string) bool {
+		isListed := !strings.Contains(line, " ") && (inside || looksLikePath(line))
+		return isListed && !slices.ContainsFunc(paths, func(limit string) bool { return covers(limit, path.Clean(line)) })
+	})
+}
+
+// standsForMany reports whether a word stands for files that the command does not name.
+func standsForMany(w shell.Word) bool {
+	return w.Expands || w.Text == "." || strings.ContainsAny(w.Text, "*?{")
 }
