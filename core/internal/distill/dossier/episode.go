@@ -141,6 +141,9 @@ func (b builder) episode(e episode, cause string, withOutput bool, item *Item) s
 	if output := b.output(linesAbout(c, cause), 220); withOutput && len(output) > len(cause)+12 {
 		text += "\n    output: " + output
 	}
+	if reason := b.output(reasonBehind(c, cause), 160); withOutput && reason != "" {
+		text += "\n    also: " + reason
+	}
 	if said := b.replyTo(c.Moment, e.end()); b.isAbout(said, e, cause) && !b.Instructs(said) {
 		text += "\n    agent: " + b.brief(said, 220)
 	}
@@ -180,6 +183,21 @@ func linesAbout(c *observe.Call, cause string) []string {
 		return first(lines[i:], 3)
 	}
 	return nil
+}
+
+// reasonBehind returns the clearest error line of a call that the lines about a cause leave out. The last words of a hook or a runner seldom say why it failed.
+func reasonBehind(c *observe.Call, cause string) []string {
+	about := linesAbout(c, cause)
+	var reason []string
+	best := clarity(cause) - 20
+	for _, other := range c.Causes {
+		if score := clarity(other); score > best && observe.HasErrorWord(other) {
+			if line := first(linesAbout(c, other), 1); len(line) > 0 && !slices.Contains(about, line[0]) {
+				reason, best = line, score
+			}
+		}
+	}
+	return reason
 }
 
 // replyTo returns what the agent said soon after an event, before the person spoke again and before the event that has the ID until.

@@ -44,23 +44,30 @@ func (b builder) errors() []Item {
 	})
 	harmless := b.Project.Printers(causes)
 	var items []Item
-	shownUnder := map[*observe.Call][]string{}
+	shownUnder, quoted := map[*observe.Call][]string{}, map[string]bool{}
 	for _, cause := range causes {
 		calls := failures[cause]
 		isError := 2*len(harmless[cause]) < len(calls) && (observe.HasErrorWord(cause) || len(calls[0].Lines()) <= 4 && !culprit(calls[0], cause).Inspects())
-		if answered[cause] == 0 && (!isError || isShown(calls, shownUnder, roots, cause)) || b.Instructs(cause) {
+		// A hook or a runner ends many failures with the same words. One that recurs behind them is shown, unless an example has it.
+		isHidden := len(roots[cause]) > 1 && !quoted[cause]
+		if answered[cause] == 0 && (!isError || !isHidden && isShown(calls, shownUnder, roots, cause)) || b.Instructs(cause) {
 			continue
 		}
 		isDetail := answered[cause] == 0 && !slices.ContainsFunc(calls, func(c *observe.Call) bool { return len(shownUnder[c]) == 0 })
 		if isDetail && !observe.HasErrorWord(cause) {
 			continue
 		}
+		item, examples := b.error(cause, calls, isDetail)
+		if len(examples) == 0 {
+			continue
+		}
 		for _, c := range calls {
 			shownUnder[c] = append(shownUnder[c], cause)
 		}
-		item, telling := b.error(cause, calls, isDetail)
-		if item.Sessions == 1 && !telling {
-			continue
+		for _, e := range examples {
+			for _, printed := range e.failed.Call.Causes {
+				quoted[printed] = true
+			}
 		}
 		item.rank += float64(answered[cause])
 		if items = append(items, item); len(items) == mostErrors {
@@ -94,9 +101,9 @@ func clarity(cause string) int {
 // ofMachine matches the errors of a sandbox, a shell or a system's own utilities.
 var ofMachine = lazy.MustCompile(`(?i)operation not permitted|read-only file system|sandbox|no matches found|(?:illegal|invalid) option --|^sed: \d`)
 
-// error returns the item of a cause, and whether anything but edits or a retry cured it.
+// error returns the item of a cause and the episodes that it shows, or none if the error is not worth a place.
 // A detail is a cause whose failures are all shown under another too.
-func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item, bool) {
+func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item, []episode) {
 	var episodes []episode
 	var moments []observe.Moment
 	outcomes := map[outcome]observe.Roots{}
@@ -115,6 +122,10 @@ func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item
 	// An error that edits cure is mostly the agent's own bug.
 	telling := len(outcomes[changed]) + len(outcomes[prepared]) + len(outcomes[approved])
 	ordinary := len(outcomes[edited]) > telling
+	// The error of a single session earns a place by its cure, or by coming back when no code was at fault.
+	if item.Sessions == 1 && telling == 0 && (ordinary || len(calls) < 3) {
+		return item, nil
+	}
 	if item.rank = float64(item.Sessions) + float64(min(telling, item.Sessions))/2; ordinary {
 		item.rank = 0.6 * float64(item.Sessions)
 	} else if item.Sessions > 1 {
@@ -138,11 +149,12 @@ func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item
 	if isDetail {
 		item.rank *= 0.6
 	}
-	for i, e := range mostTelling(episodes, shown) {
+	examples := mostTelling(episodes, shown)
+	for i, e := range examples {
 		text += b.episode(e, cause, i == 0, &item)
 	}
 	item.Text = text
-	return item, telling > 0
+	return item, examples
 }
 
 // since says how often the very command that failed last has passed in later sessions, which shows whether the error is past.

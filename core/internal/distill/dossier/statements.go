@@ -272,7 +272,7 @@ func (b builder) phrases(all []Said, tools map[string]bool) []Item {
 		}
 		if len(examples) == 2 {
 			item.rank, item.Weight = 3+1.5*math.Log2(float64(item.Sessions)), 2
-			item.Text = fmt.Sprintf("(%s) “%s” recurs, as in %s", item.support(), pair, strings.Join(examples, " and "))
+			item.Text = fmt.Sprintf("(%s) a phrase recurs, as in %s", item.support(), strings.Join(examples, " and "))
 			items = append(items, item)
 		}
 	}
