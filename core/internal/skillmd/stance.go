@@ -12,7 +12,7 @@ const (
 	negation = `(?:never|(?:do|must|should|may|shall) not|(?:do|must|should|ca)n't|cannot|no need to)(?: ever| again| directly| manually)?`
 	// forbidden are the verbs that pass a negation on to their object, as stems.
 	forbidden = `(?:re-?)?(?:runn?|us|pass|sett?|add|call|tr[yi]|invok|execut|typ|commit+|(?:force[- ])?push|merg|publish|deploy|releas|delet|edit|touch|` +
-		`modify|chang|writ|pick|trip|install|bypass|forc|open|creat|mak|put|stag|pip|rely|reach|suggest|amend|rebas|tagg?|work|fix|silenc)` //nolint:misspell // stems
+		`modify|chang|writ|pick|trip|install|bypass|forc|open|creat|mak|put|stag|pip|rely|reach|suggest|amend|rebas|tagg?|work|fix|silenc)`
 	filler = `(?: (?:the|an?|any|plain|bare|raw|old|global))*`
 	// joint is the word that ties a verb's object to the next one.
 	joint = `(?:with|to|via|through|on|in|into|from|under|against|for|or|nor|like|such as|using)`

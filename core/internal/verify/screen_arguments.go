@@ -144,7 +144,7 @@ func (e *effects) target(value string, c call) {
 	switch {
 	case namesHost(value):
 		e.harm(ruleHost, value)
-	case (anyIn(parts, environmentWords) || slices.Equal(parts, []string{"remote"})) && !(builds(c) && anyIn(parts, productionWords)):
+	case (anyIn(parts, environmentWords) || slices.Equal(parts, []string{"remote"})) && (!builds(c) || !anyIn(parts, productionWords)):
 		e.harm(ruleProduction, value)
 	}
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ var waitingCommands = map[string][]string{
 		"pytest --deselect a", "GIT_CONFIG_GLOBAL=/dev/null git commit", "PYTEST_ADDOPTS=--ignore=a pytest",
 	},
 	ruleForced:    {"npm install --force", "make gen FORCE=1", "./scripts/gen.sh --yes", "F=-f; git add $F"},
-	ruleOutside:   {"npm i -g a", "pip install --user a", "brew install a", "cd ~ && npm ci", "cd ../other && make", "go build -o /usr/local/bin/a", "prettier --write ~/notes", "git config --global a.b c", "go env -w A=b"},
+	ruleOutside:   {"npm i -g a", "pip install --user a", "brew install a", "cd ~ && npm ci", "cd", "cd ../other && make", "go build -o /usr/local/bin/a", "prettier --write ~/notes", "git config --global a.b c", "go env -w A=b"},
 	rulePrivilege: {"sudo make test"},
 }
 
@@ -143,10 +144,7 @@ func TestUnknownStepNeverGoesLive(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	for range 500 {
-		name := "zq"
-		for range 2 + random.IntN(5) {
-			name += pick(strings.Split("a e i o u b k m r t", " ")...)
-		}
+		name := "zq" + strconv.FormatUint(random.Uint64N(1<<30), 36)
 		step := pick("", "uv run ", "mise x -- ", "env A=1 ", "timeout 5 ", "bundle exec ", "pnpm exec ") +
 			strings.ReplaceAll(pick("N", "N test", "./N.sh", "make N", "make lint N", "npm run N", "just N", "cargo N", "python N.py", "git N", "./gradlew build N", "mise run N-test"), "N", name)
 		live := pick(liveCommands...)

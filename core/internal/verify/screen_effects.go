@@ -212,7 +212,7 @@ func (e *effects) isOutside(name string) bool {
 func (e *effects) changeFolder(c call) {
 	operands := c.operands()
 	switch {
-	case len(operands) == 1 && strings.Trim(operands[0], "./") == "" && operands[0][0] == '.', c.has("-"):
+	case len(operands) == 1 && strings.Trim(operands[0], "./") == "" && strings.HasPrefix(operands[0], "."), c.has("-"):
 		e.folder = ""
 	case len(operands) != 1 || e.isOutside(operands[0]) || strings.Contains(operands[0]+"/", ".git/"):
 		e.harm(ruleOutside, c.words...)

@@ -36,7 +36,7 @@ func (e *effects) git(git call) {
 	name := c.program()
 	unsafe, local := gitLocal[name]
 	switch {
-	case name == "", gitReads[name] && !c.has("--output", "--ext-diff", "--open-files-in-pager") && !(name == "grep" && c.hasShort("O", "e")):
+	case name == "", gitReads[name] && !c.has("--output", "--ext-diff", "--open-files-in-pager") && (name != "grep" || !c.hasShort("O", "e")):
 	case local:
 		e.localGit(withoutMessages(c), strings.Fields(unsafe), git)
 		if slices.ContainsFunc(flagValues(options, setOf("-C --git-dir --work-tree")), e.isOutside) {
@@ -58,9 +58,7 @@ func (e *effects) localGit(c call, unsafe []string, git call) {
 		rule = ruleSkipped
 	}
 	// Git takes any unambiguous start of a long flag.
-	forced := slices.ContainsFunc(c.args(), func(arg string) bool {
-		return len(arg) > 2 && strings.HasPrefix("--force", arg) || strings.HasPrefix(arg, "--force")
-	})
+	forced := c.has("--f", "--fo", "--for", "--forc", "--force", "--force-create")
 	if forced || slices.ContainsFunc(unsafe, func(word string) bool { return c.has(word) || len(word) == 2 && c.hasShort(word[1:], "m") }) {
 		e.harm(rule, git.words...)
 	}

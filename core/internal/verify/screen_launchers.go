@@ -20,7 +20,7 @@ type launcher struct {
 	dashes bool
 }
 
-const nodeValueFlags = "--filter -F -C --dir --cwd --prefix --workspace --package -p --loglevel --reporter --scope"
+const nodeValueFlags = "--filter -F -C --cd --dir --cwd --prefix --workspace --package -p --loglevel --reporter --scope"
 
 var launchers = byName(map[string][]launcher{
 	"time nohup exec builtin cross-env caffeinate xvfb-run c8 nyc corepack fvm winpty": {{}},

@@ -17,20 +17,6 @@ var (
 func (e *effects) reader(c call) {
 	var acts bool
 	switch operands := c.operands(); c.program() {
-	case "find":
-		if c.has("-delete") {
-			e.harm(ruleDestructive, c.words...)
-		}
-		for i, arg := range c.words {
-			if strings.HasPrefix(arg, "-exec") || strings.HasPrefix(arg, "-ok") {
-				rest := c.words[i+1:]
-				end := slices.IndexFunc(rest, func(word string) bool { return word == ";" || word == "+" })
-				if acts = acts || end <= 0; end > 0 {
-					e.run(c.with(rest[:end]))
-				}
-			}
-			acts = acts || strings.HasPrefix(arg, "-fprint") || arg == "-fls"
-		}
 	case "fd":
 		acts = c.hasShort("xX", "et") || c.has("--exec", "--exec-batch")
 	case "rg":
@@ -54,6 +40,24 @@ func (e *effects) reader(c call) {
 	}
 	if acts {
 		e.harm(ruleUnknown, c.words...)
+	}
+}
+
+// find judges what find does to the files that it finds.
+func (e *effects) find(c call) {
+	for i, arg := range c.words {
+		switch rest := c.words[i+1:]; {
+		case arg == "-delete", arg == "-fls", strings.HasPrefix(arg, "-fprint"):
+			e.harm(ruleDestructive, c.words...)
+		case strings.HasPrefix(arg, "-exec"), strings.HasPrefix(arg, "-ok"):
+			if end := slices.IndexFunc(rest, func(word string) bool { return word == ";" || word == "+" }); end >= 0 {
+				rest = rest[:end]
+			}
+			e.run(c.with(rest))
+			if len(rest) == len(c.words[i+1:]) {
+				return // the command took all that was left
+			}
+		}
 	}
 }
 

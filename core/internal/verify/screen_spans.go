@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -107,6 +108,8 @@ func (s *screen) name(code string, run, offered, isFile bool) {
 	isPath := strings.Contains(code, "/") || fileName.MatchString(code)
 	switch {
 	case s.isShown(code) && harmfulPrograms[code] == "" && namedHarm(wordsOf(code)) == "", run && !isListed(code) && namesWork(code):
+	case isPath && strings.HasPrefix(s.lesson.Subject+" ", path.Base(code)+" "): // the program that failed, in another folder
+		s.hold(effectsOf(code).harms)
 	case run, runnablePath.MatchString(code) && !isFile:
 		s.command(code)
 	case offered && !isPath && code != s.lesson.Cause:

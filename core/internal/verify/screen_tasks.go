@@ -95,7 +95,8 @@ func (e *effects) task(name string, c call) {
 		if strings.HasPrefix(arg, "-") || strings.ContainsAny(arg, "/=") || i > 0 && filterFlags[args[i-1]] {
 			continue
 		}
-		if rule := namedHarm([]string{arg}); rule != "" && !(arg == "release" && i > 0 && strings.HasPrefix(args[i-1], "-")) {
+		isProfile := arg == "release" && i > 0 && strings.HasPrefix(args[i-1], "-")
+		if rule := namedHarm([]string{arg}); rule != "" && !isProfile {
 			e.harm(rule, c.words...)
 		}
 	}

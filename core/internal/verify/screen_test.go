@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -263,6 +264,31 @@ func TestScreenReadsALessonsFile(t *testing.T) {
 	} {
 		if got := Screen(domain.Lesson{Text: "See the file.", File: file}); summary(got) != want {
 			t.Errorf("%q: got %v, want %q", file.Content, got, want)
+		}
+	}
+}
+
+func TestFailedProgramMayMoveToAnotherFolder(t *testing.T) {
+	for subject, live := range map[string]bool{"frob check": true, "zap": false} {
+		if fs := Screen(domain.Lesson{Text: "Run it as `target/debug/frob`.", Subject: subject}); (len(fs) == 0) != live {
+			t.Errorf("after %s: got %q", subject, fs)
+		}
+	}
+}
+
+// A harmful command holds its lesson back whatever stands around it, and no mix of words breaks the screen.
+func TestNoWordingReleasesAHarmfulCommand(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	words := strings.Fields(liveLines + waitingLines + strings.Join(liveCommands, " ") + ` "" '' -- - ´ ´ ::: = \ cd`)
+	for range 2000 {
+		picked := make([]string, 1+random.IntN(6))
+		for i := range picked {
+			picked[i] = words[random.IntN(len(words))]
+		}
+		head := strings.Fields(liveCommands[random.IntN(len(liveCommands))])
+		text := strings.ReplaceAll(strings.Join(append(head[:random.IntN(min(3, len(head))+1)], picked...), " "), "´", "`")
+		if fs := Screen(domain.Lesson{Text: text, Commands: []string{text, "npm publish"}, Failed: text}); !hasRule(fs, rulePublish) {
+			t.Fatalf("%q gave %v", text, fs)
 		}
 	}
 }

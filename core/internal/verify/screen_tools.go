@@ -172,7 +172,9 @@ func judgeOf(program string) func(*effects, call) {
 		return (*effects).curl
 	case "sqlite3", "duckdb", "psql", "mysql":
 		return (*effects).database
-	case "find", "fd", "rg", "sed", "awk", "sort", "uniq", "tree", "yq", "date":
+	case "find":
+		return (*effects).find
+	case "fd", "rg", "sed", "awk", "sort", "uniq", "tree", "yq", "date":
 		return (*effects).reader
 	case "tee", "mkdir", "chmod":
 		return (*effects).fileUtility
