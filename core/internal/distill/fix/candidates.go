@@ -103,17 +103,22 @@ func (m *Miner) weigh(f *fix, episodes []episode) {
 	for _, s := range f.cured {
 		cured[s] = true
 	}
+	var met []observe.Moment
 	f.told = map[*observe.Step]bool{}
 	for _, e := range episodes {
 		if !cured[e.failed] && !f.isAbout(e.failed) && !missing {
 			continue
 		}
 		f.episodes, f.failures = append(f.episodes, e), append(f.failures, e.failed)
-		if end := e.end(); e.failed.Call.Guided || end.WasTold(f.token()) || end.WasTold(f.cause) {
+		if e.warned || e.end.WasTold(f.token()) {
 			f.told[e.failed] = true
 		}
+		// A skill holds for the whole session. A file that names the command takes away the cure, but the failure was real.
+		if !f.told[e.failed] || (!e.warned && !e.failed.Call.Session.End.WasTold(f.token())) {
+			met = append(met, e.failed.Call.Moment)
+		}
 	}
-	f.support, f.cures = m.project.Support(f.untold(f.failures)), observe.CountRoots(f.untold(f.cured))
+	f.met, f.support, f.cures = met, m.project.Support(met), observe.CountRoots(f.untold(f.cured))
 }
 
 // untold returns the moments of the steps at which the agent had not been given the remedy.

@@ -22,6 +22,9 @@ type episode struct {
 	edited bool
 	// tried is all that differed in the later attempt, or was run before it.
 	tried []trial
+	// end is when the agent had tried again or moved on, and warned says that by then it had been told of the error, as by a hint.
+	end    observe.Moment
+	warned bool
 }
 
 // trial is a remedy as it was tried.
@@ -57,8 +60,7 @@ func (e episode) unaided() bool {
 	return e.later != nil && !e.survived && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured || t.kind != runFirst })
 }
 
-// end returns the moment by which the agent had tried again, or had moved on.
-func (e episode) end() observe.Moment {
+func (e episode) endMoment() observe.Moment {
 	if e.later != nil {
 		return e.later.Call.Moment
 	}

@@ -96,7 +96,7 @@ func (f fix) claim() domain.Claim {
 }
 
 func (f fix) evidence() []domain.Evidence {
-	return slices.Concat(observe.Cite(domain.Failure, f.untold(f.failures)), observe.Cite(domain.Pass, observe.Moments(f.passes)))
+	return slices.Concat(observe.Cite(domain.Failure, f.met), observe.Cite(domain.Pass, observe.Moments(f.passes)))
 }
 
 // unanswered returns a finding for each error that several sessions met and that no fix speaks of.

@@ -77,7 +77,10 @@ func (m *Miner) followAll(calls []*observe.Call, cause string) []episode {
 	var episodes []episode
 	for _, step := range culprits(calls, cause) {
 		m.places[failure{step.Call, cause}] = len(episodes)
-		episodes = append(episodes, follow(step, cause))
+		e := follow(step, cause)
+		e.end = e.endMoment()
+		e.warned = step.Call.Guided || e.end.WasTold(cause)
+		episodes = append(episodes, e)
 	}
 	return episodes
 }
@@ -127,6 +130,8 @@ type fix struct {
 	// episodes are those that the fix cured or speaks of, failures their steps, and cured those of the steps that it cured.
 	episodes        []episode
 	failures, cured []*observe.Step
+	// met are the failures that count as evidence: no skill or hint had spoken of them.
+	met []observe.Moment
 	// failed holds all steps that failed with the cause, by their calls.
 	failed map[*observe.Call]*observe.Step
 	// shown are the steps that had the remedy in its cures, and passes are steps that had it and passed.

@@ -44,7 +44,7 @@ func (m *Miner) lesson(f fix) domain.Lesson {
 		l.Personal, l.Task = true, Shell
 	}
 	l.Evidence = slices.Concat(
-		observe.Cite(domain.Failure, f.untold(f.failures)),
+		observe.Cite(domain.Failure, f.met),
 		observe.Led(example.Step.Call.Evidence(domain.Pass), observe.Cite(domain.Pass, observe.Moments(f.passes))))
 	if q, ok := quirkOf(f.cause); ok && f.kind == respell {
 		l.Text, l.Cause = q.advice(f.shown), q.cause

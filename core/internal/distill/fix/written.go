@@ -179,7 +179,7 @@ func (m *Miner) knownSince(f fix, episodes []episode) time.Time {
 	var failures []observe.Moment
 	cured, stands := false, false
 	for _, e := range episodes {
-		if !stands && !f.told[e.failed] {
+		if !stands && !e.warned && !f.told[e.failed] {
 			failures = append(failures, e.failed.Call.Moment)
 			stands = m.project.Support(failures).Stands
 		}
