@@ -77,7 +77,7 @@ linters:
             - {pkg: github.com/knack/knack/plugins, desc: go through core}
             - {pkg: github.com/knack/knack/adapters, desc: go through core}
         pure-stages:
-          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/merge/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
+          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/merge/**", "**/core/internal/bullet/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
           deny:
             - {pkg: os, desc: this stage does no I/O}
             - {pkg: net/http, desc: this stage does no I/O}
@@ -107,6 +107,9 @@ linters:
         go-openai:
           files: ["!**/core/internal/model/*.go"]
           deny: [{pkg: github.com/sashabaranov/go-openai, desc: only model imports it}]
+        huh:
+          files: ["!**/cmd/knack/internal/cli/prompt.go"]
+          deny: [{pkg: charm.land, desc: only the prompts import it}]
         hnsw:
           files: ["!**/core/internal/index/*.go"]
           deny: [{pkg: github.com/coder/hnsw, desc: only index imports it}]
