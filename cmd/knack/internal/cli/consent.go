@@ -36,7 +36,7 @@ func (s *streams) sayLines(lessons []client.Lesson) {
 	var skill string
 	var waiting int
 	for _, l := range lessons {
-		if l.State == client.Review || l.Rewording != "" {
+		if waits(l) {
 			waiting++
 		}
 		if l.State != client.Live {
@@ -53,3 +53,6 @@ func (s *streams) sayLines(lessons []client.Lesson) {
 	}
 	s.say("`knack review` shows each with its evidence, to keep, edit or reject. `knack lesson list` lists them.")
 }
+
+// waits reports whether a lesson, or a rewording of it, waits for approval.
+func waits(l client.Lesson) bool { return l.State == client.Review || l.Rewording != "" }

@@ -97,7 +97,7 @@ func (s *streams) sayWhy(v client.SkillVersion) {
 
 // sayEvidence says what a lesson rests on.
 func (s *streams) sayEvidence(l client.Lesson) {
-	const shown = 6
+	const perRole = 3
 	s.say("  %s %s, from %s%s", l.Kind, l.ID, count(l.Sessions, "session"), modelsPart(l))
 	if tried := l.Worked + l.Failed; tried > 0 {
 		s.say("  since given to agents: it worked in %d of the %s that tried it", l.Worked, count(tried, "session"))
@@ -105,10 +105,16 @@ func (s *streams) sayEvidence(l client.Lesson) {
 	if l.Cause != "" {
 		s.say("  error: %s", oneLine(l.Cause))
 	}
-	for _, e := range l.Evidence[:min(len(l.Evidence), shown)] {
+	// Each role gets a share, so that a fix's failures do not crowd out its cure.
+	byRole, more := map[client.EvidenceRole]int{}, 0
+	for _, e := range l.Evidence {
+		if byRole[e.Role]++; byRole[e.Role] > perRole {
+			more++
+			continue
+		}
 		s.say("  %-9s %-10s %s/%s  %s", e.Role, day(e.Time), e.Agent, e.Trajectory, brief(e.Text, 100))
 	}
-	if more := len(l.Evidence) - shown; more > 0 {
+	if more > 0 {
 		s.say("  and %d more with --json", more)
 	}
 }

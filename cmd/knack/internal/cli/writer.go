@@ -118,7 +118,7 @@ func (s *streams) sayWaiting(result client.LearnResult, lessons []client.Lesson)
 	} else if result.Unwritten > 0 {
 		s.say("\n%s for the model to write.", waiting(result.Unwritten, "finding"))
 	}
-	if lines := slices.DeleteFunc(lessons, func(l client.Lesson) bool { return l.State != client.Review }); len(lines) > 0 {
+	if lines := slices.DeleteFunc(lessons, func(l client.Lesson) bool { return !waits(l) }); len(lines) > 0 {
 		s.say("\n%s for your approval: run `knack review`.", waiting(len(lines), "line"))
 	}
 }
