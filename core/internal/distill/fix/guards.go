@@ -220,7 +220,8 @@ func (f fix) isVague() bool {
 			telling++
 		}
 	}
-	return telling < threshold.FixTelling
+	// A change to the command itself is tied to the error by the retry, and needs less.
+	return telling == 0 || (telling < threshold.FixTelling && (f.kind == runFirst || f.kind == substitute))
 }
 
 // isUnclear reports whether the command that the line would show is mostly parameters.

@@ -30,7 +30,7 @@ const (
 	FixFailing = 70
 	// FixNoHabit is the share of the sessions that ran a command which must have been cured by running it first.
 	FixNoHabit = 40
-	// FixTelling is how many words of an error, the command's own aside, must say what went wrong before a fix is tied to it.
+	// FixTelling is how many words of an error, the command's own aside, must say what went wrong before another command is taught for it.
 	FixTelling = 2
 	// FixParameters is how many parameters the command of a fix may have.
 	FixParameters = 3
