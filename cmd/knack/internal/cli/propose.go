@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -59,12 +60,12 @@ func describeProposed(result client.Proposed) string {
 	if result.Empty {
 		return "The reply has no lines, so nothing was changed.\nIf you agree that the project needs no skills, `knack mine` lists them for you to retire."
 	}
-	text := fmt.Sprintf("%s accepted, %d waiting for `knack review`, %d refused.", count(result.Accepted, "line"), result.Review, len(result.Refused))
+	lines := []string{fmt.Sprintf("%s accepted, %d waiting for `knack review`, %d refused.", count(result.Accepted, "line"), result.Review, len(result.Refused))}
 	for _, line := range result.Refused {
-		text += fmt.Sprintf("\n  refused: %s\n    since %s", brief(line.Text, 200), oneLine(line.Reason))
+		lines = append(lines, "  refused: "+brief(line.Text, 200), "    since "+oneLine(line.Reason))
 	}
 	if result.Accepted+result.Review == 0 {
-		text += "\nNo line passed, so the skills stay as they were."
+		lines = append(lines, "No line passed, so the skills stay as they were.")
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
