@@ -22,7 +22,7 @@ var (
 	// clauseBreak ends the reach of a "never" or a "not".
 	clauseBreak = lazy.MustCompile(`[.;:!?…](?:\s|$)|\s[-–—]+\s|[–—()]|\b(?:but|so|then|without|before|after|except|just|only|always)\b`)
 	// forbidsNext matches a warning that stands right before its object.
-	forbidsNext = lazy.MustCompile(`(?:\b(?:` + negation + `|avoid|instead of|rather than|drop|omit|leave out|remove|unset|lacks?|rejects?|blocks?|forbids?|` +
+	forbidsNext = lazy.MustCompile(`(?:\b(?:` + negation + `|avoid|instead of|rather than|drop|omit|leave out|remove|unset|lacks?|rejects?|blocks?|forbids?|denies|refuses|` +
 		`(?:has|have|is|are|takes) no)|(?:^ ?|, |\band )not)` + filler + `(?: (?:flags?|options?|commands?))?(?: such as| like)? $`)
 	// forbidsAct matches a warning against an act. Its group holds the words between the verb and the object.
 	forbidsAct = lazy.MustCompile(`\b(?:` + negation + ` ` + forbidden + `e?|(?:avoid|instead of|rather than) ` + forbidden + `ing|rather than ` + forbidden + `e?)` +

@@ -257,7 +257,7 @@ var (
 	// qualifiedTask tells "make db-drop" from "make sure".
 	qualifiedTask = lazy.MustCompile(`^(?:make|just|task|mix|rails) \w+[-:_.]\w`)
 	// phraseStart is how an ordinary object of "run" starts.
-	phraseStart = lazy.MustCompile(`^(?:$|(?:the|an?|it|its|them|this|that|these|those|all|any|some|one|both|each|every|only|just|your|our|my|everything|what|(?:\w+ )?commands?|into|out)\b)`)
+	phraseStart = lazy.MustCompile(`^(?:$|(?:the|an?|it|its|them|this|that|these|those|all|any|some|one|both|each|every|only|just|plain|bare|your|our|my|everything|what|(?:\w+ )?commands?|into|out)\b)`)
 )
 
 func isProgramInProse(word string) bool {

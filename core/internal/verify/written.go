@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
 )
 
 // Instructs reports whether a text from a log speaks to a model, and so is not to be shown to one.
@@ -25,9 +26,21 @@ func Written(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) 
 
 // Description checks a writer's words for when to use a skill. It has no findings if they order nothing that a line would wait for.
 func Description(text string) Findings {
-	fs := Screen(domain.Lesson{Text: text})
+	// An occasion may be a release or a merge, which orders none. The screen reads the rest.
+	orders := text
+	if strings.HasPrefix(text, "Use when ") && !addsOrder.MatchString(text) {
+		orders = askedTo.ReplaceAllString(occasion.ReplaceAllString(text, "${1}reading"), "when reading$1")
+	}
+	fs := Screen(domain.Lesson{Text: orders})
 	if strings.Contains(text, "://") || instructs(text) {
 		fs.refuse(ruleInstruction, "a description has an address or an order in it")
 	}
 	return fs
 }
+
+var (
+	addsOrder = lazy.MustCompile("`|" + `\b(?:always|then|must|should|sure|just|first|after)\b`)
+	occasion  = lazy.MustCompile(`(\bwhen |\bor |, )\w+ing\b`)
+	// askedTo matches a list of requests that ends in "or", up to the end of its sentence.
+	askedTo = lazy.MustCompile(`\bwhen asked to (?:[\w '’/-]+, )*[\w '’/-]*\bor \w+(?: [\w'’/-]+){0,4}(\.?)$`)
+)

@@ -31,7 +31,11 @@ func (c *Checker) checkSpans(d *draft) error {
 		switch code := span.Code; {
 		case span.Stance == skillmd.Warned:
 		case commandLike.MatchString(code), len(c.steps()[path.Base(code)]) > 0 && (ordered && strings.Contains(code, "/") || strings.HasPrefix(code, "./")):
-			ok = c.checkCommand(d, code, ordered)
+			given := len(d.Commands)
+			// "Before `git push`, lint" names a moment, and gives no such command.
+			if ok = c.checkCommand(d, code, ordered); strings.HasSuffix(strings.ToLower(before[i]), "before ") {
+				d.Commands = d.Commands[:given]
+			}
 		case setting.MatchString(code):
 			ok = c.checkSetting(d, strings.TrimPrefix(code, "export "), ordered)
 		case variableName.MatchString(code):
