@@ -17,7 +17,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Miner holds the failures of a project whose causes recur.
+// Miner holds the failures of a project whose causes recur. It is not safe for concurrent use.
 type Miner struct {
 	project    *observe.Project
 	objections observe.Objections
@@ -154,7 +154,7 @@ type fix struct {
 
 // fixes returns each remedy of a cause with the guard that drops it, if any, going by what happened before a time.
 func (m *Miner) fixes(cause string, before time.Time) []fix {
-	episodes := slices.DeleteFunc(slices.Clone(m.episodes[cause]), func(e episode) bool { return !e.ended().Before(before) })
+	episodes := slices.DeleteFunc(slices.Clone(m.episodesOf(cause)), func(e episode) bool { return !e.ended().Before(before) })
 	fixes := m.candidates(cause, episodes, before)
 	for i := 0; i < len(fixes); i++ {
 		f := fixes[i]

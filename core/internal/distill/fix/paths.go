@@ -27,6 +27,9 @@ func (m *Miner) pathsOf(f fix, before time.Time) []string {
 	for _, s := range f.cured {
 		known := len(named)
 		for _, t := range s.Targets() {
+			if strings.Contains(t.Word, " ") && !f.overrides() {
+				continue // an error that repeats a query or a message lists no path
+			}
 			if t.Listed != "" {
 				named = append(named, t.Listed)
 			} else if f.overrides() || (f.kind == addFlag && blames(s.Call, f.cause, t)) {

@@ -23,12 +23,12 @@ func (m *Miner) Matcher(cause string) (subject, failed string, paths []string) {
 		return subject, "", nil
 	}
 	failed = failedForm(f.cured)
-	candidates := m.candidates(cause, m.episodesOf(cause), observe.EndOfTime)
-	if len(candidates) > 0 {
-		f = slices.MinFunc(candidates, compare)
-	}
-	if i := slices.IndexFunc(candidates, fix.overrides); i >= 0 {
-		f = candidates[i] // the writer may have chosen it
+	// A writer may teach an override that the miner dropped, and its paths count all the same.
+	fixes := m.fixes(cause, observe.EndOfTime)
+	if i := slices.IndexFunc(fixes, fix.overrides); i >= 0 {
+		f = fixes[i]
+	} else if kept, _ := choose(fixes); len(kept) > 0 {
+		f = kept[0]
 	}
 	return subject, failed, m.pathsOf(f, observe.EndOfTime)
 }

@@ -50,12 +50,14 @@ func TestMatcher(t *testing.T) {
 			fails("git add README.md "+plan, ignored+":\ndocs/plans"), passes("git add -f README.md "+plan, ""),
 			fails(test, "FAILED tests/test_"+name+".py\nerror: no chart was given"), passes("CHART=north "+test, "3 passed"),
 			fails("cargo build", "error: the pilot is away"), fails("cargo test", "error: the pilot is away"),
+			fails("sqlite3 tides.db 'select depth from "+name+"'", "error: no such column\nselect depth from "+name),
 			fails("make lint", "error: the quay is closed"), fails("npm test", "error: the quay is closed"),
 		})
 	}
 	m := minerOf(daily(sessions))
 	for cause, want := range map[string]string{
 		ignored: "git add [docs/plans]", "no chart was given": "pytest []", "the pilot is away": "cargo []", "the quay is closed": " []",
+		"no such column": "sqlite3 []",
 	} {
 		if subject, failed, paths := m.Matcher(cause); fmt.Sprint(subject, " ", paths) != want || failed == "" {
 			t.Errorf("%s: got %q, %q and %q, want %q", cause, subject, failed, paths, want)
