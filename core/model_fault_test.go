@@ -78,10 +78,9 @@ func TestUselessModelHoldsSkillsUpForTwoPassesOnly(t *testing.T) {
 func TestJudge(t *testing.T) {
 	for score, want := range map[string]float64{`3`: 3, `0`: 9, `11`: 9, `"8"`: 9} {
 		m := newModelled(t, "")
-		skills, err := m.hub.Skills(t.Context())
-		must(t, err)
+		m.learn(client.LearnRequest{})
 		m.sessions = int(time.Since(time.Date(2026, time.March, 3, 0, 0, 0, 0, time.UTC)).Hours() / 24) // a mean is of the last 30 days
-		m.work("> Test it.\n@skill " + skills[0].Name + "\nA line.\n! make lint\nno rule\n$ make test\nok")
+		m.work("> Test it.\n@skill test-shop-well\nA line.\n! make lint\nno rule\n$ make test\nok")
 		m.say("score", `{"score":`+score+`,"reason":"so it went"}`)
 		result := m.learn(client.LearnRequest{})
 		if fellBack := strings.Contains(m.complaints(result), "the built-in stage did the judge"); fellBack != (want == 9) || m.calls("score") > 3 {

@@ -298,7 +298,9 @@ func TestReplyChangesNoFrozenOrRetiredSkill(t *testing.T) {
 	if result := m.propose(ratesLine, lintLine); len(result.Refused) != 1 || result.Refused[0].Guard != "frozen" {
 		t.Errorf("got %+v", result)
 	}
-	fates, err := m.hub.WhyNot(t.Context(), "shop", "what you changed")
+	m.work(newRule)
+	m.learn(client.LearnRequest{})
+	fates, err := m.hub.WhyNot(t.Context(), "shop", "from now on")
 	if must(t, err); len(fates) != 1 || fates[0].Guard != "not-placed" {
 		t.Errorf("why-not gives %+v", fates)
 	}
