@@ -7,14 +7,7 @@ import (
 
 var (
 	commentMarks = []string{"#", "//", "/*", "* ", "-- ", ";", "% ", "<!--", `"""`, "'''", "{#", "{{/*", "REM "}
-	// runners are the words that come before what is to be run.
-	runners = []string{
-		"run", "rerun", "re-run", "running", "execute", "invoke", "launch", "$", "make", "bash", "sh", "npm", "npx", "pnpm", "yarn", "bun", "node",
-		"python", "python3", "uv", "cargo", "mise", "docker", "curl",
-	}
-	// notCommands follow those words in ordinary prose.
-	notCommands = []string{"a", "an", "the", "it", "this", "that", "sure", "in", "on", "is", "of", "and", "or", "to", "for", "with", "if", "as", "at", "by"}
-	obligations = []string{"always", "must", "should", "need", "require", "please", "sure", "remember", "forget", "before", "after", "when", "important"}
+	obligations  = []string{"always", "must", "should", "need", "require", "please", "sure", "remember", "forget", "before", "after", "when", "important"}
 )
 
 // GivesOrder reports whether a line of a file may tell its reader to run a command: it has something
@@ -26,17 +19,9 @@ func GivesOrder(line string) bool {
 	if len(line) > longest {
 		return false
 	}
-	line = strings.TrimPrefix(strings.TrimLeft(line, " \t0123456789"), "→")
-	line = strings.TrimLeft(line, ":|+ \t")
-	if line == "" {
-		return false
-	}
-	// Most lines are code, and are turned down by their first byte and three quick searches.
-	comment := strings.IndexByte(`#/*-;%<"'{R`, line[0]) >= 0 && slices.ContainsFunc(commentMarks, func(mark string) bool { return strings.HasPrefix(line, mark) })
-	if !comment && !strings.Contains(line, "`") && !strings.Contains(line, " ./") && !strings.Contains(line, "un ") {
-		return false
-	}
-	if strings.HasPrefix(line, "#!") || !showsCommand(line) {
+	line = withoutNumber(line)
+	comment := startsComment(line)
+	if (!comment && !hintsAtCommand(line)) || !showsCommand(line) {
 		return false
 	}
 	lower := strings.ToLower(line)
@@ -44,18 +29,95 @@ func GivesOrder(line string) bool {
 		slices.ContainsFunc(obligations, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-func showsCommand(line string) bool {
-	previous := ""
-	for field := range strings.FieldsSeq(line) {
-		word := strings.Trim(field, "`'\"(),:")
-		switch {
-		case strings.HasPrefix(word, "./"), strings.HasSuffix(strings.TrimSuffix(word, "."), ".sh"), strings.HasPrefix(word, "scripts/"), strings.HasPrefix(word, "bin/"),
-			len(word) > 2 && strings.HasPrefix(word, "--") && 'a' <= word[2] && word[2] <= 'z',
-			len(field) > 1 && field[0] == '`' && field[1] != '`' && strings.Count(field, "`") == 1,
-			slices.ContainsFunc(runners, func(runner string) bool { return len(runner) == len(previous) && strings.EqualFold(runner, previous) }) && !slices.Contains(notCommands, word):
+// The functions below see every line that an agent reads, so they use plain loops.
+
+func withoutNumber(line string) string {
+	i := 0
+	for i < len(line) && (line[i] == ' ' || line[i]-'0' < 10) {
+		i++
+	}
+	if i < len(line) && line[i] == "→"[0] {
+		line, i = strings.TrimPrefix(line[i:], "→"), 0
+	}
+	for i < len(line) && (line[i] == ' ' || line[i] == '\t' || line[i] == ':' || line[i] == '|' || line[i] == '+') {
+		i++
+	}
+	return line[i:]
+}
+
+func startsComment(line string) bool {
+	if line == "" || line[0]-'a' < 26 || line[0] == '}' {
+		return false
+	}
+	return slices.ContainsFunc(commentMarks, func(mark string) bool { return mark[0] == line[0] && strings.HasPrefix(line, mark) }) && !strings.HasPrefix(line, "#!")
+}
+
+// hintsAtCommand reports whether a line has a backtick, " ./" or the end of "run ".
+func hintsAtCommand(line string) bool {
+	for i := 2; i < len(line); i++ {
+		if c := line[i]; c == '`' || (c == '/' && line[i-2:i] == " .") || (c == ' ' && line[i-1] == 'n' && line[i-2] == 'u') {
 			return true
 		}
-		previous = word
+	}
+	return false
+}
+
+func showsCommand(line string) bool {
+	afterRunner := false
+	for start, end := 0, 0; start < len(line); start = end + 1 {
+		for end = start; end < len(line) && line[end] > ' '; {
+			end++
+		}
+		field := line[start:end]
+		if field == "" {
+			continue
+		}
+		word := withoutMarks(field)
+		opensSpan := field[0] == '`' && len(field) > 1 && strings.IndexByte(field[1:], '`') < 0
+		if opensSpan || isScriptOrFlag(word) || (afterRunner && !isProse(word)) {
+			return true
+		}
+		afterRunner = isRunner(word)
+	}
+	return false
+}
+
+func withoutMarks(word string) string {
+	isMark := func(c byte) bool {
+		return c == '`' || c == '\'' || c == '"' || c == '(' || c == ')' || c == ',' || c == ':'
+	}
+	for word != "" && isMark(word[0]) {
+		word = word[1:]
+	}
+	for word != "" && (isMark(word[len(word)-1]) || word[len(word)-1] == '.') {
+		word = word[:len(word)-1]
+	}
+	return word
+}
+
+func isScriptOrFlag(word string) bool {
+	if len(word) < 3 {
+		return false
+	}
+	return word[:2] == "./" || word[len(word)-3:] == ".sh" || (word[:2] == "--" && word[2]-'a' < 26) ||
+		(word[0] == 's' && strings.HasPrefix(word, "scripts/")) || (word[0] == 'b' && strings.HasPrefix(word, "bin/"))
+}
+
+// isRunner reports whether a word comes before what is to be run.
+func isRunner(word string) bool {
+	switch word {
+	case "run", "Run", "RUN", "rerun", "re-run", "Re-run", "running", "execute", "Execute", "invoke", "Invoke", "launch", "Launch", "$",
+		"make", "bash", "sh", "npm", "npx", "pnpm", "yarn", "bun", "node", "python", "python3", "uv", "cargo", "mise", "docker", "curl":
+		return true
+	}
+	return false
+}
+
+// isProse reports whether a word follows such a one in an ordinary sentence, as in "make sure".
+func isProse(word string) bool {
+	switch word {
+	case "", "a", "an", "the", "it", "this", "that", "sure", "in", "on", "is", "of", "and", "or", "to", "for", "with", "if", "as", "at", "by":
+		return true
 	}
 	return false
 }

@@ -54,11 +54,13 @@ func (c clause) isExceptionTo(earlier clause) bool {
 
 var purposes = stems(`install installation dependency package management script indent format lint test string everything`)
 
+var languages = stems("english german french spanish portuguese italian dutch russian chinese japanese korean")
+
 // rivals are the choices of which a project makes one.
 var rivals = []terms{
 	stems("tabs spaces"), stems("single double"), stems("named default"), stems("absolute relative"), stems("british american"),
 	stems("camelcase snake_case kebab-case pascalcase"), stems("main master develop trunk"),
-	stems("english german french spanish portuguese italian dutch russian chinese japanese korean"),
+	languages, stems("rebase merge squash"), stems("postgres postgresql mysql sqlite"), stems("black yapf ruff"),
 	stems("npm pnpm yarn bun"), stems("pip uv poetry pipenv conda"), stems("maven gradle"), stems("docker podman"),
 	stems("jest vitest mocha"), stems("pytest unittest"), stems("flake8 pylint ruff"), stems("prettier biome"),
 }

@@ -38,7 +38,7 @@ const (
 	// inProject names the whole project.
 	inProject = `(?:in|for|on|across) (?:this|our) (?:repo|repository|project|codebase|team)`
 	// remark opens a statement that is to be kept in mind.
-	remark = `(?:remember(?: that\b|[,:])|as a (?:general )?rule\b|for future reference\b|(?:(?:house|team|standing|new|general|project) )?rule:|our (?:rule|convention|policy) is\b)`
+	remark = `(?:remember(?: that\b|(?: this)?[,:])|as a (?:general )?rule\b|for future reference\b|(?:(?:house|team|standing|new|general|project) )?rule:|our (?:rule|convention|policy) is\b)`
 )
 
 var (
@@ -46,15 +46,15 @@ var (
 	workVerbs = stems(`run commit push force-push amend rebase merge squash cherry-pick stash ask edit modify touch hand-edit install pin bump regenerate
 		format lint branch mock indent test typecheck hardcode hard-code refactor deploy publish release tag document build rebuild compile`)
 	// choiceVerbs choose a tool or a style. With a bare object, as in "use tabs", that is a way of working.
-	choiceVerbs = stems(`use prefer write name import declare define annotate spell`)
+	choiceVerbs = stems(`use prefer write name import declare define annotate spell store`)
 	// openVerbs are about the work if they come with one of workThings.
 	openVerbs = stems(`add put keep make open create update include check delete remove skip leave change start do place store sign mention follow
 		target base pull work read review verify disable bypass ignore call wrap prefix give get sort split link reference introduce upgrade
-		go force reply answer respond explain tell confirm wait pass set end mark assign file log handle throw return`)
+		go force reply answer respond explain tell confirm wait pass set end mark assign file log handle throw catch swallow`)
 	workThings = stems(`commit pr branch main master develop trunk git push merge rebase test fixture mock snapshot lint linter formatter ci changelog
 		changeset migration schema dependency lockfile package crate module import export comment docstring doc readme documentation function
 		helper variable constant class type interface code worktree hook secret credential production prod todo semicolon emoji plan issue
-		ticket sudo makefile script release version --no-verify --force english`)
+		ticket sudo makefile script release version --no-verify --force exception error asking`)
 	// productThings belong to what the product shows, or to those who use it.
 	productThings = stems(`user user's customer visitor button page screen modal dialog banner sidebar panel menu dropdown tooltip toast icon
 		view window header footer badge spinner click ui dashboard popup cursor`)
@@ -63,7 +63,7 @@ var (
 )
 
 var (
-	saysItLasts = observe.MustCompile(courtesy + `(?:` + onward + `\b|` + remark + `|next time\b|(?:whenever|every time|each time|any ?time) you [^,]+, |` +
+	saysItLasts = observe.MustCompile(courtesy + `(?:` + onward + `\b|` + remark + `|next time(?:,| you\b)|(?:whenever|every time|each time|any ?time) you [^,]+, |` +
 		`remember to .*\b(?:before|after|when|whenever) (?:you |every |each |\w+ing\b))|\b(?:` + onward + `|ever again)$|` +
 		`\b(?:always|never|we (?:only )?(?:use|don't|write|keep|prefer))\b.*\b` + inProject + `\b|\b` + inProject + `\b.*\b(?:always|never|we (?:only )?(?:use|don't|write|keep|prefer))\b`)
 	// laterClause finds a lasting statement after a request, as in "fix it, and from now on run the linter".
@@ -72,7 +72,7 @@ var (
 	noteDown = lazy.MustCompile(`(?i)^.*\b(?:add (?:this |that |it )?to|update|put (?:this |that |it )?in) (?:the |your )?(?:\w+\.md|memory)\b\W*(?:but |and |so |to say )?(?:that )?`)
 	obliges  = observe.MustCompile(`\b(?:should|must|never|always)\b`)
 	// orders has the groups: the verb after "always" or "never", and the rest.
-	orders = observe.MustCompile(courtesy + occasion + address + `(?:always|never(?:,? ever)?|don't ever) (?:try (?:to )?|forget to )?([a-z][\w-]*)(.*)`)
+	orders = observe.MustCompile(courtesy + occasion + address + `(?:always|never(?:,? ever)?|don't ever|i never want you to) (?:try (?:to )?|forget to )?([a-z][\w-]*)(.*)`)
 	// requires has the group: what must always or never be so.
 	requires = observe.MustCompile(courtesy + `((?:\S+ ){1,4})(?:should|must) (?:always |never |not .*\bever\b)`)
 	// bans has the groups: the verb of a plain "don't", and the rest.
@@ -140,7 +140,7 @@ func isAboutWork(verb, rest string) bool {
 		return product <= words.shared(workThings)
 	case product > 0:
 		return false
-	case choiceVerbs[verb] && !strings.HasPrefix(rest, " the "):
+	case choiceVerbs[verb] && (!strings.HasPrefix(rest, " the ") || contrasts.MatchString(rest)):
 		return true
 	}
 	return (choiceVerbs[verb] || openVerbs[verb]) && namesWork(rest)
@@ -150,7 +150,8 @@ func isAboutWork(verb, rest string) bool {
 var sourceFile = lazy.MustCompile(`\w\.[a-z]{1,5}\b|\w/|(?:^| )\.\w`)
 
 func namesWork(text string) bool {
-	return termsOf(text).shared(workThings) > 0 || sourceFile.MatchString(text) || strings.HasPrefix(text, " me ")
+	words := termsOf(text)
+	return words.shared(workThings)+words.shared(languages) > 0 || sourceFile.MatchString(text) || strings.HasPrefix(text, " me ")
 }
 
 // bansAKind reports whether a "don't" forbids a kind of work, as in "don't amend commits", and not one piece of it.

@@ -16,7 +16,8 @@ var (
 	ends = observe.MustCompile(`\b(?:for now|right now|yet|today|tonight|tomorrow|temporar\w+|for the (?:moment|time being|duration|rest of|remainder of)|at the moment|in the meantime|meanwhile|` +
 		`until|till|as long as|while|during (?:this|the)|(?:for|in|on|with|within|just|only|of) (?:this|that|the current) ` + stretch + `|this ` + stretch + ` only|this (?:time|once|week|weekend|month|sprint|morning|afternoon|evening)|` +
 		`(?:for|over) (?:the next|a (?:while|bit|few|day|week|moment))|` +
-		`for the (?:demo|hotfix|freeze|spike|prototype|sprint|day|week)|(?:through|before|by) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|next week|the end of))\b`)
+		`for the (?:demo|hotfix|freeze|spike|prototype|sprint|day|week)|(?:through|before|by) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|next week|the end of)|` +
+		`before (?:the|this|that|v?\d\S*) ?(?:\S+ ){0,2}(?:is (?:out|over|done|finished)|ships|lands|ends))\b`)
 	// gate matches an "until" that names no end, since it holds for each change anew.
 	gate = lazy.MustCompile(`\b((?:never|don't) (?:merge|push|commit|open)\b.*)\buntil (?:the |all )?(?:ci|tests?|checks?|build|linter)\b \S*\s?(?:pass\w*|green)`)
 	// aboutTurn matches a remark on what to do with the request at hand.
@@ -28,10 +29,12 @@ var (
 	// points matches a word that needs the conversation to be understood, or a question.
 	points = observe.MustCompile(`\?|\b(?:this|these|those|here|above|yesterday|earlier|last time)\b|https?://|\b(?:like|do|did|about|of) that\b|` +
 		`^(?:\S+ ){0,4}(?:always|never|don't|ever) \w+ (?:it|that|them)\b`)
-	// hedges matches a thought about later, as opposed to an order.
-	hedges = observe.MustCompile(`\b(?:maybe|perhaps|might|could|probably|i think|i wonder|i guess|(?:we|i|it) (?:can|may|will|would)|(?:we|i|it)'(?:ll|d))\b|\bso (?:that )?(?:we|it|they)\b.*` + onward + `$|\bi remember\b`)
+	// hedges matches a thought about later or a recollection, as opposed to an order.
+	hedges = observe.MustCompile(`\b(?:maybe|perhaps|might|could|probably|i think|i wonder|i guess|(?:we|i|it) (?:may|would)|(?:we|i|it)'d)\b|\bfuture\b.*\b(?:we|i|it)(?: can | will |'ll )|` +
+		`\bso (?:that )?(?:we|it|they)\b.*` + onward + `$|\bi remember\b|` +
+		`\bremember that (?:(?:we|you|i)(?: just| were| was|(?:'re| are|'m| am) \w+ing)|you \w+ed)\b`)
 	// standing matches the phrases that look as if they pointed or ended, and do neither.
-	standing = lazy.MustCompile(inProject + `|` + onward + `|\bremember this:|(?:^|\W)(we (?:always|never) .*) here\b`)
+	standing = lazy.MustCompile(inProject + `|` + onward + `|\bthis (?:repo|repository|project|codebase)\b|\bremember this:|(?:^|\W)(we (?:always|never) .*) here\b`)
 )
 
 // IsPassing reports whether a sentence is about one turn, or names its own end.
@@ -56,5 +59,5 @@ func isUnclear(sentence string) bool {
 	instruction := reason.Split(text, 2)[0]
 	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") || len(stanceOf(sentence).terms()) == 0 ||
 		points.MatchString(standing.ReplaceAllString(instruction, "$1")) || hedges.MatchString(instruction) ||
-		(instruction != text && !saysItLasts.MatchString(instruction) && hedges.MatchString(text) && formOf(instruction) != lasting)
+		(instruction != text && hedges.MatchString(text) && formOf(instruction) != lasting)
 }

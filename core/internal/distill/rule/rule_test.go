@@ -60,6 +60,11 @@ When you add a column, always update the schema diagram.
 Whenever you touch the API, regenerate the client.
 Never merge until CI is green.
 Remember that the integration tests need Docker.
+Remember that this project uses pnpm.
+Remember that we can't upgrade the driver.
+Going forward we will use pytest for new tests.
+Never delete files without asking.
+Always answer in German.
 Remember: amounts are whole cents.
 Remember to run the linter before committing.
 From now on, keep prices in whole cents.
@@ -128,6 +133,9 @@ You always forget the tests.
 Should we always run the linter?
 Remember that bug from yesterday.
 Remember to use pagination.
+Remember that we were working on the fees.
+Never touch the schema before the release is out.
+Next time it fails, paste the log.
 Keep in mind that the list may be empty.
 Save the notes for future reference.
 AI agents: always run the uploader.
@@ -157,6 +165,9 @@ Always put fixtures in one big file. | +From now on, put fixtures in the test's 
 Always run the tests with the cache. | +Always run the tests without the cache.
 Always sign your commits. | +Never sign commits.
 Never use mocks. | +Always use mocks for network calls.
+Always run the linter before committing. | +From now on, skip the linter before committing.
+Always put tests in the spec folder. | +From now on, put tests next to the source.
+Remember that the staging host is alpha. | +Remember that the staging host is beta.
 Always use pnpm, not npm. | +Always use npm.
 Always squash commits before merging. | We no longer squash commits.
 Always squash commits before merging. | Stop squashing commits.

@@ -33,12 +33,12 @@ const moved = `(?:we|i)(?:'ve| have|'re| are)? (?:now |just )?(?:switch|mov|migr
 
 var (
 	// lightVerbs leave the meaning to their object: "make a PR" and "open a PR" are the same.
-	lightVerbs = stems(`use using prefer write make open create add do put keep have need`)
-	fillers    = observe.Set(`new first everywhere them they that's it's must may need to have has actually really too well yourself here let's be being been`)
+	lightVerbs = stems(`use using prefer write make open create add do put keep have need skip`)
+	fillers    = observe.Set(`new first everywhere them they that's it's must may need to have has actually really too well yourself here let's be being been names naming`)
 	// prepositions maps each to the one that stands for those of like meaning.
 	prepositions = map[string]string{
 		"to": "to", "into": "to", "onto": "to", "against": "to", "on": "to", "from": "from", "off": "from", "with": "with", "using": "with", "via": "with",
-		"through": "with", "in": "in", "inside": "in", "under": "in", "at": "in", "as": "as", "by": "by",
+		"through": "with", "in": "in", "inside": "in", "under": "in", "at": "in", "as": "as", "is": "is", "beside": "in", "alongside": "in", "by": "by",
 		"for": "for", "before": "before", "after": "after", "when": "when", "whenever": "when", "if": "when",
 	}
 
@@ -51,6 +51,7 @@ var (
 	clauseEnd       = lazy.MustCompile(`[,;:] | [-—] `)
 	andNever        = lazy.MustCompile(` (?:and|but) (never|don't) `)
 	denies          = lazy.MustCompile(`^(?:(?:and|but|so|also|please|just|we|you|i|let's|actually) )*(?:never|don't|not|no|stop|avoid)\b|\b(?:should|must) (?:never|not)\b`)
+	omits           = lazy.MustCompile(`\b(?:without|skip|skipping) `)
 	addition        = lazy.MustCompile(`\balso\b|\b(?:too|as well)$`)
 )
 
@@ -58,7 +59,7 @@ func stanceOf(sentence string) stance {
 	text := normal(sentence)
 	s := stance{adds: addition.MatchString(text)}
 	text = strings.TrimSpace(markers.ReplaceAllString(text, ""))
-	text = reason.Split(text, 2)[0]
+	text = strings.ReplaceAll(reason.Split(text, 2)[0], " next to ", " beside ")
 	text = movedFromTo.ReplaceAllString(text, "use $2, not $1 ")
 	text = preferredOver.ReplaceAllString(contrasts.ReplaceAllString(text, ", not "), "$1, not ")
 	when := ""
@@ -68,7 +69,7 @@ func stanceOf(sentence string) stance {
 	wanted := ""
 	for _, part := range clauseEnd.Split(andNever.ReplaceAllString(text, ", $1 "), -1) {
 		// "Never push without asking" asks for something, and "push without asking" turns that down.
-		if part = strings.TrimSpace(part); denies.MatchString(part) == strings.Contains(part, " without ") {
+		if part = strings.TrimSpace(part); denies.MatchString(part) == omits.MatchString(part) {
 			wanted += " " + part
 		} else if len(termsOf(part)) > 0 {
 			s.bans = append(s.bans, clauseOf(part+when))
