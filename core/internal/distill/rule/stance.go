@@ -66,17 +66,17 @@ func stanceOf(sentence string) stance {
 	if m := leadingOccasion.FindStringSubmatch(text); m != nil {
 		when, text = " "+m[1], m[2]
 	}
-	wanted := ""
+	var wanted []string
 	for _, part := range clauseEnd.Split(andNever.ReplaceAllString(text, ", $1 "), -1) {
 		// "Never push without asking" asks for something, and "push without asking" turns that down.
 		if part = strings.TrimSpace(part); denies.MatchString(part) == omits.MatchString(part) {
-			wanted += " " + part
+			wanted = append(wanted, part)
 		} else if len(termsOf(part)) > 0 {
 			s.bans = append(s.bans, clauseOf(part+when))
 		}
 	}
-	if len(termsOf(wanted)) > 0 {
-		s.wants = clauseOf(wanted + when)
+	if all := strings.Join(wanted, " "); len(termsOf(all)) > 0 {
+		s.wants = clauseOf(all + when)
 	}
 	return s
 }
