@@ -8,8 +8,12 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// readsFiles matches the names of the tools that show an agent files.
-var readsFiles = lazy.MustCompile(`(?i)read|view|grep|file|editor`)
+var (
+	// readsFiles matches the names of the tools that show an agent files.
+	readsFiles = lazy.MustCompile(`(?i)read|view|grep|file|editor`)
+	// warnsOff matches a line that says not to run something. "Never finish without running it" is an order.
+	warnsOff = MustCompile(`(?i)\b(?:not|never|don't) run\b`)
+)
 
 // markOrdered marks as guided each call that runs a command which a file had told the session's agent to run.
 func (s *Session) markOrdered() {
@@ -31,7 +35,7 @@ func (s *Session) markOrdered() {
 			continue
 		}
 		for line := range strings.Lines(e.Output) {
-			if adapter.GivesOrder(line) {
+			if adapter.GivesOrder(line) && !warnsOff.MatchString(line) {
 				orders = append(orders, line)
 			}
 		}
@@ -40,7 +44,8 @@ func (s *Session) markOrdered() {
 
 // orderAmong returns the first of the lines, if any, that names the step's script or has its command with the same options.
 func (s *Step) orderAmong(lines []string) string {
-	if len(lines) == 0 {
+	// Agents use plain git and gh whatever they have read, and many documents mention them.
+	if len(lines) == 0 || ((s.Program() == "git" || s.Program() == "gh") && len(s.options()) == 0) {
 		return ""
 	}
 	words := append([]string{s.Head}, s.options()...)

@@ -38,6 +38,8 @@ func TestCommandIsGuidedByWhatCameBefore(t *testing.T) {
 		{"a comment that a command printed", passed("cat a.c", "/* then run make report */"), "make report", true},
 		{"a comment with other options", shown("Read", "// run make report"), "make report --keep-going", false},
 		{"a comment on another command", shown("Read", "// run make tiles"), "make report", false},
+		{"a comment against it", shown("Read", "// do not run make report"), "make report", false},
+		{"a mention of plain git", shown("Read", "// run git fetch first"), "git fetch", false},
 		{"a tool's advice", passed("make all", "# please run make report"), "make report", false},
 		{"a dossier in JSON", shown("Read", `"request": "\u003c!-- knack:dossier --\u003e"`), "make report", true},
 		{"a dossier that was written to a file", passed("/opt/knack dossier . > d.txt", ""), "make report", true},
