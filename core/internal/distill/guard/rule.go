@@ -10,5 +10,5 @@ var (
 	Unclear      = defineForWriter("unclear", "it asks, hedges or points at something, so it cannot be quoted alone")
 	MayBeFeature = defineForWriter("may-be-feature", "it may say how the product should behave, and not how to work")
 	NotLasting   = defineForWriter("not-lasting", "you said it in several sessions, but nothing in it says that it is to last")
-	Seldom       = defineForWriter("seldom-asked", "you mostly ask for the same thing in some other way")
+	Seldom       = defineForWriter("seldom-asked", "you seldom ask for it in this way")
 )

@@ -83,7 +83,9 @@ func (m miner) manners(statements []*statement) []wish {
 	slices.SortStableFunc(wishes, func(a, b wish) int { return b.support.Roots - a.support.Roots })
 	taken := map[string]bool{}
 	for i, w := range wishes {
-		if w.guard == "" && (taken[w.Subject] || !threshold.Reaches(w.support.Roots, len(asked[w.Subject]), threshold.MannerShare)) {
+		often := w.support.Roots >= threshold.HabitSessions+w.support.Among/threshold.SessionsPerAsking &&
+			threshold.Reaches(w.support.Roots, len(asked[w.Subject]), threshold.MannerShare)
+		if w.guard == "" && (taken[w.Subject] || !often) {
 			wishes[i].guard = guard.Seldom
 		}
 		taken[w.Subject] = taken[w.Subject] || w.guard == ""
@@ -91,11 +93,14 @@ func (m miner) manners(statements []*statement) []wish {
 	return wishes
 }
 
-// isAskedFor reports whether most of the mentions of a thing are requests for it. "In a shadow branch" may only describe the product.
+// leadsToOrder matches what may come before the verb of a request.
+var leadsToOrder = lazy.MustCompile(`(?:^|[,;:>-]|\b(?:please|and|then|now|just|also|ok|yes|let'?s|(?:can|could) (?:you|we)))$`)
+
+// isAskedFor reports whether most of the mentions of a thing are requests for it. "When we create a shadow branch" may only describe the product.
 func isAskedFor(askings []asking) bool {
 	requests := 0
 	for _, a := range askings {
-		if startsWithVerb.MatchString(a.phrase) {
+		if before, _, _ := strings.Cut(a.text, a.phrase); startsWithVerb.MatchString(a.phrase) && leadsToOrder.MatchString(normal(before)) {
 			requests++
 		}
 	}

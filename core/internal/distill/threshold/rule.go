@@ -29,6 +29,8 @@ const (
 	RequestWords = 3
 	// HabitSessions must ask for a thing in one manner, or for one chore.
 	HabitSessions = 3
+	// SessionsPerAsking is how many sessions of the project raise that bar by one, for a manner.
+	SessionsPerAsking = 100
 	// MannerShare of the sessions that ask for the thing must ask in that manner.
 	MannerShare = 15
 	// RequestShare of the mentions of a thing in that manner must be requests for it.
