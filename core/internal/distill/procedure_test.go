@@ -25,6 +25,7 @@ func TestProcedures(t *testing.T) {
 		},
 		"checks of one part":     {steps: []string{"cargo test -p %", "cargo clippy -p %"}, values: []string{"dock", "pier"}},
 		"a step with no purpose": {steps: []string{"./new.sh %", "quayctl sweep"}, values: []string{"a", "b"}},
+		"a check by habit":       {steps: []string{"make lint", "./new.sh %"}, values: []string{"a", "b"}},
 		"one run":                {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a"}},
 		"nothing varies":         {steps: []string{"./new.sh %", "make migrate"}, values: []string{"a", "a"}},
 		"an edit between":        {steps: []string{"./new.sh %", edit, "make migrate"}, values: []string{"a", "b"}},

@@ -61,6 +61,18 @@ func TestLineForACommand(t *testing.T) {
 	}
 }
 
+func TestLatestSessionsChangeAValue(t *testing.T) {
+	const before = 5
+	for later, want := range map[int]string{2: "old", 3: "new"} {
+		for _, spelling := range []string{"make test DEVICE=%s", "make test --device=%s"} {
+			runs := slices.Concat(eachDay(before, fmt.Sprintf(spelling, "old")), eachDay(before+later, fmt.Sprintf(spelling, "new"))[before:])
+			if got := mine(runs).lessons; len(got) != 1 || !slices.Equal(got[0].Commands, []string{fmt.Sprintf(spelling, want)}) {
+				t.Errorf("after %d later sessions: got %+v, want the value %s", later, got, want)
+			}
+		}
+	}
+}
+
 func TestCommandThatMostlyFails(t *testing.T) {
 	failure := ran("make test", adapter.Failed, "1 failed")
 	for want, runs := range map[domain.Guard][]domain.Run{

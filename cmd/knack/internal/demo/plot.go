@@ -33,19 +33,19 @@ const (
 )
 
 // Words by which the plot finds a skill, whatever it comes to be called.
-var checksOf = map[string]string{"ledger": "LEDGER_TEST_DB", "storefront": "build:tokens", "tiles": "cargo clippy"}
+var checksOf = map[string]string{"ledger": "LEDGER_TEST_DB", "storefront": "build:theme", "tiles": "cargo clippy"}
 
 // plot is five weeks of a team's work. What comes of it is up to the pipeline; the comments say what it aims at.
 var plot = []chapter{
 	{days: 8, work: []work{ // the first skills
-		{2, "ledger", "test-fails test lint-fails lint replay", unaided},
-		{1, "ledger", "test-fails test lint-fails lint replay-bank", unaided},
+		{2, "ledger", "test-fails test lint-fails lint replay commit", unaided},
+		{1, "ledger", "test-fails test lint-fails lint replay", unaided},
 		{1, "ledger", "test-fails test lint rule-money", unaided},
-		{3, "storefront", "test-fails test e2e release", unaided},
+		{3, "storefront", "test-fails test e2e branch release", unaided},
 		{1, "storefront", "test visual-flakes rule-strings", unaided},
 		{3, "tiles", "test-fails test clippy seed", unaided},
 	}, then: []deed{
-		freeze("storefront", "release:prepare"),
+		freeze("storefront", "support/<topic>"),
 		edit("tiles", "--features fixtures", "The fixtures are large, so the first build is slow."),
 	}},
 	{days: 9, work: []work{ // they are used enough for two rewrites to go on trial, and a risky lesson waits
@@ -70,9 +70,9 @@ var plot = []chapter{
 		{3, "ledger", "test golden-fails golden lint", live},
 		{1, "ledger", "test migrations rule-migrations", live},
 	}},
-	{days: 4, work: []work{ // it is too early to call; two replays are too few for a rewrite; the fix that was edited is no longer needed
+	{days: 4, work: []work{ // it is too early to call; two commits with a longer hook are too few for a rewrite; the fix that was edited is no longer needed
 		{2, "ledger", "test golden-fails golden", live},
-		{2, "ledger", "test lint replay-bank", live},
+		{2, "ledger", "test lint commit-formats", live},
 		{3, "ledger", "test golden lint", onTrial},
 		{1, "ledger", "test golden lint-fails lint", onTrial},
 		{4, "tiles", "test-plain clippy", unaided},

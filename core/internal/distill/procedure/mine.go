@@ -175,7 +175,9 @@ func (p procedure) draft() (d *draft, ok bool) {
 	own := slices.ContainsFunc(d.parameters, func(p parameter) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(p.steps)), func(i int) bool { return weight(d.steps[i]) > checks })
 	})
-	return d, own && len(d.parameters) <= threshold.ProcedureParameters
+	// A check before or after that work is there by habit, and is no part of it.
+	edged := weight(d.steps[0]) == checks || weight(d.steps[len(d.steps)-1]) == checks
+	return d, own && !edged && len(d.parameters) <= threshold.ProcedureParameters
 }
 
 // workflow is false for a sequence that is not worth a file, or that the format would not take.

@@ -53,9 +53,9 @@ func codes(commands []string) []string {
 	return shown
 }
 
-// note says what a check of the project's own runs, if its runner shows that.
+// note says what a check of the project's own runs, if its runner shows that. What a plain build runs is no help to an agent.
 func (w *way) note() string {
-	if !w.own || w.narrow || w.mark != "" || !w.purpose.isCheck() {
+	if !w.own || w.narrow || w.mark != "" || !w.purpose.isCheck() || (w.purpose == building && w.qualifier == "") {
 		return ""
 	}
 	var calls []*observe.Call

@@ -100,15 +100,15 @@ func targetName(value string, p purpose) string {
 }
 
 // outline is the same for uses that differ only in their values and in the order of their flags.
-func outline(u use, slots []slot) string {
-	keys := make([]string, 0, len(slots))
-	for _, s := range slots {
+func (run slotted) outline() string {
+	keys := make([]string, 0, len(run.slots))
+	for _, s := range run.slots {
 		if s.key != "" {
 			keys = append(keys, s.key)
 		}
 	}
 	slices.Sort(keys)
-	return u.Dir + "\n" + u.activates + "\n" + strings.Join(keys, "\n")
+	return run.Dir + "\n" + run.activates + "\n" + strings.Join(keys, "\n")
 }
 
 var (
@@ -125,22 +125,20 @@ type slotted struct {
 
 // spell returns the way's usual spelling, or false if the sessions agree on none, or a placeholder in it would have no sure name.
 func (w *way) spell(objections observe.Objections) (spelling, bool) {
-	outlines, having := observe.Tally{}, map[string][]slotted{}
+	var runs []slotted
 	for _, u := range w.passed {
 		slots := w.slotsOf(u, objections)
 		elsewhere := slices.ContainsFunc(slots, func(s slot) bool { return strings.HasPrefix(s.value.Text, "/") || strings.HasPrefix(s.value.Text, "~") })
-		if !elsewhere && !u.Call.Guided && !strings.Contains(u.Dir, "worktrees/") {
-			key := outline(u, slots)
-			outlines.Add(key, u.Call.Moment)
-			having[key] = append(having[key], slotted{u, slots})
+		if !elsewhere && !strings.Contains(u.Dir, "worktrees/") {
+			runs = append(runs, slotted{u, slots})
 		}
 	}
-	key, roots := outlines.Top()
+	runs, roots := usual(runs, slotted.outline)
 	if roots < threshold.Sessions {
 		return spelling{}, false
 	}
 	// Each value that is shown narrows the runs to those that have it, so that one run has them all.
-	runs, shown := having[key], map[string]bool{}
+	shown := map[string]bool{}
 	for _, s := range runs[0].slots {
 		if s.fixed || s.placeholder != "" {
 			continue
@@ -149,53 +147,73 @@ func (w *way) spell(objections observe.Objections) (spelling, bool) {
 			runs, shown[s.key] = agreeing, true
 		}
 	}
-	return w.write(usualOrder(runs), shown)
+	return w.write(example(runs), shown)
 }
 
-// usualOrder returns one of the runs that have their words as most sessions do, if possible one whose exit status was seen.
-func usualOrder(runs []slotted) slotted {
-	orders, first := observe.Tally{}, map[string]slotted{}
-	for _, run := range runs {
+// usual returns the runs that have the key that most sessions do, and the number of those sessions. Enough sessions
+// that have another key since its last run outweigh it. A run with an empty key, or one that followed a skill, has no say.
+func usual(runs []slotted, keyOf func(slotted) string) ([]slotted, int) {
+	all, having := observe.Tally{}, map[string][]slotted{}
+	keys, last := make([]string, len(runs)), map[string]int{}
+	for i, run := range runs {
+		if keys[i] = keyOf(run); keys[i] == "" {
+			continue
+		}
+		if having[keys[i]], last[keys[i]] = append(having[keys[i]], run), i; !run.Call.Guided {
+			all.Add(keys[i], run.Call.Moment)
+		}
+	}
+	key, roots := all.Top()
+	since := observe.Tally{}
+	for i := last[key] + 1; i < len(runs); i++ {
+		if keys[i] != "" && !runs[i].Call.Guided {
+			since.Add(keys[i], runs[i].Call.Moment)
+		}
+	}
+	if later, n := since.Top(); n >= threshold.RecipeSuccessors {
+		return having[later], len(all[later])
+	}
+	return having[key], roots
+}
+
+// example returns a run that has its words in the usual order, if possible one that passed beyond doubt.
+func example(runs []slotted) slotted {
+	runs, _ = usual(runs, func(run slotted) string {
 		var order strings.Builder
 		for _, s := range run.slots {
 			order.WriteString(s.lead + " ")
 		}
-		if earlier, seen := first[order.String()]; !seen || (earlier.Masked && !run.Masked) {
-			first[order.String()] = run
-		}
-		orders.Add(order.String(), run.Call.Moment)
-	}
-	order, _ := orders.Top()
-	return first[order]
+		return order.String()
+	})
+	runs = slices.DeleteFunc(runs, func(run slotted) bool { return run.Call.Guided })
+	return runs[max(0, slices.IndexFunc(runs, slotted.Proven))]
 }
 
 // agreeOn returns the runs that give a slot its usual value, if it has one. The setting of a
 // check needs no majority, since any that two sessions passed with will serve.
 func (w *way) agreeOn(s slot, runs []slotted, roots int) []slotted {
-	values, having := observe.Tally{}, map[string][]slotted{}
-	for _, run := range runs {
-		var value string
-		for _, own := range run.slots {
-			if own.key == s.key {
-				text := uuid.ReplaceAllString(own.value.Text, "<id>")
-				if own.value.Expands || len(text) > threshold.RecipeValueLength || ofOneRun.MatchString(text) || form.IsVersion(text) {
-					value = ""
-					break
-				}
-				value += strings.TrimRight(own.lead, "= ") + "=" + strings.TrimRight(text, "/")
-			}
-		}
-		if value != "" {
-			values.Add(value, run.Call.Moment)
-			having[value] = append(having[value], run)
-		}
-	}
-	value, n := values.Top()
+	runs, n := usual(runs, func(run slotted) string { return run.valueOf(s.key) })
 	isSetting := w.purpose.isCheck() && !w.scopeFlags[s.arg.Flag]
-	if s.key == w.mark || n >= threshold.Sessions && (isSetting || threshold.Reaches(n, roots, threshold.RecipeValue)) {
-		return having[value]
+	if n > 0 && s.key == w.mark || n >= threshold.Sessions && (isSetting || threshold.Reaches(n, roots, threshold.RecipeValue)) {
+		return runs
 	}
 	return nil
+}
+
+// valueOf returns what a run has in the slots with a key, or "" if that cannot be shown.
+func (run slotted) valueOf(key string) string {
+	var value strings.Builder
+	for _, s := range run.slots {
+		if s.key != key {
+			continue
+		}
+		text := uuid.ReplaceAllString(s.value.Text, "<id>")
+		if s.value.Expands || len(text) > threshold.RecipeValueLength || ofOneRun.MatchString(text) || form.IsVersion(text) {
+			return ""
+		}
+		value.WriteString(strings.TrimRight(s.lead, "= ") + "=" + strings.TrimRight(text, "/"))
+	}
+	return value.String()
 }
 
 // write spells a run, with a placeholder for each value that is not shown.

@@ -104,7 +104,8 @@ type use struct {
 // xcodeActions come after xcodebuild's flags, where no other program has its sub-command.
 var xcodeActions = observe.Set(`build test clean archive analyze build-for-testing test-without-building`)
 
-var xcodeSetting = lazy.MustCompile(`^[A-Z_]+=`)
+// setting matches an operand that sets a variable, as make and xcodebuild take them.
+var setting = lazy.MustCompile(`^[A-Z_]+=`)
 
 // headOf returns the head under which a step is counted.
 func headOf(s *observe.Step) string {
@@ -126,15 +127,12 @@ func xcodeArgs(words []shell.Word) []observe.Arg {
 		w := words[i]
 		flag, value, joined := strings.Cut(w.Text, ":")
 		switch {
-		case !strings.HasPrefix(w.Text, "-") && strings.Contains(w.Text, "="):
-			name, setting, _ := strings.Cut(w.Text, "=")
-			args = append(args, observe.Arg{Flag: name, Separator: "=", Value: shell.Word{Text: setting, Expands: w.Expands}})
 		case !strings.HasPrefix(w.Text, "-"):
 			args = append(args, observe.Arg{InHead: xcodeActions[w.Text], Value: w})
 		case joined:
 			args = append(args, observe.Arg{Flag: flag, Separator: ":", Value: shell.Word{Text: value}})
 		case w.Text == "-quiet":
-		case i+1 < len(words) && !strings.HasPrefix(words[i+1].Text, "-") && !xcodeActions[words[i+1].Text] && !xcodeSetting.MatchString(words[i+1].Text):
+		case i+1 < len(words) && !strings.HasPrefix(words[i+1].Text, "-") && !xcodeActions[words[i+1].Text] && !setting.MatchString(words[i+1].Text):
 			i++
 			args = append(args, observe.Arg{Flag: w.Text, Separator: " ", Value: words[i]})
 		default:
@@ -168,6 +166,9 @@ func (c *command) read(s *observe.Step) use {
 				a.Separator, a.Value = " ", next.Value
 				i++
 			}
+		}
+		if name, value, assigns := strings.Cut(a.Value.Text, "="); assigns && a.IsOperand() && setting.MatchString(a.Value.Text) {
+			a.Flag, a.Separator, a.Value.Text = name, "=", value
 		}
 		if a.Separator != "" && c.scopeFlags[a.Flag] && u.scope.Flag == "" {
 			u.scope = a

@@ -214,7 +214,7 @@ func (w *way) covers(other *way) bool {
 	}
 	isSubTask := strings.HasPrefix(other.head, w.head+":") && w.support.Roots >= other.support.Roots
 	if w.purpose == testing {
-		return isSubTask && w.qualifier != ""
+		return isSubTask && strings.Contains(w.head, ":") // test:e2e is another suite, and test:e2e:ssh a part of that
 	}
 	if w.narrow || w.part != "" {
 		return false

@@ -13,6 +13,7 @@ const (
 	RecipeMissingLately = 2
 	RecipeFailedLately  = 4
 	// RecipeSuccessors is how many sessions supersede a command by using another, which none used before it last passed.
+	// As many supersede a flag or a value.
 	RecipeSuccessors = 3
 	// RecipeOwnWeight is how much more a session counts for the project's own task than for a bare tool,
 	// and RecipeFullWeight how much more for a task such as test:ci than for the plain one.
