@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
-	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/distill/recipe"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 )

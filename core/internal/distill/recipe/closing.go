@@ -53,7 +53,7 @@ func (b *book) closingCheck() {
 	if b.closing = listed(b.pick(func(w *way) bool { return w.isMainCheck() && w.part == "" })); b.closing == nil {
 		return
 	}
-	text, ways := "Check a change with "+list(shown(b.closing), "and")+".", slices.Clone(b.closing)
+	text, ways := "Check a change with "+list(shown(b.closing))+".", slices.Clone(b.closing)
 	// That the same command takes a file is too little for a line of its own.
 	for _, w := range b.pick((*way).takesOneFile) {
 		if slices.ContainsFunc(b.closing, func(whole *way) bool { return whole.head == w.head && whole.spelling.unusual >= w.spelling.unusual }) {
@@ -83,7 +83,7 @@ func (b *book) partChecks() {
 // fileChecks gives the checks that sessions run only on the files that they changed in one line.
 func (b *book) fileChecks() {
 	if checks := listed(b.pick(func(w *way) bool { return w.narrow && w.purpose < building && w.suite == "" })); checks != nil {
-		l := b.add("Check the files that you changed with "+list(shown(checks), "and")+".", checks, Closing, "files")
+		l := b.add("Check the files that you changed with "+list(shown(checks))+".", checks, Closing, "files")
 		l.Task, l.Program = Closing, ""
 	}
 }
@@ -98,11 +98,11 @@ func shown(ways []*way) []string {
 }
 
 // list joins words as prose does.
-func list(words []string, conjunction string) string {
+func list(words []string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
 // Lists reports whether a lesson is a list of checks, and gives a head that is the project's own.

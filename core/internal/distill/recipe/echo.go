@@ -76,7 +76,7 @@ func (w *way) note() string {
 		return (strings.HasPrefix(line, "> ") || strings.HasPrefix(line, "$ ")) && !echo.MatchString(line) && !banner.MatchString(line)
 	})
 	if more || len(commands) > threshold.RecipeEchoes {
-		return " (its steps include " + list(codes(commands[max(0, len(commands)-threshold.RecipeEchoes):]), "and") + ")"
+		return " (its steps include " + list(codes(commands[max(0, len(commands)-threshold.RecipeEchoes):])) + ")"
 	}
 	return " (it runs " + strings.Join(codes(commands), ", then ") + ")"
 }
@@ -102,5 +102,5 @@ func commitHook(p *observe.Project) []domain.Finding {
 	}
 	checks = checks[:min(len(checks), threshold.RecipeCommands)]
 	c := custom{subject: "git commit", way: "pre-commit", moments: shown, support: p.Support(shown)}
-	return c.finding("A pre-commit hook runs "+list(codes(checks), "and")+": get that to pass before you commit.", "commit hook")
+	return c.finding("A pre-commit hook runs "+list(codes(checks))+": get that to pass before you commit.", "commit hook")
 }

@@ -94,42 +94,48 @@ func allIn(words []string, set map[string]bool) bool {
 // purposeOf reads the purpose from the name of what a command runs. Own says that the project gave it that name.
 func purposeOf(name []string, own bool) purpose {
 	parts := partsOf(name...)
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(parts, word) })
+	if p, decided := purposeOfPhrase(parts, own); decided {
+		return p
 	}
-	switch {
-	case len(parts) == 0:
-		return unnamed
-	case anyIn(parts, releaseVerbs) && allIn(parts, releaseWords):
-		return releasing
-	case anyIn(parts, releaseVerbs), anyIn(parts, outward), has("install", "clean"):
-		return unnamed
-	case has("migration") && (own || has("new", "create", "generate")), has("alembic") && has("revision"):
-		if has("run", "revert", "up", "down", "status", "check", "test") {
-			return unnamed
-		}
-		return migrating
-	case has("type", "types") && (has("check") || len(parts) == 1), slices.Equal(parts, []string{"cargo", "check"}):
-		return typeChecking
-	case has("fix") && (len(parts) == 1 || (own && has("lint", "check"))):
-		return formatting
-	case allIn(parts, umbrellas) && !slices.Equal(parts, []string{"run"}) && !slices.Equal(parts, []string{"commit"}) && (own || has("pre", "prek")):
-		return checkingAll
-	case own && len(name) > 1:
+	if own && len(name) > 1 {
 		// Several tasks in one command.
 		if first, last := purposeOf(name[:1], own), purposeOf(name[len(name)-1:], own); first != last && first.isCheck() && last.isCheck() {
 			return checkingAll
 		}
 	}
 	for _, p := range purposeWords {
-		if anyIn(parts, p.words) {
-			if !p.purpose.isCheck() && has("check", "verify", "validate", "test") {
-				return unnamed // it checks what the other word names
-			}
-			return p.purpose
+		if !anyIn(parts, p.words) {
+			continue
 		}
+		if !p.purpose.isCheck() && has(parts, "check", "verify", "validate", "test") {
+			return unnamed // it checks what the other word names
+		}
+		return p.purpose
 	}
 	return unnamed
+}
+
+// purposeOfPhrase decides for the names whose words must be read together.
+func purposeOfPhrase(parts []string, own bool) (p purpose, decided bool) {
+	switch alone := len(parts) == 1; {
+	case anyIn(parts, releaseVerbs) && allIn(parts, releaseWords):
+		return releasing, true
+	case anyIn(parts, releaseVerbs), anyIn(parts, outward), has(parts, "install", "clean"):
+		return unnamed, true
+	case has(parts, "migration") && has(parts, "new", "create", "generate", "add"), slices.Equal(parts, []string{"alembic", "revision"}):
+		return migrating, true
+	case has(parts, "type", "types") && (alone || has(parts, "check")), slices.Equal(parts, []string{"cargo", "check"}):
+		return typeChecking, true
+	case has(parts, "fix") && (alone || (own && has(parts, "lint", "check"))):
+		return formatting, true
+	case allIn(parts, umbrellas) && (has(parts, "pre", "precommit", "prek") || (own && has(parts, "check", "checks", "ci", "verify", "validate", "qa"))):
+		return checkingAll, true
+	}
+	return unnamed, false
+}
+
+func has(parts []string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(parts, word) })
 }
 
 // qualifierOf returns the words of a name that say which part or which suite it is about: "e2e" of "test:e2e".

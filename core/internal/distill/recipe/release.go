@@ -108,9 +108,9 @@ func (b *book) release() {
 	var steps []string
 	switch {
 	case len(r.files) > 0 && r.tag != "":
-		steps = append(steps, "update "+list(codes(r.files), "and")+", commit, and tag that "+skillmd.Code(r.tag))
+		steps = append(steps, "update "+list(codes(r.files))+", commit, and tag that "+skillmd.Code(r.tag))
 	case len(r.files) > 0:
-		steps = append(steps, "update "+list(codes(r.files), "and"))
+		steps = append(steps, "update "+list(codes(r.files)))
 	case r.tag != "":
 		steps = append(steps, "tag the commit "+skillmd.Code(r.tag))
 	}

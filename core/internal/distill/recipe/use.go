@@ -36,32 +36,23 @@ func readCommand(head string) *command {
 	}
 	start, launcher := nameStart(words)
 	c.name = words[start:]
-	_, common := commonTool(c.name[0])
-	isTask := observe.RunsTasks(launcher) || buildSystems[launcher] || (launcher == "node" && !strings.Contains(c.name[0], "."))
-	isScript := scriptExtensions[path.Ext(c.name[0])] || (strings.Contains(c.name[0], "/") && !strings.Contains(c.name[0], "bin/") && launcher != "run") || launcher == "-m"
-	c.own = !common && (isTask || isScript) && !isKnown(head)
-	if len(words) == 2 && installVerbs[words[1]] && isKnown(head) {
-		c.head, c.purpose = head, installing
-		return c
-	}
+	isTask := c.readOwner(head, launcher)
 	// The purpose is in a program and its sub-command, or in the tasks that a runner is given.
 	named := min(len(c.name), 2)
-	if isTask && c.own {
+	if isTask {
 		named = len(c.name)
 	}
-	c.purpose = purposeOf(c.name[:named], c.own)
-	if strings.HasPrefix(launcher, "mvn") && c.purpose == checkingAll {
+	switch c.purpose = purposeOf(c.name[:named], c.own); {
+	case len(words) == 2 && installVerbs[words[1]] && isKnown(head):
+		c.purpose = installing
+	case forges[words[0]] && slices.Equal(words[1:], []string{"release", "create"}):
+		c.purpose = releasing
+	case forges[words[0]]:
+		c.purpose = unnamed
+	case strings.HasPrefix(launcher, "mvn") && c.purpose == checkingAll:
 		c.purpose = testing // Maven's verify is the phase of integration tests
-	}
-	if words[0] == "gh" || words[0] == "glab" {
-		if c.purpose = unnamed; slices.Equal(words[1:], []string{"release", "create"}) {
-			c.purpose = releasing
-		}
-	} else if c.purpose.isCheck() {
-		for named > 1 && purposeOf(c.name[named-1:named], true) == unnamed && purposeOf(c.name[:named-1], c.own) == c.purpose && !fillers[c.name[named-1]] {
-			named--
-		}
-		c.cut, c.name = len(c.name)-named, c.name[:named]
+	case c.purpose.isCheck():
+		c.cutOperands(named)
 	}
 	if c.head = strings.Join(words[:len(words)-c.cut], " "); c.own && c.purpose != checkingAll {
 		c.qualifier = qualifierOf(c.name)
@@ -71,13 +62,35 @@ func readCommand(head string) *command {
 	return c
 }
 
+// readOwner notes whether the name is the project's own, and reports whether it is that of a task.
+func (c *command) readOwner(head, launcher string) (isTask bool) {
+	name := c.name[0]
+	if _, common := commonTool(name); common || isKnown(head) {
+		return false
+	}
+	isTask = observe.RunsTasks(launcher) || buildSystems[launcher] || (launcher == "node" && !strings.Contains(name, "."))
+	isInstalled := strings.Contains(name, "bin/")
+	c.own = isTask || launcher == "-m" || scriptExtensions[path.Ext(name)] || (strings.Contains(name, "/") && !isInstalled)
+	return isTask
+}
+
+// cutOperands shortens the name of a check to those of its first words that say what it does.
+func (c *command) cutOperands(named int) {
+	for named > 1 && purposeOf(c.name[named-1:named], true) == unnamed && purposeOf(c.name[:named-1], c.own) == c.purpose && !fillers[c.name[named-1]] {
+		named--
+	}
+	c.cut, c.name = len(c.name)-named, c.name[:named]
+}
+
+var forges = observe.Set(`gh glab`)
+
 var installVerbs = observe.Set(`ci i install sync`)
 
 // nameStart returns the position of the first word that is no launcher or task runner, and the launcher before it.
 func nameStart(words []string) (start int, launcher string) {
 	for i, word := range words[:len(words)-1] {
 		word = path.Base(word)
-		if _, common := commonTool(word); common && !observe.RunsTasks(words[i+1]) || common && word != "cargo" && word != "go" {
+		if _, common := commonTool(word); common && words[i+1] != "xtask" {
 			break
 		}
 		if i <= start+2 && (observe.Launches(word) || observe.RunsTasks(word) || buildSystems[word]) {
@@ -97,7 +110,7 @@ type use struct {
 	args []observe.Arg
 	// scope is the flag that picks a part of a workspace, if it has one.
 	scope observe.Arg
-	// activates is the script of the virtual environment that the call had read first, if any.
+	// activates is the command by which the call had entered a virtual environment, if any.
 	activates string
 }
 
@@ -142,20 +155,26 @@ func xcodeArgs(words []shell.Word) []observe.Arg {
 	return args
 }
 
-func (c *command) read(s *observe.Step) use {
-	u, args := use{Step: s}, slices.Clone(s.Args)
+// argsOf returns a step's arguments, with the words that were cut from its head as operands, and the position of the head's last word.
+func (c *command) argsOf(s *observe.Step) (args []observe.Arg, end int) {
+	args = slices.Clone(s.Args)
 	if s.Program() == "xcodebuild" {
 		args = xcodeArgs(s.Words)
 	}
-	end, cut := 0, c.cut // end is the position of the head's last word
+	cut := c.cut
 	for i, a := range slices.Backward(args) {
 		if a.InHead && cut == 0 {
-			end = i
-			break
+			return args, i
 		} else if a.InHead {
 			args[i].InHead, cut = false, cut-1
 		}
 	}
+	return args, 0
+}
+
+func (c *command) read(s *observe.Step) use {
+	u := use{Step: s, activates: activation(s)}
+	args, end := c.argsOf(s)
 	for i := 0; i < len(args); i++ {
 		a := args[i]
 		if a.Flag != "" && a.Separator == "" && i+1 < len(args) && args[i+1].IsOperand() {
@@ -180,12 +199,17 @@ func (c *command) read(s *observe.Step) use {
 	if last := len(u.args) - 1; u.args[last].Flag == "--" {
 		u.args = u.args[:last]
 	}
+	return u
+}
+
+// activation returns the command by which a step's call had entered a virtual environment of the checkout, or "".
+func activation(s *observe.Step) string {
 	for _, before := range s.Call.Steps[:slices.Index(s.Call.Steps, s)] {
 		if len(before.Words) == 2 && strings.HasSuffix(before.Words[1].Text, "/bin/activate") && !isMachineValue(before.Words[1].Text) && before.Dir == s.Dir {
-			u.activates = before.Words[0].Text + " " + before.Words[1].String()
+			return before.Words[0].Text + " " + before.Words[1].String()
 		}
 	}
-	return u
+	return ""
 }
 
 // filters reports whether an argument picks tests by name.
