@@ -18,7 +18,14 @@ func (p *pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.
 	withdrawn, approved := withdrawals{}, p.approvals(m.Project.Project)
 	for _, held := range p.shelf.lessons() {
 		l, s := held.Lesson, p.shelf.skills[held.skill]
-		if v := s[held.branch]; !m.WasKnownAs(held.project) || v.Topic == domain.OwnTopic || s.fromHub() || slices.ContainsFunc(standing, l.SameClaim) {
+		if v := s[held.branch]; !m.WasKnownAs(held.project) || v.Topic == domain.OwnTopic || s.fromHub() || slices.ContainsFunc(standing, l.Says) {
+			continue
+		}
+		if slices.ContainsFunc(standing, l.SameClaim) {
+			// The claim stands in other words. These may stay while those wait, unless they name what is gone.
+			if _, g := m.Recheck(l); g == guard.GoneFromCheckout {
+				withdrawn[l.ID] = g
+			}
 			continue
 		}
 		if !l.Modelled() && !m.Notes.Replied && held.branch == domain.Main && slices.ContainsFunc(approved, l.SameClaim) {

@@ -29,6 +29,6 @@ var (
 	GoneFromCheckout = define("gone-from-checkout", "the checkout no longer has a script, task or path that it names")
 	StoppedWorking   = define("stopped-working", "its command has only failed in the latest sessions")
 	LeftOut          = define("left-out", "a writer left it out of its reply")
-	NoLongerFound    = define("no-longer-found", "the sessions no longer bear it out")
+	NoLongerFound    = define("no-longer-found", "mining the sessions again gives no such line")
 	NotPlaced        = define("not-placed", "it stands, but its skill is full, frozen or on trial, or is not yet due for a rewrite")
 )
