@@ -205,7 +205,11 @@ func (h *Hub) finishRestore() (bool, error) {
 
 // followRestore makes the hints and the links those of the restored skills.
 func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
-	if _, err := h.decide(ctx, false, func(*pass) error { return nil }); ctx.Err() != nil {
+	outcome, err := h.decide(ctx, false, func(*pass) error { return nil })
+	for _, line := range outcome.Withdrawn {
+		warn(fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason))
+	}
+	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
 		warn(fmt.Sprintf("the restored skills could not be installed, which `knack check --repair` tries again: %v", err))

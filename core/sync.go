@@ -34,6 +34,7 @@ func (h *Hub) Sync(ctx context.Context, req client.SyncRequest) (client.SyncResu
 	result, offer, fault := h.exchange(ctx, m, true, true)
 	outcome, err := h.take(ctx, offer, req.Dir, learnt.Skills)
 	outcome.Skipped = orEmpty(slices.Concat(learnt.Skipped, result.Skipped, outcome.Skipped))
+	outcome.Withdrawn = slices.Concat(learnt.Withdrawn, outcome.Withdrawn)
 	result.Outcome = outcome
 	return result, errors.Join(fault, err)
 }

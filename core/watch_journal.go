@@ -34,6 +34,9 @@ func (j *passJournal) passed(result client.LearnResult, took time.Duration) {
 		problems = append(problems, client.Problem{Reason: "the model's work stopped: " + work.Stopped})
 	}
 	j.changed(problems, result.Skills)
+	for _, line := range result.Withdrawn {
+		j.Warn("withdrew a line", "skill", line.Skill, "line", line.Text, "reason", line.Reason)
+	}
 	j.Info("pass", "trajectories", result.Trajectories, "new", result.New, "writes", len(result.Install.Writes),
 		"paused", result.Install.Paused, "took", took.Round(time.Millisecond))
 }

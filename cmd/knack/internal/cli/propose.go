@@ -24,6 +24,7 @@ bear out is refused, and one that is risky waits for "knack review".`,
 		Example: "  knack propose . reply.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The reply is read before the home is locked, since "knack dossier" may be at the other end of the pipe.
+			a.running = true
 			reply, err := a.readReply(args[1])
 			if err != nil {
 				return err
