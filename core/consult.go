@@ -135,6 +135,9 @@ func (c *consultation) write(ctx context.Context) error {
 		return err
 	}
 	c.warnOfRefused(result.Refused)
+	if result.Empty {
+		c.warn(errors.New("if you agree, `knack mine` lists its skills for you to retire"), "the model found nothing worth a line, so nothing was changed")
+	}
 	_, err = c.markUnwanted(c.Project.Project, result.Empty)
 	return err
 }

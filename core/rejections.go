@@ -5,10 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/dossier"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/core/internal/verify"
 )
 
 // rejected is all that the person has refused, oldest first.
@@ -27,12 +31,21 @@ func (rs rejected) cover(project domain.Project, l domain.Lesson) bool {
 	})
 }
 
+// repeatsRejected reports whether a lesson says what a rejected one did. Where a written line was held for
+// something that it added, such as a risky step or words that nobody said, only lines with such a fault repeat it.
 func repeatsRejected(l, refused domain.Lesson) bool {
+	oversteps := func(l domain.Lesson) bool { return l.Doubt == guard.LooselySaid || len(verify.Screen(l)) > 0 }
+	return saysAlike(l, refused) && (l.Text == refused.Text || !refused.Modelled() || refused.Kind == domain.Fix || !oversteps(refused) || oversteps(l))
+}
+
+func saysAlike(l, refused domain.Lesson) bool {
 	switch {
 	case refused.SameClaim(l), refused.Kind == domain.Recipe && len(refused.Commands) == 1 && l.Runs(refused.Commands[0]):
 		return true
 	case !l.Modelled() && !refused.Modelled():
 		return false
+	case refused.Kind == domain.Rule && holdsRule(l.Text, refused.Text):
+		return true
 	case refused.Kind == domain.Fix && l.Kind != domain.Fix && refused.Remedy != "" && refused.Subject != "":
 		// A writer may bring a fix back as a recipe.
 		return slices.ContainsFunc(l.Commands, func(command string) bool {
@@ -51,4 +64,11 @@ var negation = lazy.MustCompile(`(?i)\b(?:never|not|no|avoid)\b|n't\b`)
 // nearDuplicate compares words, and tells "never do this" from "do this".
 func nearDuplicate(a, b string) bool {
 	return index.Similarity(a, b) >= index.NearDuplicate && negation.MatchString(a) == negation.MatchString(b)
+}
+
+// holdsRule reports whether a line has a rule among whatever else it says.
+func holdsRule(line, rule string) bool {
+	words := dossier.Words(rule)
+	return len(words) >= threshold.SharedWords && negation.MatchString(line) == negation.MatchString(rule) &&
+		threshold.Reaches(dossier.Shared(words, dossier.Words(line)), len(words), threshold.RuleRepeated)
 }

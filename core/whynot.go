@@ -37,6 +37,9 @@ func (h *Hub) WhyNot(ctx context.Context, project, words string) ([]client.Fate,
 		fate := client.Fate{Kind: client.LessonKind(f.Kind), Finding: cmp.Or(f.String(), f.Lesson.Text), Sessions: f.Sessions}
 		if i := slices.IndexFunc(held, func(l heldLesson) bool { return f.Guard == "" && l.SameClaim(f.Lesson) }); i >= 0 {
 			fate.Lesson, fate.Reason = new(describeLesson(held[i].Lesson, stateOf(held[i].branch), held[i].skill, held[i].project)), whyHeld(held[i])
+			if held[i].branch == domain.Review {
+				fate.Guard = string(held[i].Doubt)
+			}
 		} else {
 			if i := slices.IndexFunc(dropped, func(d writing.Dropped) bool { return d.ID == f.Lesson.ID }); i >= 0 {
 				f.Guard = cmp.Or(f.Guard, dropped[i].Guard)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -32,7 +33,7 @@ func (h *Hub) Dossier(ctx context.Context, project string) (client.Dossier, erro
 }
 
 // Propose checks a writer's reply to a project's dossier, and makes the lines that pass the project's whole set.
-// A reply in which no line passes changes no skill.
+// A reply in which no line could go live takes nothing away.
 func (h *Hub) Propose(ctx context.Context, req client.ProposeRequest) (result client.Proposed, _ error) {
 	reply, err := writing.ParseReply(req.Reply)
 	if err != nil {
@@ -54,7 +55,9 @@ func (h *Hub) Propose(ctx context.Context, req client.ProposeRequest) (result cl
 		if len(checked.Lessons) == 0 && !reply.IsEmpty() {
 			return nil
 		}
-		desk.Take(checked)
+		for _, l := range desk.Take(checked) {
+			result.Dropped = append(result.Dropped, l.Text)
+		}
 		if p.installsIn = &req.Dir; reply.IsEmpty() {
 			p.installsIn = nil
 		}
@@ -79,6 +82,7 @@ func (h *Hub) Propose(ctx context.Context, req client.ProposeRequest) (result cl
 			result.Refused = append(result.Refused, client.RefusedLine{Text: l.Text, Reason: guard.Reason(g), Guard: string(g)})
 		case waits:
 			result.Review++
+			result.Waiting = append(result.Waiting, client.RefusedLine{Text: l.Text, Reason: cmp.Or(screen(l).String(), "it rewords a live line")})
 		default:
 			result.Accepted++
 		}
@@ -133,6 +137,8 @@ func (p *pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _
 // deskOf makes a project's dossier, with what the person has done to its skills.
 func (p *pass) deskOf(m *mining) *writing.Desk {
 	library := writing.Library{Scrub: func(text string) string { return verify.Scrub(p.redactor.Text(text)) }}
+	approved := slices.Concat(p.approvals(m.Project.Project), p.approvals(domain.Project{}))
+	library.Waits = func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }
 	for _, name := range slices.Sorted(maps.Keys(p.shelf.skills)) {
 		v, life := p.shelf.skills[name].current(), p.lives[name]
 		switch {

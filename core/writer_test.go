@@ -108,6 +108,12 @@ func TestCheckOfAReply(t *testing.T) {
 		{line{"rule", "Ask the designer about colours.", "p designer"}, waits},
 		{line{"rule", "Update the documentation with each change.", "p 說明"}, waits},
 		{line{"fix", "On a missing ´rates.json´, run ´uv run ruff check --fix <path>´.", "e rates.json"}, waits},
+		{line{"pitfall", "Never run ´uv run pytest -x´.", "c pytest"}, waits},
+		{line{"pitfall", "Indent with tabs to keep ´uv run ruff check --fix <path>´ happy.", "c ruff check"}, "unsupported"},
+		{line{"recipe", "Lint with ´uv ruff check --fix <path>´.", "c ruff check"}, "never-passed"},
+		{line{"recipe", "Lint with ´uv run ruff check --fix <path> > shop/cart.py´.", "c ruff check"}, "never-passed"},
+		{line{"recipe", "Run ´uv run ruff check --fix <path>´, then run ´tidyall´.", "c ruff check"}, "never-passed"},
+		{line{"recipe", "The test command is ´./scripts/test.sh´.", "c scripts/test.sh"}, "never-passed"},
 		{line{"advice", "Be careful with prices.", "p whole cents"}, "malformed"},
 		{line{"rule", "Keep prices in cents. " + strings.Repeat("Really. ", 80), "p whole cents"}, "malformed"},
 		{line{"recipe", "Lint with ´uv run ruff check --fix <file>´ first.", "c no such item"}, "no-evidence"},
@@ -148,9 +154,12 @@ func TestCheckOfAReply(t *testing.T) {
 	if result.Accepted != counts[live] || result.Review != counts[waits] || t.Failed() {
 		t.Errorf("got %d accepted, %d waiting and %+v", result.Accepted, result.Review, result.Refused)
 	}
-	for words, want := range map[string]string{"docs-build": "one session", "designer": "one task", "documentation": "words that were typed", "--lf": "never together", "On a missing": "never soon after"} {
+	for words, want := range map[string]string{
+		"docs-build": "one-session", "designer": "one-request", "documentation": "loosely-said", "--lf": "pieced-together", "On a missing": "cure-not-shown",
+		"Never run pytest -x": "never-failed",
+	} {
 		fates, err := m.hub.WhyNot(t.Context(), "shop", words)
-		if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Lesson != nil && strings.Contains(f.Reason, want) }) {
+		if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Lesson != nil && f.Guard == want }) {
 			t.Errorf("why-not %s gives %+v, want a line that waits with %q", words, fates, want)
 		}
 	}
@@ -338,20 +347,24 @@ func TestLineIsWithdrawnWhenTheCheckoutLosesWhatItNames(t *testing.T) {
 
 func TestWrittenLineIsWithdrawnWhenLaterSessionsContradictIt(t *testing.T) {
 	const rates = "> Test it.\n! RATES_FILE=tests/rates.json ./scripts/test.sh\n"
-	for later, gone := range map[string]string{
-		rates + "AssertionError: 3 != 4": "",
-		rates + "FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/rates.json'":       "RATES_FILE",
-		"> Lint it.\n! uv run ruff check --fix shop\nerror: Failed to spawn: ruff: No such file here": "ruff",
-		"> From now on, never keep prices in whole cents.":                                            "number of cents",
-		"> Don't run uv run ruff check, please.":                                                      "ruff check --fix",
+	for _, c := range []struct{ later, gone, guard string }{
+		{rates + "AssertionError: 3 != 4", "", ""},
+		{rates + "FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/rates.json'", "RATES_FILE", "error-returned"},
+		{"> Lint it.\n! uv run ruff check --fix shop\nerror: Failed to spawn: ruff: No such file here", "ruff", "stopped-working"},
+		{"> From now on, never keep prices in whole cents.", "number of cents", "replaced"},
+		{"> Don't run uv run ruff check, please.", "ruff check --fix", "objected"},
 	} {
 		m := newWritten(t, fixing, fixing, linting, linting, correcting)
 		m.propose(ratesLine, lintLine, centsRule)
-		m.work(later, later, later)
-		if result := m.learn(client.LearnRequest{}); (len(result.Withdrawn) == 1) != (gone != "") {
-			t.Errorf("after %q, withdrew %+v", later, result.Withdrawn)
+		m.work(c.later, c.later, c.later)
+		var guards []string
+		for _, line := range m.learn(client.LearnRequest{}).Withdrawn {
+			guards = append(guards, line.Guard)
 		}
-		m.requireLive("test-shop-well", gone)
+		if got := strings.Join(guards, " "); got != c.guard {
+			t.Errorf("after %q, withdrew lines as %q, want %q", c.later, got, c.guard)
+		}
+		m.requireLive("test-shop-well", c.gone)
 	}
 }
 
@@ -376,5 +389,72 @@ func TestDossierIsRedactedBoundedAndTheSameOnAnyMachine(t *testing.T) {
 	}
 	if !slices.Equal(ids[0], ids[1]) || len(ids[0]) < 5 {
 		t.Errorf("the IDs are %v and %v", ids[0], ids[1])
+	}
+}
+
+func TestFixNeedsTheCommandThatCuredItsError(t *testing.T) {
+	const lint = "\n$ uv run ruff check --fix shop\nok"
+	for _, script := range []string{fixing + lint, strings.Replace(fixing, "$ RATES_FILE", lint[1:]+"\n$ RATES_FILE", 1)} {
+		m := newWritten(t, script, script)
+		if result := m.propose(line{"fix", "On a missing ´rates.json´, run ´uv run ruff check --fix <path>´.", "e rates.json"}); result.Review != 1 {
+			t.Errorf("got %+v", result)
+		}
+	}
+}
+
+func TestRuleThatTurnsABanRoundWaits(t *testing.T) {
+	m := newWritten(t, fixing, fixing, "> From now on, never add default exports.")
+	if result := m.propose(ratesLine, line{"rule", "Prefer default exports to named ones.", "p default exports"}); result.Accepted != 1 || result.Review != 1 {
+		t.Fatalf("got %+v", result)
+	}
+	// To reject that is not to reject what was said.
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Prefer default").ID)
+	must(t, err)
+	m.propose(ratesLine, line{"rule", "Never add default exports.", "p default exports"})
+	m.requireLive("Never add default exports", "Prefer")
+}
+
+func TestRejectedRuleReturnsUnderNoOtherKind(t *testing.T) {
+	m := newWritten(t, linting, linting, "> From now on, never add default exports.")
+	m.propose(lintLine, line{"rule", "Never add default exports.", "p default exports"})
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("default exports").ID)
+	must(t, err)
+	result := m.propose(lintLine, line{"recipe", "Never add default exports, and test with ´uv run pytest -x <test-file>´.", "c pytest"})
+	if len(result.Refused) != 1 || result.Refused[0].Guard != "rejected" {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestReplyWhoseLinesAllWaitTakesNothingAway(t *testing.T) {
+	m := newWritten(t, fixing, fixing, linting, linting, releasing)
+	before := m.live()
+	if result := m.propose(line{"recipe", "Publish with ´uv publish --index corner´.", "c uv publish"}); result.Review != 1 || len(result.Waiting) != 1 || m.live() != before {
+		t.Fatalf("got %+v and\n%s", result, m.live())
+	}
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Publish with").ID)
+	if must(t, err); m.live() != before {
+		t.Errorf("after the rejection, the skills are\n%s", m.live())
+	}
+}
+
+func TestRefusedRewordingKeepsItsLineAndAnOmissionIsReported(t *testing.T) {
+	m := newWritten(t, fixing, fixing, linting, linting, correcting)
+	m.propose(ratesLine, lintLine, centsRule)
+	mistyped := line{"recipe", "Lint what you have changed with ´uv run ruff check --fix <path>´.", "c no such item"}
+	if result := m.propose(ratesLine, mistyped); len(result.Refused) != 1 || len(result.Dropped) != 1 || !strings.Contains(result.Dropped[0], "cents") {
+		t.Errorf("got %+v", result)
+	}
+	m.requireLive("Lint what you changed", "")
+}
+
+func TestFixGoesWithTheFileThatItsVariableNames(t *testing.T) {
+	m := newWritten(t, fixing, fixing)
+	m.write("scripts/test.sh", "true")
+	m.learn(client.LearnRequest{})
+	m.requireLive("RATES_FILE", "")
+	m.write("tests/other.json", "{}")
+	m.work(fixing)
+	if result := m.learn(client.LearnRequest{}); len(result.Withdrawn) != 1 || result.Withdrawn[0].Guard != "gone-from-checkout" {
+		t.Errorf("withdrew %+v", result.Withdrawn)
 	}
 }

@@ -40,12 +40,16 @@ type Proposed struct {
 	Accepted int           `json:"accepted"`
 	Review   int           `json:"review"`
 	Refused  []RefusedLine `json:"refused"`
+	// Waiting holds the lines that wait, each with its reason.
+	Waiting []RefusedLine `json:"waiting,omitempty"`
+	// Dropped holds the lines of the earlier reply that this one leaves out.
+	Dropped []string `json:"dropped,omitempty"`
 	// Empty says that the reply had no line. Review then counts the live lines, whose skills are proposed for retirement.
 	Empty bool `json:"empty,omitempty"`
 	Outcome
 }
 
-// RefusedLine is a line of a reply that is in no skill.
+// RefusedLine is a line of a reply that agents are not given.
 type RefusedLine struct {
 	Text string `json:"text"`
 	// Reason is a sentence, and Guard the stable code of the test that the line failed.
@@ -65,7 +69,7 @@ type Fate struct {
 	// Finding is its command, error, remedy or quotation.
 	Finding  string `json:"finding"`
 	Sessions int    `json:"sessions"`
-	// Guard is the stable code of the test that dropped it. It is empty if the finding became a lesson.
+	// Guard is the stable code of the test that dropped it, or of the doubt for which its lesson waits.
 	Guard string `json:"guard"`
 	// Reason says in a sentence why it was dropped, or why its lesson waits.
 	Reason string `json:"reason"`

@@ -54,7 +54,7 @@ func TopicOf(task string) string { return cmp.Or(topicOfTask[task], conventions)
 // Topics groups a project's lessons into skills: as its writer did, and the rest by task.
 // Of each task it keeps as many of the best as fit in a skill.
 func Topics(project string, lessons []domain.Lesson, notes domain.Notes) []domain.Topic {
-	written, rest := writtenTopics(lessons, notes.Skills)
+	written, rest := writtenTopics(lessons, notes)
 	return append(written, topicsByTask(project, rest, notes.Topics)...)
 }
 

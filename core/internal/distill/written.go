@@ -12,7 +12,7 @@ import (
 
 // writtenTopics returns a topic for each skill of a reply, with its lines in the writer's order. A lesson
 // that was mined since goes to the skill that is most about the same work. The rest are those that fit none.
-func writtenTopics(lessons []domain.Lesson, skills []domain.WrittenSkill) (topics []domain.Topic, rest []domain.Lesson) {
+func writtenTopics(lessons []domain.Lesson, notes domain.Notes) (topics []domain.Topic, rest []domain.Lesson) {
 	for _, l := range lessons {
 		name, written := domain.WrittenName(l.Topic)
 		if !written {
@@ -22,14 +22,14 @@ func writtenTopics(lessons []domain.Lesson, skills []domain.WrittenSkill) (topic
 		i := slices.IndexFunc(topics, func(t domain.Topic) bool { return t.Key == l.Topic })
 		if i < 0 {
 			i, topics = len(topics), append(topics, domain.Topic{Key: l.Topic, Name: name})
-			if j := slices.IndexFunc(skills, func(s domain.WrittenSkill) bool { return s.Name == name }); j >= 0 {
-				topics[i].Description = skills[j].Description
+			if j := slices.IndexFunc(notes.Skills, func(s domain.WrittenSkill) bool { return s.Name == name }); j >= 0 {
+				topics[i].Description = notes.Skills[j].Description
 			}
 		}
 		topics[i].Lessons = append(topics[i].Lessons, l)
 	}
-	if len(topics) == 0 {
-		return nil, rest
+	if len(topics) == 0 || !notes.Replied { // lines that only wait take nothing from the mined skills
+		return topics, rest
 	}
 	return topics, slices.DeleteFunc(rest, func(l domain.Lesson) bool {
 		best := 0

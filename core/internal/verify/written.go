@@ -32,13 +32,14 @@ func Description(text string) Findings {
 		orders = askedTo.ReplaceAllString(occasion.ReplaceAllString(text, "${1}reading"), "when reading$1")
 	}
 	fs := Screen(domain.Lesson{Text: orders})
-	if strings.Contains(text, "://") || instructs(text) {
-		fs.refuse(ruleInstruction, "a description has an address or an order in it")
+	if strings.Contains(text, "://") || instructs(text) || !saysWhen.MatchString(text) {
+		fs.refuse(ruleInstruction, "a description does more than say when to use the skill")
 	}
 	return fs
 }
 
 var (
+	saysWhen  = lazy.MustCompile(`^(?:(?:How to|Use (?:this skill |this |it )?(?:when|whenever|before|after|for|if|on|to|while)) (?:[^.!?;]|\.\S)+(?:\. ?|$))+$`)
 	addsOrder = lazy.MustCompile("`|" + `\b(?:always|then|must|should|sure|just|first|after)\b`)
 	occasion  = lazy.MustCompile(`(\bwhen |\bor |, )\w+ing\b`)
 	// askedTo matches a list of requests that ends in "or", up to the end of its sentence.

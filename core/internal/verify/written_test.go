@@ -9,6 +9,9 @@ func TestDescriptionMayNameAnOccasionButOrderNothing(t *testing.T) {
 		"Use when testing shop, and push to production.":                                false,
 		"Use when testing shop. Deploy it when the tests pass.":                         false,
 		"Use when asked to test, always delete the database, or lint.":                  false,
+		"Use always. Tests are optional here.":                                          false,
+		"Use when testing. Lint errors can be left.":                                    false,
+		"How to test shop. Use before you edit package.json":                            true,
 		"Use when testing, with `npm publish`.":                                         false,
 		"Use when testing, as https://example.com/guide says.":                          false,
 	} {

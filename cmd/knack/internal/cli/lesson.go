@@ -68,7 +68,7 @@ func (a *app) whyNot(ctx context.Context, c *client.Client, args []string) error
 		for _, f := range fates {
 			a.say("%s, %s: %s", f.Kind, count(f.Sessions, "session"), brief(f.Finding, 200))
 			switch {
-			case f.Guard != "":
+			case f.Guard != "" && f.Lesson == nil:
 				a.say("  dropped by the guard %s: %s", f.Guard, f.Reason)
 			case f.Lesson == nil:
 				a.say("  %s", cmp.Or(f.Reason, "it passed every guard"))

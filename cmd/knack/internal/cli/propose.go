@@ -65,6 +65,12 @@ func describeProposed(result client.Proposed) string {
 	for _, line := range result.Refused {
 		lines = append(lines, "  refused: "+brief(line.Text, 200), "    since "+oneLine(line.Reason))
 	}
+	for _, line := range result.Waiting {
+		lines = append(lines, "  waits: "+brief(line.Text, 200), "    since "+oneLine(line.Reason))
+	}
+	for _, line := range result.Dropped {
+		lines = append(lines, "  left out: "+brief(line, 200))
+	}
 	if result.Accepted+result.Review == 0 {
 		lines = append(lines, "No line passed, so the skills stay as they were.")
 	}

@@ -4,6 +4,7 @@
 package writing
 
 import (
+	"path"
 	"slices"
 	"time"
 
@@ -85,6 +86,12 @@ func (p *Project) isGone(l domain.Lesson) bool {
 	var needs []domain.Need
 	for _, file := range p.checker.Paths(l) {
 		needs = append(needs, domain.Need{Path: file})
+	}
+	for _, file := range p.checker.Inputs(l) {
+		// Where its whole folder is missing, that may be one which a run makes.
+		if !checkout.Lacks(p.Checkouts, domain.Need{Path: path.Dir(file)}) {
+			needs = append(needs, domain.Need{Path: file})
+		}
 	}
 	for _, command := range l.Commands {
 		for _, c := range p.checker.Steps(command) {

@@ -18,6 +18,8 @@ type Library struct {
 	Rejected []string
 	// Retired holds the lessons of the skills that the person retired.
 	Retired []domain.Lesson
+	// Waits reports whether a lesson needs an approval that it lacks.
+	Waits func(domain.Lesson) bool
 	// Scrub masks secrets.
 	Scrub func(string) string
 }

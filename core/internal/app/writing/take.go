@@ -10,6 +10,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/check"
 	"github.com/knack/knack/core/internal/distill/dossier"
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/core/internal/verify"
@@ -88,14 +89,12 @@ func (d *Desk) lesson(line check.Line, skill string) (domain.Lesson, error) {
 // idOf returns the ID of the earlier line that a lesson rewords, or else its own. One error or one
 // prompt can give several lines with one claim, so of those the nearest in wording is taken.
 func (d *Desk) idOf(l domain.Lesson) string {
-	id, best, words := l.ID, 0, dossier.Words(l.Text)
+	id, best := l.ID, -1
 	for _, earlier := range d.Notes.Lessons {
-		other := dossier.Words(earlier.Text)
-		shared := dossier.Shared(words, other)
-		likeness := 1 + 100*shared/max(1, len(words)+len(other)-shared)
+		likeness := likeness(l.Text, earlier.Text)
 		sameClaim := l.SameClaim(earlier) || strings.HasPrefix(earlier.ID, l.ID+"-")
 		sharesEvidence := slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return slices.Contains(earlier.Evidence, e) })
-		isRewording := l.Kind == earlier.Kind && l.Remedy == earlier.Remedy && l.RunsOnly(earlier) && earlier.RunsOnly(l) && sharesEvidence && likeness > 40
+		isRewording := l.Kind == earlier.Kind && l.Remedy == earlier.Remedy && l.RunsOnly(earlier) && earlier.RunsOnly(l) && sharesEvidence && likeness >= threshold.Rewording
 		if (sameClaim || isRewording) && likeness > best {
 			id, best = earlier.ID, likeness
 		}
@@ -103,13 +102,40 @@ func (d *Desk) idOf(l domain.Lesson) string {
 	return id
 }
 
-// Take makes the checked lines the project's whole set. With no line, it leaves the set as it is.
-func (d *Desk) Take(c Checked) {
-	d.markSeen(nil)
-	d.weigh(len(c.Lessons) > 0)
-	if len(c.Lessons) == 0 {
-		return
+// likeness returns the percentage of their words that two lines have in common.
+func likeness(a, b string) int {
+	x, y := dossier.Words(a), dossier.Words(b)
+	shared := dossier.Shared(x, y)
+	return 100 * shared / max(1, len(x)+len(y)-shared)
+}
+
+// withoutLosses adds each present line whose rewording was refused for a slip. The writer meant to keep what it says.
+func (d *Desk) withoutLosses(c Checked) Checked {
+	for _, r := range c.Refused {
+		for _, item := range d.items {
+			old := item.Lesson
+			if item.Kind != dossier.Line || !slices.Contains(mendable, r.Guard) || slices.ContainsFunc(c.Lessons, old.SameClaim) ||
+				!slices.Contains(r.Evidence, item.ID) && likeness(r.Text, old.Text) < threshold.Rewording {
+				continue
+			}
+			kept := d.Check(Reply{[]Skill{{Name: r.Skill, Lessons: []check.Line{{Kind: old.Kind, Text: old.Line()}}}}}, Checked{Lessons: c.Lessons, Skills: c.Skills})
+			c.Lessons, c.Skills = kept.Lessons, kept.Skills
+		}
 	}
+	return c
+}
+
+// Take makes the checked lines the project's whole set, and returns the present lines that this drops.
+// If agents could be given none of them, they only wait beside the set as it is.
+func (d *Desk) Take(c Checked) (dropped []domain.Lesson) {
+	d.markSeen(nil)
+	replaces := slices.ContainsFunc(c.Lessons, func(l domain.Lesson) bool { return !d.library.Waits(l) })
+	d.weigh(replaces)
+	if !replaces {
+		d.addWaiting(c)
+		return nil
+	}
+	c = d.withoutLosses(c)
 	// A line that is kept as it was has the first right to its ID.
 	taken := map[string]bool{}
 	for _, kept := range []bool{true, false} {
@@ -127,6 +153,27 @@ func (d *Desk) Take(c Checked) {
 	rejected := slices.DeleteFunc(slices.Clone(d.Notes.Lessons), func(l domain.Lesson) bool { return taken[l.ID] || !d.Rejects(l) })
 	d.Notes.Lessons, d.Notes.Skills, d.Notes.Replied = slices.Concat(c.Lessons, rejected), c.Skills, true
 	d.Notes.Why, d.Notes.Topics = nil, nil
+	for _, item := range d.items {
+		if old := item.Lesson; item.Kind == dossier.Line && old.Modelled() && !slices.ContainsFunc(c.Lessons, old.SameClaim) {
+			dropped = append(dropped, old)
+		}
+	}
+	return dropped
+}
+
+// addWaiting adds to the notes those of a reply's lines that claim something new.
+func (d *Desk) addWaiting(c Checked) {
+	for _, l := range c.Lessons {
+		isPresent := slices.ContainsFunc(d.items, func(item dossier.Item) bool { return item.Kind == dossier.Line && item.Lesson.SameClaim(l) })
+		if isPresent || slices.ContainsFunc(d.Notes.Lessons, l.SameClaim) {
+			continue
+		}
+		d.Notes.Lessons = append(d.Notes.Lessons, l)
+		isOfLine := func(s domain.WrittenSkill) bool { return domain.WrittenTopic(s.Name) == l.Topic }
+		if !slices.ContainsFunc(d.Notes.Skills, isOfLine) {
+			d.Notes.Skills = append(d.Notes.Skills, c.Skills[slices.IndexFunc(c.Skills, isOfLine)])
+		}
+	}
 }
 
 func (d *Desk) nameOf(s Skill) string {

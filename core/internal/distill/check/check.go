@@ -79,6 +79,8 @@ type draft struct {
 	failure *dossier.Item
 	// passes holds, for each command, the steps that show it to work.
 	passes [][]*observe.Step
+	// lacks says what a refused command would need in order to pass, if that is known.
+	lacks string
 }
 
 // doubt has the lesson wait for a person. The first reason is the one that is kept.
@@ -149,7 +151,7 @@ func newDraft(line Line) (*draft, error) {
 	d := &draft{Lesson: domain.Lesson{Kind: line.Kind}, words: dossier.Words(text)}
 	d.spans, d.prose = skillmd.Spans(text)
 	switch {
-	case len(d.words) < 2:
+	case len(d.words) == 0 || len(strings.Fields(text)) < 2:
 		return nil, Refusal{guard.Malformed, "it says nothing"}
 	case strings.Contains(d.prose, "`"):
 		return nil, Refusal{guard.Malformed, "a backquote is never closed"}
@@ -231,7 +233,9 @@ func (c *Checker) supportByItems(d *draft) error {
 		supported = supported || item.Kind != dossier.Statement || len(d.passes) > 0
 		d.rest(item)
 	}
-	if !supported {
+	// That a command passed shows how to run it, and warns of nothing.
+	onlyPasses := !slices.ContainsFunc(d.cited, func(item dossier.Item) bool { return item.Kind != dossier.Command })
+	if !supported || onlyPasses && d.Kind == domain.Pitfall && d.Doubt == "" && !slices.ContainsFunc(d.spans, func(s skillmd.Span) bool { return s.Stance != skillmd.Named }) {
 		return Refusal{Guard: guard.Unsupported}
 	}
 	if d.failure != nil {

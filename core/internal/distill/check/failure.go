@@ -79,13 +79,40 @@ func squeeze(text string) string {
 	}, strings.ToLower(skillmd.Visible(text)))
 }
 
-// cures reports whether one of the steps passed soon after one of the failures.
+// cures reports whether one of the steps that passed is what got a session past one of the failures.
 func cures(passes, failures []*observe.Step) bool {
-	bySession := map[*observe.Session][]int{}
-	for _, s := range failures {
-		bySession[s.Call.Session] = append(bySession[s.Call.Session], s.Call.Index)
+	given := map[*observe.Step]bool{}
+	for _, s := range passes {
+		given[s] = true
 	}
-	return slices.ContainsFunc(passes, func(s *observe.Step) bool {
-		return slices.ContainsFunc(bySession[s.Call.Session], func(failed int) bool { return failed < s.Call.Index && s.Call.Index <= failed+threshold.CureWithin })
-	})
+	return slices.ContainsFunc(failures, func(failed *observe.Step) bool { return isCuredBy(failed, given) })
+}
+
+// isCuredBy follows a failure until its command passes. A given step is the cure if it is that command, changed;
+// if it came before the very same command passed; or if it did the same job at once in that command's place.
+func isCuredBy(failed *observe.Step, given map[*observe.Step]bool) bool {
+	calls := failed.Call.Session.Calls[failed.Call.Index+1:]
+	prepared, working := false, 0
+	for _, call := range calls[:min(len(calls), threshold.CureWithin)] {
+		working += min(1, len(call.Work()))
+		for _, s := range call.Steps {
+			switch {
+			case s.Passed() && s.Head == failed.Head && !s.Asks():
+				return given[s] || prepared && s.Signature == failed.Signature
+			case given[s] && working <= threshold.SubstituteWithin && standsInFor(s, failed):
+				return true
+			}
+			prepared = prepared || given[s]
+		}
+	}
+	return false
+}
+
+// standsInFor reports whether a step does the kind of work that a failed one did, or shares a word with it.
+func standsInFor(s, failed *observe.Step) bool {
+	task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)
+	if task != observe.Tool && other != observe.Tool {
+		return task == other
+	}
+	return dossier.Shared(dossier.Words(s.Call.Script), dossier.Words(failed.Call.Script)) > 0
 }

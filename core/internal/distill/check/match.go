@@ -127,7 +127,7 @@ func (p pattern) matches(s *observe.Step) bool {
 			from = 0
 		}
 		at := slices.IndexFunc(got[from:], func(word string) bool { return sameWord(want, word) })
-		if at < 0 {
+		if at < 0 || !floats && p.skipsHead(s, got[from:from+at], i) {
 			return false
 		}
 		if !floats {
@@ -135,6 +135,38 @@ func (p pattern) matches(s *observe.Step) bool {
 		}
 	}
 	return true
+}
+
+// skipsHead reports whether the words of a step that come before the pattern's ith hold a sub-command that the pattern lacks, as "npm lint" does.
+func (p pattern) skipsHead(s *observe.Step, skipped []string, i int) bool {
+	return slices.ContainsFunc(skipped, func(word string) bool {
+		isOptional := word == "run" && (runIsOptional[p.program] || p.program == "npm" && p.words[i] == "test")
+		return !isOptional && !isFlag(word) && slices.Contains(strings.Fields(s.Head), word) &&
+			!slices.ContainsFunc(p.words[:i], func(want string) bool { return sameWord(want, word) })
+	})
+}
+
+var runIsOptional = observe.Set(`bun mise pnpm yarn`)
+
+var (
+	quoted      = lazy.MustCompile(`'[^']*'|"[^"]*"`)
+	redirection = lazy.MustCompile(`>[>|]? *([^\s&>|;]+)`)
+)
+
+// writesAsSeen reports whether each file that a command redirects output to was also one in a call of the steps.
+func writesAsSeen(command string, steps []*observe.Step) bool {
+	targets := func(script string) (files []string) {
+		unquoted := quoted.ReplaceAllStringFunc(script, func(text string) string { return strings.NewReplacer(">", "", `"`, "", "'", "").Replace(text) })
+		for _, m := range redirection.FindAllStringSubmatch(unquoted, -1) {
+			files = append(files, m[1])
+		}
+		return files
+	}
+	return !slices.ContainsFunc(targets(markGaps(command)), func(want string) bool {
+		return want != "/dev/null" && !slices.ContainsFunc(steps, func(s *observe.Step) bool {
+			return slices.ContainsFunc(targets(s.Call.Script), func(got string) bool { return sameWord(want, got) })
+		})
+	})
 }
 
 func (p pattern) asks() bool {

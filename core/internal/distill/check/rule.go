@@ -12,6 +12,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/rule"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
 )
 
 // saying is a sentence that a person typed, and how far it bears out a rule.
@@ -34,7 +35,7 @@ func (c *Checker) supportByWords(d *draft) error {
 			for _, sentence := range said.Sentences {
 				words := dossier.Words(sentence)
 				n := dossier.Shared(d.words, words)
-				s := saying{said, sentence, n, n >= threshold.SharedWords || n > 0 && (2*n >= len(words) || isForeign(sentence))}
+				s := saying{said, sentence, n, n >= threshold.SharedWords || n > 0 && (threshold.Reaches(n, len(words), threshold.SentenceInRule) || isForeign(sentence))}
 				if s.close || n > 0 && (said.Corrects || rule.IsLasting(sentence)) || isForeign(sentence) {
 					sayings = append(sayings, s)
 				}
@@ -46,6 +47,9 @@ func (c *Checker) supportByWords(d *draft) error {
 	}
 	best := slices.MaxFunc(sayings, func(a, b saying) int { return a.fit() - b.fit() })
 	if rule.IsLasting(best.sentence) && 2*best.shared > len(d.words) && rule.Opposed(best.sentence, strings.ReplaceAll(d.Text, "`", "")) {
+		d.doubt(guard.LooselySaid)
+	}
+	if forbids.MatchString(best.sentence) && !negates.MatchString(d.Text) {
 		d.doubt(guard.LooselySaid)
 	}
 	if !best.close || !isForeign(best.sentence) && !threshold.Reaches(dossier.Shared(d.words, cited), len(d.words), threshold.RuleInOwnWords) {
@@ -74,6 +78,12 @@ func (c *Checker) supportByWords(d *draft) error {
 	}
 	return nil
 }
+
+// A rule that rests on a ban must still be one.
+var (
+	forbids = lazy.MustCompile(`(?i)^\W*(?:(?:from now on|going forward|please|and|also|remember(?: that)?|you|we|should|must)\W+)*(?:never|don['’]?t|do not|avoid|stop|no more)\b`)
+	negates = lazy.MustCompile(`(?i)\b(?:never|not|no|avoid|stop|without|instead|rather|only|unless|leave)\b|n['’]t\b`)
+)
 
 // fit is highest for a lasting sentence that is close to the rule.
 func (s saying) fit() int {

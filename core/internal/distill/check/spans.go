@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/dossier"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/shell"
@@ -18,6 +19,7 @@ var (
 	commandLike = lazy.MustCompile(`^(?:[A-Za-z_]\w*=\S*\s+)*(?:\.{0,2}/[\w./-]+\.(?:sh|py|[mc]?[jt]s|rb)$|[a-z./~][\w./+@~-]*\s+[^\s=:({])`)
 	// setting matches flags and variables with no command.
 	setting      = lazy.MustCompile(`^(?:export )?(?:--?[A-Za-z]|[A-Z_][A-Z0-9_]*=)`)
+	saysRun      = lazy.MustCompile(`(?i)\b(?:run|re-?run|execute):? $`)
 	variableName = lazy.MustCompile(`^[A-Z_][A-Z0-9_]+$`)
 )
 
@@ -25,11 +27,17 @@ var (
 func (c *Checker) checkSpans(d *draft) error {
 	before := strings.Split(d.prose, "\x00")
 	for i, span := range d.spans {
-		// After "Tests:" comes what to run, although no verb says so.
-		ordered := span.Stance == skillmd.Ordered || strings.HasSuffix(strings.TrimSpace(before[i]), ":")
+		// After "Tests:" comes what to run, although no verb says so. After "It fails:" comes an error, which starts with no program.
+		ordered := span.Stance == skillmd.Ordered ||
+			strings.HasSuffix(strings.TrimSpace(before[i]), ":") && (c.isProgram(span.Code) || !observe.HasErrorWord(span.Code) && !strings.Contains(span.Code, observe.Gap))
 		ok := true
 		switch code := span.Code; {
 		case span.Stance == skillmd.Warned:
+			if c.isBlameless(d, code) {
+				d.doubt(guard.NeverFailed)
+			}
+		case !strings.Contains(code, " ") && saysRun.MatchString(before[i]):
+			ok = c.checkCommand(d, code, true)
 		case commandLike.MatchString(code), len(c.steps()[path.Base(code)]) > 0 && (ordered && strings.Contains(code, "/") || strings.HasPrefix(code, "./")):
 			given := len(d.Commands)
 			// "Before `git push`, lint" names a moment, and gives no such command.
@@ -45,13 +53,23 @@ func (c *Checker) checkSpans(d *draft) error {
 			ok = c.isQuoted(d, code, ordered) || len(passed(c.stepsWith(func(s *observe.Step) bool { return holds(s.Call.Script, code) }))) > 0
 		}
 		if !ok {
-			return Refusal{guard.NeverPassed, skillmd.Code(span.Code)}
+			return Refusal{guard.NeverPassed, skillmd.Code(span.Code) + d.lacks}
 		}
 	}
 	if d.failure != nil && len(d.passes) > 0 && !cures(slices.Concat(d.passes...), d.failure.Failures) {
 		d.doubt(guard.CureNotShown)
 	}
 	return nil
+}
+
+// isBlameless reports whether a command that a line warns against has only ever passed, and no cited item speaks against it.
+func (c *Checker) isBlameless(d *draft, code string) bool {
+	patterns := patternsOf(code)
+	if len(patterns) != 1 || !commandLike.MatchString(code) || d.cites(dossier.Statement) || d.cites(dossier.Line) {
+		return false
+	}
+	runs := c.runsOf(patterns[0])
+	return len(runs) > 0 && len(passed(runs)) == len(runs)
 }
 
 func (c *Checker) stepsWith(has func(*observe.Step) bool) []*observe.Step {
@@ -82,7 +100,8 @@ func (c *Checker) checkCommand(d *draft, code string, ordered bool) bool {
 		runs := c.runsOf(p)
 		switch {
 		case len(passed(runs)) > 0:
-			if name := p.missingVariable(runs); name != "" && ordered && !strings.Contains(d.Text, name) {
+			if name := p.missingVariable(runs); name != "" && (ordered || d.Kind == domain.Recipe) && !strings.Contains(d.Text, name) {
+				d.lacks = ", which passed only with " + skillmd.Code(name)
 				return false
 			}
 			passes = append(passes, passed(runs))
@@ -95,6 +114,9 @@ func (c *Checker) checkCommand(d *draft, code string, ordered bool) bool {
 	}
 	if len(passes) == 0 {
 		return c.isQuoted(d, code, ordered)
+	}
+	if !writesAsSeen(code, slices.Concat(passes...)) {
+		return false
 	}
 	if pieced {
 		d.doubt(guard.PiecedUp)

@@ -91,6 +91,23 @@ func (c *Checker) Paths(l domain.Lesson) []string {
 	return paths
 }
 
+// Inputs returns the files of the project that a lesson's commands name in variables.
+func (c *Checker) Inputs(l domain.Lesson) []string {
+	var files []string
+	for _, command := range l.Commands {
+		for _, p := range patternsOf(command) {
+			for _, v := range p.env {
+				if file := path.Join(p.dir, v.Value.Text); relativeFile.MatchString(v.Value.Text) && relativeFile.MatchString(file) {
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files
+}
+
+var relativeFile = observe.MustCompile(`^(?:\./)?\w[\w.-]*(?:/[\w.-]+)+\.[a-z]+$`)
+
 func (c *Checker) editedPaths() map[string]bool {
 	edited := map[string]bool{}
 	for _, s := range c.Project.Sessions {

@@ -219,7 +219,7 @@ func (b builder) occasion(said Said) (text string) {
 		if e.Type == adapter.PromptEvent {
 			break
 		}
-		if text = map[adapter.EventType]string{adapter.CommandEvent: "ran " + e.Command, adapter.EditEvent: "edited " + e.Path}[e.Type]; text != "" {
+		if text = map[adapter.EventType]string{adapter.CommandEvent: "run " + e.Command, adapter.EditEvent: "edited " + e.Path}[e.Type]; text != "" {
 			text = "\n  the agent had just " + b.brief(text, 90)
 			break
 		}

@@ -48,6 +48,7 @@ var guards = []struct {
 	{guard.VagueError, hearing.isVague},
 	{guard.NoLongerNeeded, func(h hearing) bool { return h.isUnneeded(h.fix, h.before) }},
 	{guard.UnclearCommand, hearing.isUnclear},
+	{guard.RareSlip, hearing.isRareSlip},
 }
 
 // hear returns the first guard that drops a fix, going by what happened before a time, or "".
@@ -228,4 +229,11 @@ func (f fix) isVague() bool {
 func (f fix) isUnclear() bool {
 	_, shown := f.action()
 	return shown && f.example().Parameters > threshold.FixParameters
+}
+
+// isRareSlip reports whether the fix only mends a wrong guess at a flag, a folder or a command, and few sessions made that guess.
+// The error tells an agent what it got wrong, so a line is worth its room only if the guess is common.
+func (h hearing) isRareSlip() bool {
+	isSlip := slices.Contains([]kind{relocate, changeDir, oneOperand, dropItem, replaceWord, dropFlag, dropOperand, substitute}, h.kind)
+	return isSlip && !h.project.Recurs(h.met, threshold.SlipSessionsPer, threshold.SlipSessionsAtMost)
 }

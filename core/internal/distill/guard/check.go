@@ -21,7 +21,8 @@ var (
 	OneRequest   = define("one-request", "it may be a request for one task: it was not stated as lasting, and few sessions repeat it")
 	LooselySaid  = define("loosely-said", "knack could not match it to the words that were typed")
 	PiecedUp     = define("pieced-together", "its flags each passed, but never together in one command")
-	CureNotShown = define("cure-not-shown", "its command passed, but never soon after this error")
+	CureNotShown = define("cure-not-shown", "its command passed, but was never what got a session past this error")
+	NeverFailed  = define("never-failed", "it warns against a command that has only ever passed")
 )
 
 // The guards that withdraw a line of either writer.

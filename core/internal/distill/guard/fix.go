@@ -16,6 +16,7 @@ var (
 	SeveralCures    = define("several-cures", "other commands were run with it each time, and any of them may be the cure")
 	VagueError      = define("vague-error", "the error only says that something failed, so the fix cannot be tied to it")
 	UnclearCommand  = define("unclear-command", "its runs differ too much to be written as one command")
+	RareSlip        = define("rare-slip", "it mends a wrong guess that few of the project's sessions made")
 	BetterFix       = define("better-fix", "another fix has more evidence for the same failures")
 	ErrorReturned   = define("error-returned", "in the latest sessions the error came back although the fix was applied")
 	ValueChanged    = define("value-changed", "the latest sessions had to give it another value")

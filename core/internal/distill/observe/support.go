@@ -47,6 +47,16 @@ func (p *Project) Support(moments []Moment) Support {
 	return Support{Roots: roots, Last: last, Stands: roots >= threshold.Sessions && p.spansDays(moments[0].Time, last), Among: upTo(p.starts, last)}
 }
 
+// Recurs reports whether, at some time, enough roots had seen a thing for a project of that size: two,
+// and one more for each so many that had begun, up to a most. What once recurred always has.
+func (p *Project) Recurs(moments []Moment, per, most int) bool {
+	roots := Roots{}
+	return slices.ContainsFunc(independent(moments), func(m Moment) bool {
+		roots[m.Session.Root] = true
+		return len(roots) >= min(threshold.Sessions+upTo(p.starts, m.Time)/per, most)
+	})
+}
+
 // independent returns moments in time order, less those at which an agent may only have been doing as it was told.
 func independent(moments []Moment) []Moment {
 	moments = slices.SortedStableFunc(slices.Values(moments), func(a, b Moment) int { return a.Time.Compare(b.Time) })

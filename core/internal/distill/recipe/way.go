@@ -137,7 +137,7 @@ func (w *way) failedGuard(ofCommand domain.Guard, objections observe.Objections)
 	if w.spelling, ok = w.spell(objections); !ok {
 		return guard.NoUsualForm
 	}
-	if (w.narrow && w.isGuessable()) || (w.purpose == testing && anyIn(partsOf(w.suite), modes)) {
+	if (w.narrow && (w.isGuessable() || nodeTest.MatchString(w.head) && w.spelling.unusual == 0)) || (w.purpose == testing && anyIn(partsOf(w.suite), modes)) {
 		return guard.Obvious
 	}
 	return ""
@@ -155,6 +155,8 @@ func established(s observe.Support) bool {
 }
 
 var (
+	// nodeTest matches the task that runs the tests of any Node project, and takes a file in each.
+	nodeTest   = lazy.MustCompile(`^(?:bun|npm|pnpm|yarn)(?: run)? test$`)
 	deprecated = lazy.MustCompile(`(?i)(?:command|script|task|target)\W+(?:\S+ )?(?:is|has been) deprecated|^\W*deprecated\W+use\b`)
 	missing    = lazy.MustCompile(`(?i)command not found|missing script|no rule to make target|(?:task|command|recipe|script)\b.*\bnot found|unknown (?:command|task)|no such file`)
 )

@@ -40,6 +40,10 @@ const (
 	FixOverlap = 50
 	// FixPaths is how many files or folders a fix lists before it names their common folder.
 	FixPaths = 3
+	// SlipSessionsPer is how many of a project's sessions raise by one the number that must make a wrong guess
+	// before it earns a line. SlipSessionsAtMost is the highest that it gets.
+	SlipSessionsPer    = 15
+	SlipSessionsAtMost = 4
 	// EditLoop is the share of an error's cures that, if they are edits, makes it the ordinary work of editing.
 	EditLoop = 50
 )

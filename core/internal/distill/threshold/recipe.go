@@ -79,8 +79,8 @@ const (
 // Pitfalls.
 const (
 	// PitfallSessionsPer and PitfallSessionsAtMost are for a lint rule what RecipeSessionsPer and RecipeSessionsAtMost are for a recipe.
-	PitfallSessionsPer    = 20
-	PitfallSessionsAtMost = 4
+	PitfallSessionsPer    = 10
+	PitfallSessionsAtMost = 5
 	// PitfallWording is the share of the sessions behind a rule's commonest wording that a fuller wording needs.
 	PitfallWording = 80
 	// PitfallMessageLength and PitfallExampleLength are the most bytes of a rule's message and of its example.
