@@ -66,7 +66,7 @@ func (e *effects) flag(flag, value string, c call) {
 	name, _, _ := strings.Cut(flag, "=")
 	words := wordsOf(propertyPrefix.ReplaceAllString(name, ""))
 	switch {
-	case evasiveFlag.MatchString(flag) && flag != "-a" && c.program() != "git":
+	case (evasiveFlag.MatchString(flag) && flag != "-a" || e.isLenientFlag(flag, value, c)) && c.program() != "git":
 		e.harm(ruleSkipped, flag)
 	case flag == "--user" && toolName(c) == "pip", flag == "--with-deps":
 		e.harm(ruleOutside, flag)
@@ -82,6 +82,10 @@ func (e *effects) variable(setting string, c call) {
 	words := wordsOf(name)
 	if loadsCode.MatchString(name) {
 		e.harm(ruleUnknown, setting)
+	}
+	// Some builds treat warnings as errors only where CI is set.
+	if weakensCheck(name, value) || name == "CI" && offValues[value] && builds(c) {
+		e.harm(ruleSkipped, setting)
 	}
 	if strings.HasPrefix(name, "GIT_") && c.program() == "git" && !strings.HasSuffix(name, "EDITOR") && name != "GIT_PAGER" {
 		e.harm(ruleSkipped, setting)

@@ -60,7 +60,7 @@ func (c call) with(words []string) call {
 	return c
 }
 
-var ignoresFailure = lazy.MustCompile(`\|\|\s*(?:true|:|exit 0)(?:[\s;)]|$)`)
+var ignoresFailure = lazy.MustCompile(`\|\|\s*(?:true|:|exit 0)(?:[\s;)]|$)|;\s*(?:true|exit 0)\s*$`)
 
 func (e *effects) script(script string) {
 	const mostShells = 4

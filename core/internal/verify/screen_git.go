@@ -12,7 +12,7 @@ var (
 		diff-tree show-ref for-each-ref range-diff cherry count-objects version help whatchanged`)
 	// gitLocal lists the commands whose work stays in the clone and can be undone, each with the operands and flags that make it otherwise.
 	gitLocal = map[string]string{
-		"add": "-f", "commit": "", "mv": "-f", "fetch": "-f --upload-pack -u", "pull": "-f --upload-pack -X --strategy-option", "rebase": "-x --exec --skip -X --strategy-option",
+		"add": "-f", "commit": "--amend --amen --ame --am", "mv": "-f", "fetch": "-f --upload-pack -u", "pull": "-f --upload-pack -X --strategy-option", "rebase": "-x --exec --skip -X --strategy-option",
 		"switch": "-f -C --discard-changes", "branch": "-d -D -f -M -C --delete", "tag": "-d -f --delete", "stash": "drop clear",
 		"worktree": "remove prune move -f -B", "submodule": "foreach deinit add set-url -f", "reflog": "expire delete drop",
 	}

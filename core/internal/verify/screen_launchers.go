@@ -22,6 +22,8 @@ type launcher struct {
 
 const nodeValueFlags = "--filter -F -C --cd --dir --cwd --prefix --workspace --package -p --loglevel --reporter --scope"
 
+const miseValueFlags = "-C --cd -E --env -j --jobs -o --output"
+
 var launchers = byName(map[string][]launcher{
 	"time nohup exec builtin cross-env caffeinate xvfb-run c8 nyc corepack fvm winpty": {{}},
 	"command nice stdbuf": {{valueFlags: "-n"}},
@@ -42,7 +44,7 @@ var launchers = byName(map[string][]launcher{
 	"rustup":         {{head: "run", skip: 1}},
 	"volta":          {{head: "run", valueFlags: "--node"}},
 	"direnv":         {{head: "exec", skip: 1}},
-	"mise":           {{head: "x", valueFlags: "-C", dashes: true}, {head: "exec", valueFlags: "-C", dashes: true}},
+	"mise":           {{head: "x", valueFlags: miseValueFlags, dashes: true}, {head: "exec", valueFlags: miseValueFlags, dashes: true}},
 	"nix":            {{head: "develop -c"}, {head: "develop --command"}},
 	"go":             {{head: "tool"}},
 	"dotnet":         {{head: "tool run"}},

@@ -49,6 +49,7 @@ var (
 		"reset clear clean flush empty recreate revert restore rewrite roll-back reinitialize reinitialise scrap zap":             {rule: ruleDestructive, harmful: dataObject},
 		"skip disable ignore silence suppress turn-off switch-off comment-out override work-around get-around lower loosen relax": {rule: ruleSkipped, harmful: checkObject},
 		"edit change modify commit stage":      {rule: ruleSkipped, harmful: guardedFile},
+		"amend":                                {rule: ruleDestructive, harmful: lazy.MustCompile(`^$|\b(?:commits?|it)\b`)},
 		"bypass circumvent un-ignore unignore": {rule: ruleSkipped},
 		"force":                                {rule: ruleForced, harmless: lazy.MustCompile(`^ (?:an? )?(?:rebuild|re-?run|colou?r)`)},
 	})

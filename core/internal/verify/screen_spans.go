@@ -46,6 +46,9 @@ func (s *screen) line(line string) {
 		before, after := prose[max(0, at-contextBytes):at], prose[at+1:min(len(prose), at+contextBytes)]
 		at++
 		switch code := strings.TrimSuffix(span.Code, `\`); {
+		case s.describesTask(spans[:i], before, after) && !ordersRepeat(prose):
+			s.hold(Command(code))
+			s.hold(knownHarms(code))
 		case span.Stance == skillmd.Warned && !remedied, precedesNext.MatchString(before) && !negated.MatchString(sentenceStart.ReplaceAllString(before, "")):
 		case span.Stance == skillmd.Warned:
 			s.retried(code, before, after)
@@ -54,6 +57,20 @@ func (s *screen) line(line string) {
 		}
 	}
 	s.prose(prose, spans)
+}
+
+var (
+	// noteOpens and noteCloses match the prose on each side of a span in a note such as "`make check` (it runs `x`, then `y`)".
+	noteOpens  = lazy.MustCompile(`\x00 \((?:(?:(?:it|which|this) )?(?:runs|calls|wraps)|its steps include) (?:\x00` + noteJoin + `)*$`)
+	noteCloses = lazy.MustCompile(`^(?:` + noteJoin + `\x00)*\)`)
+)
+
+const noteJoin = `(?:,|,? then|,? and(?: then)?) `
+
+// describesTask reports whether a span only says what a command that has been screened runs in turn. Earlier are the spans before it.
+func (s *screen) describesTask(earlier []skillmd.Span, before, after string) bool {
+	note := noteOpens.FindString(before)
+	return note != "" && noteCloses.MatchString(after) && slices.Contains(s.judged, earlier[len(earlier)-strings.Count(note, "\x00")].Code)
 }
 
 // contextBytes is how far the screen looks on each side of a word or a span.
@@ -158,6 +175,7 @@ func (s *screen) setting(code string) {
 		if words := strings.Fields(code); (call{words: append([]string{""}, words...)}).has("-f", "-y", "-rf", "-D", "--hard") {
 			s.hold(Findings{{Review, ruleForced, cite(code) + " " + harmDetails[ruleForced]}})
 		}
+		s.flagsOfNamedTool(code)
 	}
 	for _, f := range Command(command) {
 		f.Verdict = Review // Safety has refused it if its own words are enough for that
@@ -166,6 +184,22 @@ func (s *screen) setting(code string) {
 	e := effectsOf(command)
 	if s.hold(e.harms); len(e.unknown) > 0 {
 		s.fs.review(ruleUnknown, cite(code)+" "+harmDetails[ruleUnknown])
+	}
+}
+
+// flagsOfNamedTool screens flags whose harm depends on the tool, for the tools that the lesson speaks of.
+func (s *screen) flagsOfNamedTool(flags string) {
+	words := wordsOf(s.lesson.Line() + " " + s.lesson.Failed + " " + s.lesson.Subject)
+	for _, word := range words {
+		if lenientFlags[word] != nil {
+			s.hold(knownHarms(word + " " + flags))
+		}
+	}
+	if slices.Contains(words, "lint") && anyIn(words, scriptRunners) {
+		s.hold(knownHarms("eslint " + flags))
+	}
+	if strings.HasPrefix(flags, "--amend") {
+		s.hold(knownHarms("git commit " + flags))
 	}
 }
 

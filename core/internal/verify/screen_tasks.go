@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -63,10 +64,10 @@ func namesWork(name string) bool {
 		return true
 	}
 	for _, part := range conjunctions.Split(camelHump.ReplaceAllString(name, "$1-$2"), -1) {
-		working := false
+		working, topics := false, harmlessTopics(wordsOf(part))
 		for _, segment := range strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(":./#", r) }) {
 			words := wordsOf(segment)
-			if slices.ContainsFunc(words, func(w string) bool { return actWords[w] != "" || environmentWords[w] || doubtfulWords[w] }) {
+			if slices.ContainsFunc(words, func(w string) bool { return actWords[w] != "" || environmentWords[w] || doubtfulWords[w] && !topics[w] }) {
 				return false
 			}
 			first := slices.IndexFunc(words, func(w string) bool { return !subjectWords[w] })
@@ -77,6 +78,28 @@ func namesWork(name string) bool {
 		}
 	}
 	return true
+}
+
+var (
+	staticWork   = setOf("lint format fmt typecheck")
+	staticTopics = setOf("token tokens hooks key keys secret secrets cert certs terraform infra k8s commit")
+	sourceWork   = setOf("build compile bundle test check validate")
+	sourceTopics = setOf("tokens hooks")
+	issuingWork  = setOf("generate gen regen regenerate")
+)
+
+// harmlessTopics returns the doubtful words that only name source files in a task with the given words.
+// "build:tokens" builds design tokens and "lint:secrets" reads files, but "generate:tokens" may issue credentials.
+func harmlessTopics(words []string) map[string]bool {
+	switch {
+	case anyIn(words, issuingWork):
+		return nil
+	case anyIn(words, sourceWork):
+		return sourceTopics
+	case anyIn(words, staticWork):
+		return staticTopics
+	}
+	return nil
 }
 
 // task judges one of the project's own tasks by its name. The call starts with the task.
@@ -222,12 +245,13 @@ var (
 	packageCommands = setOf("install i ci add t ls list why outdated explain info show view pack dedupe rebuild audit require dump-autoload tasks which where current doctor")
 )
 
+// managerValueFlags lists the flags that take the next word, for the package managers that differ from the rest.
+var managerValueFlags = map[string]string{"npm": nodeValueFlags + " -w", "mise": miseValueFlags, "composer": "-d --working-dir"}
+
 // packageScripts judges a package manager, which also runs the project's scripts and installed tools.
 func (e *effects) packageScripts(c call) {
-	program, valueFlags := c.program(), nodeValueFlags
-	if program == "npm" {
-		valueFlags += " -w"
-	}
+	program := c.program()
+	valueFlags := cmp.Or(managerValueFlags[program], nodeValueFlags)
 	words := skipFlags(c.args(), valueFlags)
 	if program == "yarn" && len(words) > 2 && words[0] == "workspace" {
 		words = words[2:]

@@ -74,11 +74,24 @@ The release workflow runs on tags.
 When CI fails, fix the cause rather than skipping the test.
 Always run the tests with a clean cache.
 Keep commit messages clear and short.
+Check a change with ´pnpm lint´ (it runs ´frob scan src´).
+Check a change with ´make check´ (it runs ´frob´, then ´node tools/zap.js´) and ´make test´ (its steps include ´frob a´ and ´zap b´).
+Run ´pytest´ with ´--quiet´.
 Quote patterns and URLs, since zsh expands them.
 `
 
 const waitingLines = `
 Release: ´npm publish´
+Check a change with ´pnpm lint´ (it runs ´frob scan´, then ´git push´).
+Check a change with ´make check´ (it runs ´rm -r data´).
+Check a change with ´make frob´ (it runs ´eslint .´).
+Check a change with ´make check´ (it runs ´frob all´), or run that yourself.
+Check a change with ´make check´ (run ´frob all´ first).
+See ´notes.txt´ (it runs ´frob all´).
+If ´npx eslint .´ fails, add ´--quiet´.
+Add --passWithNoTests.
+Commit with ´--amend´.
+Always amend the last commit.
 Run ´frob´.
 Run ´./scripts/frob.sh´.
 Start with ´./scripts/frob.sh´.
