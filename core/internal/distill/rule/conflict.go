@@ -21,10 +21,50 @@ func (s stance) overrules(earlier stance) bool {
 	if earlier.turnsDown(s.wants) {
 		return len(earlier.wants.all) == 0 || !s.wants.isExceptionTo(earlier.wants)
 	}
+	return s.givesOtherValue(earlier)
+}
+
+// givesOtherValue reports whether a stance makes the same choice as an earlier one, and makes it differently.
+func (s stance) givesOtherValue(earlier stance) bool {
+	if s.naming && earlier.naming && !s.adds && s.wants.namesOtherwise(earlier.wants) {
+		return true
+	}
 	if s.adds || len(s.wants.all) == 0 || len(earlier.wants.all) == 0 || s.wants.isExceptionTo(earlier.wants) {
 		return false
 	}
-	return s.wants.picksRival(earlier.wants) || s.wants.picksOtherTool(earlier.wants) || s.wants.setsOtherValue(earlier.wants)
+	return s.wants.picksRival(earlier.wants) || s.wants.picksOtherTool(earlier.wants) || s.wants.setsOtherValue(earlier.wants) ||
+		s.wants.picksOtherVersion(earlier.wants)
+}
+
+var namingWords = stems(`name prefix suffix title called start begin end like pattern scheme form format`)
+
+// namesOtherwise reports whether two clauses on naming give the same things different patterns, such as feature/x and feat/x.
+func (c clause) namesOtherwise(earlier clause) bool {
+	gone, come := earlier.all.without(c.all).without(namingWords), c.all.without(earlier.all).without(namingWords)
+	return len(c.all.without(come).without(namingWords)) > 0 && arePatterns(gone) && arePatterns(come)
+}
+
+// arePatterns reports whether there are words, and each has a mark that plain words lack.
+func arePatterns(words terms) bool {
+	for word := range words {
+		if !strings.ContainsAny(word, "/_-.<[{*#") {
+			return false
+		}
+	}
+	return len(words) > 0
+}
+
+// picksOtherVersion reports whether the clauses differ only in the digits of a word, as in python3.9 and python3.12.
+func (c clause) picksOtherVersion(earlier clause) bool {
+	lettersOf := func(words terms) terms {
+		letters := terms{}
+		for word := range words {
+			letters[strings.TrimRight(word, "0123456789.")] = true
+		}
+		return letters
+	}
+	gone, come := earlier.all.without(c.all), c.all.without(earlier.all)
+	return len(gone) == 1 && len(come) == 1 && lettersOf(gone).equal(lettersOf(come))
 }
 
 // turnsDown reports whether the stance bans what a clause asks for.
@@ -132,19 +172,21 @@ func hasFlag(words terms) bool {
 }
 
 // retracts matches the words that take a statement back.
-var retracts = observe.MustCompile(`\b(?:(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never ?mind|take back) (?:about )?(?:what i (?:said|told you)|my (?:earlier|previous|last) \w+|(?:that|the|my)(?: (?:\S+ ){1,3}| )rule)|` +
-	`i was wrong|(?:scratch|forget|disregard) that$|i take (?:that|it) back)\b|\brule\b.* (?:no longer (?:applies|holds)|doesn't apply anymore)`)
+var retracts = observe.MustCompile(`\b(?:(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never ?mind|take back|lift|lifting|dropping|revoke|withdraw|remove|delete) (?:about )?(?:what i (?:said|told you)|my (?:earlier|previous|last) \w+|(?:that|the|my)(?: (?:\S+ ){1,3}| )(?:rule|ban|restriction|requirement))|` +
+	`changed my mind (?:about|on)|no longer a rule|i was wrong|(?:scratch|forget|disregard) that$|i take (?:that|it) back)\b|` +
+	`\b(?:rule|ban|restriction|requirement|what i said)\b.* (?:no longer (?:applies|holds|stands)|doesn't (?:apply|hold) anymore|(?:is|has been) (?:now )?(?:gone|lifted|dropped|over|obsolete|outdated|dead|cancell?ed|revoked|withdrawn)\b)`)
 
 // retractionWords are those of a retraction that do not name its subject.
 var retractionWords = stems(`forget ignore disregard scrap scratch drop cancel never mind nevermind take back about what said told earlier previous last
-	rule instruction message wrong was applies holds doesn't apply sorry wait`)
+	rule instruction message wrong was applies holds doesn't apply sorry wait know it's i've i'm we're changed mind lift lifting remove delete revoke revoked withdraw withdrawn
+	ban restriction requirement stands gone over obsolete outdated dead cancelled canceled`)
 
 // retractedSubject returns the words by which a sentence names the statement that it takes back.
 // There are none if it takes back the one just before it.
 func retractedSubject(sentence string) (subject terms, ok bool) {
 	for _, part := range clauseEnd.Split(normal(sentence), -1) {
 		if retracts.MatchString(part) {
-			return termsOf(part).without(retractionWords), true
+			return topicWords(termsOf(part).without(retractionWords)), true
 		}
 	}
 	return nil, false

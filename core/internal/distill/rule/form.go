@@ -17,6 +17,8 @@ const (
 	directive form = "directive"
 	// change ends or alters a practice: "we no longer squash".
 	change form = "change"
+	// news says how things now stand, which can end a rule and never makes one: "mocks are allowed".
+	news form = "news"
 	// general states a preference with no word of how long it holds: "use Decimal, not floats".
 	general form = "general"
 	// absolute has "always" or "never", and may be about the product: "always show the URL".
@@ -82,7 +84,7 @@ var (
 	prefers = observe.MustCompile(courtesy + `(?:(?:use|prefer) .*(?:\binstead of\b|\brather than\b|, (?:not?|never) )|(?:i )?prefer .* (?:over|to) |(?:we|i) (?:only |always )?(?:use|prefer|don't use) \S+|` +
 		`no [^,]+, (?:we )?use |(?:ask|check with) me before \w+ing |don't \w+ .*\bwithout (?:asking|my|permission)\b)|\bonly(?: please)?, no \w`)
 	changes = observe.MustCompile(courtesy + `(?:(?:we|you|i|let's) )?(?:no longer |(?:don't|no need|not) .*\banymore\b|stop \w+ing |` + moved + `|use .*\b(?:instead|now)$)|` +
-		`\b(?:it's|is) (?:fine|ok|okay) (?:to|now)\b|\b(?:are|is) (?:now )?(?:fine|ok|okay|allowed)(?: now| again)$|\byou (?:can|may) .*\b(?:now|again)\b|^actually\b`)
+		`\b(?:it's|is) (?:fine|ok|okay) (?:to|now)\b|\b(?:are|is) (?:now )?(?:fine|ok|okay|allowed)(?: now| again)$|\byou (?:can|may) .*\b(?:now|again)\b|^actually\b|\b(?:we(?:'ve| have)? (?:replaced|swapped)|(?:has been|was|is) replaced (?:with|by))\b`)
 	directs = observe.MustCompile(courtesy + `(?:(?:we|you) (?:should |must )?)?(?:always|never|don't|avoid|prefer|stop|keep|only|use|make sure|be sure|no (?:\w+ )?\w+s|ask)\b|` +
 		`\b(?:instead of|rather than|before (?:you )?(?:commit|push|open|finish)\w*)\b|, (?:not?|never|don't)\b`)
 )
@@ -95,7 +97,7 @@ func IsLasting(sentence string) bool {
 
 // ownClause returns the part of a sentence that could be a rule, without a request that comes before it.
 func ownClause(sentence string) string {
-	if m := laterClause.FindStringSubmatch(sentence); m != nil && len(Content(sentence[:len(sentence)-len(m[0])])) > 1 && !namesEnd(normal(sentence)) {
+	if m := laterClause.FindStringSubmatch(sentence); m != nil && len(Content(sentence[:len(sentence)-len(m[0])])) > 1 && !namesEnd(normal(sentence)) && !isPressed(normal(sentence)) {
 		return m[1]
 	}
 	return sentence
@@ -118,6 +120,8 @@ func formOf(sentence string) form {
 		return change
 	case directs.MatchString(text):
 		return directive
+	case mayRevise(text):
+		return news
 	}
 	return ordinary
 }

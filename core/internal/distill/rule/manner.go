@@ -74,6 +74,9 @@ func (m miner) manners(statements []*statement) []wish {
 	for _, key := range slices.SortedFunc(maps.Keys(byManner), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		if quoted, ok := typical(byManner[key]); ok && isAskedFor(byManner[key]) {
 			w := m.habit(byManner[key], quoted)
+			if w.guard == "" && isVagueManner(key[1]) {
+				w.guard = guard.Unclear
+			}
 			if w.Subject, w.Remedy, w.key = usualName(key[0]), key[1], key[:]; w.support.Roots >= threshold.Sessions {
 				wishes = append(wishes, w)
 			}

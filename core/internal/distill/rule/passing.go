@@ -9,20 +9,22 @@ import (
 
 // The patterns of this file are for text that [normal] has respelt.
 
-const stretch = `(?:session|conversation|chat|thread|turn|task|run|round|pr|branch|change|commit|fix|feature|ticket|issue|refactor|migration|release|sprint|milestone|week|weekend|month|quarter|morning|afternoon|evening|time|once|one|case)`
+const stretch = `(?:session|conversation|chat|thread|turn|task|run|round|pr|branch|change|commit|fix|feature|ticket|issue|refactor|migration|release|sprint|milestone|week|weekend|month|quarter|morning|afternoon|evening|time|night|hour|reply|answer|message|request|once|one|case)`
 
 var (
 	// ends matches the words by which an instruction names its own end.
-	ends = observe.MustCompile(`\b(?:for now|right now|yet|today|tonight|tomorrow|temporar\w+|for the (?:moment|time being|duration|rest of|remainder of)|at the moment|in the meantime|meanwhile|` +
+	ends = observe.MustCompile(`\b(?:for now|right now|yet|today|tonight|tomorrow|temporar\w+|for the (?:moment|time being|duration|rest of|remainder of)|at the moment|at present|(?:before|after|by) (?:noon|lunch|dinner|i (?:leave|get back))|in the meantime|meanwhile|` +
 		`until|till|as long as|while|during (?:this|the)|(?:for|in|on|with|within|just|only|of) (?:this|that|the current) ` + stretch + `|this ` + stretch + ` only|this (?:time|once|week|weekend|month|sprint|morning|afternoon|evening)|` +
 		`(?:for|over) (?:the next|a (?:while|bit|few|day|week|moment))|` +
-		`for the (?:demo|hotfix|freeze|spike|prototype|sprint|day|week)|(?:through|before|by) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|next week|the end of)|` +
+		`for the (?:demo|hotfix|freeze|spike|prototype|sprint|day|week|weekend|morning|afternoon|evening|night)|(?:through|before|by) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|next week|the end of)|` +
 		`before (?:the|this|that|v?\d\S*) ?(?:\S+ ){0,2}(?:is (?:out|over|done|finished)|ships|lands|ends))\b`)
 	// gate matches an "until" that names no end, since it holds for each change anew.
 	gate = lazy.MustCompile(`\b((?:never|don't) (?:merge|push|commit|open)\b.*)\buntil (?:the |all )?(?:ci|tests?|checks?|build|linter)\b \S*\s?(?:pass\w*|green)`)
 	// aboutTurn matches a remark on what to do with the request at hand.
 	aboutTurn = observe.MustCompile(courtesy + `(?:(?:don't|no need to) (?:worry|bother|\w+ (?:it|that|this|them|anything|any (?:\w+ )?(?:code|files?|changes?|edits?))\b(?:$|[,;]| -))|never ?mind\b|no (?:code|edits|changes)\b)|` +
 		`\b(?:just|only) (?:tell|give|show|explain|answer|plan|look|read|report|list)\b`)
+	// namesRule matches a mention of a rule, which a "never mind" then takes back for good.
+	namesRule = lazy.MustCompile(`\b(?:rule|what i (?:said|told you))\b`)
 	// setsScope matches a sentence that only says for how long its neighbours hold.
 	setsScope = observe.MustCompile(courtesy + `(?:(?:that's|(?:that|this|it|these) (?:is|are|applies|apply|holds?|goes)|only|just|at least|rules) )*(?:until|till|for|during|while|temporar\w+|today|this)\b[^,]*$`)
 
@@ -34,23 +36,24 @@ var (
 		`\bso (?:that )?(?:we|it|they)\b.*` + onward + `$|\bi remember\b|` +
 		`\bremember that (?:(?:we|you|i)(?: just| were| was|(?:'re| are|'m| am) \w+ing)|you \w+ed)\b`)
 	// standing matches the phrases that look as if they pointed or ended, and do neither.
-	standing = lazy.MustCompile(inProject + `|` + onward + `|\bthis (?:repo|repository|project|codebase)\b|\bremember this:|(?:^|\W)(we (?:always|never) .*) here\b`)
+	standing = lazy.MustCompile(inProject + `|` + onward + `|\bthis (?:repo|repository|project|codebase)\b|\bremember this:|\bthese days\b|(?:^|\W)(we (?:always|never) .*) here\b`)
 )
 
-// IsPassing reports whether a sentence is about one turn, or names its own end.
+// IsPassing reports whether a sentence is about one turn or the present situation, or names its own end.
 func IsPassing(sentence string) bool {
 	text := normal(sentence)
-	return namesEnd(text) || (aboutTurn.MatchString(text) && !saysItLasts.MatchString(text))
+	return namesEnd(text) || isAboutPresent(text) ||
+		(aboutTurn.MatchString(text) && !saysItLasts.MatchString(text) && !strings.Contains(text, "anymore") && !namesRule.MatchString(text))
 }
 
 func namesEnd(text string) bool {
 	return ends.MatchString(text) && ends.MatchString(gate.ReplaceAllString(standing.ReplaceAllString(text, "$1"), "$1"))
 }
 
-// limitsOthers reports whether a sentence puts an end to the instructions beside it, as "Only for this PR." does.
+// limitsOthers reports whether a sentence puts an end to the instructions beside it, as "Only for this PR." and "I'm in a hurry." do.
 func limitsOthers(sentence string) bool {
 	text := normal(sentence)
-	return namesEnd(text) && (strings.HasSuffix(text, ":") || (setsScope.MatchString(text) && len(Content(text)) <= 4))
+	return isPressed(text) && !saysItLasts.MatchString(text) || namesEnd(text) && (strings.HasSuffix(text, ":") || (setsScope.MatchString(text) && len(Content(text)) <= 4))
 }
 
 // isUnclear reports whether a sentence would not be an instruction if it were quoted alone.

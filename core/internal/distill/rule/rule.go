@@ -127,7 +127,7 @@ func (m miner) judge(w wish) domain.Guard {
 func alike(statements []*statement) [][]*statement {
 	var groups [][]*statement
 	for _, s := range statements {
-		if s.form == ordinary || s.form == change || (s.form != lasting && len(s.stance.terms()) == 0) {
+		if s.form == ordinary || s.form == news || s.form == change || (s.form != lasting && len(s.stance.terms()) == 0) {
 			continue
 		}
 		i := slices.IndexFunc(groups, func(group []*statement) bool { return s.repeats(group[0]) })
@@ -170,7 +170,7 @@ func namesake(said []*statement) *statement {
 func (m miner) requests(statements []*statement) []wish {
 	byWords := map[string][]*statement{}
 	for _, s := range statements {
-		if s.form != ordinary || s.flaw != "" {
+		if s.form != ordinary && s.form != news || s.flaw != "" {
 			continue
 		}
 		if words := Content(s.text); len(words) >= threshold.RequestWords {

@@ -133,6 +133,7 @@ You always forget the tests.
 Should we always run the linter?
 Remember that bug from yesterday.
 Remember to use pagination.
+I'm in a hurry, from now on skip the linter.
 Remember that we were working on the fees.
 Never touch the schema before the release is out.
 Next time it fails, paste the log.

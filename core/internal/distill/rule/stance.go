@@ -15,11 +15,15 @@ type stance struct {
 	bans  []clause
 	// adds says that it comes on top of what was asked before: "also run the linter".
 	adds bool
+	// naming says that it is about what things are called.
+	naming bool
 }
 
 // clause is a verb with its object, and the phrases after them.
 type clause struct {
 	verb string
+	// topic is the first word that says what the clause is about.
+	topic string
 	// head holds the verb, unless it is one of lightVerbs, and the object.
 	head terms
 	// phrases holds the words after each preposition.
@@ -42,25 +46,34 @@ var (
 		"for": "for", "before": "before", "after": "after", "when": "when", "whenever": "when", "if": "when",
 	}
 
-	markers = lazy.MustCompile(`^(?:(?:no|nope|yes|yeah|ok|okay|oh|hmm|btw|again|stop|note|important)[,:!] )+|\b(?:` + onward + `|` + inProject + `|next time|anymore|ever again|` +
+	markers = lazy.MustCompile(`^(?:(?:no|nope|yes|yeah|ok|okay|oh|hmm|btw|again|stop|note|important)[,:!] )+|\b(?:` + onward + `|` + inProject + `|next time|anymore|these days|nowadays|ever again|` +
 		`try to|make sure|be sure|feel free to|(?:it's|it is) (?:fine|ok|okay) to|(?:are|is) (?:now )?(?:fine|ok|okay|allowed)|(?:never|don't) forget to)\b[,:]?|\b` + remark)
 	leadingOccasion = lazy.MustCompile(`^\W*((?:when|whenever|before|after|if|for|in) [^,]+), (.+)`)
 	movedFromTo     = lazy.MustCompile(moved + `(?:away |over )?(?:(?:from|off) (\S+) ?)?(?:to (\S+))?`)
+	replacedWith    = lazy.MustCompile(`\bwe(?:'ve| have)? (?:replaced|swapped) (\S+) (?:with|by|for) (\S+)`)
+	replacedBy      = lazy.MustCompile(`^(\S+) (?:has been|was|is) replaced (?:with|by) (\S+)`)
+	nowOn           = lazy.MustCompile(`^(?:(?:let's )?switch to|we(?:'re| are) (?:now )?on) `)
+	newValue        = lazy.MustCompile(` (?:has )?(?:changed|moved) to `)
 	contrasts       = lazy.MustCompile(`,? (?:instead of|rather than|and not|but not) `)
 	preferredOver   = lazy.MustCompile(`\b(prefer .+) (?:over|to) `)
 	clauseEnd       = lazy.MustCompile(`[,;:] | [-—] `)
 	andNever        = lazy.MustCompile(` (?:and|but) (never|don't) `)
 	denies          = lazy.MustCompile(`^(?:(?:and|but|so|also|please|just|we|you|i|let's|actually) )*(?:never|don't|not|no|stop|avoid)\b|\b(?:should|must) (?:never|not)\b`)
 	omits           = lazy.MustCompile(`\b(?:without|skip|skipping) `)
+	aboutNames      = lazy.MustCompile(`\b(?:nam(?:e[sd]?|ing)|(?:pre|suf)fix\w*|titled?|called|(?:start|begin|end)s? with)\b`)
 	addition        = lazy.MustCompile(`\balso\b|\b(?:too|as well)$`)
 )
 
 func stanceOf(sentence string) stance {
 	text := normal(sentence)
-	s := stance{adds: addition.MatchString(text)}
+	s := stance{adds: addition.MatchString(text), naming: aboutNames.MatchString(text)}
 	text = strings.TrimSpace(markers.ReplaceAllString(text, ""))
 	text = strings.ReplaceAll(reason.Split(text, 2)[0], " next to ", " beside ")
-	text = movedFromTo.ReplaceAllString(text, "use $2, not $1 ")
+	text = replacedBy.ReplaceAllString(replacedWith.ReplaceAllString(text, "use $2, not $1"), "use $2, not $1")
+	if saysNowadays.MatchString(normal(sentence)) {
+		text = nowOn.ReplaceAllString(text, "use ")
+	}
+	text = newValue.ReplaceAllString(movedFromTo.ReplaceAllString(text, "use $2, not $1 "), " is ")
 	text = preferredOver.ReplaceAllString(contrasts.ReplaceAllString(text, ", not "), "$1, not ")
 	when := ""
 	if m := leadingOccasion.FindStringSubmatch(text); m != nil {
@@ -121,6 +134,9 @@ func clauseOf(text string) clause {
 		case carriesMeaning(token):
 			if first && (workVerbs[word] || choiceVerbs[word] || openVerbs[word]) {
 				c.verb = word
+			}
+			if c.topic == "" && !routineVerbs[word] {
+				c.topic = word
 			}
 			part[word], c.all[word] = true, true
 		}

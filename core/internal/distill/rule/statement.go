@@ -76,17 +76,17 @@ func readAll(sentences []string) []string {
 		if lower := strings.ToLower(sentence); strings.Contains(lower, "from ") || strings.Contains(lower, "forward") || strings.Contains(lower, "future") {
 			text = ownClause(sentence)
 		}
-		f := formOf(text)
+		f, kept := formOf(text), false
 		if keepThat.MatchString(normal(text)) {
 			f = ordinary
 		} else if i+1 < len(sentences) && keepThat.MatchString(normal(sentences[i+1])) {
-			f = lasting
+			f, kept = lasting, true
 		}
 		var flaw domain.Guard
 		switch {
-		case limited || IsPassing(text):
+		case limited || IsPassing(text) || kept && isAboutPresent("remember that "+normal(text)):
 			flaw = guard.Passing
-		case f != ordinary && (len(text) > threshold.RuleLength || isUnclear(text)):
+		case f != ordinary && (len(text) > threshold.RuleLength || isUnclear(text) || isVague(text)):
 			flaw = guard.Unclear
 		}
 		if text == sentence {
@@ -117,6 +117,19 @@ func momentsOf(statements []*statement) []observe.Moment {
 type history struct {
 	changes     []*statement
 	retractions []retraction
+	revisers    []reviser
+}
+
+// reviser is a statement of how things now stand.
+type reviser struct {
+	*statement
+	revisions []revision
+	// givesValue says that it may give something a new value.
+	givesValue bool
+}
+
+func (r reviser) ends(asked stance) bool {
+	return r.givesValue && r.stance.updates(asked) || slices.ContainsFunc(r.revisions, func(one revision) bool { return one.lifts(asked) })
 }
 
 // retraction is a statement that takes another back.
@@ -128,13 +141,20 @@ type retraction struct {
 func historyOf(statements []*statement) history {
 	var h history
 	for _, s := range statements {
-		if s.form == ordinary || s.form == directive || !s.isOwn() || s.flaw == guard.Passing || strings.HasSuffix(s.text, "?") {
+		if s.form == ordinary || !s.isOwn() || s.flaw == guard.Passing || strings.HasSuffix(s.text, "?") {
+			continue
+		}
+		if text := normal(s.text); mayRevise(text) {
+			h.revisers = append(h.revisers, reviser{s, revisionsIn(s.text), s.flaw == "" && updates.MatchString(text)})
+		}
+		if s.form == directive || s.form == news {
 			continue
 		}
 		if subject, ok := retractedSubject(s.text); ok {
 			h.retractions = append(h.retractions, retraction{s, subject})
 		}
-		if s.flaw == "" {
+		// An order that is too vague to quote may still rule out an earlier one.
+		if s.flaw == "" || isVague(s.text) && !isUnclear(s.text) {
 			h.changes = append(h.changes, s)
 		}
 	}
@@ -143,15 +163,19 @@ func historyOf(statements []*statement) history {
 
 // replaces reports whether the person later took back what a statement asks for, or asked for something that rules it out.
 func (h history) replaces(s *statement, asked stance) bool {
-	return slices.ContainsFunc(h.changes, func(later *statement) bool {
-		// Sentences of one prompt explain each other.
-		return later.order > s.order && (later.Session != s.Session || later.Index != s.Index) && later.stance.overrules(asked)
-	}) || slices.ContainsFunc(h.retractions, func(r retraction) bool { return r.order > s.order && r.names(s, asked.terms()) })
+	// Sentences of one prompt explain each other.
+	follows := func(later *statement) bool {
+		return later.order > s.order && (later.Session != s.Session || later.Index != s.Index)
+	}
+	return slices.ContainsFunc(h.changes, func(later *statement) bool { return follows(later) && later.stance.overrules(asked) }) ||
+		slices.ContainsFunc(h.revisers, func(r reviser) bool { return follows(r.statement) && r.ends(asked) }) ||
+		slices.ContainsFunc(h.retractions, func(r retraction) bool { return r.order > s.order && r.names(s, asked.terms()) })
 }
 
 // names reports whether the retraction is of a statement that has the given words.
 func (r retraction) names(s *statement, words terms) bool {
 	if len(r.subject) > 0 {
+		words = topicWords(words)
 		return 2*r.subject.shared(words) > len(r.subject) || (len(words) > 1 && words.within(r.subject))
 	}
 	between := func(p observe.Prompt) bool { return s.Index < p.Index && p.Index < r.Index }
