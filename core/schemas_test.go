@@ -183,7 +183,7 @@ func TestSchemasFitTheWireTypes(t *testing.T) {
 	}
 	sameSet(t, "the types of event", types, constants["EventType"])
 	events.hold(t, "status", events.Defs["status"], reflect.TypeFor[adapter.Status]())
-	events.hold(t, "by", events.Defs["command"].Properties["by"], reflect.TypeFor[adapter.Actor]())
+	events.hold(t, "by", events.Defs["prompt"].Properties["by"], reflect.TypeFor[adapter.Actor]())
 }
 
 func TestSchemasFitTheSpecification(t *testing.T) {
