@@ -458,3 +458,13 @@ func TestFixGoesWithTheFileThatItsVariableNames(t *testing.T) {
 		t.Errorf("withdrew %+v", result.Withdrawn)
 	}
 }
+
+func TestLineMayNameAValueWithSpaces(t *testing.T) {
+	const script = "> Build it.\n$ xcodebuild -destination 'platform=iOS Simulator,name=iPhone 17 Pro' build\n** BUILD SUCCEEDED **"
+	m := newWritten(t, script, script)
+	result := m.propose(line{"recipe", "When you build with ´xcodebuild´, use ´iPhone 17 Pro´ as the destination.", "c xcodebuild"},
+		line{"recipe", "When you build with ´xcodebuild´, use ´iPhone 12 mini´ as the destination.", "c xcodebuild"})
+	if len(result.Refused) != 1 || !strings.Contains(result.Refused[0].Text, "mini") {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -177,8 +177,13 @@ func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
 	if c.isProgram(code) || setting.MatchString(code) {
 		return !ordered && holds(c.Documented, code)
 	}
-	// What looks like a command of no known program may be code, such as `import type`.
-	return slices.ContainsFunc(c.Project.Sessions, func(s *observe.Session) bool {
+	// What looks like a command of no known program may be a flag's value, such as `iPhone 17 Pro`, or code, such as `import type`.
+	isValue := func(s *observe.Step) bool {
+		return s.Passed() && slices.ContainsFunc(s.Args, func(a observe.Arg) bool {
+			return a.Value.Text == code && a.Flag != "-m" && a.Flag != "-c" || strings.HasSuffix(a.Value.Text, "="+code)
+		})
+	}
+	return len(c.stepsWith(isValue)) > 0 || slices.ContainsFunc(c.Project.Sessions, func(s *observe.Session) bool {
 		return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool { return !isProse(e.Path) && strings.Contains(e.Diff, code) })
 	})
 }

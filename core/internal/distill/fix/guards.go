@@ -40,6 +40,7 @@ var guards = []struct {
 	{guard.OneCure, func(h hearing) bool { return h.cures < threshold.FixCures && !h.isPlain() }},
 	{guard.ErrorReturned, hearing.errorReturned},
 	{guard.PassesUnaided, hearing.passesUnaided},
+	{guard.InnocentFlag, hearing.blamesInnocentFlag},
 	{guard.OftenFails, func(h hearing) bool { _, survived := h.against(); return survived >= h.cures }},
 	{guard.FewTookIt, hearing.fewTookIt},
 	{guard.HarmlessError, func(h hearing) bool { return !h.meansFailure(h.cause, len(h.failed), h.before) }},
@@ -236,4 +237,12 @@ func (f fix) isUnclear() bool {
 func (h hearing) isRareSlip() bool {
 	isSlip := slices.Contains([]kind{relocate, changeDir, oneOperand, dropItem, replaceWord, dropFlag, dropOperand, substitute}, h.kind)
 	return isSlip && !h.project.Recurs(h.met, threshold.SlipSessionsPer, threshold.SlipSessionsAtMost)
+}
+
+// blamesInnocentFlag reports whether a flag that the error does not name has also been in a run that passed.
+// To drop it then only hid the error, or came along with the real cure.
+func (h hearing) blamesInnocentFlag() bool {
+	return h.kind == dropFlag && !h.namedBy(h.cause) && slices.ContainsFunc(h.project.Steps(h.cured[0].Head), func(s *observe.Step) bool {
+		return s.Has(h.name) && s.Passed() && !s.Outside && s.Dir == h.cured[0].Dir && s.Call.Time.Before(h.before)
+	})
 }

@@ -10,6 +10,7 @@ var (
 	OneCure         = define("one-cure", "only one session got past the error this way, and nothing shows that this was why")
 	FewTookIt       = define("few-took-it", "too few of the sessions that met the error went on to this command")
 	PassesUnaided   = define("passes-unaided", "the error often goes away without it")
+	InnocentFlag    = define("innocent-flag", "the error does not name the flag, and the command has passed with it")
 	OftenFails      = define("often-fails", "it left the error in place as often as it cured it")
 	HarmlessError   = define("harmless-error", "commands that pass often print the same error")
 	Habit           = define("habit", "agents run this command whether or not the error comes, so it may be a coincidence")

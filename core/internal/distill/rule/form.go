@@ -71,8 +71,10 @@ var (
 	// laterClause finds a lasting statement after a request, as in "fix it, and from now on run the linter".
 	laterClause = lazy.MustCompile(`(?i)(?:[,;] | [-—] | and | but )(` + onward + `,? \S+ \S.*)`)
 	// noteDown matches a request to write the rule down, which is no part of the rule.
-	noteDown = lazy.MustCompile(`(?i)^.*\b(?:add (?:this |that |it )?to|update|put (?:this |that |it )?in) (?:the |your )?(?:\w+\.md|memory)\b\W*(?:but |and |so |to say )?(?:that )?`)
-	obliges  = observe.MustCompile(`\b(?:should|must|never|always)\b`)
+	noteDown = lazy.MustCompile(`(?i)^.*\b(?:add (?:this |that |it )?to|update|put (?:this |that |it )?in) (?:the |your )?(?:\w+\.md|memory)\b\W*(?:but |and |so |to say |to )?(?:that )?`)
+	// noteDownAfter is the same request at the end of a sentence.
+	noteDownAfter = lazy.MustCompile(`(?i)[\s(,;-]+(?:and |please )*(?:add|put|save|note|write) (?:this|that|it) (?:to|in) (?:the |your )?(?:\w+\.md|memory)\W*$`)
+	obliges       = observe.MustCompile(`\b(?:should|must|never|always)\b`)
 	// orders has the groups: the verb after "always" or "never", and the rest.
 	orders = observe.MustCompile(courtesy + occasion + address + `(?:always|never(?:,? ever)?|don't ever|i never want you to) (?:try (?:to )?|forget to )?([a-z][\w-]*)(.*)`)
 	// requires has the group: what must always or never be so.

@@ -36,6 +36,7 @@ var opening = lazy.MustCompile(`(?i)^(?:(?:ok(?:ay)?|no[,:!]|nope|yes|yeah|oh|hm
 
 // quoteOf returns a sentence without what leads up to it, and without a row of exclamation marks.
 func quoteOf(sentence string) string {
+	sentence = noteDownAfter.ReplaceAllString(sentence, "")
 	if obliges.MatchString(normal(noteDown.ReplaceAllString(sentence, ""))) {
 		sentence = noteDown.ReplaceAllString(sentence, "")
 	}

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
@@ -32,7 +33,7 @@ var (
 	points = observe.MustCompile(`\?|\b(?:this|these|those|here|above|yesterday|earlier|last time)\b|https?://|\b(?:like|do|did|about|of) that\b|` +
 		`^(?:\S+ ){0,4}(?:always|never|don't|ever) \w+ (?:it|that|them)\b`)
 	// hedges matches a thought about later or a recollection, as opposed to an order.
-	hedges = observe.MustCompile(`\b(?:maybe|perhaps|might|could|probably|i think|i wonder|i guess|(?:we|i|it) (?:may|would)|(?:we|i|it)'d)\b|\bfuture\b.*\b(?:we|i|it)(?: can | will |'ll )|` +
+	hedges = observe.MustCompile(`\b(?:maybe|perhaps|might|could|probably|i think|i wonder|wondering|i guess|(?:we|i|it) (?:may|would)|(?:we|i|it)'d)\b|\bfuture\b.*\b(?:we|i|it)(?: can | will |'ll )|` +
 		`\bso (?:that )?(?:we|it|they)\b.*` + onward + `$|\bi remember\b|` +
 		`\bremember that (?:(?:we|you|i)(?: just| were| was|(?:'re| are|'m| am) \w+ing)|you \w+ed)\b`)
 	// standing matches the phrases that look as if they pointed or ended, and do neither.
@@ -60,7 +61,20 @@ func limitsOthers(sentence string) bool {
 func isUnclear(sentence string) bool {
 	text := normal(sentence)
 	instruction := reason.Split(text, 2)[0]
-	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") || len(stanceOf(sentence).terms()) == 0 ||
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") || len(stanceOf(sentence).terms()) == 0 || musesOnFuture(text) ||
 		points.MatchString(standing.ReplaceAllString(instruction, "$1")) || hedges.MatchString(instruction) ||
 		(instruction != text && hedges.MatchString(text) && formOf(instruction) != lasting)
+}
+
+// endsInFuture has the group: the first word of a sentence that ends with "in the future".
+var endsInFuture = observe.MustCompile(courtesy + occasion + address + `(?:let's |try to )?([\w']+) .*\bin (?:the )?future$`)
+
+// musesOnFuture reports whether a sentence ends with "in the future" and starts with no order. It then gives a hope or a purpose.
+func musesOnFuture(text string) bool {
+	m := firstMatch(endsInFuture, text)
+	if m == nil {
+		return false
+	}
+	verb := stem(m[1])
+	return !workVerbs[verb] && !choiceVerbs[verb] && !openVerbs[verb] && !slices.Contains([]string{"always", "never", "don't", "avoid", "stop"}, m[1])
 }

@@ -69,6 +69,7 @@ Remember: amounts are whole cents.
 Remember to run the linter before committing.
 From now on, keep prices in whole cents.
 Use spaces from now on.
+Please run the linter before each commit in the future.
 Moving forward, put each type in its own file.
 In this repo we use uv.
 Migrations must never be edited after they are merged.
@@ -141,6 +142,8 @@ Keep in mind that the list may be empty.
 Save the notes for future reference.
 AI agents: always run the uploader.
 In future we could cache the tide tables.
+Think about why that went wrong and how to get it right in the future.
+go - but wondering how to widen the parser to make things easier in the future
 Add tests so we don't miss regressions going forward.
 The old guide says always use tabs.
 The banner has "Save often. Always commit your work." on it.`) {
@@ -313,6 +316,14 @@ func TestPersonBehindAProgram(t *testing.T) {
 		first.By, first.Time, second.By, second.Time = tt.by, runs[0].Started, tt.by, runs[0].Started.Add(tt.pause)
 		if got := rule.Typed(observe.New("harbour", runs, now)); len(got) != tt.typed {
 			t.Errorf("%s: %d prompts count as typed, want %d", tt.name, len(got), tt.typed)
+		}
+	}
+}
+
+func TestRequestToNoteARuleDownIsNoPartOfIt(t *testing.T) {
+	for _, text := range []string{"please update AGENTS.md to always branch from develop", "always branch from develop (put that in AGENTS.md)"} {
+		if got := rules(daily(text)); len(got) != 1 || got[0] != "always branch from develop" {
+			t.Errorf("%q gave the rules %q", text, got)
 		}
 	}
 }
