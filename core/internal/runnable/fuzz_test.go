@@ -54,7 +54,7 @@ func FuzzValueStaysOneArgument(f *testing.F) {
 	for _, seed := range []string{"a b", "$(a); {{y}}", "-a", "'\n"} {
 		f.Add(seed)
 	}
-	file, err := Encode([]Parameter{{Name: "x"}, {Name: "y"}}, "", []Step{{Run: "echo -- {{x}} {{y}}"}})
+	file, err := Encode([]Parameter{{Name: "x"}, {Name: "y"}}, []Step{{Run: "echo -- {{x}} {{y}}"}})
 	if err != nil {
 		f.Fatal(err)
 	}

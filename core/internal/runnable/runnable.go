@@ -49,9 +49,9 @@ type Step struct {
 // Parameter is a required string.
 type Parameter struct{ Name, Example string }
 
-// Encode returns the file of a prompt or of steps.
-func Encode(parameters []Parameter, prompt string, steps []Step) (string, error) {
-	source := Source{Format: format, Prompt: prompt, Steps: steps}
+// Encode returns the file of a workflow.
+func Encode(parameters []Parameter, steps []Step) (string, error) {
+	source := Source{Format: format, Steps: steps}
 	properties, required := map[string]any{}, []string{}
 	for _, p := range parameters {
 		property := map[string]any{"type": "string"}
@@ -68,18 +68,6 @@ func Encode(parameters []Parameter, prompt string, steps []Step) (string, error)
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(source), encoder.Close())
 	return file.String(), err
-}
-
-// Template returns the file of a prompt, each of whose placeholders is a required string.
-func Template(prompt string) (string, error) {
-	var parameters []Parameter
-	for _, name := range Names(prompt) {
-		parameters = append(parameters, Parameter{Name: name})
-	}
-	if len(parameters) == 0 {
-		return "", errors.New("a template needs a {{name}} for what varies")
-	}
-	return Encode(parameters, prompt, nil)
 }
 
 // Skill is a file whose structure is sound.

@@ -15,5 +15,6 @@ var (
 // The guards of pitfalls.
 var (
 	NotLint       = define("not-lint", "a compiler, a type checker or a test reports it, as they do in ordinary editing")
+	BareTitle     = defineForWriter("bare-title", "the linter gives only the rule's title, which does not say how to keep to it")
 	Unforeseeable = define("unforeseeable", "it is a slip or a matter of layout, which a warning in advance does not prevent")
 )

@@ -80,6 +80,10 @@ var (
 	// mistakes matches the rules and messages of code that is plainly wrong, whichever tool reports it.
 	mistakes = lazy.MustCompile(`(?i)^(?:arg-type|assignment|attr-defined|call-arg|call-overload|index|misc|name-defined|operator|return-value|union-attr) |` +
 		`undefined name|is not defined|incompatible type`)
+	// title matches a short heading that names a rule, such as "Ordered list item prefix".
+	title = lazy.MustCompile(`^[A-Z][a-z]+(?: [a-z]+){0,3}$`)
+	// advises matches a message that starts with what to do.
+	advises = lazy.MustCompile(`^(?:Use|Avoid|Prefer|Consider|Do|Add|Remove|Replace)\b`)
 	// slips matches the rules and messages of leftovers, of layout, and of comments that switch rules off.
 	slips = lazy.MustCompile(`(?i)nolint|noqa|unused|never used|not used|\bformat|prettier|\bg(?:ci|ofmt|ofumpt|oimports)\b|sort(?:ed)?\b|organi[sz]e|indent|whitespace|blank line`)
 )
@@ -92,6 +96,8 @@ func (f pitfall) failedGuard() domain.Guard {
 		return guard.NotLint
 	case slips.MatchString(text):
 		return guard.Unforeseeable
+	case title.MatchString(f.message) && !advises.MatchString(f.message) && !observe.HasErrorWord(f.message) && usualMend(f.complaints) == "":
+		return guard.BareTitle
 	}
 	return ""
 }

@@ -287,7 +287,7 @@ func (d *draft) workflow(examples bool) (w Workflow, err error) {
 			}
 		}
 	}
-	if w.File, err = runnable.Encode(parameters, "", steps); err == nil {
+	if w.File, err = runnable.Encode(parameters, steps); err == nil {
 		_, err = runnable.Parse([]byte(w.File))
 	}
 	return w, err

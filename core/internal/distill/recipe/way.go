@@ -124,7 +124,7 @@ func (w *way) failedGuard(ofCommand domain.Guard, objections observe.Objections)
 		return guard.Objected
 	case anyIn(partsOf(w.name...), outward):
 		return guard.ActsOutside
-	case w.purpose == unnamed && (isKnown(w.head) || (w.own && allIn(partsOf(w.name...), serving))):
+	case w.purpose == unnamed && (isKnown(w.head) || (w.own && allIn(partsOf(w.name...), serving)) || (!w.own && configuring[w.name[len(w.name)-1]])):
 		return guard.Obvious
 	}
 	if !w.purpose.isCheck() || (w.qualifier != "" && !w.narrow) {
@@ -145,6 +145,9 @@ func (w *way) failedGuard(ofCommand domain.Guard, objections observe.Objections)
 
 // serving holds the names that every project gives the tasks that start it or clean up after it.
 var serving = observe.Set(`dev start serve preview clean`)
+
+// configuring holds the sub-commands by which a person sets up a tool of their own, once.
+var configuring = observe.Set(`add auth config configure login`)
 
 // isGuessable reports whether the way is a known command with nothing of the project's in it.
 func (w *way) isGuessable() bool { return isKnown(w.head) && w.spelling.unusual == 0 }
