@@ -45,6 +45,10 @@ func choose(fixes []fix) (kept, dropped []fix) {
 
 // repeats reports whether many of the failures behind f are also behind a better fix.
 func (f fix) repeats(better fix) bool {
+	findsProgram := func(f fix) bool { return f.isMissing() && (f.kind == wrap || f.kind == relocate) }
+	if f.cause == better.cause && findsProgram(f) && findsProgram(better) {
+		return true // one way to reach a missing program is enough
+	}
 	shared := 0
 	for _, s := range f.cured {
 		if other := better.failed[s.Call]; other != nil && ((f.remedy == better.remedy && f.apart == better.apart) || better.isAbout(other)) {

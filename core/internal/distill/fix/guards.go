@@ -129,6 +129,13 @@ func (h hearing) passesUnaided() bool {
 // isPlain reports whether a single cure leaves no doubt: the error names the
 // remedy, or it was the only change and the command then passed.
 func (f fix) isPlain() bool {
+	// An error that names nothing, and that another command cured elsewhere, has several causes.
+	namesNothing := !slices.ContainsFunc(strings.Fields(f.cause), func(word string) bool { return identifier.MatchString(strings.Trim(word, "`'\":")) })
+	if f.kind == runFirst && namesNothing && slices.ContainsFunc(f.episodes, func(e episode) bool {
+		return !e.curedBy(f.remedy) && slices.ContainsFunc(e.tried, func(t trial) bool { return t.kind == runFirst && e.curedBy(t.remedy) })
+	}) {
+		return false
+	}
 	return slices.ContainsFunc(f.episodes, func(e episode) bool {
 		switch {
 		case !e.curedBy(f.remedy):

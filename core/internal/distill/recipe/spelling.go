@@ -190,10 +190,10 @@ func example(runs []slotted) slotted {
 }
 
 // agreeOn returns the runs that give a slot its usual value, if it has one. The setting of a
-// check needs no majority, since any that two sessions passed with will serve.
+// check needs no majority, since any common one will serve. A rare one is some task's own file.
 func (w *way) agreeOn(s slot, runs []slotted, roots int) []slotted {
 	runs, n := usual(runs, func(run slotted) string { return run.valueOf(s.key) })
-	isSetting := w.purpose.isCheck() && !w.scopeFlags[s.arg.Flag]
+	isSetting := w.purpose.isCheck() && !w.scopeFlags[s.arg.Flag] && threshold.Reaches(n, roots, threshold.RecipeSetting)
 	if n > 0 && s.key == w.mark || n >= threshold.Sessions && (isSetting || threshold.Reaches(n, roots, threshold.RecipeValue)) {
 		return runs
 	}

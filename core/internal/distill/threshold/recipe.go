@@ -21,6 +21,8 @@ const (
 	RecipeFullWeight = 4
 	// RecipeValue is the share of a form's sessions that must give an argument one value for it to be shown.
 	RecipeValue = 60
+	// RecipeSetting is the same for the setting of a check.
+	RecipeSetting = 25
 	// RecipeValueLength is the most bytes of a value that is shown.
 	RecipeValueLength = 80
 	// RecipeWord is the share of the sessions that describe a command whose descriptions must have a word for it to be in the label.
