@@ -107,8 +107,7 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 	for atom, weight := range buffer {
 		candidates[atom] = max(candidates[atom], weight)
 	}
-	due := life.Untried || p.restored == d.name || route.Due(d.Topic, held, candidates)
-	if d.replaces(s[domain.Main]) || (due || urgent) && (!d.waits || urgent || len(held) == 0 || route.Withdraws(d.Topic, held)) && !p.awaitsTrial(d) {
+	if d.replaces(s[domain.Main]) || (urgent || p.isDue(d, held, candidates)) && !p.awaitsTrial(d) {
 		return p.publish(d)
 	}
 	if latest.branch == "" || (latest.branch == domain.Baby && !sameLines(latest.Lessons, d.Lessons)) {
@@ -120,6 +119,12 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 		return nil
 	}
 	return p.store.Buffers.Put(d.name, candidates)
+}
+
+// isDue reports whether a skill that holds some lessons is to be rewritten now. While a model's work is pending, only a withdrawal is.
+func (p *pass) isDue(d draft, held []domain.Lesson, candidates domain.Buffer) bool {
+	due := p.lives[d.name].Untried || p.restored == d.name || route.Due(d.Topic, held, candidates)
+	return due && (!d.waits || len(held) == 0 || route.Withdraws(d.Topic, held))
 }
 
 // awaitsTrial reports whether the skill has a version on trial whose own lessons all still stand.

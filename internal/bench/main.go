@@ -37,14 +37,7 @@ func main() {
 	case len(args) == 3 && args[0] == "pages":
 		err = benchPages(args[1], args[2])
 	case len(args) > 2 && args[0] == "team":
-		sizes := make([]int, len(args[2:]))
-		for i, size := range args[2:] {
-			if sizes[i], err = strconv.Atoi(size); err != nil || sizes[i] < 1 {
-				fmt.Fprintf(os.Stderr, "bench: %q is not a number of members\n", size)
-				os.Exit(2)
-			}
-		}
-		err = benchTeam(args[1], sizes)
+		err = benchTeam(args[1], sizesOf(args[2:]))
 	case len(args) == 4 && args[0] == "learn":
 		err = benchLearn(args[1], args[2], args[3])
 	case len(args) == 3 && args[0] == "scale":
@@ -59,4 +52,17 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+// sizesOf reads numbers of members, and exits if one is not such a number.
+func sizesOf(args []string) []int {
+	sizes := make([]int, len(args))
+	for i, arg := range args {
+		var err error
+		if sizes[i], err = strconv.Atoi(arg); err != nil || sizes[i] < 1 {
+			fmt.Fprintf(os.Stderr, "bench: %q is not a number of members\n", arg)
+			os.Exit(2)
+		}
+	}
+	return sizes
 }

@@ -27,32 +27,12 @@ type saying struct {
 // supportByWords finds the sentences that a rule rests on. The rule waits for a person unless one
 // of them is lasting on its face, or several sessions repeat it.
 func (c *Checker) supportByWords(d *draft) error {
-	var sayings []saying
-	cited := map[string]bool{}
-	for _, item := range d.cited {
-		maps.Copy(cited, dossier.Words(item.Text))
-		for _, said := range item.Said {
-			for _, sentence := range said.Sentences {
-				words := dossier.Words(sentence)
-				n := dossier.Shared(d.words, words)
-				s := saying{said, sentence, n, n >= threshold.SharedWords || n > 0 && (threshold.Reaches(n, len(words), threshold.SentenceInRule) || isForeign(sentence))}
-				if s.close || n > 0 && (said.Corrects || rule.IsLasting(sentence)) || isForeign(sentence) {
-					sayings = append(sayings, s)
-				}
-			}
-		}
-	}
+	sayings := d.sayings()
 	if len(sayings) == 0 {
 		return Refusal{Guard: guard.NotSaid}
 	}
 	best := slices.MaxFunc(sayings, func(a, b saying) int { return a.fit() - b.fit() })
-	if rule.IsLasting(best.sentence) && 2*best.shared > len(d.words) && rule.Opposed(best.sentence, strings.ReplaceAll(d.Text, "`", "")) {
-		d.doubt(guard.LooselySaid)
-	}
-	if forbids.MatchString(best.sentence) && !negates.MatchString(d.Text) {
-		d.doubt(guard.LooselySaid)
-	}
-	if !best.close || !isForeign(best.sentence) && !threshold.Reaches(dossier.Shared(d.words, cited), len(d.words), threshold.RuleInOwnWords) {
+	if d.straysFrom(best) {
 		d.doubt(guard.LooselySaid)
 	}
 	moments, wishing := []observe.Moment{best.Moment}, observe.Roots{}
@@ -77,6 +57,34 @@ func (c *Checker) supportByWords(d *draft) error {
 		}
 	}
 	return nil
+}
+
+// sayings returns the cited sentences that have to do with the rule.
+func (d *draft) sayings() (sayings []saying) {
+	for _, item := range d.cited {
+		for _, said := range item.Said {
+			for _, sentence := range said.Sentences {
+				words := dossier.Words(sentence)
+				n := dossier.Shared(d.words, words)
+				isClose := n >= threshold.SharedWords || n > 0 && (threshold.Reaches(n, len(words), threshold.SentenceInRule) || isForeign(sentence))
+				if isClose || n > 0 && (said.Corrects || rule.IsLasting(sentence)) || isForeign(sentence) {
+					sayings = append(sayings, saying{said, sentence, n, isClose})
+				}
+			}
+		}
+	}
+	return sayings
+}
+
+// straysFrom reports whether the rule turns its best sentence round, or is mostly in words that nobody typed.
+func (d *draft) straysFrom(best saying) bool {
+	cited := map[string]bool{}
+	for _, item := range d.cited {
+		maps.Copy(cited, dossier.Words(item.Text))
+	}
+	return rule.IsLasting(best.sentence) && 2*best.shared > len(d.words) && rule.Opposed(best.sentence, strings.ReplaceAll(d.Text, "`", "")) ||
+		forbids.MatchString(best.sentence) && !negates.MatchString(d.Text) ||
+		!best.close || !isForeign(best.sentence) && !threshold.Reaches(dossier.Shared(d.words, cited), len(d.words), threshold.RuleInOwnWords)
 }
 
 // A rule that rests on a ban must still be one.

@@ -49,13 +49,14 @@ func (b builder) command(head string, steps, passed []*observe.Step) Item {
 	if last := steps[len(steps)-1]; last.Call.Failed && len(last.Call.Work()) == 1 {
 		text += "; its latest run, on " + date(last.Call.Time) + ", failed"
 	}
-	text += ")" + b.purpose(passed)
+	lines := []string{text + ")" + b.purpose(passed)}
 	for _, form := range formsOf(passed, min(5, 2+item.Sessions/3)) {
 		item.cite(domain.Pass, form.step.Call.Moment)
 		if shown := b.step(form.step, true); shown != head || form.sessions != item.Sessions {
-			text += fmt.Sprintf("\n  %d× %s", form.sessions, shown)
+			lines = append(lines, fmt.Sprintf("  %d× %s", form.sessions, shown))
 		}
 	}
+	text = strings.Join(lines, "\n")
 	if item.Sessions > 1 {
 		text += b.printed(passed) + b.sequel(passed, item.Sessions)
 	}

@@ -157,16 +157,17 @@ func (b builder) episode(e episode, cause string, withOutput bool, item *Item) s
 		}
 		then = then[len(then)-1:]
 	}
+	lines := []string{text}
 	for _, later := range then {
 		switch {
 		case later.Passed:
 			item.cite(domain.Pass, later.Moment)
-			text += "\n    passed: " + b.call(later)
+			lines = append(lines, "passed: "+b.call(later))
 		case later.Failed:
-			text += "\n    failed: " + b.call(later)
+			lines = append(lines, "failed: "+b.call(later))
 		}
 	}
-	return text
+	return strings.Join(lines, "\n    ")
 }
 
 // isAbout reports whether a reply speaks of a failure, and not of the agent's next piece of work.
@@ -216,16 +217,16 @@ func (c *cleaner) replyTo(at observe.Moment, until string) string {
 
 // change returns an edit's file, with the first line that it removes and the first that it adds.
 func (c *cleaner) change(e observe.Edit) string {
-	text := c.brief(e.Path, 80)
+	parts := []string{c.brief(e.Path, 80)}
 	for _, sign := range []string{"-", "+"} {
 		for line := range strings.Lines(e.Diff) {
 			rest, ok := strings.CutPrefix(line, sign)
 			other := map[string]string{"-": "+", "+": "-"}[sign] + rest
 			if ok && len(strings.TrimSpace(rest)) > 3 && !strings.HasPrefix(rest, sign+sign) && !strings.Contains(e.Diff, "\n"+other) {
-				text += " " + sign + "`" + c.brief(rest, 70) + "`"
+				parts = append(parts, sign+"`"+c.brief(rest, 70)+"`")
 				break
 			}
 		}
 	}
-	return text
+	return strings.Join(parts, " ")
 }

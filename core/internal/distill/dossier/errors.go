@@ -17,17 +17,7 @@ const mostErrors = 300
 
 // errors returns an item for each distinct error. One failure prints many causes, and is shown under at most two.
 func (b builder) errors() []Item {
-	failures, roots := map[string][]*observe.Call{}, observe.Tally{}
-	for _, s := range b.Project.Sessions {
-		for _, c := range s.Calls {
-			for _, cause := range c.Causes {
-				if !c.Guided {
-					failures[cause] = append(failures[cause], c)
-					roots.Add(cause, c.Moment)
-				}
-			}
-		}
-	}
+	failures, roots := failuresOf(b.Project)
 	answered := map[string]int{}
 	for _, f := range b.Findings {
 		if f.Guard == "" && f.Kind == domain.Fix {
@@ -75,6 +65,22 @@ func (b builder) errors() []Item {
 		}
 	}
 	return items
+}
+
+// failuresOf returns the calls that failed with each cause, and their roots. It leaves out those of an agent that was only doing as it was told.
+func failuresOf(p *observe.Project) (map[string][]*observe.Call, observe.Tally) {
+	failures, roots := map[string][]*observe.Call{}, observe.Tally{}
+	for _, s := range p.Sessions {
+		for _, c := range s.Calls {
+			for _, cause := range c.Causes {
+				if !c.Guided {
+					failures[cause] = append(failures[cause], c)
+					roots.Add(cause, c.Moment)
+				}
+			}
+		}
+	}
+	return failures, roots
 }
 
 // isShown reports whether most of a cause's failures are under another already. A cause that is
