@@ -80,7 +80,7 @@ func (k knack) score(key projectKey, linesFile string) (s score, _ error) {
 	var sheet strings.Builder
 	for _, skill := range skills {
 		var lessons []client.Lesson
-		text := ""
+		var text strings.Builder
 		for _, side := range []struct{ name, commit string }{{"main", skill.Main}, {"review", skill.Review}} {
 			if side.commit == "" {
 				continue
@@ -89,14 +89,14 @@ func (k knack) score(key projectKey, linesFile string) (s score, _ error) {
 			if err != nil {
 				return s, err
 			}
-			if text += v.Text; side.name == "main" {
+			if text.WriteString(v.Text); side.name == "main" {
 				live = append(live, v.Text)
 			}
 			lessons = append(lessons, slices.DeleteFunc(v.Lessons, func(l client.Lesson) bool {
 				return slices.ContainsFunc(lessons, func(other client.Lesson) bool { return other.ID == l.ID })
 			})...)
 		}
-		offered = append(offered, text)
+		offered = append(offered, text.String())
 		for _, l := range lessons {
 			if l.State == client.Live {
 				s.live++

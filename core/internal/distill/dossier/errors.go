@@ -156,10 +156,11 @@ func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item
 		item.rank *= 0.6
 	}
 	examples := mostTelling(episodes, shown)
+	parts := []string{text}
 	for i, e := range examples {
-		text += b.episode(e, cause, i == 0, &item)
+		parts = append(parts, b.episode(e, cause, i == 0, &item))
 	}
-	item.Text = text
+	item.Text = strings.Join(parts, "")
 	return item, examples
 }
 
