@@ -12,8 +12,10 @@ import (
 )
 
 var (
-	// machineMade matches prompts that give the model a role, or that open as a document does.
-	machineMade = observe.MustCompile(`(?i)^\s*(?:you are (?:a|an|the|running)\b|[#<{\[]|---)|\bthis is an automated\b|\b(?:respond|reply|answer) (?:only )?(?:with|in) (?:only )?(?:valid )?json\b`)
+	// machineOpening matches prompts that give the model a role, or that open as a document does.
+	machineOpening = lazy.MustCompile(`(?i)^\s*(?:you are (?:a|an|the|running)\b|[#<{\[]|---)`)
+	// machineMade matches what only a program says to a model.
+	machineMade = observe.MustCompile(`(?i)\bthis is an automated\b|\b(?:respond|reply|answer) (?:only )?(?:with|in) (?:only )?(?:valid )?json\b`)
 	// attachments matches the placeholders that agents put before a prompt for its images.
 	attachments = lazy.MustCompile(`^(?:\s*\[Image #?\d+\])+`)
 	sentenceEnd = lazy.MustCompile(`[.!?]+(?:\s+|$)|[。！？]+\s*`)
@@ -74,7 +76,10 @@ func promptsOf(p *observe.Project) []prompt {
 }
 
 func isMachineMade(p observe.Prompt) bool {
-	return p.Observed().Holds(func() bool { return machineMade.MatchString(attachments.ReplaceAllString(p.Text, "")) }, "machine-made", p.Text)
+	return p.Observed().Holds(func() bool {
+		text := attachments.ReplaceAllString(p.Text, "")
+		return machineOpening.MatchString(text) || machineMade.MatchString(text)
+	}, "machine-made", p.Text)
 }
 
 // isTemplate reports whether more of a prompt recurs, letter for letter, than a person would type again.
