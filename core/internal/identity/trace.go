@@ -63,7 +63,7 @@ var changesFolder = lazy.MustCompile(`\b(?:cd|pushd|(?:git|make|go) -C)\s+("[^"]
 // ranElsewhere reports whether e may have run in another folder than root. What
 // it shows may then be another project's, even if that folder lies below root.
 func ranElsewhere(root string, e domain.Event) bool {
-	if e.Cwd != "" && folderOf(e.Cwd) != folderOf(root) {
+	if e.Cwd != "" && e.Cwd != root && folderOf(e.Cwd) != folderOf(root) {
 		return true
 	}
 	if !strings.Contains(e.Command, "cd") && !strings.Contains(e.Command, "pushd") && !strings.Contains(e.Command, " -C") {

@@ -31,6 +31,9 @@ func Expansion(s string) string {
 // does not see. Tabs and line ends are not.
 func Invisible(r rune) bool {
 	const blankBraille = '\u2800'
+	if ' ' <= r && r <= '~' {
+		return false
+	}
 	return r != '\t' && r != '\n' && r != '\r' && (r == blankBraille || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co,
 		unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point))
 }

@@ -148,7 +148,7 @@ func (p *projector) string() ([]byte, error) {
 func (p *projector) literal(keep bool) error {
 	rest := p.src[p.pos:]
 	n := 0
-	for n < len(rest) && strings.IndexByte("+-.0123456789Eaeflnrstu", rest[n]) >= 0 {
+	for n < len(rest) && inLiteral(rest[n]) {
 		n++
 	}
 	word := rest[:n]
@@ -160,6 +160,11 @@ func (p *projector) literal(keep bool) error {
 		p.out = append(p.out, word...)
 	}
 	return nil
+}
+
+// inLiteral reports whether a byte could be part of a number, true, false or null.
+func inLiteral(c byte) bool {
+	return 'a' <= c && c <= 'u' || '0' <= c && c <= '9' || c == '.' || c == '-' || c == '+' || c == 'E'
 }
 
 func isNumber(word []byte) bool {

@@ -14,6 +14,7 @@ const defaultLimit = 4096
 type selector struct {
 	children map[string]*selector
 	others   *selector // for keys that children lacks
+	hasStar  bool      // whether children has "*"
 	limit    int
 	json     bool
 }
@@ -47,7 +48,7 @@ func (s *selector) add(keys []string, f adapter.Field) {
 		s.children = map[string]*selector{}
 	}
 	if f.Drop && len(keys) == 1 {
-		s.children[keys[0]] = nil
+		s.setChild(keys[0], nil)
 		return
 	}
 	child := s.children[keys[0]]
@@ -56,9 +57,13 @@ func (s *selector) add(keys []string, f adapter.Field) {
 		if inherited := s.child([]byte(keys[0])); inherited != nil {
 			child.limit, child.others = inherited.limit, inherited.others
 		}
-		s.children[keys[0]] = child
+		s.setChild(keys[0], child)
 	}
 	child.add(keys[1:], f)
+}
+
+func (s *selector) setChild(key string, child *selector) {
+	s.children[key], s.hasStar = child, s.hasStar || key == "*"
 }
 
 func (s *selector) child(key []byte) *selector {
@@ -68,8 +73,8 @@ func (s *selector) child(key []byte) *selector {
 	if child, listed := s.children[string(key)]; listed {
 		return child
 	}
-	if child, listed := s.children["*"]; listed {
-		return child
+	if s.hasStar {
+		return s.children["*"]
 	}
 	return s.others
 }
