@@ -5,10 +5,7 @@ import (
 	"strings"
 )
 
-var (
-	commentMarks = []string{"#", "//", "/*", "* ", "-- ", ";", "% ", "<!--", `"""`, "'''", "{#", "{{/*", "REM "}
-	obligations  = []string{"always", "must", "should", "need", "require", "please", "sure", "remember", "forget", "before", "after", "when", "important"}
-)
+var obligations = []string{"always", "must", "should", "need", "require", "please", "sure", "remember", "forget", "before", "after", "when", "important"}
 
 // GivesOrder reports whether a line of a file may tell its reader to run a command: it has something
 // in the shape of one, and is a comment or says that something has to be done. The line may start with its number.
@@ -24,12 +21,14 @@ func GivesOrder(line string) bool {
 	if (!comment && !hintsAtCommand(line)) || !showsCommand(line) {
 		return false
 	}
+	if comment || strings.Contains(line, " # ") || strings.Contains(line, " // ") {
+		return true
+	}
 	lower := strings.ToLower(line)
-	return comment || strings.Contains(line, " # ") || strings.Contains(line, " // ") ||
-		slices.ContainsFunc(obligations, func(word string) bool { return strings.Contains(lower, word) })
+	return slices.ContainsFunc(obligations, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-// The functions below see every line that an agent reads, so they use plain loops.
+// The functions below see every line that an agent reads, so they make few calls.
 
 func withoutNumber(line string) string {
 	i := 0
@@ -46,16 +45,47 @@ func withoutNumber(line string) string {
 }
 
 func startsComment(line string) bool {
-	if line == "" || line[0]-'a' < 26 || line[0] == '}' {
+	if line == "" {
 		return false
 	}
-	return slices.ContainsFunc(commentMarks, func(mark string) bool { return mark[0] == line[0] && strings.HasPrefix(line, mark) }) && !strings.HasPrefix(line, "#!")
+	switch line[0] {
+	case '#':
+		return !strings.HasPrefix(line, "#!")
+	case ';':
+		return true
+	case '/':
+		return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*")
+	case '*', '%':
+		return strings.HasPrefix(line[1:], " ")
+	case '-':
+		return strings.HasPrefix(line, "-- ")
+	case '<':
+		return strings.HasPrefix(line, "<!--")
+	case '"', '\'':
+		return len(line) >= 3 && line[1] == line[0] && line[2] == line[0]
+	case '{':
+		return strings.HasPrefix(line, "{#") || strings.HasPrefix(line, "{{/*")
+	case 'R':
+		return strings.HasPrefix(line, "REM ")
+	}
+	return false
 }
 
 // hintsAtCommand reports whether a line has a backtick, " ./" or the end of "run ".
 func hintsAtCommand(line string) bool {
-	for i := 2; i < len(line); i++ {
-		if c := line[i]; c == '`' || (c == '/' && line[i-2:i] == " .") || (c == ' ' && line[i-1] == 'n' && line[i-2] == 'u') {
+	i := 2
+	for ; i+8 <= len(line); i += 8 {
+		// Each byte of c is one of the line's, and the same bytes of a and b are the two before it.
+		part := line[i-2 : i+8]
+		a, b, c := wordAt(part), wordAt(part[1:]), wordAt(part[2:])
+		path := a.unlike(' ') | b.unlike('.') | c.unlike('/')
+		run := a.unlike('u') | b.unlike('n') | c.unlike(' ')
+		if c.equal('`')|path.below(1)|run.below(1) != 0 {
+			return true
+		}
+	}
+	for ; i < len(line); i++ {
+		if c := line[i]; c == '`' || (line[i-2] == 'u' && line[i-1] == 'n' && c == ' ') || (c == '/' && line[i-2:i] == " .") {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package adapter_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/knack/knack/sdk/adapter"
@@ -21,6 +22,29 @@ func TestGivesOrder(t *testing.T) {
 	} {
 		if got := adapter.GivesOrder(line); got != want {
 			t.Errorf("%q: got %t", line, got)
+		}
+	}
+}
+
+func TestGivesOrderAfterEachCommentMark(t *testing.T) {
+	for _, mark := range []string{"#", "//", "/*", "*", "--", ";", "%", "<!--", `"""`, "'''", "{#", "{{/*", "REM"} {
+		if line := mark + " chartctl --sync"; !adapter.GivesOrder(line) {
+			t.Errorf("%q gives no order", line)
+		}
+	}
+	for _, code := range []string{"/", "*p", "-", "%d", "<", `""`, "{", "REMOVE"} {
+		if line := code + " chartctl --sync"; adapter.GivesOrder(line) {
+			t.Errorf("%q gives an order", line)
+		}
+	}
+}
+
+func TestGivesOrderAnywhereInALine(t *testing.T) {
+	for _, command := range []string{"run c", "./c", "`c d"} {
+		for n := range 20 * 20 {
+			if line := "must" + strings.Repeat(" ", 1+n/20) + command + strings.Repeat(" ", n%20); !adapter.GivesOrder(line) {
+				t.Errorf("%q gives no order", line)
+			}
 		}
 	}
 }

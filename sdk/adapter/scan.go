@@ -134,7 +134,10 @@ func wordAt(s string) word {
 // below marks the bytes that are less than c, which is at most 128. Only the first mark is exact.
 func (w word) below(c byte) word { return (w - eachByte*word(c)) &^ w & (eachByte << 7) }
 
-func (w word) equal(c byte) word { return (w ^ eachByte*word(c)).below(1) }
+// unlike has a zero for each byte that is c.
+func (w word) unlike(c byte) word { return w ^ eachByte*word(c) }
+
+func (w word) equal(c byte) word { return w.unlike(c).below(1) }
 
 // first returns the place of the first marked byte.
 func (w word) first() int { return bits.TrailingZeros64(uint64(w)) >> 3 }

@@ -1,10 +1,12 @@
 package adapter
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Text is the inside of a JSON string, still escaped, so that long output can
@@ -61,25 +63,46 @@ func nextSpecial(s string, i int) int {
 // String returns the text with its escapes decoded. A broken escape becomes U+FFFD.
 func (t Text) String() string {
 	s := string(t)
-	at := strings.IndexByte(s, '\\')
-	if at < 0 {
+	if !hasBackslash(s) {
 		return s
 	}
-	var b strings.Builder
-	b.Grow(len(s))
-	for ; at >= 0; at = strings.IndexByte(s, '\\') {
-		b.WriteString(s[:at])
-		for s = s[at:]; len(s) > 1 && s[0] == '\\' && shortEscapes[s[1]] != 0; s = s[2:] {
-			b.WriteByte(shortEscapes[s[1]])
+	b := make([]byte, 0, len(s))
+	for s != "" {
+		// Escapes lie so close together that eight bytes at a time beats a search and a copy.
+		for len(s) >= 8 {
+			w := wordAt(s)
+			b = binary.LittleEndian.AppendUint64(b, uint64(w))
+			if found := w.equal('\\'); found != 0 {
+				b, s = b[:len(b)-8+found.first()], s[found.first():]
+				break
+			}
+			s = s[8:]
 		}
-		if s != "" && s[0] == '\\' {
+		switch {
+		case s == "":
+		case s[0] != '\\':
+			b, s = append(b, s[0]), s[1:]
+		case len(s) > 1 && shortEscapes[s[1]] != 0:
+			b, s = append(b, shortEscapes[s[1]]), s[2:]
+		default:
 			r, n := unescape(s[1:])
-			b.WriteRune(r)
-			s = s[1+n:]
+			b, s = utf8.AppendRune(b, r), s[1+n:]
 		}
 	}
-	b.WriteString(s)
-	return b.String()
+	return unsafe.String(unsafe.SliceData(b), len(b)) // as strings.Builder does: nothing else holds b
+}
+
+// hasBackslash takes eight bytes at a time, where package strings in a guest takes one.
+func hasBackslash(s string) bool {
+	if len(s) < 8 {
+		return strings.IndexByte(s, '\\') >= 0
+	}
+	for rest := s; len(rest) > 8; rest = rest[8:] {
+		if wordAt(rest).equal('\\') != 0 {
+			return true
+		}
+	}
+	return wordAt(s[len(s)-8:]).equal('\\') != 0
 }
 
 // shortEscapes holds what each letter stands for after a backslash.

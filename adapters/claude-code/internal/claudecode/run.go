@@ -72,8 +72,10 @@ func (p *parser) row(record adapter.Record) row {
 	if r.run.Cwd == "" {
 		r.run.fill(&r.run.Cwd, v.Get("cwd").String())
 	}
-	if branch := v.Get("gitBranch").Text(); r.run.Branch == "" && branch != "HEAD" {
-		r.run.fill(&r.run.Branch, branch.String())
+	if r.run.Branch == "" {
+		if branch := v.Get("gitBranch").String(); branch != "HEAD" {
+			r.run.fill(&r.run.Branch, branch)
+		}
 	}
 	if version := v.Get("version").String(); version != "" && version != p.state[keyVersion] {
 		p.state[keyVersion] = version

@@ -21,7 +21,9 @@ type parser struct {
 	// written says that run is in this part's output as it is now.
 	written bool
 	open    []*openCall
-	turns   *turns.History
+	// ended holds the IDs of the calls that ended last.
+	ended []string
+	turns *turns.History
 }
 
 // openCall is a command or tool call that has not ended.
@@ -67,7 +69,7 @@ const (
 
 func resume(in *adapter.Source, out *adapter.Events) *parser {
 	p := &parser{out: out, path: in.Path, state: in.Cursor.State, turns: turns.Parse(in.Cursor.State[keyTurns])}
-	p.run.Type = adapter.TrajectoryEvent
+	p.run.Type, p.ended = adapter.TrajectoryEvent, strings.Fields(p.state[keyEnded])
 	for key, field := range p.runFields() {
 		*field = p.state[key]
 	}
@@ -92,7 +94,7 @@ func (p *parser) runFields() map[string]*string {
 
 func (p *parser) suspend() {
 	cursor := adapter.Cursor{State: p.state}
-	p.state[keyTurns] = p.turns.String()
+	p.state[keyTurns], p.state[keyEnded] = p.turns.String(), strings.Join(p.ended, " ")
 	for key, field := range p.runFields() {
 		p.state[key] = *field
 	}
@@ -142,14 +144,10 @@ func (p *parser) forget(c *openCall) {
 	p.open = slices.DeleteFunc(p.open, func(o *openCall) bool { return o == c })
 	delete(p.state, keyStep+c.ID)
 	maps.DeleteFunc(p.state, func(key, id string) bool { return id == c.ID && strings.HasPrefix(key, keyProcess) })
-	ended := p.state[keyEnded] + c.ID + " "
-	if strings.Count(ended, " ") > maxEnded {
-		_, ended, _ = strings.Cut(ended, " ")
-	}
-	p.state[keyEnded] = ended
+	p.ended = append(p.ended[max(0, len(p.ended)-maxEnded+1):], c.ID)
 }
 
-func (p *parser) hasEnded(id string) bool { return strings.Contains(" "+p.state[keyEnded], " "+id+" ") }
+func (p *parser) hasEnded(id string) bool { return slices.Contains(p.ended, id) }
 
 // find returns the open call with this ID, or nil.
 func (p *parser) find(id string) *openCall {
