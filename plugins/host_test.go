@@ -29,14 +29,15 @@ func TestLoadRefusesManifest(t *testing.T) {
 	host := newHost(t, plugins.Limits{})
 	formats := func(list string) string { return `{"abi":1,"name":"a","formats":[` + list + `]}` }
 	for description, want := range map[string]string{
-		``:                              "not a JSON object",
-		`{"abi":2,"name":["new"]}`:      "it speaks ABI 2",
-		`{"abi":1,"name":7}`:            "malformed",
-		`{"abi":1,"name":"../up"}`:      `its name "../up"`,
-		formats(`{"framing":"xml"}`):    `unknown framing "xml"`,
-		formats(`{"framing":"jsonl"}`):  "no signature",
-		formats(`{"framing":"folder"}`): "no files",
-		formats(`{"framing":"sqlite"}`): "no tables",
+		``:                             "not a JSON object",
+		`{"abi":2,"name":["new"]}`:     "it speaks ABI 2",
+		`{"abi":1,"name":7}`:           "malformed",
+		`{"abi":1,"name":"../up"}`:     `its name "../up"`,
+		formats(`{"framing":"xml"}`):   `unknown framing "xml"`,
+		formats(`{"framing":"jsonl"}`): "no signature",
+		formats(`{"framing":"jsonl","skip":["type"]}`): "PATH=STRING",
+		formats(`{"framing":"folder"}`):                "no files",
+		formats(`{"framing":"sqlite"}`):                "no tables",
 
 		formats(`{"framing":"json","match":[{}]}`):                                              "signature is empty",
 		formats(`{"framing":"text","match":[{"pattern":"("}]}`):                                 "missing closing )",

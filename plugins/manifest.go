@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -45,6 +46,11 @@ func readManifest(description []byte) (adapter.Manifest, error) {
 }
 
 func checkFormat(f adapter.Format) error {
+	for _, key := range f.Skip {
+		if path, value, _ := strings.Cut(key, "="); path == "" || value == "" || f.Framing != adapter.JSONLines {
+			return fmt.Errorf("it skips %q, and only a jsonl format can skip, by PATH=STRING", key)
+		}
+	}
 	switch f.Framing {
 	case adapter.JSONLines, adapter.Document, adapter.TextLines:
 		return checkSignatures(f.Match)

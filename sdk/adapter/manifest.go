@@ -55,6 +55,8 @@ type Format struct {
 	Match []Signature `json:"match,omitempty"`
 	// Fields are the parts of each record to keep. With none, all is kept.
 	Fields []Field `json:"fields,omitempty"`
+	// Skip lists the JSON lines that are not passed on, each as a path among the Fields, "=" and the string that is there.
+	Skip []string `json:"skip,omitempty"`
 	// Tables are passed in this order, and no other table is read.
 	Tables []Table `json:"tables,omitempty"`
 	// Files are glob patterns below the folder, passed in this order and then by name.

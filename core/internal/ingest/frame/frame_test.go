@@ -264,3 +264,9 @@ func (l *log) stamp(t *testing.T) string {
 	must(t, err)
 	return stamp
 }
+
+func TestSkippedLinesKeepTheOthersNumbers(t *testing.T) {
+	skipping := NewFormat(adapter.Format{Framing: adapter.JSONLines, Skip: []string{"kind=tick"}}, cut)
+	l := newLog(t, skipping, `{"kind":"tick"}`+"\n"+`{"kind":"log","of":"tick"}`+"\n"+`{"kind":"tick"}`+"\n")
+	l.want(t, "start", `2 {"kind":"log","of":"tick"}`)
+}

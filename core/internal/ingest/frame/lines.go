@@ -10,6 +10,8 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/plugins"
@@ -81,7 +83,7 @@ func (f *Format) lineRecords(in *bufio.Reader, r *Reading) Records {
 			for record := range bytes.Lines(data) {
 				// Adapters make IDs from the number, so no two records may share one.
 				r.Position.Record = max(r.Position.Record+1, number)
-				if !yield(plugins.Record{Line: r.Position.Record, Data: record[:len(record)-1]}, nil) {
+				if !f.skips(record) && !yield(plugins.Record{Line: r.Position.Record, Data: record[:len(record)-1]}, nil) {
 					return
 				}
 			}
@@ -127,4 +129,13 @@ func digest(f io.ReaderAt, offset int64) string {
 	// A short or failed read changes the hash, and the file is then read from its start.
 	_, _ = io.Copy(hash, io.MultiReader(io.NewSectionReader(f, 0, n), io.NewSectionReader(f, offset-n, n)))
 	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// skips reports whether the adapter has no use for a record. That costs far less to find out here than in the sandbox.
+func (f *Format) skips(record []byte) bool {
+	return slices.ContainsFunc(f.Skip, func(key string) bool {
+		path, value, _ := strings.Cut(key, "=")
+		return bytes.Contains(record, []byte(`"`+value+`"`)) &&
+			holds(adapter.Scan(string(record)), keysOf(path), func(v adapter.Value) bool { return v.String() == value })
+	})
 }
