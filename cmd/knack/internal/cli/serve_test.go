@@ -118,7 +118,7 @@ func serveInProcess(hub *core.Hub) (stop func() error, _ error) {
 }
 
 // needsNoDaemon matches the scripts that change what a daemon reads only as it starts, or that start their own.
-var needsNoDaemon = regexp.MustCompile(`(?m)config\.yaml|^env \w*(HOME|_DIR|_DB)=|\.knack/store|rm \S+/cache$|rm \$HOME/\.knack$|exec knack (serve|restore)\b|^mcp (serve|hold)\b`)
+var needsNoDaemon = regexp.MustCompile(`(?m)config\.yaml|^env \w*(HOME|_DIR|_DB)=|\.knack/store|rm \S+/cache$|rm \$HOME/\.knack$|exec knack serve\b|exec knack restore \$TESTDATA|^mcp (serve|hold)\b`)
 
 // TestScriptsWithADaemon runs the scripts again while a daemon holds the hub.
 func TestScriptsWithADaemon(t *testing.T) {
