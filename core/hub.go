@@ -42,6 +42,8 @@ type Options struct {
 	Reopen func()
 	// BeforeModelCall, if set, is called before each call to a model. It must not wait.
 	BeforeModelCall func()
+	// UseLastGoodConfig makes a mistake in config.yaml a warning, and opens the hub with the settings that last loaded.
+	UseLastGoodConfig bool
 }
 
 // Hub is an open knack home. It is safe for concurrent use.
@@ -97,10 +99,7 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg, warnings, err := config.Load(filepath.Join(h.dir, "config.yaml"), opts.Getenv)
-	for _, warning := range warnings {
-		opts.Warn(warning)
-	}
+	cfg, err := h.loadConfig(opts, restored)
 	if err == nil {
 		err = h.openParts(ctx, cfg)
 	}
@@ -111,6 +110,30 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
+}
+
+func (h *Hub) loadConfig(opts Options, restored bool) (config.Config, error) {
+	path := filepath.Join(h.dir, "config.yaml")
+	lastGood := config.LastGood(path)
+	if restored { // what was kept is of the home that was replaced
+		if err := lastGood.Discard(); err != nil {
+			return config.Config{}, err
+		}
+	}
+	cfg, warnings, err := config.Load(path, opts.Getenv)
+	if err == nil {
+		if err := lastGood.Keep(cfg); err != nil {
+			warnings = append(warnings, "the settings could not be kept as the last good ones: "+err.Error())
+		}
+	} else if opts.UseLastGoodConfig {
+		var which string
+		cfg, which = lastGood.Load(opts.Getenv)
+		warnings, err = []string{fmt.Sprintf("going on with %s, since config.yaml has a mistake: %v", which, err)}, nil
+	}
+	for _, warning := range warnings {
+		opts.Warn(warning)
+	}
+	return cfg, err
 }
 
 // lockHome returns a hub that has nothing but its lock, and whether its home has just been restored.

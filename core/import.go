@@ -48,6 +48,9 @@ func (h *Hub) Import(ctx context.Context, req client.ImportRequest) (client.Impo
 	result.Skipped = orEmpty(append(src.skipped, p.skipped...))
 	// Only who may name a source may make the first writes to agents' folders.
 	result.Install, err = p.installUnlessPaused(ctx, req.Dir, !req.DryRun && (req.Source != "" || p.hasInstalled()))
+	if err == nil && !req.DryRun {
+		err = p.rememberFolders(req.Source, src, result.Install.Problems)
+	}
 	return result, err
 }
 

@@ -22,25 +22,6 @@ func (h *Hub) Install(ctx context.Context, req client.InstallRequest) (client.In
 	return p.resumeInstalling(ctx, req.Dir)
 }
 
-// Uninstall takes back all that was written to agents' folders, and pauses
-// installing until it is asked for again. The library stays.
-func (h *Hub) Uninstall(_ context.Context, req client.InstallRequest) (client.Installation, error) {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	plan, err := h.installer.PlanUninstall()
-	if err != nil {
-		return client.Installation{}, err
-	}
-	if !req.DryRun {
-		if err := h.installer.Pause(); err != nil {
-			return client.Installation{}, err
-		}
-	}
-	installation, err := h.carryOut(plan, !req.DryRun)
-	installation.Paused = h.installer.Paused()
-	return installation, err
-}
-
 // installLearnt is the last stage of a pass over the logs.
 func (p *pass) installLearnt(ctx context.Context, req client.LearnRequest) (client.Installation, error) {
 	switch {
@@ -197,6 +178,9 @@ func (h *Hub) carryOut(plan install.Plan, apply bool) (_ client.Installation, er
 	}
 	for _, problem := range plan.Problems {
 		result.Problems = append(result.Problems, client.Problem{Path: problem.Path, Reason: problem.Reason})
+		if problem.Fault && problem.Path != "" && !slices.Contains(result.Unfinished, problem.Path) {
+			result.Unfinished = append(result.Unfinished, problem.Path)
+		}
 		if skill := problem.Edited; skill != "" {
 			result.Edited[skill] = append(result.Edited[skill], problem.Path)
 		}

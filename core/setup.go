@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,12 +31,8 @@ func Setup(opts Options, req client.SetupRequest) (client.Setup, error) {
 		if err != nil {
 			return nil, err
 		}
-		launcher := install.Launcher{Program: req.Program}
-		if dir != resolved(filepath.Join(env.Home, ".knack")) {
-			launcher.Home = dir
-		}
 		agents = agentsToSetUp(env, manifests)
-		return install.PlanSetup(dir, env, manifests, func(m adapter.Manifest) bool { return hasHome(env, m) }, launcher)
+		return install.PlanSetup(dir, env, manifests, func(m adapter.Manifest) bool { return hasHome(env, m) }, launcherOf(env, dir, req.Program))
 	})
 	for _, m := range agents {
 		result.Agents = append(result.Agents, m.Name)
@@ -48,7 +45,21 @@ func Setup(opts Options, req client.SetupRequest) (client.Setup, error) {
 
 // UndoSetup takes back all that [Setup] did.
 func UndoSetup(opts Options, dryRun bool) (client.Setup, error) {
-	return changeSetup(opts, dryRun, func(_ place.Env, dir string) (*install.Setup, error) { return install.PlanUndoSetup(dir) })
+	return changeSetup(opts, dryRun, func(env place.Env, dir string) (*install.Setup, error) {
+		manifests, err := trustedManifests(dir)
+		if err != nil {
+			return nil, err
+		}
+		program, _ := os.Executable() // without it, knack's path is read from the agents' settings
+		return install.PlanUndoSetup(dir, env, manifests, launcherOf(env, dir, program))
+	})
+}
+
+func launcherOf(env place.Env, dir, program string) install.Launcher {
+	if dir == resolved(filepath.Join(env.Home, ".knack")) {
+		return install.Launcher{Program: program}
+	}
+	return install.Launcher{Program: program, Home: dir}
 }
 
 func changeSetup(opts Options, dryRun bool, plan func(place.Env, string) (*install.Setup, error)) (client.Setup, error) {
@@ -77,6 +88,9 @@ func changeSetup(opts Options, dryRun bool, plan func(place.Env, string) (*insta
 	}
 	for _, p := range setup.Problems {
 		result.Problems, result.Failed = append(result.Problems, client.Problem{Path: p.Path, Reason: p.Reason}), result.Failed || p.Fault
+		if p.Fault && !slices.Contains(result.Unfinished, p.Path) {
+			result.Unfinished = append(result.Unfinished, p.Path)
+		}
 	}
 	return result, nil
 }

@@ -22,6 +22,8 @@ type Installation struct {
 	Paused bool `json:"paused,omitempty"`
 	// Edited holds, by skill, the files that agents get in place of knack's version.
 	Edited map[string][]string `json:"edited,omitempty"`
+	// Unfinished holds the paths that could not be changed. Problems says why.
+	Unfinished []string `json:"unfinished,omitempty"`
 }
 
 // Action is what a [Write] does to its path.

@@ -21,6 +21,8 @@ type loader struct {
 	getenv func(string) string
 	cfg    Config
 	keys   []string // those that have a value, in order
+	// skipMistakes passes over a key that is unknown or has a bad value.
+	skipMistakes bool
 }
 
 func (l *loader) errorAt(line int, err error) error {
@@ -87,7 +89,7 @@ func (l *loader) section(name string, node *yaml.Node) error {
 		return err
 	}
 	for _, e := range entries {
-		path := join(name, e.key.Value)
+		path, before := join(name, e.key.Value), l.cfg
 		switch kind := schema[path]; {
 		case kind == unknownKey:
 			err = l.errorAt(e.key.Line, unknown(name, e.key.Value))
@@ -100,7 +102,9 @@ func (l *loader) section(name string, node *yaml.Node) error {
 			l.keys = append(l.keys, path)
 			err = settings[path](&l.cfg, value{l, path, e.value})
 		}
-		if err != nil {
+		if err != nil && l.skipMistakes {
+			l.cfg = before
+		} else if err != nil {
 			return err
 		}
 	}

@@ -142,9 +142,19 @@ func (v value) seconds() (time.Duration, error) {
 	return time.Duration(n * float64(time.Second)), err
 }
 
+// flag takes each of YAML's spellings of true and false, those of YAML 1.1 too.
 func (v value) flag() (bool, error) {
-	text, err := oneOf(v, "true", "false")
-	return text == "true", err
+	text, err := v.text()
+	if err != nil {
+		return false, err
+	}
+	switch strings.ToLower(text) {
+	case "true", "yes", "y", "on":
+		return true, nil
+	case "false", "no", "n", "off":
+		return false, nil
+	}
+	return false, v.errorf("%q is not one of %q", text, []string{"true", "false"})
 }
 
 // object returns a mapping's values as JSON.

@@ -28,6 +28,8 @@ type Life struct {
 	// Waiting says why the version in review needs approval, its risky lessons aside.
 	Waiting  []string  `json:"waiting,omitempty"`
 	Discards []Discard `json:"discards,omitempty"`
+	// Folder is where the person kept a skill before they imported it. A relative path starts at their home folder.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Trial compares a skill's staging version with its live one.

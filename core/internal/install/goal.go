@@ -20,6 +20,9 @@ type goal struct {
 	broken    map[string]bool
 	problems  []Problem
 	uninstall bool
+	// An uninstall takes back the strays too, and leaves copies of the person's own skills.
+	strays strays
+	own    []OwnSkill
 }
 
 // agentScope is one agent in one checkout, or in the user scope if that is empty.

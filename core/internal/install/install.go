@@ -144,12 +144,14 @@ func (in *Installer) Plan(ctx context.Context, agents []Agent, skills []Skill) (
 	return in.reconcile(g).plan(), nil
 }
 
-// PlanUninstall says what it would take to remove all that knack installed.
-// What the person edited is kept, and a Problem says where.
-func (in *Installer) PlanUninstall() (Plan, error) {
+// PlanUninstall says what it would take to remove all that knack installed, and to leave the person their own skills.
+// Checkouts that have moved are looked for, in dir too. What the person edited is kept, and a Problem says where.
+func (in *Installer) PlanUninstall(dir string, own []OwnSkill) Plan {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.reconcile(&goal{uninstall: true}).plan(), nil
+	g := &goal{uninstall: true, own: own}
+	g.strays, g.problems = in.findStrays(dir)
+	return in.reconcile(g).plan()
 }
 
 // Apply carries out a plan and returns what was done. It looks at the disk
@@ -165,7 +167,10 @@ func (in *Installer) Apply(p Plan) (Plan, error) {
 	for path := range r.old {
 		_ = removeIfThere(path + tempSuffix) // left by a kill, and harmless if it stays
 	}
-	if err := in.save(r.writeAhead(in.ledger.Folders)); err != nil {
+	if err := in.saveMoved(p.goal.strays.found); err != nil {
+		return Plan{}, fmt.Errorf("save the list of checkouts that are gone: %w", err)
+	}
+	if err := in.save(r.writeAhead(union(in.ledger.Folders, p.goal.strays.folders))); err != nil {
 		return Plan{}, err
 	}
 	done := r.run()

@@ -133,9 +133,7 @@ func (m *machine) install(skills ...Skill) Plan {
 
 func (m *machine) uninstall() Plan {
 	m.t.Helper()
-	p, err := m.open().PlanUninstall()
-	m.must(err)
-	return m.apply(p)
+	return m.apply(m.open().PlanUninstall("", nil))
 }
 
 // snapshot describes every path. Git's own files are left out, but for info/.

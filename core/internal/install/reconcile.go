@@ -37,6 +37,12 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 		old: in.ledger.relocated(), next: map[string]record{},
 		problems: slices.Clone(g.problems), checkouts: map[string]checkout.Checkout{},
 	}
+	for path, rec := range g.strays.records {
+		if known, ok := r.old[path]; ok {
+			rec = known.or(rec)
+		}
+		r.old[path] = rec
+	}
 	// Each kind refers to the ones before it.
 	kinds := []kind{renderedKind, skillKind, fileKind, settingsKind}
 	wanted, recorded := sortedKeys(g.wants), sortedKeys(r.old)
@@ -53,6 +59,9 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 				r.retract(path, rec)
 			}
 		}
+	}
+	for _, s := range g.own {
+		r.handBack(s)
 	}
 	// Git is told first, so that a kill leaves nothing in git status.
 	steps := r.steps
@@ -122,6 +131,7 @@ func (r *reconciler) leave(path string, p Problem) {
 	if rec, ok := r.old[path]; ok {
 		r.next[path] = rec
 	}
+	p.Fault = p.Fault || r.goal.uninstall
 	r.problems = append(r.problems, p)
 }
 

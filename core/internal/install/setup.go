@@ -20,6 +20,8 @@ type Setup struct {
 	dir    string
 	ledger setupLedger
 	steps  []setupStep
+	// undoing makes a fault of whatever is left in place, since agents would go on running knack.
+	undoing bool
 	// Problems are those of the plan, and then of applying it too.
 	Problems []Problem
 }
@@ -48,6 +50,7 @@ func PlanSetup(dir string, env place.Env, agents []adapter.Manifest, present fun
 	if err != nil {
 		return nil, err
 	}
+	saved.adopt(env, agents, launcher)
 	s := &Setup{dir: dir, ledger: saved}
 	wants := map[string]registration{}
 	for _, m := range agents {
@@ -72,8 +75,17 @@ func PlanSetup(dir string, env place.Env, agents []adapter.Manifest, present fun
 }
 
 // PlanUndoSetup works out how to take back all that was registered.
-func PlanUndoSetup(dir string) (*Setup, error) {
-	return PlanSetup(dir, place.Env{}, nil, nil, Launcher{})
+func PlanUndoSetup(dir string, env place.Env, agents []adapter.Manifest, launcher Launcher) (*Setup, error) {
+	saved, err := loadSetupLedger(dir)
+	if err != nil {
+		return nil, err
+	}
+	saved.adopt(env, agents, launcher)
+	s := &Setup{dir: dir, ledger: saved, undoing: true}
+	for _, path := range sortedKeys(saved.Files) {
+		s.plan(path, registration{})
+	}
+	return s, nil
 }
 
 // firstThere returns the first of the paths that exists, or else the first.
@@ -109,7 +121,7 @@ func (s *Setup) plan(path string, wanted registration) {
 		return
 	}
 	for _, note := range notes {
-		s.Problems = append(s.Problems, Problem{Path: path, Reason: note})
+		s.Problems = append(s.Problems, Problem{Path: path, Reason: note, Fault: s.undoing})
 	}
 	switch {
 	case bytes.Equal(step.text, file.text):

@@ -23,6 +23,7 @@ func (step *setupStep) setWhole(held, wanted registration) []string {
 			step.Lines, step.next.Sums = []string{"+ " + wanted.purpose}, []string{textSum(step.text)}
 		}
 	case wanted.code == "":
+		step.next = held
 		return []string{"you edited this file, so it stays; delete it yourself"}
 	case string(text) != wanted.code:
 		step.next = held
@@ -79,6 +80,7 @@ func (step *setupStep) setEntries(held, wanted registration) (notes []string, er
 			}
 		} else if wanted.empty() && runs(doc.Values(e), held.Program) {
 			notes = append(notes, fmt.Sprintf("you edited knack's entry at %s, so it stays; remove it yourself", e.Name()))
+			step.next = step.next.and(registration{Agents: held.Agents, Source: held.Source, Program: held.Program, Entries: []entries.Entry{e}})
 		}
 	}
 	step.text = doc.Bytes()

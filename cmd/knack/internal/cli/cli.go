@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -76,6 +77,8 @@ type app struct {
 	unheld io.Writer
 	// running is set once the command line has been accepted, so an error before that is a usage error.
 	running bool
+	// despiteConfig is set for a command that a mistake in config.yaml must not block.
+	despiteConfig bool
 }
 
 func (a *app) root() *cobra.Command {
@@ -139,12 +142,16 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	return g
 }
 
+// neverBlocked are the commands by which a person saves their data, erases it or leaves.
+var neverBlocked = []string{"knack backup", "knack forget", "knack disconnect", "knack uninstall"}
+
 // action is the work of a command.
 type action func(ctx context.Context, c *client.Client, args []string) error
 
 // command returns a command that acts on the person's hub.
 func (a *app) command(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}
 }

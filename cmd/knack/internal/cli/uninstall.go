@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,19 +44,32 @@ func (a *app) uninstall(ctx context.Context, c *client.Client, yes bool) error {
 		return err
 	}
 	a.warnOf(done.Problems)
-	return a.report(done, func() {
-		a.say("Took back %s. The skills and the trajectories stay in %s until you delete it.", count(len(done.Writes), "change"), a.short(status.Home))
+	err = a.report(done, func() {
+		kept := 0
+		for _, w := range done.Writes {
+			if w.Action == client.ActionCopy {
+				kept++
+				a.say("Your own skill %s stays, as a plain copy in %s.", w.Skill, a.short(w.Path))
+			}
+		}
+		a.say("Took back %s. The skills and the trajectories stay in %s until you delete it.", count(len(done.Writes)-kept, "change"), a.short(status.Home))
 		a.say("%s", pausedNote)
 	})
+	if len(done.Unfinished) > 0 {
+		return errors.Join(err, fmt.Errorf("not all could be taken back from:\n  %s\nhint: see the warnings above, then run `knack uninstall` again",
+			strings.Join(done.Unfinished, "\n  ")))
+	}
+	return err
 }
 
 // takeBack removes the skills, and what `knack setup` registered.
 func (a *app) takeBack(ctx context.Context, c *client.Client, dryRun bool) (client.Installation, error) {
-	all, err := c.Uninstall(ctx, client.InstallRequest{DryRun: dryRun})
+	all, err := c.Uninstall(ctx, client.InstallRequest{Dir: absolute("."), DryRun: dryRun})
 	if err != nil {
 		return all, err
 	}
 	setup, err := core.UndoSetup(core.Options{Getenv: a.getenv}, dryRun)
 	all.Writes, all.Problems = append(all.Writes, setup.Writes...), append(all.Problems, setup.Problems...)
+	all.Unfinished = append(all.Unfinished, setup.Unfinished...)
 	return all, err
 }

@@ -1,0 +1,210 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/checkout"
+)
+
+const (
+	movedFile = "moved.json"
+	// maxMoved is how many vanished checkouts are remembered. Most are worktrees that were deleted.
+	maxMoved = 100
+	// The search for moved checkouts goes this deep, and looks at this many folders below each start.
+	searchDepth, searchFolders = 6, 100_000
+)
+
+// movedLedger remembers what was installed in checkouts that have vanished, since they may only have been renamed.
+type movedLedger struct {
+	Format    int             `json:"format"`
+	Checkouts []movedCheckout `json:"checkouts"`
+}
+
+// movedCheckout has the records and the folders of a checkout, by their paths from its root.
+type movedCheckout struct {
+	Root    string            `json:"root"`
+	Records map[string]record `json:"records"`
+	Folders []string          `json:"folders,omitempty"`
+}
+
+// vanished returns the checkouts in which nothing that knack installed is left.
+func (l ledger) vanished() (all []movedCheckout) {
+	gone := map[string]bool{}
+	for path, rec := range l.Records {
+		if others, seen := gone[rec.Checkout]; rec.Checkout != "" && (others || !seen) {
+			gone[rec.Checkout] = absent(path) || rec.Kind == settingsKind
+		}
+	}
+	for _, root := range sortedKeys(gone) {
+		if !gone[root] {
+			continue
+		}
+		c := movedCheckout{Root: root, Records: map[string]record{}}
+		for path, rec := range l.Records {
+			if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) && (rec.Checkout == root || rec.Kind == excludeKind) {
+				c.Records[rel] = rec
+			}
+		}
+		for _, dir := range l.Folders {
+			if rel, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(rel) {
+				c.Folders = append(c.Folders, rel)
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// moved returns the checkouts that vanished earlier, and then those that have just now.
+func (in *Installer) moved() ([]movedCheckout, error) {
+	var saved movedLedger
+	err := readLedger(filepath.Join(in.opts.Dir, movedFile), &saved, &saved.Format)
+	for _, c := range in.ledger.vanished() {
+		saved.Checkouts = append(slices.DeleteFunc(saved.Checkouts, func(old movedCheckout) bool { return old.Root == c.Root }), c)
+	}
+	return saved.Checkouts, err
+}
+
+// saveMoved records the vanished checkouts, but for those that were found again.
+func (in *Installer) saveMoved(found map[string]bool) error {
+	all, _ := in.moved() // a damaged list is written anew: links are found without it
+	all = slices.DeleteFunc(all, func(c movedCheckout) bool { return found[c.Root] })
+	path := filepath.Join(in.opts.Dir, movedFile)
+	if len(all) == 0 {
+		return removeFile(path)
+	}
+	return writeLedger(path, movedLedger{Format: ledgerFormat, Checkouts: all[max(0, len(all)-maxMoved):]})
+}
+
+// strays is what knack installed, and the ledger does not have at its present path.
+type strays struct {
+	records map[string]record
+	folders []string
+	// found holds the old roots of the checkouts that were found again.
+	found map[string]bool
+}
+
+// findStrays searches the person's home folder, dir, and the surroundings of the checkouts that vanished.
+func (in *Installer) findStrays(dir string) (strays, []Problem) {
+	var problems []Problem
+	moved, err := in.moved()
+	if err != nil {
+		problems = append(problems, Problem{Path: filepath.Join(in.opts.Dir, movedFile), Reason: err.Error()})
+	}
+	s := strays{records: map[string]record{}, found: map[string]bool{}}
+	starts := []string{in.opts.Env.Home, dir}
+	if c, ok := checkout.Find(dir); ok && dir != "" {
+		starts = append(starts, c.Root)
+	}
+	for _, c := range moved {
+		parent := filepath.Dir(c.Root)
+		for absent(parent) && parent != filepath.Dir(parent) {
+			parent = filepath.Dir(parent)
+		}
+		starts = append(starts, parent)
+	}
+	rendered := in.opts.renderedDir()
+	for _, start := range union(starts, nil) {
+		if filepath.IsAbs(start) && start != filepath.Dir(start) {
+			walkFolders(realPath(start), func(root string, hidden []string) { s.examine(root, hidden, rendered, moved) })
+		}
+	}
+	for _, c := range moved {
+		if !s.found[c.Root] && absent(c.Root) {
+			problems = append(problems, Problem{Path: c.Root, Reason: "skills were installed in this checkout, which is gone; if you moved it, run `knack uninstall` in it"})
+		}
+	}
+	return s, problems
+}
+
+// walkFolders visits the folders that could be checkouts, nearest first, with the names in each that start with a dot.
+func walkFolders(start string, visit func(dir string, hidden []string)) {
+	level, left := []string{start}, searchFolders
+	for range searchDepth + 1 {
+		var next []string
+		for _, dir := range level {
+			var hidden []string
+			entries, _ := os.ReadDir(dir) // a checkout that is not found is reported
+			for _, e := range entries {
+				switch name := e.Name(); {
+				case strings.HasPrefix(name, "."):
+					hidden = append(hidden, name)
+				case e.IsDir() && left > 0 && !slices.Contains([]string{"node_modules", "Library", "AppData"}, name):
+					next, left = append(next, filepath.Join(dir, name)), left-1
+				}
+			}
+			if len(hidden) > 0 {
+				visit(dir, hidden)
+			}
+		}
+		level = next
+	}
+}
+
+// examine takes up what is knack's in one folder: links into this home, and what a vanished checkout had.
+func (s *strays) examine(root string, hidden []string, rendered string, moved []movedCheckout) {
+	ours := false
+	for _, name := range hidden {
+		dir := filepath.Join(root, name, "skills")
+		entries, _ := os.ReadDir(dir) // most have no such folder
+		for _, e := range entries {
+			if path, link := filepath.Join(dir, e.Name()), filepath.Join(rendered, e.Name()); linksTo(path, link) {
+				s.add(realParent(path), record{purpose: purpose{Kind: skillKind, Skills: []string{e.Name()}}, Link: link})
+				ours = true
+			}
+		}
+	}
+	exclude := ""
+	if c, ok := checkout.Find(root); ok && c.Root == root {
+		exclude = realPath(filepath.Join(c.CommonDir, "info", "exclude"))
+		if text, _ := os.ReadFile(exclude); !ours && !strings.Contains(string(text), blockStart) {
+			return // copies that knack does not hide from git were put there by someone else
+		}
+	}
+	for _, c := range moved {
+		if !c.isAt(root, hidden) {
+			continue
+		}
+		ours, s.found[c.Root] = true, true
+		for rel, rec := range c.Records {
+			if path := filepath.Join(root, rel); realParent(path) == path {
+				s.add(path, rec)
+			}
+		}
+		for _, rel := range c.Folders {
+			s.folders = append(s.folders, filepath.Join(root, rel))
+		}
+	}
+	if ours && exclude != "" {
+		s.add(exclude, record{purpose: purpose{Kind: excludeKind}})
+	}
+}
+
+func (s *strays) add(path string, rec record) {
+	if other, ok := s.records[path]; ok {
+		rec = rec.or(other)
+	}
+	s.records[path] = rec
+}
+
+// isAt reports whether root holds a link or a file just as knack wrote it in this checkout.
+func (c movedCheckout) isAt(root string, hidden []string) bool {
+	for rel, rec := range c.Records {
+		if first, _, _ := strings.Cut(filepath.ToSlash(rel), "/"); strings.HasPrefix(first, ".") && !slices.Contains(hidden, first) {
+			continue
+		}
+		path := filepath.Join(root, rel)
+		if rec.Link != "" && linksTo(path, rec.Link) {
+			return true
+		}
+		if len(rec.Sums) > 0 {
+			if found, err := surveyPath(path, rec.Sums); err == nil && len(found.ours) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
