@@ -43,6 +43,9 @@ func (h *Hub) Ignore(ctx context.Context, req client.IgnoreRequest) (result clie
 			return err
 		}
 		result.Ignored = describeIgnored(entry)
+		if result.Trimmed, err = p.blankIgnored(); err != nil {
+			return err
+		}
 		result.Deleted, err = p.forgetIgnored()
 		if err != nil || result.Deleted == 0 {
 			return err
@@ -89,14 +92,7 @@ func (p *pass) forgetIgnored() (deleted int, err error) {
 		if err := writing.Forget(p.store, t); err != nil {
 			return deleted, err
 		}
-		source, read, err := p.store.Sources.Get(t.Source)
-		if source.Withheld, source.Cursor = true, (adapter.Cursor{}); read {
-			err = p.store.Sources.Put(t.Source, source)
-		}
-		if err != nil {
-			return deleted, err
-		}
-		if err := p.store.Skipped().Delete(t.Source); err != nil {
+		if err := p.withholdLog(t.Source); err != nil {
 			return deleted, err
 		}
 		if err := errors.Join(unversionCopy(p.store, t.Ref), p.store.Forget(t.Ref)); err != nil {
@@ -105,6 +101,15 @@ func (p *pass) forgetIgnored() (deleted int, err error) {
 		deleted++
 	}
 	return deleted, nil
+}
+
+// withholdLog notes that some of a log is not stored, and deletes the records that may quote it.
+func (p *pass) withholdLog(path string) error {
+	source, read, err := p.store.Sources.Get(path)
+	if source.Withheld, source.Cursor = true, (adapter.Cursor{}); read {
+		err = p.store.Sources.Put(path, source)
+	}
+	return errors.Join(err, p.store.Skipped().Delete(path))
 }
 
 // Unignore lets the next pass read the folder's logs again, if they still exist.

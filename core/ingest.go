@@ -90,6 +90,7 @@ func (p *pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bo
 	report, err := in.Read(ctx, logs, ingest.Options{
 		Store:  p.store,
 		Ignore: ignored.covers,
+		Blank:  ignored.blanker(),
 		Progress: func(done int) {
 			p.progress(client.Progress{Stage: client.StageRead, Done: before + done, Total: len(read)})
 		},

@@ -119,6 +119,9 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 
 // digest runs the stages between reading and installing.
 func (p *pass) digest(ctx context.Context) error {
+	if _, err := p.blankIgnored(); err != nil {
+		return err
+	}
 	if err := p.identify(ctx); err != nil {
 		return err
 	}

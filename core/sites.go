@@ -43,6 +43,17 @@ func (s *sites) of(dir string) site {
 	return found
 }
 
+// around returns the site of the nearest folder that exists, at or above path.
+func (s *sites) around(path string) site {
+	for {
+		parent := filepath.Dir(path)
+		if info, err := os.Stat(path); parent == path || (err == nil && info.IsDir()) {
+			return s.of(path)
+		}
+		path = parent
+	}
+}
+
 func (s *sites) find(dir string) site {
 	if s.nowhere {
 		return site{}

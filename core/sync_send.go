@@ -115,9 +115,13 @@ func (s *sender) sendTrajectories(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	places, err := s.sharedPlaces(projects)
+	if err != nil {
+		return err
+	}
 	for _, t := range trajectories {
 		if project := sharedAs(*s.membership, t, projects[t.Project]); project != "" {
-			if err := s.sendTrajectory(ctx, t, project); err != nil {
+			if err := s.sendTrajectory(ctx, t, project, places); err != nil {
 				return err
 			}
 		} else if t.Member == "" {
@@ -141,23 +145,23 @@ func (s *sender) holdBack(t domain.Trajectory, project domain.Project) {
 	s.result.HeldBack[i].Trajectories++
 }
 
-func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, project string) error {
+func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, project string, places sharedPlaces) error {
 	sent, _, err := s.store.Sent().Get(t.Key())
 	if err != nil {
 		return err
 	}
 	// The version is read first, so that what is appended meanwhile is sent next time.
 	version, err := s.store.Version(t.Ref)
-	if err != nil || version == sent.Version {
+	if err != nil || (version == sent.Version && places.scope == sent.Scope) {
 		return err
 	}
 	events, err := s.store.Events(t.Ref)
 	if err != nil {
 		return err
 	}
-	pieces, err := team.Unsent(wireEvents(domain.Run{Trajectory: t, Events: events}), sent)
+	pieces, err := team.Unsent(wireEvents(domain.Run{Trajectory: t, Events: places.blank(t, events)}), sent)
 	if err != nil || len(pieces) == 0 {
-		sent.Version, sent.Project = version, project
+		sent.Version, sent.Project, sent.Scope = version, project, places.scope
 		return errors.Join(err, s.store.Sent().Put(t.Key(), sent))
 	}
 	pieces[len(pieces)-1].After.Version = version
@@ -168,7 +172,7 @@ func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, projec
 			Branch: t.Branch, Model: t.Model, Started: t.Started, Events: piece.Events, Replaces: piece.Replaces,
 		}, s.redactor))
 		total.Events, total.Bytes = total.Events+len(piece.Events), total.Bytes+piece.Bytes
-		piece.After.Project = project
+		piece.After.Project, piece.After.Scope = project, places.scope
 		const headerSize = 512
 		if s.after[t.Key()], s.bytes = piece.After, s.bytes+piece.Bytes+headerSize; s.bytes >= team.PieceSize {
 			if err := s.flush(ctx); err != nil {

@@ -57,6 +57,8 @@ type IgnoreResult struct {
 	Ignored
 	// Deleted is the number of trajectories that were taken out of the store.
 	Deleted int `json:"deleted"`
+	// Trimmed is the number of sessions that began elsewhere, and lost only their work in the folder.
+	Trimmed int `json:"trimmed,omitempty"`
 	Outcome
 }
 

@@ -81,6 +81,11 @@ func (b *batch) append(id string, events []domain.Event) error {
 		b.withheld = true
 		return nil
 	}
+	if b.Blank != nil && len(events) > 0 {
+		if events, err = b.blank(stored.Merge(header), events); err != nil {
+			return err
+		}
+	}
 	created, err := b.Store.AppendRead(header, events, store.Reading{Revision: b.revision, Gone: gone})
 	if created && err == nil {
 		b.created = append(b.created, ref)

@@ -28,6 +28,8 @@ type Sent struct {
 	Project string `json:"project,omitempty"`
 	// Version is the trajectory's when the last of it was sent, and zero until then.
 	Version int `json:"version,omitempty"`
+	// Scope is a digest of the projects that were shared then, which decide what was left out.
+	Scope string `json:"scope,omitempty"`
 	// Digest is that of its first Events events.
 	Events int    `json:"events"`
 	Digest string `json:"digest"`

@@ -58,6 +58,8 @@ type Ignored struct {
 	Path string `json:"path"`
 	// Remotes are normalised, and cover the project's other checkouts.
 	Remotes []string `json:"remotes,omitempty"`
+	// Swept says that work in the folder has been taken out of the stored sessions that began elsewhere.
+	Swept bool `json:"swept,omitempty"`
 }
 
 // Rejection is a lesson that the person refused.

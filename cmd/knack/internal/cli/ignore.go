@@ -47,8 +47,8 @@ func (a *app) ignore(ctx context.Context, c *client.Client, path string, yes boo
 		if err != nil {
 			return err
 		}
-		question := fmt.Sprintf("This deletes %s from knack's store, which may be the only copy. Go on?", count(preview.Deleted, "trajectory"))
-		if preview.Deleted > 0 && !a.confirm(ctx, question) {
+		question := fmt.Sprintf("This deletes %s%s from knack's store, which may be the only copy. Go on?", count(preview.Deleted, "trajectory"), andTrimmed(preview))
+		if preview.Deleted+preview.Trimmed > 0 && !a.confirm(ctx, question) {
 			a.say("Nothing was changed.")
 			return ctx.Err()
 		}
@@ -57,8 +57,15 @@ func (a *app) ignore(ctx context.Context, c *client.Client, path string, yes boo
 	if err != nil {
 		return err
 	}
-	done := fmt.Sprintf("Ignoring %s. Deleted %s.", a.short(result.Path), count(result.Deleted, "stored trajectory"))
+	done := fmt.Sprintf("Ignoring %s. Deleted %s%s.", a.short(result.Path), count(result.Deleted, "stored trajectory"), andTrimmed(result))
 	return a.reportOutcome(result, result.Outcome, done)
+}
+
+func andTrimmed(r client.IgnoreResult) string {
+	if r.Trimmed == 0 {
+		return ""
+	}
+	return " and part of " + count(r.Trimmed, "session") + " that began elsewhere"
 }
 
 func (a *app) unignore(ctx context.Context, c *client.Client, path string) error {
