@@ -71,6 +71,21 @@ func TestWorkInAnIgnoredFolderIsNotStored(t *testing.T) {
 	requireMarks(t, p.member, allMarks)
 }
 
+func TestMaskOnAFolderNameDoesNotHideItFromIgnore(t *testing.T) {
+	p := newPair(t)
+	bank := p.roam(t, roaming)
+	workIn(t, p.home, "bank")
+	must(t, p.member.Close())
+	must(t, os.WriteFile(filepath.Join(p.home, ".knack", "config.yaml"), []byte("ingest:\n  mask_patterns: ['bank']\n"), 0o600))
+	hub := openHub(t, p.home)
+	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	must(t, err)
+	requireMarks(t, hub, shopMarks)
+	if _, err := hub.Trajectory(t.Context(), "bank0"); err == nil {
+		t.Error("a session that began in the folder was stored")
+	}
+}
+
 func TestIgnoreReachesSessionsThatBeganElsewhere(t *testing.T) {
 	p := newPair(t)
 	bank := p.roam(t, roaming)

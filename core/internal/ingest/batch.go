@@ -20,6 +20,8 @@ type batch struct {
 	headers map[string]domain.Header
 	events  map[string][]domain.Event // of each trajectory that has changed since the last flush
 	size    int
+	// dirs holds the folder that each trajectory began in, not redacted.
+	dirs map[string]string
 
 	// seen holds the ID of each trajectory in the log, and created those that were not stored before.
 	seen    map[string]bool
@@ -32,19 +34,23 @@ type batch struct {
 func newBatch(p *pass, a *plugins.Adapter, path string) *batch {
 	return &batch{
 		pass: p, agent: a.Manifest.Name, revision: a.Revision, path: path,
-		headers: map[string]domain.Header{}, events: map[string][]domain.Event{}, seen: map[string]bool{},
+		headers: map[string]domain.Header{}, events: map[string][]domain.Event{}, seen: map[string]bool{}, dirs: map[string]string{},
 	}
 }
 
 func (b *batch) add(wire adapter.Event) error {
 	if wire.Type == adapter.TrajectoryEvent {
 		b.headers[wire.ID] = b.headers[wire.ID].Merge(b.redactHeader(wire))
+		b.dirs[wire.ID] = cmp.Or(wire.Cwd, b.dirs[wire.ID])
 		if _, listed := b.events[wire.ID]; !listed {
 			b.events[wire.ID] = nil
 		}
 		return nil
 	}
 	read := domain.FromWire(wire)
+	if b.Blank != nil { // before redaction too, which may mask the folder's name
+		read = b.Blank(b.dirs[wire.Trajectory], []domain.Event{read})[0]
+	}
 	e := b.redactEvent(read)
 	b.events[wire.Trajectory] = append(b.events[wire.Trajectory], e)
 	if load, ok := read.Load(); ok {
@@ -77,7 +83,7 @@ func (b *batch) append(id string, events []domain.Event) error {
 		return err
 	}
 	header := b.headers[id].Merge(domain.Header{Ref: ref, Source: b.path})
-	if b.Ignore != nil && b.Ignore(stored.Merge(header)) {
+	if b.Ignore != nil && b.Ignore(stored.Merge(header).Merge(domain.Header{Ref: ref, Cwd: b.dirs[id]})) {
 		b.withheld = true
 		return nil
 	}
