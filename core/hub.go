@@ -145,7 +145,7 @@ func lockHome(ctx context.Context, opts Options) (_ *Hub, restored bool, err err
 	if err := h.acquire(ctx, opts.Warn); err != nil {
 		return nil, false, err
 	}
-	if restored, err = h.finishRestore(); err != nil {
+	if restored, err = h.finishRestore(opts.Warn); err != nil {
 		return nil, false, errors.Join(err, h.lock.Close())
 	}
 	return h, restored, nil

@@ -21,13 +21,14 @@ import (
 // The home need not be one that opens. If another process has it open, Restore waits until ctx ends.
 // The next [Open] brings the hints and the links into line, and finishes a restore that was killed.
 func Restore(ctx context.Context, opts Options, req client.RestoreRequest) (result client.Restoration, err error) {
-	h, _, err := lockHome(ctx, opts.withDefaults())
+	opts = opts.withDefaults()
+	h, _, err := lockHome(ctx, opts)
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, h.lock.Close()) }()
 	if result, err = h.restore(ctx, req); err == nil {
-		_, err = h.finishRestore()
+		_, err = h.finishRestore(opts.Warn)
 	}
 	return result, err
 }
@@ -75,7 +76,7 @@ func (h *Hub) restore(ctx context.Context, req client.RestoreRequest) (client.Re
 	}
 	if hasData {
 		result.Notes = append(result.Notes, client.Problem{
-			Reason: "what was decided after the backup is undone: repeat any `token revoke`, `ignore`, `forget` or `lesson reject` that must hold",
+			Reason: "what was decided after the backup is undone, except `token revoke`, `forget` and `ignore`: repeat any `lesson reject`, `unshare` or `disconnect` that must hold",
 		})
 	}
 	// An open hub may yet be given data before it is closed.
@@ -195,19 +196,25 @@ func (h *Hub) stageConfig(path string, result *client.Restoration) error {
 }
 
 // finishRestore carries out a restore that was committed, and reports whether [Hub.followRestore] is due.
-func (h *Hub) finishRestore() (bool, error) {
-	restored, err := backup.Swap(h.dir).Finish()
+func (h *Hub) finishRestore(warn func(string)) (restored bool, err error) {
+	swap := backup.Swap(h.dir)
+	if err = swap.KeepRemovals(warn); err == nil {
+		restored, err = swap.Finish()
+	}
 	if err != nil {
 		return false, fmt.Errorf("finish the restore in %s: %w\nhint: mend that, and any command goes on with it", h.dir, err)
 	}
 	return restored, nil
 }
 
-// followRestore makes the hints and the links those of the restored skills.
+// followRestore deletes the restored sessions that were forgotten or ignored, and makes the hints and the links those of the restored skills.
 func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
-	outcome, err := h.decide(ctx, false, func(*pass) error { return nil })
+	outcome, err := h.decide(ctx, false, (*pass).takeUploads)
 	for _, line := range outcome.Withdrawn {
 		warn(fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason))
+	}
+	if err := h.purgeTenants(ctx); err != nil && ctx.Err() == nil {
+		warn(fmt.Sprintf("a tenant still has sessions that were forgotten or ignored, until its next pass: %v", err))
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -215,4 +222,25 @@ func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
 		warn(fmt.Sprintf("the restored skills could not be installed, which `knack check --repair` tries again: %v", err))
 	}
 	return backup.Swap(h.dir).Clear()
+}
+
+// purgeTenants runs a pass in each tenant that has sessions to delete.
+func (h *Hub) purgeTenants(ctx context.Context) error {
+	names, err := tenantsIn(h.dir)
+	for _, name := range names {
+		err = errors.Join(err, h.purgeTenant(ctx, name))
+	}
+	return err
+}
+
+func (h *Hub) purgeTenant(ctx context.Context, name string) error {
+	t, err := h.Tenant(ctx, name)
+	if err != nil {
+		return err
+	}
+	if due, err := t.store.WantsPurge(); err != nil || !due {
+		return err
+	}
+	_, err = t.decide(ctx, false, (*pass).takeUploads)
+	return err
 }

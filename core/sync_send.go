@@ -67,7 +67,8 @@ func (s *sender) sendAfresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.membership.Mark, s.result.Sent, s.result.HeldBack = "", s.result.Sent[:0], s.result.HeldBack[:0]
+	clear(s.membership.Proposed)
+	s.membership.Mark, s.result.Sent, s.result.HeldBack, s.result.Proposed = "", s.result.Sent[:0], s.result.HeldBack[:0], s.result.Proposed[:0]
 	return s.send(ctx)
 }
 
@@ -188,7 +189,7 @@ func (s *sender) flush(ctx context.Context) error {
 	if len(s.parts) == 0 {
 		return nil
 	}
-	err := s.upload(ctx, client.Upload{Parts: s.parts})
+	_, err := s.upload(ctx, client.Upload{Parts: s.parts})
 	for key, sent := range s.after {
 		if err == nil {
 			err = s.store.Sent().Put(key, sent)
@@ -198,13 +199,13 @@ func (s *sender) flush(ctx context.Context) error {
 	return err
 }
 
-func (s *sender) upload(ctx context.Context, upload client.Upload) error {
+func (s *sender) upload(ctx context.Context, upload client.Upload) (refused bool, _ error) {
 	receipt, err := s.hub.Upload(ctx, upload)
 	if err != nil {
-		return hubFault(s.membership.URL, err)
+		return false, hubFault(s.membership.URL, err)
 	}
 	s.mark, s.result.Skipped = receipt.Mark, slices.Compact(append(s.result.Skipped, receipt.Refused...))
-	return nil
+	return len(receipt.Refused) > 0, nil
 }
 
 func (s *sender) sendEdits(ctx context.Context) error {
@@ -220,8 +221,10 @@ func (s *sender) sendEdits(ctx context.Context) error {
 			continue
 		}
 		// An edit that was undone is sent too, and the hub drops the proposal.
-		if err := s.upload(ctx, client.Upload{Edits: []client.SkillEdit{{SkillRef: ref, Files: v.Files}}}); err != nil {
+		if refused, err := s.upload(ctx, client.Upload{Edits: []client.SkillEdit{{SkillRef: ref, Files: v.Files}}}); err != nil {
 			return err
+		} else if refused && digest != "" {
+			continue // a restored hub may lack this version, and takes the edit once it is merged into one that it has
 		}
 		if s.membership.Proposed[ref.Name] = digest; digest != "" {
 			s.result.Proposed = append(s.result.Proposed, ref.Name)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
@@ -20,11 +21,21 @@ import (
 // Its ID is a digest of all of it, so an admin approves just what they have read.
 func (h *Hub) receiveEdit(member string, edit client.SkillEdit) error {
 	base, err := h.library.Read(edit.Name, edit.Commit)
-	if err != nil || base.Project == "" {
+	if err != nil && !errors.Is(err, library.ErrNotFound) {
+		return invalid("it cannot read this skill at present")
+	} else if err != nil || base.Project == "" {
 		return invalid("it has no such version of this skill")
 	}
 	if findings := verify.Skill(edit.Name, domain.Revision{Files: edit.Files}); findings.Refused() {
 		return invalid("your edit does not pass verify: %s", findings)
+	}
+	// After a restore a member sends every edit again, also one that was rejected before the backup.
+	key := member + "/" + edit.Name
+	if last, rejected, err := h.store.RejectedEdits().Get(key); err != nil || (rejected && last == digestOfChange(base.Files, edit.Files)) {
+		return err
+	}
+	if err := h.store.RejectedEdits().Delete(key); err != nil {
+		return err
 	}
 	if err := dropEdits(h.store, func(e store.MemberEdit) bool { return e.Member == member && e.Skill == edit.Name }); err != nil {
 		return err
@@ -94,7 +105,15 @@ func (h *Hub) ApproveEdit(ctx context.Context, id string) (client.Outcome, error
 
 // RejectEdit turns a member's edit down. They keep it in their own copy.
 func (h *Hub) RejectEdit(ctx context.Context, id string) (client.Outcome, error) {
-	return h.decideOnEdit(ctx, id, func(*pass, store.MemberEdit) error { return nil })
+	return h.decideOnEdit(ctx, id, func(p *pass, e store.MemberEdit) error {
+		base, err := p.library.Read(e.Skill, e.Commit)
+		if errors.Is(err, library.ErrNotFound) {
+			return nil // an edit to that version cannot be received again
+		} else if err != nil {
+			return err
+		}
+		return p.store.RejectedEdits().Put(e.Member+"/"+e.Skill, digestOfChange(base.Files, e.Files))
+	})
 }
 
 func (h *Hub) decideOnEdit(ctx context.Context, id string, decision func(*pass, store.MemberEdit) error) (client.Outcome, error) {

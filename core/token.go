@@ -115,7 +115,7 @@ func (h *Hub) RevokeToken(_ context.Context, name string) (client.Token, error) 
 		return client.Token{}, notFound("there is no token %q in the tenant %s\nhint: `knack token list` shows the tokens, and --tenant names another tenant", name, h.tenantName())
 	}
 	k.byDigest.Store(nil)
-	if err := k.store.Tokens().Delete(key); err != nil {
+	if err := k.store.Revoke(key, token); err != nil {
 		return client.Token{}, err
 	}
 	return describeToken(name, token), errors.Join(k.store.Sync(), h.standDown(name))

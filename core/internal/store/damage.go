@@ -26,8 +26,8 @@ func (s *Store) truths() []anyTable {
 	l := s.Ledger()
 	return []anyTable{
 		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
-		s.Tokens(), s.auditEntries(), s.counts(), l.spent, l.expiry,
-		s.Team(), s.Members(), s.MemberEdits(), s.Marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
+		s.Tokens(), s.revoked(), s.auditEntries(), s.counts(), l.spent, l.expiry,
+		s.Team(), s.Members(), s.MemberEdits(), s.RejectedEdits(), s.Marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
 	}
 }
 

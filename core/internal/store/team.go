@@ -39,5 +39,8 @@ func (s *Store) Members() Table[Member] { return Table[Member]{s.db, "member/"} 
 // MemberEdits holds the edits that wait for an admin, by ID.
 func (s *Store) MemberEdits() Table[MemberEdit] { return Table[MemberEdit]{s.db, "member-edit/"} }
 
+// RejectedEdits holds a digest of each member's last edit to a skill, if an admin rejected it, by the member, a slash and the skill.
+func (s *Store) RejectedEdits() Table[string] { return Table[string]{s.db, "rejected-edit/"} }
+
 // Marks holds the number of the last upload in each series of receipts.
 func (s *Store) Marks() Table[int] { return Table[int]{s.db, "upload-mark/"} }

@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"encoding/hex"
+	"time"
+)
 
 // Token is what is kept of an API token.
 type Token struct {
@@ -13,3 +16,15 @@ type Token struct {
 
 // Tokens holds the API's tokens, by name. Outside the default tenant, that follows the tenant's and a slash.
 func (s *Store) Tokens() Table[Token] { return Table[Token]{s.db, "token/"} }
+
+// revoked lists the digests of the revoked tokens, in hexadecimal, so that a restore does not bring them back.
+func (s *Store) revoked() Table[struct{}] { return Table[struct{}]{s.db, "revoked-token/"} }
+
+// Revoke deletes the token under key, and remembers its digest.
+func (s *Store) Revoke(key string, token Token) error {
+	mark, err := s.revoked().put(hex.EncodeToString(token.Digest), struct{}{})
+	if err != nil {
+		return err
+	}
+	return s.db.write(mark, s.Tokens().delete(key))
+}

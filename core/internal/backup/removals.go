@@ -1,0 +1,57 @@
+package backup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/knack/knack/core/internal/atomicfile"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// KeepRemovals copies what the home has revoked, forgotten and ignored into a committed restore, tenant by tenant.
+// Call it before [Swap.Finish], with no store open, so that it sees all that a daemon did before it closed.
+// A damaged home must still be restorable, so what cannot be read of it goes to warn.
+func (s Swap) KeepRemovals(warn func(string)) error {
+	done, backup := s.path(ready, "removals-kept"), s.path(ready, "home")
+	if !exists(backup) || exists(done) {
+		return nil
+	}
+	tenants, err := os.ReadDir(filepath.Join(backup, tenantsFolder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	stores := []string{storeFolder}
+	for _, tenant := range tenants {
+		stores = append(stores, filepath.Join(tenantsFolder, tenant.Name(), storeFolder))
+	}
+	for _, name := range stores {
+		own := filepath.Join(string(s), name)
+		removals, err := readRemovals(own)
+		if err != nil {
+			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget` or `ignore` since the backup", own, err))
+		}
+		restored, err := store.Open(filepath.Join(backup, name))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(restored.AddRemovals(removals), restored.Sync(), restored.Close()); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(done, nil, 0o600)
+}
+
+func readRemovals(dir string) (store.Removals, error) {
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) && !exists(dir+".stale") {
+		return store.Removals{}, nil
+	}
+	s, err := store.Open(dir)
+	if err != nil {
+		return store.Removals{}, err
+	}
+	removals, err := s.Removals()
+	return removals, errors.Join(err, s.Close())
+}
