@@ -78,7 +78,9 @@ func (p *pass) checkSkills(_ context.Context, check *client.Check) error {
 		if findings := verify.Skill(name, live.Revision); findings.Refused() {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "the live version does not pass verify: " + findings.String()})
 		}
-		if citesLost(p.store, live.Lessons) {
+		if lost, err := citesLost(p.store, live.Lessons...); err != nil {
+			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: err.Error()})
+		} else if lost {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "it cites a trajectory that is not in the store; run `knack learn`"})
 		}
 	}

@@ -83,7 +83,7 @@ func (p *pass) mine(j job, runs []domain.Run) (*mining, error) {
 	return &mining{writing.Mine(writing.Input{
 		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.checkouts, Documented: j.documented, Notes: notes,
 		Rejects: func(l domain.Lesson) bool { return rejected.cover(j.Project, l) }, Event: evidence.event,
-	}), evidence, rejected}, nil
+	}), evidence, rejected}, evidence.err()
 }
 
 // mineNamed mines the project that has the given name, ID or folder, and changes nothing.

@@ -84,6 +84,9 @@ func (p *pass) gather(ctx context.Context, m *mining) (h harvest) {
 // learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
 func (p *pass) learnFrom(ctx context.Context, j job, m *mining, projects map[string]domain.Project) error {
 	h, runs := p.gather(ctx, m), m.Runs
+	if err := m.evidence.err(); err != nil {
+		return err
+	}
 	*m = mining{}
 	for i := range runs {
 		runs[i].Events = nil

@@ -49,8 +49,10 @@ func (p *pass) absorb(edit install.Edit) error {
 	file, marker := asCommitted(files[domain.SkillFile])
 	files[domain.SkillFile] = file
 	base, err := p.library.Read(name, marker.SHA)
-	if err != nil {
+	if errors.Is(err, library.ErrNotFound) {
 		base = p.installedSide(name).Revision // the marker was edited too, or is that of a team's hub
+	} else if err != nil {
+		return fmt.Errorf("your edit is not in the library, since the version that you edited cannot be read: %w", err)
 	}
 	if findings := verify.Skill(name, domain.Revision{Files: files}); findings.Refused() {
 		return fmt.Errorf("your edit is not in the library, since it does not pass verify: %s; mend it or move it away", findings)

@@ -1,22 +1,35 @@
 package core
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 )
 
-// evidenceIndex looks up the events that lessons cite. An event that cannot be
-// read is treated as one that is not there, which no lesson can rest on.
+// evidenceIndex looks up the events that lessons cite. A look-up that fails finds
+// nothing, so check [evidenceIndex.err] before acting on what was not found.
 type evidenceIndex struct {
 	store *store.Store
 	runs  map[domain.Ref][]domain.Event
+	// failure points to the first error of a look-up.
+	failure *error
+}
+
+// err returns the first failure to read, if there was one.
+func (x evidenceIndex) err() error { return *x.failure }
+
+func (x evidenceIndex) note(ref domain.Ref, err error) {
+	if err != nil {
+		*x.failure = cmp.Or(*x.failure, fmt.Errorf("read the evidence in session %s: %w", ref.ID, err))
+	}
 }
 
 // newEvidenceIndex returns an index that has runs at hand, and reads others when asked.
 func newEvidenceIndex(s *store.Store, runs []domain.Run) evidenceIndex {
-	index := evidenceIndex{s, map[domain.Ref][]domain.Event{}}
+	index := evidenceIndex{s, map[domain.Ref][]domain.Event{}, new(error)}
 	for _, run := range runs {
 		index.runs[run.Ref] = run.Events
 	}
@@ -40,8 +53,12 @@ func (x evidenceIndex) citedBy(lessons []domain.Lesson) evidenceIndex {
 func (x evidenceIndex) locate(e domain.Evidence) (ref domain.Ref, position int) {
 	ref = domain.Ref{Agent: e.Agent, ID: e.Trajectory}
 	if _, loaded := x.runs[ref]; !loaded {
-		t, _, _ := x.store.Trajectory(ref)
-		run, _ := loadRun(x.store, t)
+		var run domain.Run
+		t, stored, err := x.store.Trajectory(ref)
+		if stored && err == nil {
+			run, err = loadRun(x.store, t)
+		}
+		x.note(ref, err)
 		x.runs[ref] = run.Events
 	}
 	for i := range x.runs[ref] {
@@ -61,21 +78,24 @@ func (x evidenceIndex) event(e domain.Evidence) (domain.Event, bool) {
 }
 
 // citesLost reports whether a lesson rests on a trajectory that the store no longer has.
-func citesLost(s *store.Store, lessons []domain.Lesson) bool {
+func citesLost(s *store.Store, lessons ...domain.Lesson) (bool, error) {
 	for _, l := range lessons {
 		for _, e := range l.Evidence {
-			if _, stored, _ := s.Trajectory(domain.Ref{Agent: e.Agent, ID: e.Trajectory}); !stored {
-				return true
+			if _, stored, err := s.Trajectory(domain.Ref{Agent: e.Agent, ID: e.Trajectory}); err != nil {
+				return false, fmt.Errorf("read the evidence in session %s: %w", e.Trajectory, err)
+			} else if !stored {
+				return true, nil
 			}
 		}
 	}
-	return false
+	return false, nil
 }
 
 // atom returns the ID of the atom that holds the event, or else that of its trajectory.
 func (x evidenceIndex) atom(e domain.Evidence) string {
 	ref, position := x.locate(e)
-	atoms, _, _ := x.store.Atoms(ref)
+	atoms, _, err := x.store.Atoms(ref)
+	x.note(ref, err)
 	if i := slices.IndexFunc(atoms, func(a domain.Atom) bool { return a.From <= position && position < a.To }); i >= 0 {
 		return atoms[i].ID
 	}

@@ -12,20 +12,25 @@ import (
 
 // ignoreList decides which trajectories are never stored. It is safe for concurrent use.
 type ignoreList struct {
-	store   *store.Store
-	entries map[string]store.Ignored
-	sites   *sites
+	store     *store.Store
+	entries   map[string]store.Ignored
+	forgotten map[string]store.Forgotten
+	sites     *sites
 }
 
 func (h *Hub) ignoreList(s *store.Store) (ignoreList, error) {
 	entries, err := s.Ignored.All()
-	return ignoreList{s, entries, h.newSites()}, err
+	if err != nil {
+		return ignoreList{}, err
+	}
+	forgotten, err := s.Forgotten().All()
+	return ignoreList{store: s, entries: entries, forgotten: forgotten, sites: h.newSites()}, err
 }
 
 // isForgotten reports whether a trajectory, or the one of the same person that spawned it, was erased.
 func (l ignoreList) isForgotten(h domain.Header) bool {
 	return slices.ContainsFunc([]string{h.ID, h.Parent}, func(id string) bool {
-		record, forgotten, _ := l.store.Forgotten().Get(domain.Ref{Agent: h.Agent, ID: id}.Key()) // the write that follows reports a broken store
+		record, forgotten := l.forgotten[domain.Ref{Agent: h.Agent, ID: id}.Key()]
 		return forgotten && (id == h.ID || record.Member == h.Member)
 	})
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/intake"
+	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
@@ -155,7 +157,9 @@ func (p *pass) planMerge(s intake.Skill, plan importPlan, live version, allowed 
 // mainHistory returns the versions that have been live, newest first.
 func (p *pass) mainHistory(name string) ([]domain.Revision, error) {
 	history := []domain.Revision{p.shelf.skills[name][domain.Main].Revision}
-	if heads, _ := p.library.Heads(name); heads[domain.Main] == "" {
+	if heads, err := p.library.Heads(name); err != nil && !errors.Is(err, library.ErrNotFound) {
+		return nil, err
+	} else if heads[domain.Main] == "" {
 		return history, nil // it went live in this dry run
 	}
 	entries, err := p.library.Log(name, domain.Main)

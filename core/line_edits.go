@@ -120,7 +120,12 @@ func (p *pass) keepEdited(base *draft, routed map[string]domain.Topic) error {
 	for _, name := range slices.Sorted(maps.Keys(routed)) {
 		live := p.shelf.skills[name][domain.Main]
 		for _, l := range live.Lessons {
-			if live.editedText(l) == "" || base.rejected.cover(base.project, l) || citesLost(p.store, []domain.Lesson{l}) {
+			if live.editedText(l) == "" || base.rejected.cover(base.project, l) {
+				continue
+			}
+			if lost, err := citesLost(p.store, l); err != nil {
+				return err
+			} else if lost {
 				continue
 			}
 			topic := routed[name]

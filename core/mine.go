@@ -94,8 +94,8 @@ func describeFinding(s *store.Store, f finding, window int, day time.Time) (clie
 			Agent: e.Agent, Trajectory: e.Trajectory, Event: e.Event, Time: event.Time, Command: event.Command,
 		})
 	}
-	if f.Signal.Kind() == propose.Retire {
-		return described, nil
+	if err := events.err(); err != nil || f.Signal.Kind() == propose.Retire {
+		return described, err
 	}
 	file, err := f.scaffold()
 	described.Suggested.Scaffold = string(file)

@@ -104,6 +104,9 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 		return err
 	}
 	candidates := route.File(d.Topic, held, evidence.atom)
+	if err := evidence.err(); err != nil {
+		return err
+	}
 	for atom, weight := range buffer {
 		candidates[atom] = max(candidates[atom], weight)
 	}
@@ -152,7 +155,11 @@ func (p *pass) prune(d draft) (withdrew bool, _ error) {
 		var kept []domain.Lesson
 		stale := ok && v.Project != d.project.ID
 		for _, l := range v.Lessons {
-			i, lost := slices.IndexFunc(d.Lessons, l.Says), citesLost(p.store, []domain.Lesson{l})
+			lost, err := citesLost(p.store, l)
+			if err != nil {
+				return false, err
+			}
+			i := slices.IndexFunc(d.Lessons, l.Says)
 			switch why := p.withdraws(d, v, l, approved); {
 			case d.rejected.cover(d.project, l), lost && i < 0:
 				stale = true

@@ -1,7 +1,9 @@
 package core
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -139,10 +141,11 @@ func (s *shelf) taken(name string) bool {
 func (s *shelf) problems() []client.Problem {
 	problems := []client.Problem{}
 	for _, name := range slices.Sorted(maps.Keys(s.damaged)) {
-		problems = append(problems, client.Problem{
-			Path:   s.library.Path(name),
-			Reason: fmt.Sprintf("cannot read %v; restore a backup, or move this folder away, and `knack learn` writes the skill again without its history", s.damaged[name]),
-		})
+		advice := "restore a backup, or move this folder away, and `knack learn` writes the skill again without its history"
+		if errors.Is(s.damaged[name], fs.ErrPermission) {
+			advice = "make this folder readable; until then the skill stays as it is installed"
+		}
+		problems = append(problems, client.Problem{Path: s.library.Path(name), Reason: fmt.Sprintf("cannot read %v; %s", s.damaged[name], advice)})
 	}
 	return problems
 }

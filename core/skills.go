@@ -125,11 +125,15 @@ func (h *Hub) Skill(_ context.Context, name, side string) (client.SkillVersion, 
 }
 
 // describeEvidence returns that of each lesson. It reads all the trajectories that they cite.
+// Where one cannot be read, the text says so, and the skill can still be shown.
 func (h *Hub) describeEvidence(lessons []domain.Lesson) [][]client.Evidence {
 	events, described := newEvidenceIndex(h.store, nil), make([][]client.Evidence, len(lessons))
 	for i, l := range lessons {
 		for _, e := range l.Evidence {
-			event, _ := events.event(e)
+			event, found := events.event(e)
+			if err := events.err(); !found && err != nil {
+				event.Text = "(could not " + err.Error() + ")"
+			}
 			described[i] = append(described[i], client.Evidence{
 				Role: client.EvidenceRole(e.Role), Agent: e.Agent, Trajectory: e.Trajectory, Event: e.Event,
 				Time: event.Time, Text: cmp.Or(event.Command, event.Text, event.Path),

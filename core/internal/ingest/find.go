@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -118,7 +119,7 @@ func (s *Search) glob(root, pattern string, options ...doublestar.GlobOption) []
 	return names
 }
 
-// reportingFS reports the folders that cannot be listed, which a glob passes over in silence.
+// reportingFS reports the folders that cannot be entered or listed, which a glob passes over in silence.
 type reportingFS struct {
 	fs.FS
 	root   string
@@ -129,10 +130,25 @@ func (r reportingFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(r.FS, name)
 	if err == nil {
 		r.search.Folders = append(r.search.Folders, filepath.Join(r.root, name))
-	} else if errors.Is(err, fs.ErrPermission) {
-		r.search.Skipped = append(r.search.Skipped, Skip{filepath.Join(r.root, name), reason(err)})
 	}
+	r.report(name, err)
 	return entries, err
+}
+
+func (r reportingFS) Stat(name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(r.FS, name)
+	r.report(name, err)
+	return info, err
+}
+
+// report notes, once, any error but that nothing is there.
+func (r reportingFS) report(name string, err error) {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return
+	}
+	if skip := (Skip{filepath.Join(r.root, name), reason(err)}); !slices.Contains(r.search.Skipped, skip) {
+		r.search.Skipped = append(r.search.Skipped, skip)
+	}
 }
 
 var (

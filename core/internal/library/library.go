@@ -145,7 +145,7 @@ func (l *Library) Heads(name string) (map[domain.Branch]string, error) {
 // Read returns the revision at a commit, which is given by its full id.
 func (l *Library) Read(name, commit string) (rev domain.Revision, err error) {
 	err = l.view(name, func(r *repo) error {
-		if !plumbing.IsHash(commit) || r.objects.HasEncodedObject(plumbing.NewHash(commit)) != nil {
+		if !plumbing.IsHash(commit) || errors.Is(r.objects.HasEncodedObject(plumbing.NewHash(commit)), plumbing.ErrObjectNotFound) {
 			return fmt.Errorf("commit %q: %w", commit, ErrNotFound)
 		}
 		rev, err = r.revision(plumbing.NewHash(commit))

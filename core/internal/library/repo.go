@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -59,8 +60,9 @@ func (r *repo) gitPath(parts ...string) string {
 func (r *repo) stamped() bool { return exists(r.gitPath(stampFile)) }
 
 // ours also recognises a clone of one of our repositories, which has no stamp.
+// A folder that cannot be looked into counts as ours, so that it is reported and its skill is not written a second time.
 func (r *repo) ours() bool {
-	if r.stamped() {
+	if _, err := os.Lstat(r.gitPath(stampFile)); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return true
 	}
 	heads, _ := r.heads()
