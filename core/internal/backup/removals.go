@@ -23,23 +23,25 @@ func (s Swap) KeepRemovals(warn func(string)) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	stores := []string{storeFolder}
-	for _, tenant := range tenants {
-		stores = append(stores, filepath.Join(tenantsFolder, tenant.Name(), storeFolder))
+	read := func(name string) store.Removals {
+		dir := filepath.Join(string(s), name)
+		removals, err := readRemovals(dir)
+		if err != nil {
+			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget` or `ignore` since the backup", dir, err))
+		}
+		return removals
 	}
-	for _, name := range stores {
-		own := filepath.Join(string(s), name)
-		removals, err := readRemovals(own)
-		if err != nil {
-			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget` or `ignore` since the backup", own, err))
-		}
-		restored, err := store.Open(filepath.Join(backup, name))
-		if err != nil {
+	root := read(storeFolder)
+	for _, tenant := range tenants {
+		name := filepath.Join(tenantsFolder, tenant.Name(), storeFolder)
+		removals := read(name)
+		if err := addRemovals(filepath.Join(backup, name), removals); err != nil {
 			return err
 		}
-		if err := errors.Join(restored.AddRemovals(removals), restored.Sync(), restored.Close()); err != nil {
-			return err
-		}
+		root = root.WithTenant(tenant.Name(), removals)
+	}
+	if err := addRemovals(filepath.Join(backup, storeFolder), root); err != nil {
+		return err
 	}
 	return atomicfile.Write(done, nil, 0o600)
 }
@@ -54,4 +56,12 @@ func readRemovals(dir string) (store.Removals, error) {
 	}
 	removals, err := s.Removals()
 	return removals, errors.Join(err, s.Close())
+}
+
+func addRemovals(dir string, removals store.Removals) error {
+	s, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.AddRemovals(removals), s.Sync(), s.Close())
 }

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"errors"
+	"maps"
+	"strings"
 	"time"
 )
 
@@ -13,16 +16,51 @@ type Removals struct {
 	forgotten map[string]Forgotten
 	people    map[string]time.Time
 	ignored   map[string]Ignored
+	// logged holds when the audit log last saw each name's token revoked, and tokens those that are valid.
+	// A store may have no other record of a revocation.
+	logged map[string]time.Time
+	tokens map[string]Token
+}
+
+// WithTenant returns the default tenant's removals with the revocations in another's audit log, since it holds all tokens.
+func (r Removals) WithTenant(name string, other Removals) Removals {
+	logged := map[string]time.Time{}
+	maps.Copy(logged, r.logged)
+	for token, when := range other.logged {
+		logged[name+"/"+token] = when
+	}
+	r.logged = logged
+	return r
 }
 
 // Removals returns what has been revoked, forgotten and ignored. With an error it still returns all that it could read.
 func (s *Store) Removals() (r Removals, _ error) {
-	var errs [4]error
+	var errs [6]error
 	r.revoked, errs[0] = salvage(s.revoked())
 	r.forgotten, errs[1] = salvage(s.Forgotten())
 	r.people, errs[2] = salvage(s.ForgottenPeople())
 	r.ignored, errs[3] = salvage(s.Ignored)
+	r.tokens, errs[4] = salvage(s.Tokens())
+	r.logged, errs[5] = s.loggedRevocations()
 	return r, errors.Join(errs[:]...)
+}
+
+func (s *Store) loggedRevocations() (map[string]time.Time, error) {
+	entries, err := salvage(s.auditEntries())
+	last := map[string]time.Time{}
+	for _, e := range entries {
+		if name, named := strings.CutPrefix(e.Target, "name="); named && e.Action == "DELETE /tokens/:name" && !e.Failed && e.Time.After(last[name]) {
+			last[name] = e.Time
+		}
+	}
+	return last, err
+}
+
+// revokes reports whether the token that a backup has under key has been revoked.
+func (r Removals) revokes(key string, token Token) bool {
+	_, revoked := r.revoked[hex.EncodeToString(token.Digest)]
+	when, logged := r.logged[key]
+	return revoked || (logged && !when.Before(token.Created) && !bytes.Equal(r.tokens[key].Digest, token.Digest))
 }
 
 // salvage returns every record of a table. A damaged one is zero, since its key alone says what was removed.
@@ -62,7 +100,7 @@ func (s *Store) AddRemovals(r Removals) error {
 			return err
 		}
 	}
-	return s.revokeAgain(r.revoked)
+	return s.revokeAgain(r)
 }
 
 // forgetPersonAgain keeps what the person has done since, with a new token.
@@ -87,16 +125,16 @@ func (s *Store) forgetPersonAgain(name string, when time.Time) error {
 	return s.ForgottenPeople().Put(name, when)
 }
 
-func (s *Store) revokeAgain(digests map[string]struct{}) error {
-	for digest := range digests {
+func (s *Store) revokeAgain(r Removals) error {
+	for digest := range r.revoked {
 		if err := s.revoked().Put(digest, struct{}{}); err != nil {
 			return err
 		}
 	}
 	tokens, _ := salvage(s.Tokens()) // a damaged token admits nobody
 	for key, token := range tokens {
-		if _, revoked := digests[hex.EncodeToString(token.Digest)]; revoked {
-			if err := s.Tokens().Delete(key); err != nil {
+		if r.revokes(key, token) {
+			if err := s.Revoke(key, token); err != nil {
 				return err
 			}
 		}
