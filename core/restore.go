@@ -209,7 +209,7 @@ func (h *Hub) finishRestore(warn func(string)) (restored bool, err error) {
 
 // followRestore deletes the restored sessions that were forgotten or ignored, and makes the hints and the links those of the restored skills.
 func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
-	outcome, err := h.decide(ctx, false, (*pass).takeUploads)
+	outcome, err := h.decide(ctx, false, (*pass).purgeInbox)
 	for _, line := range outcome.Withdrawn {
 		warn(fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason))
 	}
@@ -222,6 +222,14 @@ func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
 		warn(fmt.Sprintf("the restored skills could not be installed, which `knack check --repair` tries again: %v", err))
 	}
 	return backup.Swap(h.dir).Clear()
+}
+
+// purgeInbox empties the inbox if the store is to be purged, since an upload that waits there may be of a forgotten session.
+func (p *pass) purgeInbox() error {
+	if due, err := p.store.WantsPurge(); err != nil || !due {
+		return err
+	}
+	return p.takeUploads()
 }
 
 // purgeTenants runs a pass in each tenant that has sessions to delete.
@@ -241,6 +249,6 @@ func (h *Hub) purgeTenant(ctx context.Context, name string) error {
 	if due, err := t.store.WantsPurge(); err != nil || !due {
 		return err
 	}
-	_, err = t.decide(ctx, false, (*pass).takeUploads)
+	_, err = t.decide(ctx, false, (*pass).purgeInbox)
 	return err
 }

@@ -99,12 +99,9 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 			return nil // more evidence for the same lines makes no revision
 		}
 	}
-	buffer, _, err := p.store.Buffers.Get(d.name)
-	if err != nil {
-		return err
-	}
 	candidates := route.File(d.Topic, held, evidence.atom)
-	if err := evidence.err(); err != nil {
+	buffer, _, err := p.store.Buffers.Get(d.name)
+	if err = errors.Join(err, evidence.err()); err != nil {
 		return err
 	}
 	for atom, weight := range buffer {

@@ -111,6 +111,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../../testdata/formats/1/store")))
 	s := open(t, dir)
+	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true}
 	for _, table := range append(s.truths(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {
 		found := false
 		must(t, s.db.scan(table.keyPrefix(), func(key string, value []byte) error {
@@ -122,7 +123,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 			}
 			return nil
 		}))
-		if !found {
+		if !found && !addedSince[table.keyPrefix()] {
 			t.Errorf("the store has no record in %s", table.keyPrefix())
 		}
 	}
