@@ -82,7 +82,7 @@ func (s *Store) AddRemovals(r Removals) error {
 		}
 	}
 	for path, folder := range r.ignored {
-		folder.Path = path
+		folder.Path, folder.Swept = path, false // this store may still hold work that was done there
 		if err := s.Ignored.Put(path, folder); err != nil {
 			return err
 		}
