@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -25,6 +26,7 @@ func (in *Ingester) redactEvent(e domain.Event) domain.Event {
 	case e.Type == adapter.ToolEvent && !e.AsksKnack(): // what knack said is needed whole, to tell it from what the agent found
 		outputLimit = briefLimit
 	}
+	e.Output = redact.Answer(e.Command, e.Output)
 	e.Text, e.Command, e.Output = in.keep(e.Text, textLimit), in.keep(e.Command, fullLimit), in.keep(e.Output, outputLimit)
 	for _, field := range []*string{&e.Description, &e.Cwd, &e.Path, &e.Diff, &e.Name, &e.Input, &e.Side, &e.SHA} {
 		*field = in.keep(*field, briefLimit)
@@ -53,4 +55,12 @@ func (in *Ingester) redactCursor(c adapter.Cursor) adapter.Cursor {
 		c.Open[i] = in.redactEvent(domain.FromWire(open)).Wire(open.Trajectory)
 	}
 	return c
+}
+
+// withoutOpaqueValues masks what looks generated in an event that leaves the machine, since it may be a secret that no rule knows.
+func withoutOpaqueValues(e domain.Event) domain.Event {
+	for _, field := range []*string{&e.Text, &e.Command, &e.Output, &e.Description, &e.Diff, &e.Input} {
+		*field = redact.Opaque(*field)
+	}
+	return e
 }

@@ -44,7 +44,7 @@ func Outgoing(part client.UploadPart, redactor *redact.Redactor) client.UploadPa
 	}
 	events := make([]adapter.Event, len(part.Events))
 	for i, e := range part.Events {
-		events[i] = in.redactEvent(domain.FromWire(e)).Wire(part.ID)
+		events[i] = withoutOpaqueValues(in.redactEvent(domain.FromWire(e))).Wire(part.ID)
 	}
 	part.Events = events
 	return part

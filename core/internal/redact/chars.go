@@ -28,6 +28,7 @@ var (
 	opaque     = setOf(alnumChars + "+/=_-.~%")
 	blank      = setOf(" \t")
 	space      = setOf(" \t\r\n")
+	notSpace   = printableBut("")
 	quote      = setOf("\"'`")
 )
 

@@ -10,6 +10,9 @@ type literal[T any] struct {
 }
 
 func (l *literal[T]) isAt(s string, at int) bool {
+	if last := len(l.text) - 1; at+last >= len(s) || s[at+last]|0x20 != l.text[last]|0x20 { // most candidates fail here
+		return false
+	}
 	if l.anyCase {
 		return hasPrefixFold(s[at:], l.text)
 	}

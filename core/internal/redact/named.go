@@ -17,6 +17,8 @@ const (
 
 var (
 	secretKeys = strings.Fields("api access secret private signing encryption master license account auth client app session")
+	// passwordKinds are written as one word with "pass" or "pw".
+	passwordKinds = strings.Fields("db pg sql store key ssh admin root user smtp mail ftp bind require master")
 	// aboutSecret are the last words of names that describe a secret and do not hold it.
 	aboutSecret = strings.Fields("id ids sha hash commit ref file path dir url uri name type prefix env var arn version")
 	linePrefix  = setOf(digitChars + " \t-+>#:|→")
@@ -28,13 +30,20 @@ func nameRules() []literal[rule] {
 		"password": password, "passwd": password, "passphrase": password,
 		"secret": token, "token": token, "pass": token, "pwd": token,
 		"key": doubtful, "auth": doubtful, "credential": doubtful, "credentials": doubtful,
+		"creds": doubtful, "salt": doubtful, "psk": doubtful,
 		"sig": public, "signature": public,
 	} {
 		literals = append(literals, literal[rule]{text: word, anyCase: true, value: func(s string, at int) span {
 			return namedSecret(s, span{at, at + len(word)}, level)
 		}})
 	}
+	for _, next := range `=:_ "'\` { // a literal needs three bytes
+		literals = append(literals, literal[rule]{text: "pw" + string(next), anyCase: true, value: func(s string, at int) span {
+			return namedSecret(s, span{at, at + len("pw")}, token)
+		}})
+	}
 	return append(literals,
+		literal[rule]{text: "identified ", anyCase: true, value: identifiedBy},
 		literal[rule]{text: "authorization", anyCase: true, value: authorization},
 		literal[rule]{text: "cookie", anyCase: true, value: cookie})
 }
@@ -75,10 +84,16 @@ func namedSecret(s string, word span, level secrecy) span {
 	}
 	form, at := readSeparator(s, name)
 	if form == noForm {
-		if level == password {
-			return unassignedPassword(s, name)
+		if strings.IndexByte("(.[", byteAt(s, name.end)) >= 0 && !endsSentence(s, name.end) {
+			return span{} // code
 		}
-		return span{}
+		if level = looseSecrecy(s, name, word, level); level == public {
+			return span{}
+		}
+		return unassigned(s, name, word, level)
+	}
+	if form == fieldForm && byteAt(s, at) == '-' && strings.HasSuffix(s[:name.start], "${") { // ${NAME:-default}
+		form, at = shellForm, at+1
 	}
 	a := assignment{name: name, word: s[word.start:word.end], form: form}
 	if a.level = nameSecrecy(s, name, word, level, form); a.level == public {
@@ -92,10 +107,34 @@ func namedSecret(s string, word span, level secrecy) span {
 	if form == fieldForm && a.level >= token && isBlockStart(a.value.text) && endsLine(s, at+len(a.value.text)) {
 		return block(s, name.start, at+len(a.value.text))
 	}
-	if !a.holdsSecret(s) {
-		return span{}
+	if p := a.passphrase(s); p.len() > 0 {
+		return p
 	}
-	return a.value.in(s)
+	if a.holdsSecret(s) {
+		return a.value.in(s)
+	}
+	if end := a.value.start + len(a.value.text); form == fieldForm && strings.HasPrefix(s[end:], " = ") { // name: type = "value"
+		if v := readValue(s, end+len(" = "), bareValue); v.quoted() && fits(v.text, a.level, false) {
+			return v.in(s)
+		}
+	}
+	return span{}
+}
+
+func endsSentence(s string, at int) bool { return s[at] == '.' && !alnum.at(s, at+1) }
+
+// looseSecrecy is nameSecrecy for a name that may be words of a sentence, such as "API key".
+func looseSecrecy(s string, name, word span, level secrecy) secrecy {
+	if name == word && byteAt(s, name.start-1) == ' ' && strings.EqualFold(s[word.start:word.end], "key") {
+		end := name.start - 1
+		if oneOfFold(s[letter.skipBack(s, end, end-glance):end], secretKeys) {
+			return token
+		}
+	}
+	if name == word && strings.EqualFold(s[word.start:word.end], "pass") { // mostly a verb
+		return doubtful
+	}
+	return nameSecrecy(s, name, word, level, noForm)
 }
 
 // readSeparator returns what joins a name to its value, and where that starts.
@@ -145,6 +184,11 @@ func nameSecrecy(s string, name, word span, level secrecy, form form) secrecy {
 		}
 	}
 	glued := letter.at(before, len(before)-1) && upper.at(before, len(before)-1) == upper.at(text, 0)
+	if glued && !isKey && after == "" { // DBPW, -storepass
+		for _, kind := range passwordKinds {
+			glued = glued && !hasSuffixFold(before, kind)
+		}
+	}
 	switch {
 	case glued && len(text) <= len("pass"), strings.HasPrefix(before, "--no-"): // bypass, monkey
 		return public
@@ -160,7 +204,10 @@ func nameSecrecy(s string, name, word span, level secrecy, form form) secrecy {
 	case isKey && (qualifier == "" || !envName.all(before+text) || containsFold(before, "pub") || containsFold(before, "cache")):
 		return public
 	case qualifier == "" && strings.EqualFold(text, "pass") && form == fieldForm && !quote.at(s, name.end):
-		return public // a test's verdict
+		if text == "PASS" {
+			return public // a test's verdict
+		}
+		return doubtful
 	}
 	return level
 }
@@ -171,7 +218,7 @@ func (a assignment) holdsSecret(s string) bool {
 		return false
 	}
 	if a.level == doubtful {
-		return isRandom(v)
+		return isRandom(v) || isGenerated(v) && !isCode(v)
 	}
 	if a.level == token && (digit.all(v) && len(v) < 16 || space.any(v)) {
 		return false
@@ -222,7 +269,7 @@ func (a assignment) isSecretWord(s string) bool {
 	v, end := a.value.text, a.value.start+len(a.value.text)
 	inList := byteAt(s, end) == ',' || byteAt(s, end) == ')'
 	switch {
-	case isRandom(v):
+	case isRandom(v), isGenerated(v):
 		return true
 	case !digit.any(v) && containsFold(v, a.word), inList && identifier.all(v) && !digit.any(v):
 		return false
@@ -231,11 +278,14 @@ func (a assignment) isSecretWord(s string) bool {
 	case digit.any(v) && letter.any(v) && len(v) >= 6 && !strings.HasSuffix(v, ":"):
 		return true
 	}
-	first := linePrefix.skipBack(s, a.name.start, a.name.start-glance)
-	startsLine := first == 0 || s[first-1] == '\n' || escapedSpaceAt(s, first-2) || quote.at(s, first-1)
 	name := s[a.name.start:a.name.end]
 	isSetting := a.level == password || len(v) >= 8 && (envName.all(name) || strings.ContainsAny(name, "_-"))
-	return isSetting && startsLine && (endsLine(s, end) || quote.at(s, end))
+	return isSetting && a.startsLine(s) && (endsLine(s, end) || quote.at(s, end))
+}
+
+func (a assignment) startsLine(s string) bool {
+	first := linePrefix.skipBack(s, a.name.start, a.name.start-glance)
+	return first == 0 || s[first-1] == '\n' || escapedSpaceAt(s, first-2) || quote.at(s, first-1)
 }
 
 func isBlockStart(v string) bool { return v == "|" || v == "|-" || v == ">" || v == ">-" }
@@ -257,24 +307,4 @@ func block(s string, key, from int) span {
 		return span{}
 	}
 	return body
-}
-
-// unassignedPassword finds <password>value</password>, and a password in a .netrc entry.
-func unassignedPassword(s string, name span) span {
-	from := name.end + 1
-	switch {
-	case byteAt(s, name.start-1) == '<' && byteAt(s, name.end) == '>':
-		if v, _, closed := strings.Cut(upTo(s[from:], glance), "</"+s[name.start:name.end]); closed && !isPlaceholder(v) {
-			return span{from, from + len(v)}
-		}
-	case s[name.start:name.end] == "password" && byteAt(s, name.end) == ' ':
-		before := s[max(0, name.start-glance):name.start]
-		user := bareValue.skipBack(before, space.skipBack(before, len(before), 0), 0)
-		if strings.HasSuffix(before[:user], "login ") && strings.Contains(before, "machine ") {
-			if v := readValue(s, from, bareValue); !isPlaceholder(v.text) {
-				return v.in(s)
-			}
-		}
-	}
-	return span{}
 }

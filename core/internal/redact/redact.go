@@ -61,6 +61,13 @@ type rule func(s string, at int) span
 
 var rules = newIndex(slices.Concat(vendorRules(), keyRules(), nameRules(), programRules(), []literal[rule]{
 	{text: "://", value: urlPassword},
+	{text: "@tcp(", value: dsnPassword},
+	{text: "@unix(", value: dsnPassword},
+	{text: ":5432:", value: pgpassLine},
+	{text: ":5433:", value: pgpassLine},
+	{text: ":6432:", value: pgpassLine},
+	{text: ":*:", value: pgpassLine},
+	{text: ":AA", value: botToken},
 	{text: ".eyJ", value: webToken},
 	{text: "bearer ", anyCase: true, value: bearerToken},
 }))
@@ -80,11 +87,13 @@ func (r *Redactor) find(s string) []span {
 			found = append(found, p)
 		}
 	}
+	hasManifest := false
 	for at, candidates := rules.next(s, 0); candidates != nil; at, candidates = rules.next(s, at+1) {
 		for _, c := range candidates {
 			if !c.isAt(s, at) {
 				continue
 			}
+			hasManifest = hasManifest || isSecretKind(s, at)
 			p := c.value(s, at)
 			add(p)
 			if p.start < at+glance && p.end > at+2*glance {
@@ -92,6 +101,9 @@ func (r *Redactor) find(s string) []span {
 				break
 			}
 		}
+	}
+	if hasManifest {
+		manifestValues(s, add)
 	}
 	for _, re := range r.patterns {
 		for _, m := range re.FindAllStringIndex(s, -1) {

@@ -39,3 +39,12 @@ func passwordWithSlash(s string, from, slash int) span {
 	}
 	return span{}
 }
+
+// dsnPassword finds the password in user:password@tcp(host), from the @.
+func dsnPassword(s string, at int) span {
+	from := bareValue.skipBack(s, at, at-glance)
+	if _, password, _ := strings.Cut(s[from:at], ":"); !isPlaceholder(password) {
+		return span{at - len(password), at}
+	}
+	return span{}
+}

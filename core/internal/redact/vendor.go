@@ -27,6 +27,7 @@ var vendors = []struct {
 	{"sntrys_ glc_eyJ ATATT3 PMAK- AGE-SECRET-KEY-1 dp.pt. dp.st. .atlasv1.", opaque, 30, false},
 	{"SG. hvs. hvb.", dottedSlug, 60, true},
 	{"eyJhbGciOi", dottedSlug, 30, false},
+	{"eyJhdXRocyI ewoJImF1dGhz", base64, 20, false}, // Docker's logins, in base64
 	{"hooks.slack.com/services/ discord.com/api/webhooks/", opaque, 30, false},
 }
 
@@ -81,4 +82,13 @@ func bearerToken(s string, at int) span {
 		return span{}
 	}
 	return span{from, trimStop(s, opaque.skip(s, from))}
+}
+
+// botToken finds the secret half of a Telegram bot's token, from the colon after the bot's number.
+func botToken(s string, colon int) span {
+	secret := span{colon + 1, slug.skip(upTo(s, colon+glance), colon+1)}
+	if colon-digit.skipBack(s, colon, colon-16) < 6 || secret.len() < 30 {
+		return span{}
+	}
+	return secret
 }

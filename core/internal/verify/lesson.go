@@ -14,6 +14,9 @@ import (
 // up, bears out its commands, its cause and its quote.
 func Lesson(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) Findings {
 	fs := Safety(l.Text)
+	if !fs.Refused() {
+		fs.add(opaqueValue(l.Text)...)
+	}
 	if len(l.Evidence) == 0 {
 		fs.refuse(ruleEvidence, "the lesson cites no evidence")
 	}

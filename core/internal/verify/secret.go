@@ -29,11 +29,7 @@ var gitleaks = sync.OnceValues(func() (*detect.Detector, error) {
 func secrets(text string) Findings {
 	var fs Findings
 	if masked := new(redact.Redactor).Text(text); masked != text {
-		at := 0
-		for at < min(len(text), len(masked)) && text[at] == masked[at] {
-			at++
-		}
-		fs.refuse(ruleSecret, onLine(text, at, "a secret"))
+		fs.refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a secret"))
 		text = masked
 	}
 	detector, err := gitleaks()
@@ -54,7 +50,25 @@ func secrets(text string) Findings {
 	return fs
 }
 
-// Scrub masks each secret that gitleaks finds in text. If the rules cannot be loaded, it masks everything.
+// opaqueValue refuses a value that looks generated, since it may be a secret under a name that does not say so.
+func opaqueValue(text string) Findings {
+	var fs Findings
+	if masked := redact.Opaque(text); masked != text {
+		fs.refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a value that may be a secret"))
+	}
+	return fs
+}
+
+func firstDifference(a, b string) int {
+	at := 0
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	return at
+}
+
+// Scrub masks each secret that gitleaks finds in text, and each value that looks generated.
+// If the rules cannot be loaded, it masks everything.
 func Scrub(text string) string {
 	detector, err := gitleaks()
 	if err != nil {
@@ -71,7 +85,7 @@ func Scrub(text string) string {
 	for _, secret := range slices.Compact(found) {
 		text = strings.ReplaceAll(text, secret, redact.Mask)
 	}
-	return text
+	return redact.Opaque(text)
 }
 
 // withheld stands in a Detail for text that has a secret in it.
@@ -80,7 +94,7 @@ const withheld = "(withheld: it holds a secret)"
 // cite returns untrusted text in a form that a Detail may hold.
 func cite(text string) string {
 	const longest = 120
-	if len(secrets(text)) > 0 {
+	if len(secrets(text)) > 0 || len(opaqueValue(text)) > 0 {
 		return withheld
 	}
 	if runes := []rune(text); len(runes) > longest {
