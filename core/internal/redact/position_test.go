@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -84,6 +86,26 @@ func TestAnswer(t *testing.T) {
 	} {
 		if got := Answer(tt.command, tt.output); got != tt.want {
 			t.Errorf("Answer(%q, %q) = %q, want %q", tt.command, tt.output, got, tt.want)
+		}
+	}
+}
+
+func TestSplicedCasesSettle(t *testing.T) {
+	cases := slices.Concat(positionCases, secretCases, harmless)
+	rng := rand.New(rand.NewPCG(1, 2))
+	var r Redactor
+	for range 30_000 {
+		var s string
+		for range 3 {
+			piece, _ := expand(strings.ReplaceAll(cases[rng.IntN(len(cases))], "GEN", "w4Rk8Zp2"))
+			from := rng.IntN(len(piece))
+			s += piece[from : from+1+rng.IntN(len(piece)-from)]
+		}
+		if once := r.Text(s); r.Text(once) != once {
+			t.Fatalf("Text(%q) = %q, which changes again", s, once)
+		}
+		if once := Opaque(s); strings.Count(once, Mask) == 0 && once != s {
+			t.Fatalf("Opaque(%q) = %q", s, once)
 		}
 	}
 }
