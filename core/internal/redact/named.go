@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // secrecy is how strongly a name says that its value is a secret.
 type secrecy int
@@ -183,14 +186,8 @@ func nameSecrecy(s string, name, word span, level secrecy, form form) secrecy {
 			return token
 		}
 	}
-	glued := letter.at(before, len(before)-1) && upper.at(before, len(before)-1) == upper.at(text, 0)
-	if glued && !isKey && after == "" { // DBPW, -storepass
-		for _, kind := range passwordKinds {
-			glued = glued && !hasSuffixFold(before, kind)
-		}
-	}
 	switch {
-	case glued && len(text) <= len("pass"), strings.HasPrefix(before, "--no-"): // bypass, monkey
+	case endsOtherWord(before, text) && len(text) <= len("pass"), strings.HasPrefix(before, "--no-"): // bypass, monkey
 		return public
 	case !digit.all(strings.TrimLeft(after, "_")):
 		for _, last := range aboutSecret {
@@ -210,6 +207,14 @@ func nameSecrecy(s string, name, word span, level secrecy, form form) secrecy {
 		return doubtful
 	}
 	return level
+}
+
+// endsOtherWord reports whether text is only the end of a longer word, as in bypass but not in storepass.
+func endsOtherWord(before, text string) bool {
+	if !letter.at(before, len(before)-1) || upper.at(before, len(before)-1) != upper.at(text, 0) {
+		return false
+	}
+	return !hasPrefixFold(text, "p") || !slices.ContainsFunc(passwordKinds, func(kind string) bool { return hasSuffixFold(before, kind) })
 }
 
 func (a assignment) holdsSecret(s string) bool {

@@ -36,7 +36,7 @@ func isOpaque(word string, afterColon bool) bool {
 	switch {
 	case afterColon && strings.HasPrefix(word, "//"): // a URL, where a short code names a page and a long one may grant access
 		shortest = 20
-	case isPath(word), hasExtension(word), strings.Contains(word, "/") && !(base64.all(word) && isJumble(word)):
+	case isPath(word), hasExtension(word), strings.Contains(word, "/") && (!base64.all(word) || !isJumble(word)):
 		return false
 	case len(word) == 36 && hexID.all(word) && word[8] == '-':
 		return false

@@ -95,12 +95,13 @@ func TestSplicedCasesSettle(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var r Redactor
 	for range 30_000 {
-		var s string
+		var b strings.Builder
 		for range 3 {
 			piece, _ := expand(strings.ReplaceAll(cases[rng.IntN(len(cases))], "GEN", "w4Rk8Zp2"))
 			from := rng.IntN(len(piece))
-			s += piece[from : from+1+rng.IntN(len(piece)-from)]
+			b.WriteString(piece[from : from+1+rng.IntN(len(piece)-from)])
 		}
+		s := b.String()
 		if once := r.Text(s); r.Text(once) != once {
 			t.Fatalf("Text(%q) = %q, which changes again", s, once)
 		}

@@ -32,9 +32,7 @@ func spokenAfter(s string, name span, level secrecy) span {
 		case strings.HasPrefix(v, Mask):
 			return span{}
 		case !quoted && letter.all(v), isPlaceholder(v):
-		case (linked || n == 0 || level == password) && isGenerated(v) && !isCode(v) && !strings.ContainsAny(v, "=:"),
-			level >= token && (linked || n == 0) && isRandom(v) && !isPath(v) && !hasExtension(v) && !strings.Contains(v, "=") && !isWordy(v),
-			level == password && (linked || n == 0) && isChosen(v),
+		case isSpokenSecret(v, level, linked || n == 0),
 			level == password && quoted && s[word.start-1] != '`' && len(v) >= 4 && !containsFold(v, "pass") &&
 				(linked && n == 1 && s[at-1] == 's' || n == 0 && s[word.start-1] == '\''): // is "X", and SQL's PASSWORD 'X'
 			return word
@@ -45,6 +43,15 @@ func spokenAfter(s string, name span, level secrecy) span {
 		at, linked = end, s[end-1] == ':' || oneOfFold(v, links)
 	}
 	return span{}
+}
+
+// isSpokenSecret judges a word near a secret's name. It is direct if the sentence gives it as the name's value.
+func isSpokenSecret(v string, level secrecy, direct bool) bool {
+	if (direct || level == password) && isGenerated(v) && !isCode(v) && !strings.ContainsAny(v, "=:") {
+		return true
+	}
+	isKey := isRandom(v) && !isPath(v) && !hasExtension(v) && !strings.Contains(v, "=") && !isWordy(v)
+	return direct && (level >= token && isKey || level == password && isChosen(v))
 }
 
 // isWordy reports whether a long value is a name in code, such as TestOAuth2TokenRefresh.
@@ -85,8 +92,8 @@ func identifiedBy(s string, at int) span {
 	}
 	v := readValue(s, at+len("by "), bareValue)
 	isSQL := s[at] == 'B' || containsFold(s[max(0, at-glance/4):at], "user ")
-	if isPlaceholder(v.text) || !(isSQL && v.quoted() || isSQL && isChosen(v.text) || isGenerated(v.text)) {
-		return span{}
+	if !isPlaceholder(v.text) && (isSQL && (v.quoted() || isChosen(v.text)) || isGenerated(v.text)) {
+		return v.in(s)
 	}
-	return v.in(s)
+	return span{}
 }
