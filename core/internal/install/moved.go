@@ -30,16 +30,14 @@ type movedCheckout struct {
 	Folders []string          `json:"folders,omitempty"`
 }
 
-// vanished returns the checkouts in which nothing that knack installed is left.
+// vanished returns the checkouts that are no longer at their paths.
 func (l ledger) vanished() (all []movedCheckout) {
-	gone := map[string]bool{}
-	for path, rec := range l.Records {
-		if others, seen := gone[rec.Checkout]; rec.Checkout != "" && (others || !seen) {
-			gone[rec.Checkout] = absent(path) || rec.Kind == settingsKind
-		}
+	roots := map[string]bool{}
+	for _, rec := range l.Records {
+		roots[rec.Checkout] = true
 	}
-	for _, root := range sortedKeys(gone) {
-		if !gone[root] {
+	for _, root := range sortedKeys(roots) {
+		if root == "" || !absent(root) {
 			continue
 		}
 		c := movedCheckout{Root: root, Records: map[string]record{}}

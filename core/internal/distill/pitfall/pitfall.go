@@ -48,7 +48,7 @@ func Findings(p *observe.Project) []domain.Finding {
 		}
 		f := domain.Finding{
 			Claim:    domain.Claim{Kind: domain.Pitfall, Subject: rule, Cause: found.message},
-			Sessions: found.support.Roots, Evidence: observe.Cite(domain.Failure, found.moments), Guard: found.failedGuard(),
+			Sessions: found.support.Roots, Evidence: observe.Cite(domain.Failure, found.moments), Guard: found.failedGuard(p),
 		}
 		if f.Guard == "" {
 			f.Lesson = found.lesson()
@@ -88,9 +88,9 @@ var (
 	slips = lazy.MustCompile(`(?i)nolint|noqa|unused|never used|not used|\bformat|prettier|\bg(?:ci|ofmt|ofumpt|oimports)\b|sort(?:ed)?\b|organi[sz]e|indent|whitespace|blank line`)
 )
 
-func (f pitfall) failedGuard() domain.Guard {
+func (f pitfall) failedGuard(p *observe.Project) domain.Guard {
 	switch text := f.rule + " " + f.message; {
-	case !f.support.Stands || f.support.Roots < min(threshold.Sessions+f.support.Among/threshold.PitfallSessionsPer, threshold.PitfallSessionsAtMost):
+	case !f.support.Stands || !p.Recurs(f.moments, threshold.PitfallSessionsPer, threshold.PitfallSessionsAtMost):
 		return guard.TooFewSessions
 	case f.linted < threshold.Sessions || mistakes.MatchString(text):
 		return guard.NotLint
