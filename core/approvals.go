@@ -45,3 +45,9 @@ func (p *pass) approvals(project domain.Project) []domain.Lesson {
 	}
 	return approved
 }
+
+// lacksApproval returns a test of whether a lesson needs an approval that neither the project's skills nor the person's own have.
+func (p *pass) lacksApproval(project domain.Project) func(domain.Lesson) bool {
+	approved := slices.Concat(p.approvals(project), p.approvals(domain.Project{}))
+	return func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }
+}

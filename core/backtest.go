@@ -50,10 +50,10 @@ func writtenFixes(lessons []domain.Lesson) []domain.Lesson {
 // givable returns a test of whether agents would have been given a fix of the project:
 // the person has not rejected it, no writer has left it out, and it needs no approval that it lacks.
 func (p *pass) givable(m *mining) func(domain.Lesson) bool {
-	approved, known := slices.Concat(p.approvals(m.Project.Project), p.approvals(domain.Project{})), map[string]bool{}
+	waits, known := p.lacksApproval(m.Project.Project), map[string]bool{}
 	return func(l domain.Lesson) bool {
 		if _, ok := known[l.Text]; !ok {
-			known[l.Text] = !m.Rejects(l) && !m.LeftOut(l) && len(risks(l, approved)) == 0
+			known[l.Text] = !m.Rejects(l) && !m.LeftOut(l) && !waits(l)
 		}
 		return known[l.Text]
 	}

@@ -52,7 +52,7 @@ func saysAlike(l, refused domain.Lesson) bool {
 			return strings.Contains(command, refused.Subject) && strings.Contains(command, refused.Remedy)
 		})
 	case len(l.Commands)+len(refused.Commands) > 0 && l.Quote == "":
-		return l.Kind != refused.Kind && refused.Kind != domain.Fix && len(l.Commands) > 0 && l.RunsOnly(refused) && refused.RunsOnly(l)
+		return l.Kind != refused.Kind && refused.Kind != domain.Fix && len(l.Commands) > 0 && l.SameCommands(refused)
 	}
 	const alike = 0.3
 	return l.Remedy == refused.Remedy && (nearDuplicate(l.Text, refused.Text) ||

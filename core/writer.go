@@ -137,8 +137,7 @@ func (p *pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _
 // deskOf makes a project's dossier, with what the person has done to its skills.
 func (p *pass) deskOf(m *mining) *writing.Desk {
 	library := writing.Library{Scrub: func(text string) string { return verify.Scrub(p.redactor.Text(text)) }}
-	approved := slices.Concat(p.approvals(m.Project.Project), p.approvals(domain.Project{}))
-	library.Waits = func(l domain.Lesson) bool { return len(risks(l, approved)) > 0 }
+	library.Waits = p.lacksApproval(m.Project.Project)
 	for _, name := range slices.Sorted(maps.Keys(p.shelf.skills)) {
 		v, life := p.shelf.skills[name].current(), p.lives[name]
 		switch {

@@ -23,6 +23,9 @@ func (l Lesson) RunsOnly(other Lesson) bool {
 	return !slices.ContainsFunc(l.Commands, func(command string) bool { return !other.Runs(command) })
 }
 
+// SameCommands reports whether two lessons give the same commands, or both give none.
+func (l Lesson) SameCommands(other Lesson) bool { return l.RunsOnly(other) && other.RunsOnly(l) }
+
 // Runs reports whether the command is one of the lesson's.
 func (l Lesson) Runs(command string) bool {
 	return slices.ContainsFunc(l.Commands, func(own string) bool { return SameCommand(own, command) })
@@ -36,7 +39,7 @@ func (l Lesson) SharesEvidence(other Lesson, role Role) bool {
 // SameClaim reports whether two lessons of one project claim the same thing, however they are worded.
 // Their IDs may still differ, since more evidence can change the words by which an error is known.
 func (l Lesson) SameClaim(other Lesson) bool {
-	sameCommands := l.RunsOnly(other) && other.RunsOnly(l)
+	sameCommands := l.SameCommands(other)
 	switch {
 	case l.ID == other.ID, l.Text == other.Text:
 		return true

@@ -94,7 +94,7 @@ func (d *Desk) idOf(l domain.Lesson) string {
 		likeness := likeness(l.Text, earlier.Text)
 		sameClaim := l.SameClaim(earlier) || strings.HasPrefix(earlier.ID, l.ID+"-")
 		sharesEvidence := slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return slices.Contains(earlier.Evidence, e) })
-		isRewording := l.Kind == earlier.Kind && l.Remedy == earlier.Remedy && l.RunsOnly(earlier) && earlier.RunsOnly(l) && sharesEvidence && likeness >= threshold.Rewording
+		isRewording := l.Kind == earlier.Kind && l.Remedy == earlier.Remedy && l.SameCommands(earlier) && sharesEvidence && likeness >= threshold.Rewording
 		if (sameClaim || isRewording) && likeness > best {
 			id, best = earlier.ID, likeness
 		}

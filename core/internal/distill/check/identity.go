@@ -64,7 +64,7 @@ func (d *draft) claimsWhat(mined domain.Lesson) bool {
 	case d.Kind == domain.Pitfall:
 		return names(mined.Remedy) && (d.cites(dossier.Habit) || d.SharesEvidence(mined, domain.Failure))
 	}
-	return len(d.Commands) > 0 && d.RunsOnly(mined) && mined.RunsOnly(d.Lesson) && mined.File.Path == ""
+	return len(d.Commands) > 0 && d.SameCommands(mined) && mined.File.Path == ""
 }
 
 // settings returns the folders, programs, sub-commands, variables and flags that the line gives, sorted.
