@@ -48,7 +48,7 @@ func (p *pass) absorb(edit install.Edit) error {
 	}
 	file, marker := asCommitted(files[domain.SkillFile])
 	files[domain.SkillFile] = file
-	base, err := p.library.Read(name, marker.SHA)
+	base, err := p.library.Read(name, p.presentCommit(name, marker.SHA))
 	if errors.Is(err, library.ErrNotFound) {
 		base = p.installedSide(name).Revision // the marker was edited too, or is that of a team's hub
 	} else if err != nil {

@@ -118,7 +118,7 @@ func (p *pass) loadedSkill(load domain.Event) propose.Skill {
 	if _, ours := p.shelf.skills[load.Name]; !ours {
 		return propose.Skill{}
 	}
-	rev, err := p.library.Read(load.Name, load.SHA)
+	rev, err := p.library.Read(load.Name, p.presentCommit(load.Name, load.SHA))
 	if err != nil {
 		return propose.Skill{Text: load.Text}
 	}

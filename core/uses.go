@@ -57,6 +57,7 @@ func (p *pass) score(ctx context.Context, j judge, f family) error {
 	uses := trial.Uses(f.runs)
 	for i := range uses {
 		uses[i].Verdict = verdict
+		uses[i].SHA = p.presentCommit(uses[i].Skill, uses[i].SHA)
 	}
 	return p.store.Uses.Put(f.key, uses)
 }

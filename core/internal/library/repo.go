@@ -164,6 +164,9 @@ func (r *repo) repair() error {
 			}
 		}
 	}
+	if err := r.finishRewrite(); err != nil {
+		return err
+	}
 	return r.showMain()
 }
 
