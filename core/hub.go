@@ -194,7 +194,9 @@ func locateHome(getenv func(string) string) (env place.Env, dir string, err erro
 	if err != nil {
 		return env, "", fmt.Errorf("make knack's folder: %w\nhint: set KNACK_HOME to a folder that you can write to", err)
 	}
-	return env, resolved(dir), nil
+	dir = resolved(dir)
+	closeToOthers(dir, env.Home)
+	return env, dir, nil
 }
 
 // acquire takes the lock that keeps other processes out, since Badger admits only one.

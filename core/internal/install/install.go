@@ -173,6 +173,7 @@ func (in *Installer) Apply(p Plan) (Plan, error) {
 	if err := in.save(r.writeAhead(union(in.ledger.Folders, p.goal.strays.folders))); err != nil {
 		return Plan{}, err
 	}
+	r.closeRendered()
 	done := r.run()
 	return done, in.save(ledger{Records: r.next, Folders: r.prune(in.ledger.Folders)})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -162,6 +163,13 @@ func (r *reconciler) writeAhead(folders []string) ledger {
 		}
 	}
 	return ledger{Records: records, Folders: union(folders, missing)}
+}
+
+// closeRendered makes the folder of rendered skills private before a skill is written there.
+func (r *reconciler) closeRendered() {
+	if slices.ContainsFunc(r.steps, func(s step) bool { return s.during.Kind == renderedKind && s.Action != Remove }) {
+		_ = os.MkdirAll(r.opts.renderedDir(), 0o700) // each step reports its own failure
+	}
 }
 
 // run takes the steps, and corrects next for those that fail.
