@@ -76,7 +76,7 @@ func (h *Hub) restore(ctx context.Context, req client.RestoreRequest) (client.Re
 	}
 	if hasData {
 		result.Notes = append(result.Notes, client.Problem{
-			Reason: "what was decided after the backup is undone, except `token revoke`, `forget` and `ignore`: repeat any `lesson reject`, `unshare` or `disconnect` that must hold",
+			Reason: "what was decided after the backup is undone, but what you revoked, forgot, ignored, unshared or rejected stays so",
 		})
 	}
 	// An open hub may yet be given data before it is closed.

@@ -8,10 +8,11 @@ import (
 	"path/filepath"
 
 	"github.com/knack/knack/core/internal/atomicfile"
+	"github.com/knack/knack/core/internal/dropin"
 	"github.com/knack/knack/core/internal/store"
 )
 
-// KeepRemovals copies what the home has revoked, forgotten and ignored into a committed restore, tenant by tenant.
+// KeepRemovals copies the home's removals, such as revoked tokens and forgotten sessions, into a committed restore, tenant by tenant.
 // Call it before [Swap.Finish], with no store open, so that it sees all that a daemon did before it closed.
 // A damaged home must still be restorable, so what cannot be read of it goes to warn.
 func (s Swap) KeepRemovals(warn func(string)) error {
@@ -27,7 +28,7 @@ func (s Swap) KeepRemovals(warn func(string)) error {
 		dir := filepath.Join(string(s), name)
 		removals, err := readRemovals(dir)
 		if err != nil {
-			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget` or `ignore` since the backup", dir, err))
+			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget`, `ignore`, `unshare` or `lesson reject` since the backup", dir, err))
 		}
 		return removals
 	}
@@ -42,6 +43,9 @@ func (s Swap) KeepRemovals(warn func(string)) error {
 	}
 	if err := addRemovals(filepath.Join(backup, storeFolder), root); err != nil {
 		return err
+	}
+	if err := dropin.Home(backup).LimitTrustTo(dropin.Home(s)); err != nil {
+		warn(fmt.Sprintf("the restore could not compare the trusted adapters: %v\nhint: `knack adapter list` shows which are trusted now", err))
 	}
 	return atomicfile.Write(done, nil, 0o600)
 }

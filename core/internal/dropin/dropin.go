@@ -177,6 +177,24 @@ func (h Home) SetPin(name string, pin *Pin) error {
 	return write(h.PinsPath(), append(data, '\n'))
 }
 
+// LimitTrustTo withdraws the trust in each adapter that another home does not trust, unless that home never trusted any.
+func (h Home) LimitTrustTo(other Home) error {
+	if _, err := os.Stat(other.PinsPath()); err != nil {
+		return unlessAbsent(err)
+	}
+	allowed, err := other.Pins()
+	if err != nil {
+		return err
+	}
+	pins, err := h.Pins()
+	for name := range pins {
+		if _, ok := allowed[name]; !ok {
+			err = errors.Join(err, h.SetPin(name, nil))
+		}
+	}
+	return err
+}
+
 // Trusted returns the manifests of the trusted adapters that were in use when the files were last loaded.
 func (h Home) Trusted() (manifests []adapter.Manifest, err error) {
 	pins, err := h.Pins()

@@ -16,6 +16,8 @@ type Removals struct {
 	forgotten map[string]Forgotten
 	people    map[string]time.Time
 	ignored   map[string]Ignored
+	rejected  map[string]Rejection
+	team      teamChoices
 	// logged holds when the audit log last saw each name's token revoked, and tokens those that are valid.
 	// A store may have no other record of a revocation.
 	logged map[string]time.Time
@@ -33,15 +35,17 @@ func (r Removals) WithTenant(name string, other Removals) Removals {
 	return r
 }
 
-// Removals returns what has been revoked, forgotten and ignored. With an error it still returns all that it could read.
+// Removals returns what has been revoked, forgotten, ignored, rejected and unshared. With an error it still returns all that it could read.
 func (s *Store) Removals() (r Removals, _ error) {
-	var errs [6]error
+	var errs [8]error
 	r.revoked, errs[0] = salvage(s.revoked())
 	r.forgotten, errs[1] = salvage(s.Forgotten())
 	r.people, errs[2] = salvage(s.ForgottenPeople())
 	r.ignored, errs[3] = salvage(s.Ignored)
 	r.tokens, errs[4] = salvage(s.Tokens())
 	r.logged, errs[5] = s.loggedRevocations()
+	r.rejected, errs[6] = salvage(s.Rejected)
+	r.team, errs[7] = s.teamChoices()
 	return r, errors.Join(errs[:]...)
 }
 
@@ -81,6 +85,9 @@ func (s *Store) AddRemovals(r Removals) error {
 			return err
 		}
 	}
+	if err := errors.Join(s.keepMembership(r.team), s.keepApproval(r.team), s.rejectAgain(r.rejected)); err != nil {
+		return err
+	}
 	for path, folder := range r.ignored {
 		folder.Path, folder.Swept = path, false // this store may still hold work that was done there
 		if err := s.Ignored.Put(path, folder); err != nil {
@@ -101,6 +108,31 @@ func (s *Store) AddRemovals(r Removals) error {
 		}
 	}
 	return s.revokeAgain(r)
+}
+
+// rejectAgain stores the rejections that this store lacks, and has every project mined again if there are any.
+func (s *Store) rejectAgain(rejected map[string]Rejection) error {
+	missing := maps.Clone(rejected)
+	maps.DeleteFunc(missing, func(id string, r Rejection) bool {
+		_, known, _ := s.Rejected.Get(id) // a damaged record is replaced
+		return known || r.Time.IsZero()   // one that was damaged in the home no longer says what it rejects
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	projects, err := s.Projects.Keys()
+	for _, id := range projects {
+		err = cmp.Or(err, s.Unmined.Put(id, struct{}{}))
+	}
+	if err != nil {
+		return err
+	}
+	for id, r := range missing {
+		if err := s.Rejected.Put(id, r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // forgetPersonAgain keeps what the person has done since, with a new token.
