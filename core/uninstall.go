@@ -24,7 +24,17 @@ func (h *Hub) Uninstall(_ context.Context, req client.InstallRequest) (client.In
 		if err != nil {
 			return client.Installation{}, err
 		}
-		plan = h.installer.PlanUninstall(req.Dir, p.ownSkills())
+		leaving := install.Leaving{Dirs: []string{req.Dir}, Skills: p.shelf.names(), Own: p.ownSkills()}
+		if leaving.Agents, err = trustedManifests(h.dir); err != nil {
+			return client.Installation{}, err
+		}
+		if len(h.installer.Checkouts()) == 0 { // the ledger may be lost
+			checkouts, _ := p.knownCheckouts("") // a damaged record only narrows the search
+			for _, roots := range checkouts {
+				leaving.Dirs = append(leaving.Dirs, slices.DeleteFunc(roots, func(root string) bool { return domain.Within(h.env.Home, root) })...)
+			}
+		}
+		plan = h.installer.PlanUninstall(leaving)
 	}
 	if !req.DryRun {
 		if err := h.installer.Pause(); err != nil {

@@ -115,6 +115,8 @@ type Installer struct {
 
 	mu     sync.Mutex
 	ledger ledger
+	// damage is why the ledger could not be read, until an uninstall replaces it.
+	damage error
 }
 
 // Open reads the ledger. It writes nothing.
@@ -125,18 +127,23 @@ func Open(opts Options) (*Installer, error) {
 	}
 	opts.Dir = realPath(dir)
 	saved, err := loadLedger(opts.Dir)
-	if err != nil {
+	if isDamaged(err) {
+		return &Installer{opts: opts, symlink: os.Symlink, damage: err}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return &Installer{opts: opts, symlink: os.Symlink, ledger: saved}, nil
 }
 
 // Plan says what it would take for exactly these skills to be installed, and
-// writes nothing. It fails only if ctx ends. An agent whose emit fails keeps
-// what it has.
+// writes nothing. It fails only if ctx ends or the ledger is damaged. An agent
+// whose emit fails keeps what it has.
 func (in *Installer) Plan(ctx context.Context, agents []Agent, skills []Skill) (Plan, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if in.damage != nil {
+		return Plan{}, in.damage
+	}
 	g := gather(ctx, in.opts, in.ledger.relocated(), agents, skills)
 	if err := ctx.Err(); err != nil {
 		return Plan{}, err
@@ -145,12 +152,12 @@ func (in *Installer) Plan(ctx context.Context, agents []Agent, skills []Skill) (
 }
 
 // PlanUninstall says what it would take to remove all that knack installed, and to leave the person their own skills.
-// Checkouts that have moved are looked for, in dir too. What the person edited is kept, and a Problem says where.
-func (in *Installer) PlanUninstall(dir string, own []OwnSkill) Plan {
+// Checkouts that have moved, and what the ledger lacks, are looked for. What the person edited is kept, and a Problem says where.
+func (in *Installer) PlanUninstall(l Leaving) Plan {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	g := &goal{uninstall: true, own: own}
-	g.strays, g.problems = in.findStrays(dir)
+	g := &goal{uninstall: true, own: l.Own}
+	g.strays, g.problems = in.findStrays(l)
 	return in.reconcile(g).plan()
 }
 
@@ -215,7 +222,7 @@ func (in *Installer) save(l ledger) error {
 	if err := l.save(in.opts.Dir); err != nil {
 		return fmt.Errorf("save the list of installed files: %w", err)
 	}
-	in.ledger = l
+	in.ledger, in.damage = l, nil
 	return nil
 }
 

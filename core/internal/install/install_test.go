@@ -299,11 +299,15 @@ func TestAKillLeavesNothingUnaccountedFor(t *testing.T) {
 	}
 }
 
-func TestOpenRefusesALedgerItCannotRead(t *testing.T) {
+func TestNothingIsInstalledWithALedgerThatCannotBeRead(t *testing.T) {
 	for text, want := range map[string]string{`{"format": 2, "records": []}`: "format 2", "{": ledgerFile} {
 		m := newMachine(t)
 		m.write("knack/"+ledgerFile, text)
-		if _, err := Open(m.opts); err == nil || !strings.Contains(err.Error(), want) {
+		in, err := Open(m.opts)
+		if err == nil {
+			_, err = in.Plan(t.Context(), nil, nil)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("err = %v, want %q", err, want)
 		}
 	}

@@ -66,6 +66,8 @@ type record struct {
 	Lists    map[string]yamllist.Claim `json:"lists,omitempty"`
 	// Created marks a settings or exclude file that was not there before.
 	Created bool `json:"created,omitempty"`
+	// Unverified marks what an uninstall knew only by its marker, and which may so hold the person's edits.
+	Unverified bool `json:"unverified,omitempty"`
 }
 
 // or returns a record that recognises both what r does and what other does.
@@ -92,6 +94,14 @@ func loadLedger(dir string) (ledger, error) {
 	return l, err
 }
 
+// damagedLedger is the error of a ledger that cannot be read. It stops all but an uninstall.
+type damagedLedger struct{ error }
+
+func isDamaged(err error) bool {
+	_, damaged := errors.AsType[damagedLedger](err)
+	return damaged
+}
+
 // readLedger decodes a file, if there is one, into a value whose format number is at format.
 func readLedger(path string, into any, format *int) error {
 	data, err := os.ReadFile(path)
@@ -105,7 +115,7 @@ func readLedger(path string, into any, format *int) error {
 		return fmt.Errorf("%s has format %d and this build reads format %d: upgrade knack", path, *format, ledgerFormat)
 	}
 	if err != nil {
-		return fmt.Errorf("read %s: %w; restore it, or delete it and install again", path, err)
+		return damagedLedger{fmt.Errorf("read %s: %w; restore it, or delete it and install again", path, err)}
 	}
 	return nil
 }

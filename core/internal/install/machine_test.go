@@ -133,7 +133,7 @@ func (m *machine) install(skills ...Skill) Plan {
 
 func (m *machine) uninstall() Plan {
 	m.t.Helper()
-	return m.apply(m.open().PlanUninstall("", nil))
+	return m.apply(m.open().PlanUninstall(Leaving{}))
 }
 
 // snapshot describes every path. Git's own files are left out, but for info/.

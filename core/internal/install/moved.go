@@ -85,17 +85,19 @@ type strays struct {
 	found map[string]bool
 }
 
-// findStrays searches the person's home folder, dir, and the surroundings of the checkouts that vanished.
-func (in *Installer) findStrays(dir string) (strays, []Problem) {
+// findStrays searches the person's home folder, the given folders, and the surroundings of the checkouts that vanished.
+func (in *Installer) findStrays(l Leaving) (strays, []Problem) {
 	var problems []Problem
 	moved, err := in.moved()
 	if err != nil {
 		problems = append(problems, Problem{Path: filepath.Join(in.opts.Dir, movedFile), Reason: err.Error()})
 	}
 	s := strays{records: map[string]record{}, found: map[string]bool{}}
-	starts := []string{in.opts.Env.Home, dir}
-	if c, ok := checkout.Find(dir); ok && dir != "" {
-		starts = append(starts, c.Root)
+	starts := append([]string{in.opts.Env.Home}, l.Dirs...)
+	for _, dir := range l.Dirs {
+		if c, ok := checkout.Find(dir); ok {
+			starts = append(starts, c.Root)
+		}
 	}
 	for _, c := range moved {
 		parent := filepath.Dir(c.Root)
@@ -104,10 +106,12 @@ func (in *Installer) findStrays(dir string) (strays, []Problem) {
 		}
 		starts = append(starts, parent)
 	}
-	rendered := in.opts.renderedDir()
+	r, lost := recogniser{Leaving: l, opts: in.opts, recorded: in.ledger.relocated(), strays: &s}, len(in.ledger.Records) == 0
+	// An earlier uninstall leaves no ledger either, and may have left the person their edits.
+	r.examine("", in.damage != nil || (lost && !in.Paused()))
 	for _, start := range union(starts, nil) {
 		if filepath.IsAbs(start) && start != filepath.Dir(start) {
-			walkFolders(realPath(start), func(root string, hidden []string) { s.examine(root, hidden, rendered, moved) })
+			walkFolders(realPath(start), func(root string, hidden []string) { s.examine(root, hidden, r, lost, moved) })
 		}
 	}
 	for _, c := range moved {
@@ -142,9 +146,9 @@ func walkFolders(start string, visit func(dir string, hidden []string)) {
 	}
 }
 
-// examine takes up what is knack's in one folder: links into this home, and what a vanished checkout had.
-func (s *strays) examine(root string, hidden []string, rendered string, moved []movedCheckout) {
-	ours := false
+// examine takes up what is knack's in one folder: links into this home, what a vanished checkout had, and what r recognises.
+func (s *strays) examine(root string, hidden []string, r recogniser, lost bool, moved []movedCheckout) {
+	ours, rendered := false, r.opts.renderedDir()
 	for _, name := range hidden {
 		dir := filepath.Join(root, name, "skills")
 		entries, _ := os.ReadDir(dir) // most have no such folder
@@ -176,8 +180,15 @@ func (s *strays) examine(root string, hidden []string, rendered string, moved []
 			s.folders = append(s.folders, filepath.Join(root, rel))
 		}
 	}
+	if ours || exclude != "" {
+		ours = r.examine(root, lost) || ours
+	}
 	if ours && exclude != "" {
-		s.add(exclude, record{purpose: purpose{Kind: excludeKind}})
+		// With no record of who made the file, it goes if it holds nothing else.
+		s.add(exclude, record{purpose: purpose{Kind: excludeKind}, Created: lost})
+		if lost {
+			s.folders = append(s.folders, filepath.Dir(exclude))
+		}
 	}
 }
 

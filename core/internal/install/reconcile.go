@@ -99,6 +99,8 @@ func (r *reconciler) retract(path string, rec record) {
 		r.remove(path, func() error { return removeFile(path) })
 	case len(rec.Sums) > 0:
 		r.removeFiles(path, rec)
+	case rec.Unverified:
+		r.keepAndRemove(path)
 	}
 }
 

@@ -77,7 +77,9 @@ func PlanSetup(dir string, env place.Env, agents []adapter.Manifest, present fun
 // PlanUndoSetup works out how to take back all that was registered.
 func PlanUndoSetup(dir string, env place.Env, agents []adapter.Manifest, launcher Launcher) (*Setup, error) {
 	saved, err := loadSetupLedger(dir)
-	if err != nil {
+	if isDamaged(err) {
+		saved = setupLedger{Files: map[string]registration{}}
+	} else if err != nil {
 		return nil, err
 	}
 	saved.adopt(env, agents, launcher)
