@@ -2,9 +2,11 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/sdk/client"
 )
@@ -47,6 +49,11 @@ func (p *pass) ingest(ctx context.Context, req client.LearnRequest) error {
 	}
 	dirs = slices.AppendSeq(dirs, maps.Values(membership.Shared))
 	checkouts := p.newSites().roots(dirs)
+	for _, root := range checkouts {
+		if err := checkout.CheckConfig(root); err != nil {
+			p.skipped = append(p.skipped, client.Problem{Path: root, Reason: fmt.Sprintf("its git remote cannot be read, so `ignore` and `share` cannot tell its project: %v", err)})
+		}
+	}
 	if !p.dryRun {
 		p.cues.checkouts.Store(&checkouts)
 	}

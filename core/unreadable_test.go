@@ -54,6 +54,10 @@ func TestUnreadableFoldersAreReported(t *testing.T) {
 		t.Errorf("an unreadable skill led to %v", changes)
 	}
 	undo()
+
+	undo = makeUnreadable(t, filepath.Join(home, "shop", ".git", "config"))
+	learnAndInstall(t, hub, "its git remote cannot be read")
+	undo()
 	learnAndInstall(t, hub, "")
 	requireSound(t, hub, true)
 }
