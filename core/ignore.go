@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/writing"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
@@ -43,11 +44,11 @@ func (h *Hub) Ignore(ctx context.Context, req client.IgnoreRequest) (result clie
 			return err
 		}
 		result.Ignored = describeIgnored(entry)
-		if result.Trimmed, err = p.blankIgnored(); err != nil {
+		if result.Deleted, result.Trimmed, err = p.sweepIgnored(); err != nil {
 			return err
 		}
-		result.Deleted, err = p.forgetIgnored()
-		if err != nil || result.Deleted == 0 {
+		deleted, err := p.forgetIgnored()
+		if result.Deleted += deleted; err != nil || result.Deleted == 0 {
 			return err
 		}
 		return p.warnOfIgnoredCopies()
@@ -89,18 +90,29 @@ func (p *pass) forgetIgnored() (deleted int, err error) {
 		if !list.hasRemote(t.Project) && !list.covers(t.Header) {
 			continue
 		}
-		if err := writing.Forget(p.store, t); err != nil {
-			return deleted, err
-		}
-		if err := p.withholdLog(t.Source); err != nil {
-			return deleted, err
-		}
-		if err := errors.Join(unversionCopy(p.store, t.Ref), p.store.Forget(t.Ref)); err != nil {
+		if err := p.deleteIgnored(t); err != nil {
 			return deleted, err
 		}
 		deleted++
 	}
 	return deleted, nil
+}
+
+// deleteIgnored deletes a stored session, and has the store written afresh, since its files keep what is deleted.
+func (p *pass) deleteIgnored(t domain.Trajectory) error {
+	if err := p.store.WantPurge(); err != nil {
+		return err
+	}
+	if err := writing.Forget(p.store, t); err != nil {
+		return err
+	}
+	if err := p.withholdLog(t.Source); err != nil {
+		return err
+	}
+	if err := errors.Join(unversionCopy(p.store, t.Ref), p.store.Forget(t.Ref)); err != nil {
+		return err
+	}
+	return nil
 }
 
 // withholdLog notes that some of a log is not stored, and deletes the records that may quote it.
@@ -142,7 +154,9 @@ func (h *Hub) Unignore(_ context.Context, path string) (client.Ignored, error) {
 	h.team.intake.Lock()
 	defer h.team.intake.Unlock()
 	if len(entry.Remotes) > 0 {
-		err = h.voidMarks()
+		if err := h.voidMarks(); err != nil {
+			return client.Ignored{}, err
+		}
 	}
-	return describeIgnored(entry), errors.Join(err, h.store.Ignored.Delete(entry.Path))
+	return describeIgnored(entry), h.store.Ignored.Delete(entry.Path)
 }

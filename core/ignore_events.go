@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"maps"
 
 	"github.com/knack/knack/core/internal/app/fence"
 	"github.com/knack/knack/core/internal/app/writing"
@@ -28,49 +29,44 @@ func (l ignoreList) coversPlace(place fence.Place) bool {
 	return l.hasRemote(at.remote)
 }
 
-// blankIgnored blanks what stored sessions that began elsewhere did in ignored
-// folders, once for each such folder. It returns how many sessions it changed.
-func (p *pass) blankIgnored() (changed int, _ error) {
+// sweepIgnored takes out of the stored sessions what they did in ignored folders, once for each such folder.
+// It returns how many it deleted and how many it changed. Those that plainly began in one are left to forgetIgnored.
+func (p *pass) sweepIgnored() (deleted, trimmed int, _ error) {
 	list, err := p.ignoreList(p.store)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	var due []store.Ignored
-	for _, entry := range list.entries {
-		if !entry.Swept {
-			due = append(due, entry)
-		}
-	}
-	if len(due) == 0 {
-		return 0, nil
+	due := list
+	due.entries = maps.Clone(list.entries)
+	maps.DeleteFunc(due.entries, func(_ string, entry store.Ignored) bool { return entry.Swept })
+	whole := true
+	if len(due.entries) == 0 {
+		return 0, 0, nil
 	}
 	trajectories, err := p.store.Trajectories()
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	for _, t := range trajectories {
 		if t.Member != "" || list.hasRemote(t.Project) || list.covers(t.Header) {
 			continue
 		}
-		events, err := p.store.Events(t.Ref)
-		if errors.Is(err, store.ErrDamagedEvents) {
-			due = nil // distil reports the damage, and the next pass tries again
-			continue
-		} else if err != nil {
-			return changed, err
-		}
-		if blanks := domain.NewBlanks(events, list.blanker()(t.Cwd, events)); len(blanks) > 0 {
-			if err := p.overwrite(t, blanks); err != nil {
-				return changed, err
-			}
-			changed++
+		switch gone, changed, err := p.sweep(maskedList{due, p.redactor.Text}, t); {
+		case errors.Is(err, store.ErrDamagedEvents):
+			whole = false // distil reports the damage, and the next pass tries again
+		case err != nil:
+			return deleted, trimmed, err
+		case gone:
+			deleted++
+		case changed:
+			trimmed++
 		}
 	}
-	for _, entry := range due {
-		entry.Swept = true
+	for _, entry := range due.entries {
+		entry.Swept = whole
 		err = errors.Join(err, p.store.Ignored.Put(entry.Path, entry))
 	}
-	return changed, err
+	return deleted, trimmed, err
 }
 
 // overwrite stores the blanks last, so that a pass which is killed before that does all of it again.

@@ -119,7 +119,7 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 
 // digest runs the stages between reading and installing.
 func (p *pass) digest(ctx context.Context) error {
-	if _, err := p.blankIgnored(); err != nil {
+	if _, _, err := p.sweepIgnored(); err != nil {
 		return err
 	}
 	if err := p.identify(ctx); err != nil {

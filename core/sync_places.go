@@ -10,6 +10,7 @@ import (
 
 	"github.com/knack/knack/core/internal/app/fence"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/redact"
 )
 
 // sharedPlaces decides which events of a shared project's session may leave this machine.
@@ -64,8 +65,9 @@ func (s sharedPlaces) blank(t domain.Trajectory, events []domain.Event) []domain
 		case slices.ContainsFunc(own, holds), sites.tooWide(path):
 			return false
 		}
-		// Outside git, or in a checkout that is gone, nothing marks a project. System files and tools' settings are none.
+		// Outside git, or in a checkout that is gone, nothing marks a project. System files and tools' settings are none,
+		// but a name that a mask hides may be any project's.
 		personal := holds(home) && !strings.HasPrefix(path, home+string(filepath.Separator)+".")
-		return place.Entered || personal || slices.ContainsFunc(s.others, holds)
+		return place.Entered || personal || strings.Contains(path, redact.Mask) || slices.ContainsFunc(s.others, holds)
 	}}.Apply(t.Cwd, events)
 }

@@ -89,7 +89,8 @@ func (s *Store) AddRemovals(r Removals) error {
 		return err
 	}
 	for path, folder := range r.ignored {
-		folder.Path, folder.Swept = path, false // this store may still hold work that was done there
+		known, _, _ := s.Ignored.Get(path)
+		folder.Path, folder.Swept = path, known.Swept // this store may still hold work that was done there
 		if err := s.Ignored.Put(path, folder); err != nil {
 			return err
 		}

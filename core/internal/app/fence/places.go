@@ -3,19 +3,27 @@ package fence
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/sdk/adapter"
 )
 
 var (
 	homeName = lazy.MustCompile(`(^|[\s"'=:(<>])(?:~|\$HOME|\$\{HOME\})"?(/|$|[\s;&|)])`)
-	bareWord = lazy.MustCompile("(?:\\b[A-Za-z]:[\\\\/])?[^\\s\"'`;&|<>()=:,{}\\[\\]]+")
-	searches = lazy.MustCompile(`(?i)grep|\b(?:rg|ag|ack)\b`)
+	bareWord = lazy.MustCompile("(?:\\b[A-Za-z]:[\\\\/])?(?:" + regexp.QuoteMeta(redact.Mask) + "|[^\\s\"'`;&|<>()=:,{}\\[\\]])+")
+	quoted   = []lazy.Regexp{lazy.MustCompile(`"([^"\n]*/[^"\n]*)"`), lazy.MustCompile(`'([^'\n]*/[^'\n]*)'`)}
+	// gluedFlag is a flag with its path, as in -I../lib, and scriptFlag one that a shell's script follows.
+	gluedFlag  = lazy.MustCompile(`^-[A-Za-z]([./].*)`)
+	scriptFlag = lazy.MustCompile(`(?:sh -\w*c|\beval)$`)
+	searches   = lazy.MustCompile(`(?i)grep|\b(?:rg|ag|ack)\b`)
 )
+
+const longestPath = 1024
 
 // finder collects the places of one event.
 type finder struct {
@@ -29,7 +37,11 @@ func (f Fence) placesOf(dir string, e domain.Event) finder {
 	var found finder
 	switch e.Type {
 	case adapter.CommandEvent:
-		dir = found.addScript(dir, f.expandHome(e.Command))
+		script := f.expandHome(e.Command)
+		for _, variant := range variants(script, dir) {
+			found.addNamed(dir, variant)
+		}
+		dir = found.addScript(dir, script)
 	case adapter.EditEvent:
 		found.add(dir, f.expandHome(e.Path))
 	default:
@@ -71,14 +83,63 @@ func (f *finder) addScript(start, script string) (dir string) {
 			dir = join(start, c.Dir)
 			f.enter(dir)
 		}
-		for _, word := range c.Words {
-			f.add(dir, word.Text)
-			f.addWords(dir, word.Text)
+		f.addArguments(dir, c.Words)
+	}
+	for _, quotes := range quoted {
+		for _, m := range quotes.FindAllStringSubmatch(script, -1) {
+			f.add(dir, m[1])
 		}
 	}
 	// The commands leave out redirections, here-documents and assignments, and all of another shell's script.
 	f.addWords(dir, script)
 	return dir
+}
+
+// addNamed adds the places of a script that may not have run just so, or not on this machine. None counts as entered.
+func (f *finder) addNamed(dir, script string) {
+	var inner finder
+	inner.addScript(dir, script)
+	for _, place := range inner.places {
+		f.places = append(f.places, Place{Path: place.Path})
+	}
+}
+
+// addArguments adds what the words of one command may name.
+func (f *finder) addArguments(dir string, words []shell.Word) {
+	var base, previous, before string // base is the folder that -C has named
+	for _, word := range words {
+		f.add(dir, word.Text)
+		f.addWords(dir, word.Text)
+		if m := gluedFlag.FindStringSubmatch(word.Text); m != nil {
+			f.add(dir, m[1])
+		}
+		if !word.Quoted || !strings.Contains(word.Text, " ") {
+			f.addPattern(dir, word.Text)
+		}
+		switch {
+		case previous == "-C":
+			base = join(dir, word.Text)
+		case scriptFlag.MatchString(before + " " + previous):
+			f.addNamed(dir, word.Text)
+		case base != "":
+			f.add(base, word.Text)
+		}
+		before, previous = previous, word.Text
+	}
+}
+
+// addPattern adds what the shell makes of a word's braces and wildcards. A bare * names no folder in particular.
+func (f *finder) addPattern(dir, word string) {
+	if len(word) > longestPath || !strings.Contains(word, "/") || !strings.ContainsAny(word, "{*?") {
+		return
+	}
+	for _, pattern := range append(expandBraces(word), word) {
+		if pattern = join(dir, pattern); isAbsolute(pattern) {
+			for _, path := range Folders(pattern) {
+				f.places = append(f.places, Place{Path: path})
+			}
+		}
+	}
 }
 
 // addInput takes a tool's input, which is a path, a JSON object, or what is left of one after clipping.
@@ -109,7 +170,6 @@ func (f *finder) addWords(dir, text string) {
 }
 
 func (f *finder) add(dir, name string) {
-	const longestPath = 1024
 	if name == "" || len(name) > longestPath || strings.Contains(name, "\n") {
 		return
 	}
