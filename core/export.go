@@ -112,10 +112,16 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 	if err := checkPrivacy(v.Revision); err != nil {
 		return exported{}, invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
 	}
+	cleared := clearedIn(v.Revision, named)
+	if err := cleared.check(v.Revision); err != nil && clearedIn(v.Revision, true).check(v.Revision) == nil {
+		return exported{}, fmt.Errorf("left out, since %w; name the skill to export it as you wrote it", err)
+	} else if err != nil {
+		return exported{}, invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
+	}
 	result := exported{bundle.Skill{Name: name, Personal: v.isPersonal(), Topic: v.Topic, Lessons: portableLessons(v.Lessons), Files: v.Files}, v.commit}
 	result.Project, result.Folder = portableProject(v.Project)
 	if withHistory {
-		result.History, err = e.history(name, v.commit)
+		result.History, err = e.history(name, v.commit, cleared)
 	}
 	return result, err
 }
@@ -136,13 +142,13 @@ func portableProject(id string) (remote, folder string) {
 
 // history returns main's commits up to head, oldest first. Of a message it keeps
 // only the subject, since the rest may name the trajectory behind it.
-func (e *exporter) history(name, head string) (commits []bundle.Commit, err error) {
+func (e *exporter) history(name, head string, cleared clearedLines) (commits []bundle.Commit, err error) {
 	entries, err := e.library.Log(name, domain.Main)
 	for _, entry := range slices.Backward(entries) {
 		subject, _, _ := strings.Cut(entry.Message, "\n")
 		rev, err := e.library.Read(name, entry.Commit)
 		if err == nil {
-			err = checkPrivacy(rev)
+			err = cmp.Or(checkPrivacy(rev), cleared.check(rev))
 		}
 		if err != nil {
 			e.skipped = append(e.skipped, client.Problem{Path: name, Reason: fmt.Sprintf("commit %.12s is left out of its history: %v", entry.Commit, err)})
@@ -151,7 +157,7 @@ func (e *exporter) history(name, head string) (commits []bundle.Commit, err erro
 		if len(verify.Private(subject)) > 0 {
 			subject = "(withheld)"
 		}
-		commits = append(commits, bundle.Commit{ID: entry.Commit, Time: entry.Time, Message: subject, Lessons: portableLessons(rev.Lessons), Files: rev.Files})
+		commits = append(commits, bundle.Commit{ID: entry.Commit, Time: entry.Time, Message: verify.Scrub(subject), Lessons: portableLessons(rev.Lessons), Files: rev.Files})
 		if entry.Commit == head { // a pass may have added more since
 			break
 		}

@@ -50,7 +50,8 @@ func (h *Hub) publicSkill(name string) *PublicSkill {
 		return nil
 	}
 	o := offer{commit: commit}
-	if description := (version{Revision: rev}).description(); rev.Project != "" && rev.Upstream == nil && description != "" && checkPrivacy(rev) == nil {
+	if description := (version{Revision: rev}).description(); rev.Project != "" && rev.Upstream == nil && description != "" &&
+		checkPrivacy(rev) == nil && clearedIn(rev, false).check(rev) == nil {
 		if archive, err := bundle.Zip(rev.Files); err == nil {
 			o.skill = &PublicSkill{name, description, archive, bundle.Digest(archive)}
 		}

@@ -171,7 +171,7 @@ func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, projec
 		s.parts = append(s.parts, ingest.Outgoing(client.UploadPart{
 			TrajectoryRef: total.TrajectoryRef, Project: project, Parent: t.Parent, Cwd: t.Cwd, Checkout: t.Checkout,
 			Branch: t.Branch, Model: t.Model, Started: t.Started, Events: piece.Events, Replaces: piece.Replaces,
-		}, s.redactor))
+		}, s.redactor, verify.Scrub))
 		total.Events, total.Bytes = total.Events+len(piece.Events), total.Bytes+piece.Bytes
 		piece.After.Project, piece.After.Scope = project, places.scope
 		const headerSize = 512

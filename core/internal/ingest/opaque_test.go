@@ -18,7 +18,7 @@ func TestBareSecretThatACommandAskedFor(t *testing.T) {
 
 func TestGeneratedValueIsNotUploaded(t *testing.T) {
 	part := client.UploadPart{Events: []adapter.Event{{Type: adapter.CommandEvent, Command: adapter.Escape("LC_ALL=C.UTF-8 ZED=" + secret[4:] + " make")}}}
-	got := ingest.Outgoing(part, new(redact.Redactor)).Events[0].Command.String()
+	got := ingest.Outgoing(part, new(redact.Redactor), redact.Opaque).Events[0].Command.String()
 	if want := "LC_ALL=C.UTF-8 ZED=" + redact.Mask + " make"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

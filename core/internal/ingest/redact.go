@@ -56,11 +56,3 @@ func (in *Ingester) redactCursor(c adapter.Cursor) adapter.Cursor {
 	}
 	return c
 }
-
-// withoutOpaqueValues masks what looks generated in an event that leaves the machine, since it may be a secret that no rule knows.
-func withoutOpaqueValues(e domain.Event) domain.Event {
-	for _, field := range []*string{&e.Text, &e.Command, &e.Output, &e.Description, &e.Diff, &e.Input} {
-		*field = redact.Opaque(*field)
-	}
-	return e
-}

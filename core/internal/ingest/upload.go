@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/plugins"
@@ -37,15 +38,21 @@ func Uploaded(member string, part client.UploadPart, redactor *redact.Redactor) 
 }
 
 // Outgoing redacts a part by today's patterns, since some may have been added after it was stored.
-func Outgoing(part client.UploadPart, redactor *redact.Redactor) client.UploadPart {
+// It then passes each text through scrub, which is the stricter check for what leaves the machine.
+func Outgoing(part client.UploadPart, redactor *redact.Redactor, scrub func(string) string) client.UploadPart {
 	in := &Ingester{redactor: redactor}
-	for _, field := range []*string{&part.Cwd, &part.Checkout, &part.Branch, &part.Model} {
-		*field = in.keep(*field, briefLimit)
+	for _, field := range []*string{&part.Cwd, &part.Checkout, &part.Branch} {
+		*field = scrub(in.keep(*field, briefLimit))
 	}
+	part.Model = in.keep(part.Model, briefLimit)
 	events := make([]adapter.Event, len(part.Events))
-	for i, e := range part.Events {
-		events[i] = withoutOpaqueValues(in.redactEvent(domain.FromWire(e))).Wire(part.ID)
-	}
+	parallel.For(len(events), func(i int) {
+		e := in.redactEvent(domain.FromWire(part.Events[i]))
+		for _, field := range []*string{&e.Text, &e.Command, &e.Output, &e.Description, &e.Cwd, &e.Path, &e.Diff, &e.Input} {
+			*field = scrub(*field)
+		}
+		events[i] = e.Wire(part.ID)
+	})
 	part.Events = events
 	return part
 }

@@ -13,7 +13,9 @@ func unassigned(s string, name, word span, level secrecy) span {
 	case next == '>':
 		return element(s, name, level)
 	case next == '"' || next == '\'' || next == '\\' && quote.at(s, backslash.skip(s, name.end)):
-		return besideName(s, backslash.skip(s, name.end)+1, level, isWord || !envName.all(s[name.start:name.end]))
+		if p := besideName(s, backslash.skip(s, name.end)+1, level, isWord || !envName.all(s[name.start:name.end])); p.len() > 0 {
+			return p
+		}
 	case next == ' ':
 		if p := firstOf(netrcPassword(s, name), setValue(s, name, level, isWord), besideName(s, name.end, level, isWord)); p.len() > 0 {
 			return p

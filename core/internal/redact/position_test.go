@@ -21,7 +21,7 @@ var positionCases = []string{
 	"data:\n  URL: «YWJj»\n  b.txt: |\n    «one»\nkind: Secret\nmetadata:\n  name: app\n---\nkind: ConfigMap\ndata:\n  a: b\n",
 	"{\n  \"data\": {\n    \"URL\": \"«YWJj»\"\n  },\n  \"kind\": \"Secret\"\n}",
 	"The password for the staging box is «Winter2031!», thanks", "sign in with password «GEN».", "our API key is `«RAND»`",
-	"Use «GEN» as the admin password.", "«winter24» is my password", `the password is "«letmein»"`, "here is the token for CI: «RAND»",
+	"Use «GEN» as the admin password.", `{"text":"use «GEN» as the password"}`, "«winter24» is my password", `the password is "«letmein»"`, "here is the token for CI: «RAND»",
 }
 
 func TestTextMasksByPosition(t *testing.T) {

@@ -28,3 +28,15 @@ func TestAGeneratedValueReachesNoModelOrLesson(t *testing.T) {
 		}
 	}
 }
+
+func TestScrubFindsASecretBeforeAnyPunctuation(t *testing.T) {
+	const secret = "a6a2db77eb2ee034c625d9924d8a2e3a356d3f4c"
+	for _, after := range []string{"", "”", ")", ", then", ". Then", ".", "]", "}", "</b>", "&a=b", "…", `\"`, "**"} {
+		if got := Scrub("datadog: " + secret + after); strings.Contains(got, secret) || !strings.HasSuffix(got, "]"+after) {
+			t.Errorf("got %q", got)
+		}
+		if commit := "commit " + secret + after; Scrub(commit) != commit {
+			t.Errorf("%q became %q", commit, Scrub(commit))
+		}
+	}
+}

@@ -1,9 +1,7 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,7 +51,7 @@ func secrets(text string) Findings {
 // opaqueValue refuses a value that looks generated, since it may be a secret under a name that does not say so.
 func opaqueValue(text string) Findings {
 	var fs Findings
-	if masked := redact.Opaque(text); masked != text {
+	if masked := Scrub(text); masked != text {
 		fs.refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a value that may be a secret"))
 	}
 	return fs
@@ -65,27 +63,6 @@ func firstDifference(a, b string) int {
 		at++
 	}
 	return at
-}
-
-// Scrub masks each secret that gitleaks finds in text, and each value that looks generated.
-// If the rules cannot be loaded, it masks everything.
-func Scrub(text string) string {
-	detector, err := gitleaks()
-	if err != nil {
-		return redact.Mask
-	}
-	var found []string
-	for _, leak := range detector.DetectString(text) {
-		if leak.Secret != "" {
-			found = append(found, leak.Secret)
-		}
-	}
-	// The longest goes first, since one secret may hold another.
-	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	for _, secret := range slices.Compact(found) {
-		text = strings.ReplaceAll(text, secret, redact.Mask)
-	}
-	return redact.Opaque(text)
 }
 
 // withheld stands in a Detail for text that has a secret in it.
