@@ -42,8 +42,14 @@ func handle[In, Out any](p *pair, method func(*core.Hub, context.Context, client
 }
 
 func newPair(t *testing.T) *pair {
-	p := &pair{home: tempDir(t), hubHome: tempDir(t), tamper: func(*client.Offer) {}}
-	workIn(t, p.home, "shop")
+	home := tempDir(t)
+	workIn(t, home, "shop")
+	return pairAt(t, home)
+}
+
+// pairAt connects the person whose home folder is home to a new hub, and shares their checkout "shop".
+func pairAt(t *testing.T, home string) *pair {
+	p := &pair{home: home, hubHome: tempDir(t), tamper: func(*client.Offer) {}}
 	p.member, p.hub = openHub(t, p.home), openHub(t, p.hubHome)
 	wire := http.NewServeMux()
 	wire.Handle("/api/v1/team/sync", handle(p, (*core.Hub).Offer, func(o *client.Offer) bool { p.tamper(o); return true }))

@@ -20,6 +20,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -69,9 +70,15 @@ func Bytes(t testing.TB, name string, data []byte, texts ...string) Found {
 }
 
 type search struct {
-	texts []string
-	found Found
-	zstd  *zstd.Decoder
+	// needles are filed by their first two bytes, so that thousands take one pass.
+	needles [][]needle
+	found   Found
+	zstd    *zstd.Decoder
+}
+
+type needle struct {
+	text  string
+	lower []byte
 }
 
 func newSearch(t testing.TB, texts []string) *search {
@@ -80,15 +87,25 @@ func newSearch(t testing.TB, texts []string) *search {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &search{texts, Found{}, decoder}
+	s := &search{make([][]needle, 1<<16), Found{}, decoder}
+	for _, text := range texts {
+		if len(text) < 2 {
+			t.Fatalf("%q is too short to search for", text)
+		}
+		lower := lowerCase([]byte(text))
+		start := binary.BigEndian.Uint16(lower)
+		s.needles[start] = append(s.needles[start], needle{text, lower})
+	}
+	return s
 }
 
 func (s *search) match(place string, data []byte) {
 	data = lowerCase(data)
-	for _, text := range s.texts {
-		places := s.found[text]
-		if (places == nil || places[len(places)-1] != place) && bytes.Contains(data, lowerCase([]byte(text))) {
-			s.found[text] = append(places, place)
+	for at := range len(data) - 1 {
+		for _, n := range s.needles[binary.BigEndian.Uint16(data[at:])] {
+			if bytes.HasPrefix(data[at:], n.lower) && !slices.Contains(s.found[n.text], place) {
+				s.found[n.text] = append(s.found[n.text], place)
+			}
 		}
 	}
 }
