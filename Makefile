@@ -92,6 +92,8 @@ ifneq ($(CORPUS),)
 	@chmod +x "$(TOOLS)"/ccusage/node_modules/@ccusage/*/bin/ccusage
 	@go run ./internal/bench learn "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code" "$(abspath $(TOOLS))"/ccusage/node_modules/@ccusage/*/bin/ccusage
 	@echo
+	@go run ./internal/bench redaction "$(abspath $(CORPUS))/claude-code"
+	@echo
 	@go run ./internal/bench scale "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code"
 	@echo
 	@test ! -d "$(CORPUS)/codex/git-sync" || go run ./internal/bench tokens "$(CURDIR)/bin/knack" $(abspath $(wildcard $(CORPUS)/*/git-sync))

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench measures a knack binary. docs/performance.md explains the figures of learn, scale, pages and xskill, and
+// Command bench measures a knack binary. docs/performance.md explains the figures of learn, redaction, scale, pages and xskill, and
 // docs/models.md, docs/daemon.md, docs/hints.md, docs/team.md and docs/how-it-learns.md those of tokens, daemon, hint, team and eval.
 package main
 
@@ -12,6 +12,7 @@ import (
 
 const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench scale KNACK LOGS [DIR]
+       bench redaction LOGS
        bench pages KNACK [HOME]
        bench tokens KNACK LOGS...
        bench xskill KNACK LOGS XSKILL
@@ -28,6 +29,8 @@ func main() {
 		err = benchEval(evaluation{binary: args[1], corpus: args[2], replies: args[4]}, args[3], args[5:])
 	case len(args) == 4 && args[0] == "xskill":
 		err = benchXskill(args[1], args[2], args[3])
+	case len(args) == 2 && args[0] == "redaction":
+		err = benchRedaction(args[1])
 	case len(args) == 2 && args[0] == "daemon":
 		err = benchDaemon(args[1])
 	case len(args) == 2 && args[0] == "hint":
