@@ -58,16 +58,21 @@ func (s sharedPlaces) blank(t domain.Trajectory, events []domain.Event) []domain
 		}
 		path := resolved(place.Path)
 		holds := func(dir string) bool { return domain.Within(dir, path) }
+		other := slices.ContainsFunc(s.others, holds)
 		switch at := sites.around(path); {
+		case !other && fence.IsInstalled(home, path) && (at.main == "" || !place.Entered):
+			return false
+		case !other && at.remote == "" && place.Origin == fence.Empty && !holds(home) && fence.IsTemporary(path):
+			return false
 		case at.main != "":
 			_, shared := s.shared[at.remote]
 			return !shared && at.main != cmp.Or(t.Checkout, begun.main)
-		case slices.ContainsFunc(own, holds), sites.tooWide(path):
+		case slices.ContainsFunc(own, holds), sites.tooWide(path), path == resolved("/tmp"), place.Origin == fence.Worktree && !other:
 			return false
 		}
 		// Outside git, or in a checkout that is gone, nothing marks a project. System files and tools' settings are none,
 		// but a name that a mask hides may be any project's.
 		personal := holds(home) && !strings.HasPrefix(path, home+string(filepath.Separator)+".")
-		return place.Entered || personal || strings.Contains(path, redact.Mask) || slices.ContainsFunc(s.others, holds)
+		return place.Entered || personal || strings.Contains(path, redact.Mask) || other
 	}}.Apply(t.Cwd, events)
 }

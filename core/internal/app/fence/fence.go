@@ -14,6 +14,8 @@ type Place struct {
 	Path string
 	// Entered says that a command ran there. Any other place was only named.
 	Entered bool
+	// Origin is that of the folder around it.
+	Origin Origin
 }
 
 // Fence says which places are off limits.
@@ -85,7 +87,9 @@ func firstOfTurn(events []domain.Event, verdicts []verdict) verdict {
 func (f Fence) judge(dir string, events []domain.Event) []verdict {
 	verdicts := make([]verdict, len(events))
 	known := map[Place]bool{}
+	var folders made
 	isClosed := func(p Place) bool {
+		p.Origin = folders.origin(p.Path)
 		if _, ok := known[p]; !ok {
 			known[p] = f.Closed(p)
 		}
@@ -98,9 +102,11 @@ func (f Fence) judge(dir string, events []domain.Event) []verdict {
 		if e.Cwd != "" {
 			dir = join(dir, e.Cwd)
 		}
-		switch found := f.placesOf(dir, e); {
+		found, before := f.placesOf(dir, e), folders
+		switch folders = folders.after(dir, found.script); {
 		case e.IsBlank() || slices.ContainsFunc(found.places, isClosed):
-			verdicts[i] = closed
+			// It may have copied what is off limits into any folder that was empty.
+			verdicts[i], folders = closed, made{worktrees: before.worktrees}
 		case e.Type != adapter.ToolEvent || found.absolute:
 			verdicts[i] = open
 		}

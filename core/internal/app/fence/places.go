@@ -30,6 +30,8 @@ type finder struct {
 	places []Place
 	// absolute says that one of them was given by its whole path.
 	absolute bool
+	// script holds the commands, if the event ran any.
+	script []shell.Command
 }
 
 // placesOf returns where an event ran, and all that it names which may be a path. The shell is in dir.
@@ -77,8 +79,8 @@ func (f Fence) expandHome(text string) string {
 // addScript returns the folder in which the script's last command ran.
 func (f *finder) addScript(start, script string) (dir string) {
 	f.enter(start)
-	dir = start
-	for _, c := range shell.Parse(script) {
+	dir, f.script = start, shell.Parse(script)
+	for _, c := range f.script {
 		if c.Dir != shell.Elsewhere {
 			dir = join(start, c.Dir)
 			f.enter(dir)
