@@ -27,8 +27,10 @@ import (
 
 // absorbEdits commits the hand edits that have settled. One that cannot be committed stays where it is.
 func (p *pass) absorbEdits() {
+	// A scrub cannot wait for an edit, which may have reworded an erased line.
+	scrubbing, _ := p.scrubIsDue() // the scrub reports the error
 	for _, edit := range p.installer.Edits() {
-		if time.Since(edit.Modified) < p.config.Watcher.EditSettle {
+		if time.Since(edit.Modified) < p.config.Watcher.EditSettle && !scrubbing {
 			continue
 		}
 		// A daemon must not come back to it until it changes.

@@ -8,13 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Forget erases trajectories from the store, the index and the team's hub, rewrites the
-// skills that rested on them, and keeps them from being read again. Git's history keeps the skills' earlier text.
+// Forget erases trajectories from the store, the index and the team's hub, takes what rested only
+// on them out of the skills and their histories, and keeps them from being read again.
 func (h *Hub) Forget(ctx context.Context, req client.ForgetRequest) (result client.Forgotten, _ error) {
 	if named := slices.DeleteFunc([]string{req.Trajectory, req.Project, req.Person}, func(s string) bool { return s == "" }); len(named) != 1 {
 		return result, invalid("name one trajectory, project or person to forget")
@@ -57,6 +58,9 @@ func (h *Hub) Forget(ctx context.Context, req client.ForgetRequest) (result clie
 	var untold error
 	if result.Retracted, untold = h.retractNow(ctx); untold != nil {
 		result.Skipped = append(result.Skipped, client.Problem{Reason: "the team's hub still has its copy, until the next sync that can tell it: " + untold.Error()})
+	} else if result.Retracted > 0 {
+		err = h.takeErasures(ctx, &result.Outcome)
+		return result, err
 	}
 	return result, nil
 }
@@ -122,6 +126,17 @@ func (p *pass) forgetPerson(name string, all []domain.Trajectory) (func(domain.T
 		p.store.Members().Delete(name))
 }
 
+// noteForgottenEvents keeps hashes of a trajectory's own events, so that no other log brings them back.
+func (p *pass) noteForgottenEvents(t domain.Trajectory) error {
+	events, err := p.store.Events(t.Ref)
+	if errors.Is(err, store.ErrDamagedEvents) {
+		return nil // damage must not stop the forgetting
+	} else if err != nil || len(events) <= t.Copied {
+		return err
+	}
+	return p.store.ForgottenEvents().Put(t.Key(), erasure.Fingerprints(t.Header, events[t.Copied:]))
+}
+
 // erase marks trajectories as forgotten. The rest of the pass deletes them.
 func (p *pass) erase(trajectories []domain.Trajectory) ([]client.TrajectoryRef, error) {
 	m, err := p.store.Membership()
@@ -134,6 +149,9 @@ func (p *pass) erase(trajectories []domain.Trajectory) ([]client.TrajectoryRef, 
 	}
 	refs := []client.TrajectoryRef{}
 	for _, t := range trajectories {
+		if err := p.noteForgottenEvents(t); err != nil {
+			return nil, err
+		}
 		// A sync that was killed may have sent one without noting it.
 		_, sent, err := p.store.Sent().Get(t.Key())
 		untold := sent || (m.Role != string(client.Reader) && sharedAs(m, t, projects[t.Project]) != "")

@@ -29,8 +29,8 @@ func describeIgnored(i store.Ignored) client.Ignored {
 }
 
 // Ignore keeps all that runs in or below a folder, or in another checkout of
-// its project, out of the store. It deletes what is there and retires the
-// skills. The folder need not exist any more.
+// its project, out of the store. It deletes what is there, and what rested on it in
+// the skills. The folder need not exist any more.
 func (h *Hub) Ignore(ctx context.Context, req client.IgnoreRequest) (result client.IgnoreResult, err error) {
 	if !filepath.IsAbs(req.Path) {
 		return result, invalid("%q is not an absolute path", req.Path)
@@ -98,9 +98,9 @@ func (p *pass) forgetIgnored() (deleted int, err error) {
 	return deleted, nil
 }
 
-// deleteIgnored deletes a stored session, and has the store written afresh, since its files keep what is deleted.
+// deleteIgnored deletes a stored session, and has the skills and the store's files scrubbed of it.
 func (p *pass) deleteIgnored(t domain.Trajectory) error {
-	if err := p.store.WantPurge(); err != nil {
+	if err := p.store.WantScrub(t.Ref); err != nil {
 		return err
 	}
 	if err := writing.Forget(p.store, t); err != nil {

@@ -71,7 +71,7 @@ func (p *pass) sweepIgnored() (deleted, trimmed int, _ error) {
 
 // overwrite stores the blanks last, so that a pass which is killed before that does all of it again.
 func (p *pass) overwrite(t domain.Trajectory, blanks []domain.Event) error {
-	if err := errors.Join(writing.Forget(p.store, t), p.withholdLog(t.Source), p.store.WantPurge()); err != nil {
+	if err := errors.Join(writing.Forget(p.store, t), p.withholdLog(t.Source), p.store.WantScrub(t.Ref, blanks...)); err != nil {
 		return err
 	}
 	p.traced.Delete(t.Ref)

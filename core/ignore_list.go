@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/store"
@@ -15,6 +16,7 @@ type ignoreList struct {
 	store     *store.Store
 	entries   map[string]store.Ignored
 	forgotten map[string]store.Forgotten
+	repeats   erasure.Repeats
 	sites     *sites
 }
 
@@ -24,7 +26,11 @@ func (h *Hub) ignoreList(s *store.Store) (ignoreList, error) {
 		return ignoreList{}, err
 	}
 	forgotten, err := s.Forgotten().All()
-	return ignoreList{store: s, entries: entries, forgotten: forgotten, sites: h.newSites()}, err
+	if err != nil {
+		return ignoreList{}, err
+	}
+	events, err := s.ForgottenEvents().All()
+	return ignoreList{store: s, entries: entries, forgotten: forgotten, repeats: erasure.NewRepeats(events), sites: h.newSites()}, err
 }
 
 // isForgotten reports whether a trajectory, or the one of the same person that spawned it, was erased.

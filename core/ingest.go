@@ -95,9 +95,10 @@ func (p *pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bo
 		p.skip(s.Skipped)
 	}
 	report, err := in.Read(ctx, logs, ingest.Options{
-		Store:  p.store,
-		Ignore: ignored.covers,
-		Blank:  ignored.blanker(),
+		Store:       p.store,
+		Ignore:      ignored.covers,
+		Unforgotten: ignored.repeats.Drop,
+		Blank:       ignored.blanker(),
 		Progress: func(done int) {
 			p.progress(client.Progress{Stage: client.StageRead, Done: before + done, Total: len(read)})
 		},

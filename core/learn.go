@@ -136,7 +136,10 @@ func (p *pass) digest(ctx context.Context) error {
 	}
 	p.absorbEdits()
 	p.putOff("", p.tendReceived())
-	return p.advance(ctx)
+	if err := p.advance(ctx); err != nil {
+		return err
+	}
+	return p.scrubErased(ctx)
 }
 
 // conclude shows what the pass has done to those who do not read the library: hints, and a team's members.

@@ -179,6 +179,8 @@ func (p *pass) prune(d draft) (withdrew bool, _ error) {
 	return withdrew, nil
 }
 
+const editedLineStays = "a line that you edited stays as you wrote it; to be rid of it, delete it from the installed skill"
+
 // replace puts a pruned draft in the place of a version, or else does away with the version.
 func (p *pass) replace(d draft, v version) error {
 	if v.branch == domain.Review {
@@ -186,7 +188,7 @@ func (p *pass) replace(d draft, v version) error {
 	}
 	before := maps.Clone(p.shelf.skills[d.name])
 	if _, conflicts, _ := compose(d, v, false); conflicts > 0 && v.branch == domain.Main {
-		p.skipped = append(p.skipped, client.Problem{Path: d.name, Reason: "a line that you edited stays as you wrote it; to be rid of it, delete it from the installed skill"})
+		p.skipped = append(p.skipped, client.Problem{Path: d.name, Reason: editedLineStays})
 	}
 	if len(d.Lessons) > 0 || v.edited() {
 		if written, err := p.write(d, v.branch, ""); err != nil || written {

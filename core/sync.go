@@ -158,7 +158,7 @@ func (h *Hub) keepSynced(ctx context.Context, logger *slog.Logger) {
 				return err
 			}
 			// A skill that cannot be taken is offered at each poll.
-			if len(offer.Skills)+len(offer.Withdrawn) > 0 && !reflect.DeepEqual(offer, last) {
+			if (len(offer.Skills)+len(offer.Withdrawn) > 0 || h.hasNewErasures(offer)) && !reflect.DeepEqual(offer, last) {
 				outcome, err := h.take(ctx, offer, "", nil)
 				if err != nil {
 					return err

@@ -42,33 +42,40 @@ func (p *pass) supplied(project domain.Project) bool {
 // take brings a hub's offer into the library, and installs. Earlier are the changes of the same sync so far.
 func (h *Hub) take(ctx context.Context, offer client.Offer, dir string, earlier []client.SkillChange) (client.Outcome, error) {
 	return h.decide(ctx, false, func(p *pass) error {
-		m, err := p.store.Membership()
-		if err != nil {
-			return err
-		}
 		p.installsIn, p.changes = &dir, earlier
-		for _, name := range offer.Withdrawn {
-			if p.shelf.skills[name].fromHub() && !p.lives[name].Frozen {
-				p.putOff(name, p.retire(name))
-			}
-		}
-		unsettled := p.installer.Edits()
-		for _, offered := range offer.Skills {
-			// An edit is a change to the version that is installed, so that stays until the edit is in.
-			editing := slices.ContainsFunc(unsettled, func(e install.Edit) bool { return e.Skill == offered.Name })
-			if life := p.lives[offered.Name]; m.Shared[offered.Project] == "" || life.Frozen || life.Retired {
-				continue
-			} else if editing {
-				err = errors.New("you are editing it, and it waits for that to settle")
-			} else {
-				err = p.accept(offered)
-			}
-			if err != nil {
-				p.skipped = append(p.skipped, client.Problem{Path: offered.Name, Reason: "the hub's version was not taken: " + err.Error()})
-			}
-		}
-		return nil
+		return p.takeOffer(offer)
 	})
+}
+
+func (p *pass) takeOffer(offer client.Offer) error {
+	m, err := p.store.Membership()
+	if err != nil {
+		return err
+	}
+	for _, name := range offer.Withdrawn {
+		if p.shelf.skills[name].fromHub() && !p.lives[name].Frozen {
+			p.putOff(name, p.retire(name))
+		}
+	}
+	if err := p.noteErasedByHub(m, offer); err != nil {
+		return err
+	}
+	unsettled := p.installer.Edits()
+	for _, offered := range offer.Skills {
+		// An edit is a change to the version that is installed, so that stays until the edit is in.
+		editing := slices.ContainsFunc(unsettled, func(e install.Edit) bool { return e.Skill == offered.Name })
+		if life := p.lives[offered.Name]; m.Shared[offered.Project] == "" || life.Frozen || life.Retired {
+			continue
+		} else if editing {
+			err = errors.New("you are editing it, and it waits for that to settle")
+		} else {
+			err = p.accept(offered)
+		}
+		if err != nil {
+			p.skipped = append(p.skipped, client.Problem{Path: offered.Name, Reason: "the hub's version was not taken: " + err.Error()})
+		}
+	}
+	return nil
 }
 
 // accept makes a hub's version live, with the person's edits carried over.

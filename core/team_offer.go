@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type stock struct {
 	byProject map[string][]stocked
 	// notLive holds the names of those that members must not have.
 	notLive map[string]bool
+	// erased holds the digests of erased lines, under each remote that their project is known by.
+	erased map[string][]string
 }
 
 type stocked struct {
@@ -54,7 +57,8 @@ func (p *pass) restock() (*stock, error) {
 			s.byProject[remote] = append(s.byProject[remote], item)
 		}
 	}
-	return s, nil
+	s.erased, err = p.erasedForMembers(projects)
+	return s, err
 }
 
 func (h *Hub) currentStock() (*stock, error) {
@@ -111,6 +115,8 @@ func (h *Hub) Offer(ctx context.Context, caller client.Token, req client.OfferRe
 			offer.Withdrawn = append(offer.Withdrawn, ref.Name)
 		}
 	}
+	offer.Erased = maps.Clone(s.erased)
+	maps.DeleteFunc(offer.Erased, func(project string, _ []string) bool { return !slices.Contains(projects, project) })
 	for _, project := range projects {
 		for _, item := range s.byProject[project] {
 			if item.waits {

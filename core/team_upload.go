@@ -68,6 +68,7 @@ func (h *Hub) receive(member string, part client.UploadPart, ignored ignoreList)
 	if err := ignored.admit(parcel.Header); err != nil {
 		return err
 	}
+	parcel.Events = ignored.repeats.Drop(parcel.Header, parcel.Events)
 	return h.store.Receive(parcel)
 }
 

@@ -77,6 +77,8 @@ type Offer struct {
 	Skills []OfferedSkill `json:"skills"`
 	// Withdrawn names those of the member's skills that the hub has retired. One that it does not know is not among them.
 	Withdrawn []string `json:"withdrawn"`
+	// Erased holds, by project, digests of the lines that rested on forgotten sessions. The member erases its copies of them.
+	Erased map[string][]string `json:"erased,omitempty"`
 	// Waiting counts the projects' skills that wait for an admin.
 	Waiting int `json:"waiting"`
 	// Resend asks for all to be uploaded again: since the request's mark, the hub has lost uploads, or come to take what it refused.

@@ -87,6 +87,11 @@ func (b *batch) append(id string, events []domain.Event) error {
 		b.withheld = true
 		return nil
 	}
+	if b.Unforgotten != nil && len(events) > 0 {
+		if events = b.Unforgotten(header, events); len(events) == 0 && !known {
+			return nil
+		}
+	}
 	if b.Blank != nil && len(events) > 0 {
 		if events, err = b.blank(stored.Merge(header), events); err != nil {
 			return err

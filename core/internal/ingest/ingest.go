@@ -56,6 +56,8 @@ type Options struct {
 	Store *store.Store
 	// Ignore reports whether a trajectory must not be stored. It may be nil.
 	Ignore func(domain.Header) bool
+	// Unforgotten returns a session's events without those that repeat a forgotten session's. It may be nil.
+	Unforgotten func(domain.Header, []domain.Event) []domain.Event
 	// Blank returns the events of a session that began in dir, with a blank for each that must not be stored. It may be nil.
 	Blank func(dir string, events []domain.Event) []domain.Event
 	// Progress is called, one call at a time, after each log. It may be nil.

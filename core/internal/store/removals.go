@@ -22,6 +22,7 @@ type Removals struct {
 	// A store may have no other record of a revocation.
 	logged map[string]time.Time
 	tokens map[string]Token
+	erased erasures
 }
 
 // WithTenant returns the default tenant's removals with the revocations in another's audit log, since it holds all tokens.
@@ -46,7 +47,9 @@ func (s *Store) Removals() (r Removals, _ error) {
 	r.logged, errs[5] = s.loggedRevocations()
 	r.rejected, errs[6] = salvage(s.Rejected)
 	r.team, errs[7] = s.teamChoices()
-	return r, errors.Join(errs[:]...)
+	erased, err := s.erasures()
+	r.erased = erased
+	return r, errors.Join(append(errs[:], err)...)
 }
 
 func (s *Store) loggedRevocations() (map[string]time.Time, error) {
@@ -108,7 +111,7 @@ func (s *Store) AddRemovals(r Removals) error {
 			return err
 		}
 	}
-	return s.revokeAgain(r)
+	return errors.Join(s.addErasures(r.erased), s.revokeAgain(r))
 }
 
 // rejectAgain stores the rejections that this store lacks, and has every project mined again if there are any.
