@@ -167,6 +167,22 @@ func TestALineThatOtherSessionsSupportStaysWithoutTheForgottenEvidence(t *testin
 	requireSound(t, hub, true)
 }
 
+func TestARestoreBringsBackNoForgottenLine(t *testing.T) {
+	home := tempDir(t)
+	say(t, home, "private", 1, privateRule)
+	say(t, home, "other", 2, otherRule)
+	hub := openHub(t, home)
+	learnAll(t, hub)
+	backup := backUp(t, hub)
+	forgetSession(t, hub, "private")
+	hub = restoreOver(t, hub, home, backup)
+	say(t, home, "resumed", 1, privateRule)
+	learnAll(t, hub)
+	requireHeld(t, home, privateWord, false)
+	lessonWith(t, hub, otherWord)
+	requireSound(t, hub, true)
+}
+
 func TestIgnoreScrubsTheHistoryToo(t *testing.T) {
 	home := tempDir(t)
 	say(t, home, "private", 1, privateRule)
