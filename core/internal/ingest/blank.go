@@ -28,6 +28,9 @@ func (b *batch) blank(h domain.Header, fresh []domain.Event) ([]domain.Event, er
 		}
 	}
 	if late := domain.NewBlanks(stored, all); len(late) > 0 {
+		if err := b.Store.WantScrub(h.Ref, late...); err != nil {
+			return nil, err
+		}
 		return fresh, b.Store.Overwrite(h.Ref, late)
 	}
 	return fresh, nil

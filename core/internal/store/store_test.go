@@ -112,6 +112,9 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	must(t, os.CopyFS(dir, os.DirFS("../../../testdata/formats/1/store")))
 	s := open(t, dir)
 	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true}
+	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix} {
+		addedSince[prefix] = true
+	}
 	for _, table := range append(s.truths(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {
 		found := false
 		must(t, s.db.scan(table.keyPrefix(), func(key string, value []byte) error {

@@ -31,7 +31,7 @@ func (a *app) ignoreCommand() *cobra.Command {
 			return a.ignore(ctx, c, absolute(args[0]), yes)
 		})
 	cmd.Long = `Never store what agents do in or below a folder, or in another checkout of its
-project. What is already stored is deleted, and the project's skills are retired.
+project. What is already stored is deleted, with all that skills learnt from it.
 With no DIR, list the ignored folders.`
 	cmd.Flags().BoolVar(&undo, "undo", false, "stop ignoring the folder")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "delete what is stored without asking")
