@@ -13,7 +13,13 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrInvalid matches the error of a request that cannot be carried out as it is.
 	ErrInvalid = errors.New("invalid request")
+	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
+	ErrNoStore = errors.New("the store does not open")
 )
+
+type storeFault struct{ error }
+
+func (f storeFault) Unwrap() []error { return []error{ErrNoStore, f.error} }
 
 // refusal is an error that is the caller's to mend.
 type refusal struct {

@@ -221,7 +221,7 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 		return err
 	}
 	if h.store, err = store.Open(filepath.Join(h.dir, "store")); err != nil {
-		return err
+		return storeFault{err}
 	}
 	h.config, h.views = cfg, newViews(h.store)
 	h.model = model.New(model.Options{
@@ -242,6 +242,10 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 		h.keyring, h.loader = &keyring{store: h.store}, &adapterLoader{host: h.host, home: dropin.Home(h.dir)}
 		h.adapters = func() ([]loaded, error) { return h.loader.current(context.WithoutCancel(ctx)) }
 	}
+	return h.openInstaller(cfg)
+}
+
+func (h *Hub) openInstaller(cfg config.Config) (err error) {
 	h.installer, err = install.Open(install.Options{
 		Dir: h.dir, Env: h.env, Copy: cfg.Install.Mode == config.Copy, Tracked: library.Tracked,
 		Vet: vetEmitted,

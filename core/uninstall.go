@@ -1,7 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -18,30 +21,64 @@ import (
 func (h *Hub) Uninstall(_ context.Context, req client.InstallRequest) (client.Installation, error) {
 	h.writing.Lock()
 	defer h.writing.Unlock()
-	var plan install.Plan
-	if !h.isTenant() { // a tenant installs nothing
-		p, err := h.begin(true)
-		if err != nil {
-			return client.Installation{}, err
-		}
-		leaving := install.Leaving{Dirs: []string{req.Dir}, Skills: p.shelf.names(), Own: p.ownSkills()}
-		if leaving.Agents, err = trustedManifests(h.dir); err != nil {
-			return client.Installation{}, err
-		}
-		if len(h.installer.Checkouts()) == 0 { // the ledger may be lost
-			checkouts, _ := p.knownCheckouts("") // a damaged record only narrows the search
-			for _, roots := range checkouts {
-				leaving.Dirs = append(leaving.Dirs, slices.DeleteFunc(roots, func(root string) bool { return domain.Within(h.env.Home, root) })...)
-			}
-		}
-		plan = h.installer.PlanUninstall(leaving)
+	if h.isTenant() { // a tenant installs nothing
+		return h.takeBack(install.Plan{}, req.DryRun)
 	}
-	if !req.DryRun {
+	p, err := h.begin(true)
+	if err != nil {
+		return client.Installation{}, err
+	}
+	dirs := []string{req.Dir}
+	if len(h.installer.Checkouts()) == 0 { // the ledger may be lost
+		checkouts, _ := p.knownCheckouts("") // a damaged record only narrows the search
+		for _, roots := range checkouts {
+			dirs = append(dirs, slices.DeleteFunc(roots, func(root string) bool { return domain.Within(h.env.Home, root) })...)
+		}
+	}
+	return p.uninstall(dirs, req.DryRun)
+}
+
+// Uninstall is [Hub.Uninstall] for a home that [Open] refuses with [ErrNoStore].
+func Uninstall(ctx context.Context, opts Options, req client.InstallRequest) (_ client.Installation, err error) {
+	opts = opts.withDefaults()
+	h, restored, err := lockHome(ctx, opts)
+	if err != nil {
+		return client.Installation{}, err
+	}
+	defer func() { err = errors.Join(err, h.lock.Close()) }()
+	cfg, err := h.loadConfig(opts, restored)
+	if err != nil {
+		return client.Installation{}, err
+	}
+	if h.library, err = library.Open(cmp.Or(cfg.SkillDir, filepath.Join(h.dir, "skill"))); err != nil {
+		return client.Installation{}, err
+	}
+	if err := h.openInstaller(cfg); err != nil {
+		return client.Installation{}, err
+	}
+	p := &pass{Hub: h}
+	if p.shelf, err = readShelf(h.library, true); err != nil {
+		return client.Installation{}, err
+	}
+	return p.uninstall([]string{req.Dir}, req.DryRun)
+}
+
+// uninstall needs no store. It looks for checkouts in dirs too.
+func (p *pass) uninstall(dirs []string, dryRun bool) (client.Installation, error) {
+	agents, err := trustedManifests(p.dir)
+	if err != nil {
+		return client.Installation{}, err
+	}
+	return p.takeBack(p.installer.PlanUninstall(install.Leaving{Dirs: dirs, Agents: agents, Skills: p.shelf.names(), Own: p.ownSkills()}), dryRun)
+}
+
+func (h *Hub) takeBack(plan install.Plan, dryRun bool) (client.Installation, error) {
+	if !dryRun {
 		if err := h.installer.Pause(); err != nil {
 			return client.Installation{}, err
 		}
 	}
-	installation, err := h.carryOut(plan, !req.DryRun)
+	installation, err := h.carryOut(plan, !dryRun)
 	installation.Paused = h.installer.Paused()
 	return installation, err
 }

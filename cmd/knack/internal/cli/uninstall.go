@@ -15,13 +15,29 @@ import (
 func (a *app) uninstallCommand() *cobra.Command {
 	var yes bool
 	cmd := a.command("uninstall", "Take back all that knack wrote outside its own folder", cobra.NoArgs,
-		func(ctx context.Context, c *client.Client, _ []string) error { return a.uninstall(ctx, c, yes) })
+		func(ctx context.Context, c *client.Client, _ []string) error {
+			return a.uninstall(ctx, c.Uninstall, yes)
+		})
+	withStore := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		err := withStore(cmd, args)
+		if !errors.Is(err, core.ErrNoStore) || a.tenant != "" {
+			return err
+		}
+		a.warn("going on without the store: " + err.Error())
+		return a.uninstall(cmd.Context(), func(ctx context.Context, req client.InstallRequest) (client.Installation, error) {
+			return core.Uninstall(ctx, core.Options{Getenv: a.getenv, UseLastGoodConfig: true}, req)
+		}, yes)
+	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }
 
-func (a *app) uninstall(ctx context.Context, c *client.Client, yes bool) error {
-	plan, err := a.takeBack(ctx, c, true)
+// skillRemover takes the skills out of the agents' folders.
+type skillRemover func(context.Context, client.InstallRequest) (client.Installation, error)
+
+func (a *app) uninstall(ctx context.Context, remove skillRemover, yes bool) error {
+	plan, err := a.takeBack(ctx, remove, true)
 	if err != nil {
 		return err
 	}
@@ -35,11 +51,11 @@ func (a *app) uninstall(ctx context.Context, c *client.Client, yes bool) error {
 			return ctx.Err()
 		}
 	}
-	done, err := a.takeBack(ctx, c, false)
+	done, err := a.takeBack(ctx, remove, false)
 	if err != nil {
 		return err
 	}
-	status, err := c.Status(ctx)
+	home, err := core.Options{Getenv: a.getenv}.Dir()
 	if err != nil {
 		return err
 	}
@@ -52,7 +68,7 @@ func (a *app) uninstall(ctx context.Context, c *client.Client, yes bool) error {
 				a.say("Your own skill %s stays, as a plain copy in %s.", w.Skill, a.short(w.Path))
 			}
 		}
-		a.say("Took back %s. The skills and the trajectories stay in %s until you delete it.", count(len(done.Writes)-kept, "change"), a.short(status.Home))
+		a.say("Took back %s. The skills and the trajectories stay in %s until you delete it.", count(len(done.Writes)-kept, "change"), a.short(home))
 		a.say("%s", pausedNote)
 	})
 	if len(done.Unfinished) > 0 {
@@ -63,8 +79,8 @@ func (a *app) uninstall(ctx context.Context, c *client.Client, yes bool) error {
 }
 
 // takeBack removes the skills, and what `knack setup` registered.
-func (a *app) takeBack(ctx context.Context, c *client.Client, dryRun bool) (client.Installation, error) {
-	all, err := c.Uninstall(ctx, client.InstallRequest{Dir: absolute("."), DryRun: dryRun})
+func (a *app) takeBack(ctx context.Context, remove skillRemover, dryRun bool) (client.Installation, error) {
+	all, err := remove(ctx, client.InstallRequest{Dir: absolute("."), DryRun: dryRun})
 	if err != nil {
 		return all, err
 	}
