@@ -17,7 +17,7 @@ func (h *Hub) Record(_ context.Context, e client.AuditEntry) error { return h.au
 
 func (h *Hub) audit(e client.AuditEntry) error {
 	const longest = 1000
-	e.Time, e.Target = time.Now().UTC().Truncate(time.Second), h.redactor.Text(e.Target)
+	e.Time, e.Target = time.Now().UTC().Truncate(time.Second), h.masks().Storing().Text(e.Target)
 	if len(e.Target) > longest {
 		e.Target = strings.ToValidUTF8(e.Target[:longest], "") + "…"
 	}

@@ -109,6 +109,9 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 	case v.isPersonal() && !named:
 		return exported{}, errors.New("left out, since it is about this machine; name it to export it")
 	}
+	if e.masks().HeldIn(v.Files) {
+		return exported{}, invalid("skill %s may not leave this machine: %v", name, errHeldMask)
+	}
 	if err := checkPrivacy(v.Revision); err != nil {
 		return exported{}, invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
 	}
@@ -147,7 +150,9 @@ func (e *exporter) history(name, head string, cleared clearedLines) (commits []b
 	for _, entry := range slices.Backward(entries) {
 		subject, _, _ := strings.Cut(entry.Message, "\n")
 		rev, err := e.library.Read(name, entry.Commit)
-		if err == nil {
+		if err == nil && e.masks().HeldIn(rev.Files) {
+			err = errHeldMask
+		} else if err == nil {
 			err = cmp.Or(checkPrivacy(rev), cleared.check(rev))
 		}
 		if err != nil {

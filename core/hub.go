@@ -44,6 +44,8 @@ type Options struct {
 	BeforeModelCall func()
 	// UseLastGoodConfig makes a mistake in config.yaml a warning, and opens the hub with the settings that last loaded.
 	UseLastGoodConfig bool
+	// DryRun is for a caller that must change nothing. Stored text is then not redacted again on opening, but by the next pass.
+	DryRun bool
 }
 
 // Hub is an open knack home. It is safe for concurrent use.
@@ -54,6 +56,8 @@ type Hub struct {
 	reopen func()
 	// beforeModelCall is that of [Options].
 	beforeModelCall func()
+	// leaveStored is the DryRun of [Options].
+	leaveStored bool
 
 	// root and tenant are unset in the default tenant's hub, which holds the others and lends them its keyring.
 	root    *Hub
@@ -105,6 +109,9 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 	}
 	if err == nil && restored {
 		err = h.followRestore(ctx, opts.Warn)
+	}
+	if h.leaveStored = opts.DryRun; err == nil && !h.leaveStored {
+		err = h.cleanOnOpen(ctx, opts.Warn)
 	}
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
@@ -222,6 +229,9 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 	}
 	if h.store, err = store.Open(filepath.Join(h.dir, "store")); err != nil {
 		return storeFault{err}
+	}
+	if err := h.masks().DropRemoved(); err != nil {
+		return err
 	}
 	h.config, h.views = cfg, newViews(h.store)
 	h.model = model.New(model.Options{

@@ -51,7 +51,7 @@ func (p *pass) sweepIgnored() (deleted, trimmed int, _ error) {
 		if t.Member != "" || list.hasRemote(t.Project) || list.covers(t.Header) {
 			continue
 		}
-		switch gone, changed, err := p.sweep(maskedList{due, p.redactor.Text}, t); {
+		switch gone, changed, err := p.sweep(maskedList{due, p.masks().Storing().Text}, t); {
 		case errors.Is(err, store.ErrDamagedEvents):
 			whole = false // distil reports the damage, and the next pass tries again
 		case err != nil:

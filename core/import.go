@@ -214,4 +214,4 @@ func (p *pass) importRecords(s intake.Skill) (notes []string, err error) {
 }
 
 // cleanText makes a remark from elsewhere fit to be stored and shown.
-func (h *Hub) cleanText(text string) string { return h.redactor.Text(skillmd.Visible(text)) }
+func (h *Hub) cleanText(text string) string { return h.masks().Storing().Text(skillmd.Visible(text)) }

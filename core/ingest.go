@@ -116,5 +116,5 @@ func (p *pass) skip(skips []ingest.Skip) {
 
 func (h *Hub) newIngester() (*ingest.Ingester, []client.Problem, error) {
 	working, broken, err := h.workingAdapters()
-	return ingest.New(working, h.redactor), broken, err
+	return ingest.New(working, h.masks().Storing()), broken, err
 }

@@ -88,6 +88,13 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 		p.advisor = nil
 	}
 
+	if req.ApplyMasks && !p.dryRun {
+		h.team.intake.Lock() // an upload that is being redacted without them must be in the inbox first
+		err := h.masks().Confirm()
+		if h.team.intake.Unlock(); err != nil {
+			return client.LearnResult{}, err
+		}
+	}
 	if err := p.ingest(ctx, req); err != nil {
 		return client.LearnResult{}, err
 	}
@@ -96,6 +103,9 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 	}
 	if err := p.digest(ctx); err != nil {
 		return client.LearnResult{}, err
+	}
+	for _, held := range h.heldMasks() {
+		p.skipped = append(p.skipped, client.Problem{Reason: held.String()})
 	}
 	p.putOff("", p.retireUnused(ctx))
 	work, err := p.consult(ctx, req)
@@ -111,6 +121,7 @@ func (h *Hub) learn(ctx context.Context, req client.LearnRequest, progress func(
 	if err != nil {
 		return client.LearnResult{}, err
 	}
+	p.putOff("", p.finishCleaning())
 	if !req.NoModel {
 		p.fetchVectors(ctx)
 	}
@@ -122,6 +133,7 @@ func (p *pass) digest(ctx context.Context) error {
 	if _, _, err := p.sweepIgnored(); err != nil {
 		return err
 	}
+	p.putOff("", errors.Join(p.cleanStored(ctx), p.cleanWithdrawn()))
 	if err := p.identify(ctx); err != nil {
 		return err
 	}
@@ -225,6 +237,9 @@ func (p *pass) followUp(ctx context.Context) (client.Outcome, error) {
 		dir, apply = *p.installsIn, !p.dryRun
 	}
 	installation, err := p.installUnlessPaused(ctx, dir, apply)
+	if err == nil {
+		err = p.finishCleaning()
+	}
 	return client.Outcome{Skills: orEmpty(p.changes), Withdrawn: p.withdrawn, Skipped: orEmpty(p.skipped), Install: installation}, err
 }
 

@@ -188,6 +188,11 @@ func (h *Hub) stageConfig(path string, result *client.Restoration) error {
 			Reason: "the skills are here, and config.yaml no longer sets skill_dir to " + was + "; to use that folder, move them there and set it again",
 		})
 	}
+	if added, err := config.CarryMasks(filepath.Join(h.dir, "config.yaml"), path); err != nil {
+		return err
+	} else if added > 0 {
+		result.Notes = append(result.Notes, client.Problem{Reason: "config.yaml keeps the patterns that ingest.mask_patterns gained after the backup, and they apply to what is restored"})
+	}
 	if _, _, err := config.Load(path, h.env.Getenv); err != nil && h.store != nil {
 		return backup.Refusal(fmt.Sprintf("the daemon could not start with its settings: %s\nhint: stop the daemon, restore again and mend config.yaml",
 			strings.ReplaceAll(err.Error(), path, "config.yaml")))

@@ -152,6 +152,9 @@ func (p *pass) prune(d draft) (withdrew bool, _ error) {
 		var kept []domain.Lesson
 		stale := ok && v.Project != d.project.ID
 		for _, l := range v.Lessons {
+			if relearnt, ok := p.relearnt(d, v, l, approved); ok {
+				l, stale = relearnt, true
+			}
 			lost, err := citesLost(p.store, l)
 			if err != nil {
 				return false, err

@@ -15,6 +15,7 @@ func (h *Hub) Status(ctx context.Context) (client.Status, error) {
 	if err != nil {
 		return status, err
 	}
+	status.HeldMasks = h.heldMasks()
 	byAgent, projects := map[string]int{}, map[string]bool{}
 	for _, t := range trajectories {
 		byAgent[t.Agent]++

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/app/cleaning"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/team"
 	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -160,7 +162,14 @@ func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, projec
 	if err != nil {
 		return err
 	}
-	pieces, err := team.Unsent(wireEvents(domain.Run{Trajectory: t, Events: places.blank(t, events)}), sent)
+	if s.masks().HeldInEvents(events) {
+		return nil // sent masked, it would cost the hub its copy before the person has said yes
+	}
+	wire := wireEvents(domain.Run{Trajectory: t, Events: places.blank(t, events)})
+	pieces, err := team.Unsent(wire, sent)
+	if err == nil && len(pieces) > 1 && pieces[0].Replaces {
+		pieces, err = maskedFirst(wire[:min(len(wire), sent.Events)], pieces, sent)
+	}
 	if err != nil || len(pieces) == 0 {
 		sent.Version, sent.Project, sent.Scope = version, project, places.scope
 		return errors.Join(err, s.store.Sent().Put(t.Key(), sent))
@@ -183,6 +192,17 @@ func (s *sender) sendTrajectory(ctx context.Context, t domain.Trajectory, projec
 	}
 	s.result.Sent = append(s.result.Sent, total)
 	return nil
+}
+
+// maskedFirst puts the events that have masks before the pieces that replace a session. The hub
+// finds what was masked by comparing each with its own copy, which the first of those pieces drops.
+func maskedFirst(events []adapter.Event, pieces []team.Piece, sent store.Sent) ([]team.Piece, error) {
+	masked := slices.DeleteFunc(slices.Clone(events), func(e adapter.Event) bool { return !cleaning.HasMask(domain.FromWire(e)) })
+	first, err := team.Unsent(masked, store.Sent{})
+	for i := range first {
+		first[i].After = store.Sent{Events: sent.Events}
+	}
+	return append(first, pieces...), err
 }
 
 func (s *sender) flush(ctx context.Context) error {
@@ -218,6 +238,10 @@ func (s *sender) sendEdits(ctx context.Context) error {
 		// Plain git can commit anything, and the hub's refusal would come too late.
 		if findings := verify.Skill(ref.Name, domain.Revision{Files: v.Files}); findings.Refused() {
 			s.result.Skipped = append(s.result.Skipped, client.Problem{Path: ref.Name, Reason: fmt.Sprintf("your edit was not sent, since it does not pass verify: %s", findings)})
+			continue
+		}
+		if s.masks().HeldIn(v.Files) {
+			s.result.Skipped = append(s.result.Skipped, client.Problem{Path: ref.Name, Reason: "your edit was not sent, since " + errHeldMask.Error()})
 			continue
 		}
 		// An edit that was undone is sent too, and the hub drops the proposal.

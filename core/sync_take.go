@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/app/cleaning"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/store"
@@ -92,6 +93,8 @@ func (p *pass) accept(offered client.OfferedSkill) error {
 		Project: offered.Project, Topic: offered.Topic, Lessons: foreignLessons(offered.Lessons),
 		Upstream: &domain.Upstream{Side: side, Commit: offered.Commit, Files: offered.Files},
 	}}
+	rev = rev.MapText(cleaning.SkillText(name, p.masks().Own())) // other members' sessions may hold what is masked here
+	offered.Files = rev.Files
 	if findings := verify.Skill(name, rev); findings.Refused() {
 		return fmt.Errorf("it does not pass verify here: %s", findings)
 	}

@@ -43,6 +43,7 @@ func (p *pass) restock() (*stock, error) {
 	if err != nil {
 		return nil, err
 	}
+	masks := p.masks()
 	s := &stock{byProject: map[string][]stocked{}, notLive: map[string]bool{}}
 	for _, name := range p.shelf.names() {
 		versions, life := p.shelf.skills[name], p.lives[name]
@@ -51,6 +52,9 @@ func (p *pass) restock() (*stock, error) {
 			item.trial = new(*life.Trial)
 		}
 		s.notLive[name] = item.main.commit == ""
+		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) {
+			continue // members keep the version that they have
+		}
 		// The person's own skill has no project, and so is never asked for.
 		id := versions.current().Project
 		for _, remote := range slices.Compact(slices.Sorted(slices.Values(append([]string{id}, projects[id].Remotes...)))) {

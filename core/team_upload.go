@@ -8,9 +8,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/knack/knack/core/internal/app/cleaning"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/ingest"
+	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -61,7 +63,7 @@ func (h *Hub) receive(member string, part client.UploadPart, ignored ignoreList)
 	if err := checkProjectID(part.Project); err != nil {
 		return err
 	}
-	parcel, err := ingest.Uploaded(member, part, h.redactor)
+	parcel, err := ingest.Uploaded(member, part, h.masks().Storing())
 	if err != nil {
 		return invalid("%v", err)
 	}
@@ -101,12 +103,13 @@ func (p *pass) takeUploads() error {
 	if err != nil {
 		return err
 	}
-	created, err := p.store.TakeInbox(func(h domain.Header) (bool, error) {
-		err := ignored.admit(h)
-		if errors.Is(err, ErrInvalid) {
+	created, err := p.store.TakeInbox(func(upload store.Parcel) (bool, error) {
+		if err := ignored.admit(upload.Header); errors.Is(err, ErrInvalid) {
 			return false, nil
+		} else if err != nil {
+			return false, err
 		}
-		return true, err
+		return true, cleaning.NoteMasked(p.store, upload)
 	})
 	if p.created += created; err != nil {
 		return fmt.Errorf("read members' uploads: %w", err)

@@ -107,7 +107,11 @@ func (h *Hub) openTenant(ctx context.Context, name string) (*Hub, error) {
 	}
 	cfg := h.config
 	cfg.SkillDir = ""
-	if err := t.openParts(ctx, cfg); err != nil {
+	err := t.openParts(ctx, cfg)
+	if err == nil && !h.leaveStored {
+		err = t.cleanOnOpen(ctx, func(string) {}) // its next pass reports what is left
+	}
+	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}
 	return t, nil

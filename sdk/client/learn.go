@@ -23,6 +23,8 @@ type LearnRequest struct {
 	Resume bool `json:"resume,omitempty"`
 	// Spend lets the model work through a large backlog, within its daily cap.
 	Spend bool `json:"spend,omitempty"`
+	// ApplyMasks is the person's yes to each [HeldMask]. What they match is erased for good.
+	ApplyMasks bool `json:"apply_masks,omitempty"`
 	// NoModel has the built-in stages do all the work, what is pending for the model too.
 	NoModel bool `json:"no_model,omitempty"`
 	// EstimateWith names an agent's program, such as "claude". A dry run then

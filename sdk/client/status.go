@@ -17,6 +17,8 @@ type Status struct {
 	Skills map[State]int `json:"skills"`
 	// Waiting names the skills with a version that waits for approval.
 	Waiting []string `json:"waiting"`
+	// HeldMasks are the new patterns that wait for a yes.
+	HeldMasks []HeldMask `json:"held_masks,omitempty"`
 	// Installed counts the links, files and entries in agents' folders.
 	Installed int           `json:"installed"`
 	Agents    []AgentStatus `json:"agents"`

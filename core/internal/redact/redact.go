@@ -20,6 +20,7 @@ const Mask = "[REDACTED]"
 // value has only the former. It is safe for concurrent use.
 type Redactor struct {
 	patterns []*regexp.Regexp
+	noRules  bool
 }
 
 // New returns a Redactor that also masks each whole match of the RE2 patterns.
@@ -88,7 +89,7 @@ func (r *Redactor) find(s string) []span {
 		}
 	}
 	hasManifest := false
-	for at, candidates := rules.next(s, 0); candidates != nil; at, candidates = rules.next(s, at+1) {
+	for at, candidates := rules.next(s, 0); candidates != nil && !r.noRules; at, candidates = rules.next(s, at+1) {
 		for _, c := range candidates {
 			if !c.isAt(s, at) {
 				continue

@@ -30,6 +30,27 @@ func (p storedParcel) prepare(record *stored) (changes []change, _ error) {
 	return changes, nil
 }
 
+// open leaves out damaged events, which are reported when their session is read.
+func (p storedParcel) open() Parcel {
+	var events []domain.Event
+	if len(p.Chunk) > 0 {
+		events, _ = decodeChunks(p.Chunk)
+	}
+	return Parcel{p.Header, events, p.Replaces}
+}
+
+// ChangeInbox calls change with each parcel that waits, and stores those for which it returns true.
+func (s *Store) ChangeInbox(change func(*Parcel) bool) error {
+	return s.inbox().Change(func(stored *storedParcel) bool {
+		p := stored.open()
+		changed := change(&p)
+		if changed {
+			*stored = storedParcel{p.Header, encodeChunk(p.Events), p.Replaces}
+		}
+		return changed
+	})
+}
+
 func (s *Store) inbox() Table[storedParcel] { return Table[storedParcel]{s.db, "inbox/"} }
 
 // Receive puts a parcel behind those that wait of its trajectory.
@@ -51,7 +72,7 @@ func (s *Store) Receive(p Parcel) error {
 
 // TakeInbox appends the parcels that admit allows to their trajectories, and drops the others.
 // A parcel that is appended twice, after a kill, only repeats its IDs.
-func (s *Store) TakeInbox(admit func(domain.Header) (bool, error)) (created int, _ error) {
+func (s *Store) TakeInbox(admit func(Parcel) (bool, error)) (created int, _ error) {
 	keys, err := s.inbox().Keys()
 	if err != nil {
 		return 0, err
@@ -61,7 +82,7 @@ func (s *Store) TakeInbox(admit func(domain.Header) (bool, error)) (created int,
 		if err != nil {
 			return created, err
 		}
-		ok, err := admit(parcel.Header)
+		ok, err := admit(parcel.open())
 		if ok && err == nil {
 			var isNew bool
 			if isNew, err = s.appendChunk(parcel.Header, parcel.Chunk, parcel.prepare); isNew {

@@ -79,6 +79,8 @@ type app struct {
 	running bool
 	// despiteConfig is set for a command that a mistake in config.yaml must not block.
 	despiteConfig bool
+	// dryRun is set for a command that was given --dry-run.
+	dryRun bool
 }
 
 func (a *app) root() *cobra.Command {
@@ -151,6 +153,7 @@ type action func(ctx context.Context, c *client.Client, args []string) error
 // command returns a command that acts on the person's hub.
 func (a *app) command(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+		a.dryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without the flag
 		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}

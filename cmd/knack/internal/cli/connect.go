@@ -20,7 +20,7 @@ import (
 // one opened here, or for reads alone that of a command which waits for a model.
 func (a *app) connected(ctx context.Context, getenv func(string) string, use func(*client.Client) error) error {
 	a.running = true
-	opts := core.Options{Getenv: getenv, Warn: a.warn, UseLastGoodConfig: a.despiteConfig}
+	opts := core.Options{Getenv: getenv, Warn: a.warn, UseLastGoodConfig: a.despiteConfig, DryRun: a.dryRun}
 	hub, err := a.reach(ctx, opts, socket.Daemon, socket.Reads)
 	if holder, ok := errors.AsType[served](err); ok {
 		hub, err = readingFrom(holder, func() (link, error) { return a.reach(ctx, opts, socket.Daemon) }), nil

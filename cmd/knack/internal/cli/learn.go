@@ -10,13 +10,19 @@ import (
 )
 
 func (a *app) learnCommand() *cobra.Command {
-	var dryRun, yes, noModel, noInstall bool
+	var dryRun, yes, noModel, noInstall, applyMasks bool
 	cmd := a.command("learn [PATH...]", "Read agents' logs, distil skills and install them", cobra.ArbitraryArgs,
 		func(ctx context.Context, c *client.Client, paths []string) error {
 			req := client.LearnRequest{Dir: absolute("."), DryRun: dryRun, PreviewFirst: !yes && a.canAsk(), Spend: yes, NoModel: noModel}
-			req.NoInstall, req.Resume = noInstall, yes
+			req.NoInstall, req.Resume, req.ApplyMasks = noInstall, yes, applyMasks
 			for _, path := range paths {
 				req.Paths = append(req.Paths, absolute(path))
+			}
+			if !applyMasks && !dryRun && !yes && a.canAsk() {
+				var err error
+				if req.ApplyMasks, err = a.askAboutMasks(ctx, c); err != nil {
+					return err
+				}
 			}
 			return a.learn(ctx, c, req)
 		})
@@ -34,7 +40,20 @@ an agent on your PATH write the skills. --yes does not accept that offer.`
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "install, and let a model work through a large backlog, without asking")
 	cmd.Flags().BoolVar(&noModel, "no-model", false, "use only the built-in stages, also for work that is pending for a model")
 	cmd.Flags().BoolVar(&noInstall, "no-install", false, "learn, and leave agents' folders as they are")
+	cmd.Flags().BoolVar(&applyMasks, "apply-masks", false, "let a new mask that matches much of the stored text erase it, for good")
 	return cmd
+}
+
+// askAboutMasks shows the counts of each mask that waits, and reports whether the person wants them applied.
+func (a *app) askAboutMasks(ctx context.Context, c *client.Client) (bool, error) {
+	status, err := c.Status(ctx)
+	if err != nil || len(status.HeldMasks) == 0 {
+		return false, err
+	}
+	for _, held := range status.HeldMasks {
+		a.warn(held.String())
+	}
+	return a.confirm(ctx, "Erase them now? This cannot be undone."), nil
 }
 
 func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnRequest) error {

@@ -48,6 +48,9 @@ func (s *streams) sayStatus(status client.Status) {
 	if status.Membership != nil {
 		s.sayMembership(*status.Membership)
 	}
+	for _, held := range status.HeldMasks {
+		s.say("\nThe %s.", held)
+	}
 	if status.Edits > 0 {
 		s.say("\nMembers propose %s: see `knack team edits`.", count(status.Edits, "edit"))
 	}
