@@ -16,9 +16,12 @@ import (
 
 // Forget erases trajectories from the store, the index and the team's hub, takes what rested only
 // on them out of the skills and their histories, and keeps them from being read again.
-func (h *Hub) Forget(ctx context.Context, req client.ForgetRequest) (result client.Forgotten, _ error) {
+func (h *Hub) Forget(ctx context.Context, req client.ForgetRequest) (result client.Forgotten, failure error) {
 	if named := slices.DeleteFunc([]string{req.Trajectory, req.Project, req.Person}, func(s string) bool { return s == "" }); len(named) != 1 {
 		return result, invalid("name one trajectory, project or person to forget")
+	}
+	if !req.DryRun {
+		defer func() { failure = errors.Join(failure, h.forgetCopies(ctx)) }()
 	}
 	h.syncing.Lock()
 	defer h.syncing.Unlock()

@@ -59,6 +59,7 @@ func (h *Hub) retractNow(ctx context.Context) (retracted int, _ error) {
 
 // Retract forgets those of the given trajectories that the caller uploaded, and returns them.
 func (h *Hub) Retract(ctx context.Context, caller client.Token, req client.Retraction) (erased client.Retraction, err error) {
+	defer func() { err = errors.Join(err, h.forgetCopies(ctx)) }()
 	_, err = h.decide(ctx, false, func(p *pass) error {
 		if err := p.takeUploads(); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 )
 
 // tenantName has no capitals, since it names a folder, and some file systems would take two such names for one.
-var tenantName = lazy.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var tenantName = lazy.MustCompile(`^(?:[a-z0-9][a-z0-9_-]{0,63}|` + regexp.QuoteMeta(client.TeamTenant) + `)$`)
 
 // tenants are the hubs that a root has opened below its folder.
 type tenants struct {
@@ -26,6 +27,8 @@ type tenants struct {
 	open map[string]*Hub
 	// opened, unless it is nil, is told of each that is added.
 	opened func(*Hub)
+
+	ownWork ownWork
 }
 
 // isTenant reports whether h is the hub of a tenant other than the default one. Such a hub
@@ -55,6 +58,11 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	missing := notFound("there is no tenant %q\nhint: `knack token list` shows the tenants, and `knack token create NAME --tenant T` makes one", name)
 	if h.isTenant() || !tenantName.MatchString(name) {
 		return nil, missing
+	}
+	if name == client.TeamTenant {
+		if err := h.setTeamApart(); err != nil {
+			return nil, err
+		}
 	}
 	h.tenants.mu.Lock()
 	defer h.tenants.mu.Unlock()
@@ -90,8 +98,10 @@ func (h *Hub) makeTenant(ctx context.Context, name string) error {
 	if !tenantName.MatchString(name) {
 		return invalid("%q cannot name a tenant\nhint: start with a small letter or a digit, and use up to 64 of those and _ -", name)
 	}
-	if err := os.MkdirAll(h.tenantDir(name), 0o700); err != nil {
-		return err
+	if name != client.TeamTenant { // that one is made when it is due
+		if err := os.MkdirAll(h.tenantDir(name), 0o700); err != nil {
+			return err
+		}
 	}
 	_, err := h.Tenant(ctx, name)
 	return err

@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -33,9 +31,9 @@ type keyring struct {
 	byDigest atomic.Pointer[map[string]client.Token]
 }
 
-// tokenKey lets each tenant have its own names.
+// tokenKey lets each tenant have its own names. The default tenant shares them with its team's.
 func tokenKey(tenant, name string) string {
-	if tenant == client.DefaultTenant {
+	if tenant == client.DefaultTenant || tenant == client.TeamTenant {
 		return name
 	}
 	return tenant + "/" + name
@@ -86,39 +84,71 @@ func (h *Hub) CreateToken(ctx context.Context, req client.TokenRequest) (none cl
 	secret := secretPrefix + rand.Text()
 	digest := sha256.Sum256([]byte(secret)) // it is random, so a slow hash would add nothing
 	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second)}
+	described, err := h.placed(describeToken(req.Name, token))
+	if err != nil {
+		return none, err
+	}
 	k.byDigest.Store(nil)
 	if err := k.store.Tokens().Put(key, token); err != nil {
 		return none, err
 	}
-	return client.NewToken{Token: describeToken(req.Name, token), Secret: secret}, k.store.Sync()
+	return client.NewToken{Token: described, Secret: secret}, k.store.Sync()
 }
 
 // Tokens lists a tenant's tokens by name. The default tenant's hub lists those of the other tenants too.
 func (h *Hub) Tokens(context.Context) ([]client.Token, error) {
 	all, err := h.keyring.tokens()
-	list := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(t client.Token) bool { return h.isTenant() && t.Tenant != h.tenant })
+	if err != nil {
+		return nil, err
+	}
+	list := []client.Token{}
+	for _, token := range all {
+		if token, err = h.placed(token); err != nil {
+			return nil, err
+		} else if !h.isTenant() || token.Tenant == h.tenant {
+			list = append(list, token)
+		}
+	}
 	slices.SortFunc(list, func(a, b client.Token) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Tenant, b.Tenant))
 	})
-	return orEmpty(list), err
+	return list, nil
 }
 
-// RevokeToken deletes a token of the hub's own tenant. The next request that bears it is refused.
-func (h *Hub) RevokeToken(_ context.Context, name string) (client.Token, error) {
+// RevokeToken deletes a token of the hub's own tenant, which for the default one includes its team's.
+// The next request that bears it is refused.
+func (h *Hub) RevokeToken(ctx context.Context, name string) (client.Token, error) {
+	token, err := h.revoke(name)
+	if err != nil {
+		return token, err
+	}
+	served, err := h.Tenant(ctx, token.Tenant)
+	if err != nil {
+		return token, err
+	}
+	return token, served.standDown(name)
+}
+
+func (h *Hub) revoke(name string) (client.Token, error) {
 	k, key := h.keyring, tokenKey(h.tenantName(), name)
 	k.issuing.Lock()
 	defer k.issuing.Unlock()
 	token, known, err := k.store.Tokens().Get(key)
 	if err != nil {
 		return client.Token{}, err
-	} else if !known || token.Tenant != h.tenantName() {
+	}
+	described, err := h.placed(describeToken(name, token))
+	if err != nil {
+		return client.Token{}, err
+	}
+	if ours := described.Tenant == h.tenantName() || (!h.isTenant() && described.Tenant == client.TeamTenant); !known || !ours {
 		return client.Token{}, notFound("there is no token %q in the tenant %s\nhint: `knack token list` shows the tokens, and --tenant names another tenant", name, h.tenantName())
 	}
 	k.byDigest.Store(nil)
 	if err := k.store.Revoke(key, token); err != nil {
 		return client.Token{}, err
 	}
-	return describeToken(name, token), errors.Join(k.store.Sync(), h.standDown(name))
+	return described, k.store.Sync()
 }
 
 // Authenticate returns the token that has the given secret. If none that
@@ -130,7 +160,10 @@ func (h *Hub) Authenticate(_ context.Context, secret string) (client.Token, erro
 	}
 	// The time that a look-up takes can tell only of digests, which lead to no secret.
 	digest := sha256.Sum256([]byte(secret))
-	if token, known := all[string(digest[:])]; known && (!h.isTenant() || token.Tenant == h.tenant) {
+	token, known := all[string(digest[:])]
+	if token, err = h.placed(token); err != nil {
+		return client.Token{}, err
+	} else if known && (!h.isTenant() || token.Tenant == h.tenant) {
 		return token, nil
 	}
 	return client.Token{}, notFound("the token is unknown, or has been revoked")

@@ -6,8 +6,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,11 +24,16 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// tab is one of headless Chromium. Anything on its console fails the test.
+// tab is one of headless Chromium. Anything on its console fails the test, except the status of a form that was refused.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
 }
+
+var (
+	refusal  = regexp.MustCompile(`status of 40[01]`)
+	formPage = regexp.MustCompile(`/(edit|admin/tokens)$`)
+)
 
 func openTab(t *testing.T) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium")),
@@ -42,7 +50,9 @@ func openTab(t *testing.T) tab {
 	must(t, chromedp.Listen(ctx, func(event any) {
 		switch e := event.(type) {
 		case *log.EventEntryAdded:
-			t.Errorf("the console has: %s", e.Entry.Text)
+			if !refusal.MatchString(e.Entry.Text) || !formPage.MatchString(e.Entry.URL) {
+				t.Errorf("the console has: %s at %s", e.Entry.Text, e.Entry.URL)
+			}
 		case *runtime.EventExceptionThrown, *runtime.EventConsoleAPICalled:
 			t.Errorf("a script ran: %+v", e)
 		}
@@ -80,6 +90,14 @@ func (b tab) holds(condition string) {
 func (b tab) shows(selector, text string) {
 	b.t.Helper()
 	b.holds(fmt.Sprintf(`!!document.querySelector(%q)?.innerText.includes(%q)`, selector, text))
+}
+
+// area returns the path below which the tab's session sees the pages.
+func (b tab) area() string {
+	b.t.Helper()
+	path, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.pathname"))
+	must(b.t, err)
+	return area.FindString(path)
 }
 
 func TestInBrowser(t *testing.T) {
@@ -152,16 +170,60 @@ func TestInBrowser(t *testing.T) {
 	packed, err := s.hub.Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
 	must(t, err)
 	must(t, os.WriteFile(archive, packed.Archive, 0o600))
-	b.do(chromedp.Navigate(s.url+"/import"), chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{archive}))
+	b.do(chromedp.Navigate(s.url+b.area()+"/import"), chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{archive}))
 	b.press("Preview")
 	b.shows("main", "Nothing has been imported yet")
 	b.press("Import")
 	b.shows("[role=status]", "No skill was changed by skills.zip")
 
+	// A program on another port is told neither the cookie nor the page that the browser came from.
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(r.Cookies()) > 0 || strings.Contains(r.Referer(), s.url) {
+			t.Errorf("another port got %v", r.Header)
+		}
+		fmt.Fprint(w, "<h1>Other</h1>")
+	}))
+	defer other.Close()
+	overview := s.url + b.area() + "/"
+	b.holds(fmt.Sprintf(`!!(document.querySelector(".brand").href = %q)`, other.URL))
+	b.press("knack")
+	b.shows("h1", "Other")
+	b.do(chromedp.Navigate(overview))
+
+	// A refused token form keeps what it held.
+	b.press("Admin")
+	b.do(chromedp.SendKeys(chromedp.CSS("input[name=name]"), "a b"), chromedp.SendKeys(chromedp.CSS("[name=role]"), "r"), chromedp.SendKeys(chromedp.CSS("[name=tenant]"), "acme"))
+	b.press("Make a token")
+	b.shows("[role=alert]", "cannot name a token")
+	b.holds(`["name", "role", "tenant"].map(name => document.querySelector("form.search").elements[name].value).join() == "a b,reader,acme"`)
+
+	// Text that is saved after the sign-in has ended is kept through signing in.
+	signIn := func(name string) {
+		token, err := s.hub.CreateToken(t.Context(), client.TokenRequest{Name: name, Role: client.Admin})
+		must(t, err)
+		b.do(chromedp.SendKeys(chromedp.CSS("[name=token]"), token.Secret))
+		b.press("Sign in")
+	}
+	b.press("Sign out")
+	signIn("ada")
+	b.do(chromedp.Navigate(s.url + b.area() + "/skills/" + s.live + "/edit"))
+	const late = "- Round half up."
+	b.do(chromedp.Focus(chromedp.CSS("textarea")), chromedp.KeyEvent(kb.End, chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.KeyEvent(late))
+	_, err = s.hub.RevokeToken(t.Context(), "ada")
+	must(t, err)
+	b.press("Save")
+	signIn("bob")
+	b.shows("h1", "Not saved yet")
+	b.press("Save")
+	if b.shows("[role=status]", "Saved"); !strings.Contains(installed(s.live), late) {
+		t.Fatal("the text was lost")
+	}
+
 	const phone = 360
 	b.do(chromedp.EmulateViewport(phone, 740))
 	for _, path := range []string{"/", "/skills", "/skills/" + s.live, "/skills/" + s.live + "/history", "/review", "/review/new", "/trajectories", "/trajectories/shop%20%23%3F0", "/adapters", "/admin"} {
-		b.do(chromedp.Navigate(s.url + path))
+		b.do(chromedp.Navigate(s.url + b.area() + path))
+		b.shows(".me", "Sign out")
 		b.holds("document.documentElement.scrollWidth <= " + strconv.Itoa(phone) + " // " + path)
 	}
 	b.press("Sign out")

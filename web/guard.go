@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/knack/knack/web/internal/login"
 )
 
 // guard keeps out web pages: those of another origin, and those whose own name
@@ -17,6 +19,8 @@ func guard(hosts []string) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 		c.Set(fiber.HeaderCacheControl, "no-store")
+		// No other origin learns a page's address, which is half of a session. With no referrer at all, a form's Origin would be null.
+		c.Set(fiber.HeaderReferrerPolicy, "same-origin")
 		host := string(c.Request().Host()) // c.Hostname would believe X-Forwarded-Host
 		name := (&url.URL{Host: host}).Hostname()
 		if _, err := netip.ParseAddr(name); err != nil && !slices.ContainsFunc(hosts, func(h string) bool { return strings.EqualFold(h, name) }) {
@@ -29,4 +33,12 @@ func guard(hosts []string) fiber.Handler {
 		}
 		return c.Next()
 	}
+}
+
+// leaveArea takes a session's area off a request's path, so that neither the routes nor the log see it.
+func leaveArea(c *fiber.Ctx) error {
+	if area, path := login.CutArea(c.Path()); area != "" {
+		c.Path(path)
+	}
+	return c.Next()
 }

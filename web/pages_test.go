@@ -72,22 +72,27 @@ type visitor struct {
 	t    *testing.T
 	url  string
 	http *http.Client
+	// area is that of the page that it last saw. Paths are taken to lie in it.
+	area *string
 }
+
+var area = regexp.MustCompile(`^/s/\w+`)
 
 func newVisitor(t *testing.T, url string) visitor {
 	jar, err := cookiejar.New(nil)
 	must(t, err)
-	return visitor{t, url, &http.Client{Jar: jar}}
+	return visitor{t, url, &http.Client{Jar: jar}, new("")}
 }
 
 func (v visitor) send(method, path string, form url.Values) (status int, page string) {
 	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, v.url+path, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(v.t.Context(), method, v.url+*v.area+path, strings.NewReader(form.Encode()))
 	must(v.t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := v.http.Do(request)
 	must(v.t, err)
 	defer func() { must(v.t, response.Body.Close()) }()
+	*v.area = area.FindString(response.Request.URL.Path)
 	data, err := io.ReadAll(response.Body)
 	must(v.t, err)
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") && !strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none'") {
@@ -142,7 +147,11 @@ func (v visitor) crawl() map[string]string {
 			v.t.Errorf("%s gave %d: %s", at, status, page)
 		}
 		for _, match := range link.FindAllStringSubmatch(page, -1) {
-			next, err := at.Parse(html.UnescapeString(match[1]))
+			target, within := strings.CutPrefix(html.UnescapeString(match[1]), *v.area)
+			if !within && strings.HasPrefix(target, "/") {
+				v.t.Fatalf("%s links out of its session, to %s", at, target)
+			}
+			next, err := at.Parse(target)
 			if must(v.t, err); next.Host != "" {
 				v.t.Fatalf("%s links to %s", at, next)
 			}
@@ -157,6 +166,12 @@ func TestPages(t *testing.T) {
 	s := serveSite(t)
 	admin, adminForms := s.signIn(t, client.Admin)
 	reader, readerForms := s.signIn(t, client.Reader)
+	packed, err := s.hub.Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
+	must(t, err)
+	readers, err := s.hub.Tenant(t.Context(), client.TeamTenant)
+	must(t, err)
+	_, err = readers.Import(t.Context(), client.ImportRequest{Name: "a.zip", Archive: packed.Archive})
+	must(t, err)
 	expect := func(t *testing.T, status int, text string) func(int, string) {
 		return func(got int, page string) {
 			t.Helper()
@@ -174,11 +189,11 @@ func TestPages(t *testing.T) {
 					t.Errorf("%s has the log's markup", path)
 				}
 			}
-			if shown == 0 {
+			if shown == 0 && v == admin {
 				t.Error("no page shows the log")
 			}
 		}
-		expect(t, 200, markup)(reader.get("/trajectories?q=" + url.QueryEscape(markup)))
+		expect(t, 200, markup)(admin.get("/trajectories?q=" + url.QueryEscape(markup)))
 		expect(t, 404, "no skill named")(reader.get("/skills/none"))
 		expect(t, 404, "Not Found")(reader.get("/none"))
 	})
@@ -188,7 +203,7 @@ func TestPages(t *testing.T) {
 			"": {true, true}, "state=live": {true, false}, "state=review": {false, true}, "agent=codex": {}, "agent=claude-code": {true, true},
 			"project=git.example.com/acme/depot": {false, true}, "q=RATES_FILE&state=live": {true, false}, "from=7": {},
 		} {
-			_, page := reader.get("/skills?" + query)
+			_, page := admin.get("/skills?" + query)
 			if got := [2]bool{strings.Contains(page, s.live), strings.Contains(page, s.risky)}; got != want {
 				t.Errorf("%q shows %v", query, got)
 			}
@@ -253,7 +268,7 @@ func TestPages(t *testing.T) {
 		first, second, path := newVisitor(t, s.url), newVisitor(t, s.url), strings.TrimPrefix(s.link, s.url)
 		expect(t, 200, "Overview")(first.get(path))
 		expect(t, 401, "has been used")(second.get(path))
-		_, page := first.get(path)
+		_, page := first.get("/")
 		expect(t, 200, "Sign in")(first.post("/logout", url.Values{"csrf": {formToken.FindStringSubmatch(page)[1]}}))
 		expect(t, 401, "Sign in")(first.get("/skills"))
 	})

@@ -12,10 +12,33 @@ import (
 
 var lineFields = regexp.MustCompile(`name="id" value="(\w+)"><input type="hidden" name="seen" value="(\w+)"><input type="hidden" name="state" value="(\w+)"`)
 
+// shareAll has a member upload the owner's sessions, so that readers have the same lines.
+func (s site) shareAll(t *testing.T) {
+	t.Helper()
+	ctx := t.Context()
+	shared, err := s.hub.Tenant(ctx, client.TeamTenant)
+	must(t, err)
+	_, err = shared.SetTeam(ctx, client.TeamSettings{Approval: new(false)})
+	must(t, err)
+	all, err := s.hub.Trajectories(ctx)
+	must(t, err)
+	for _, session := range all {
+		content, err := s.hub.Trajectory(ctx, session.ID)
+		must(t, err)
+		_, err = shared.Upload(ctx, client.Token{Name: "ada", Role: client.Member}, client.Upload{Parts: []client.UploadPart{{
+			TrajectoryRef: client.TrajectoryRef{Agent: session.Agent, ID: session.ID}, Project: session.Project, Cwd: session.Cwd, Checkout: session.Cwd, Events: content.Events,
+		}}})
+		must(t, err)
+	}
+	_, err = shared.Learn(ctx, client.LearnRequest{}, nil)
+	must(t, err)
+}
+
 func TestReviewPagesGoLineByLine(t *testing.T) {
 	s := serveSite(t)
 	admin, csrf := s.signIn(t, client.Admin)
 	reader, _ := s.signIn(t, client.Reader)
+	s.shareAll(t)
 	// firstForm returns the form of the first line on a page, which must show text.
 	firstForm := func(path, text string) url.Values {
 		t.Helper()

@@ -112,7 +112,7 @@ func newApp(logger *slog.Logger, handleError fiber.ErrorHandler) *fiber.App {
 	config.ReadTimeout, config.WriteTimeout, config.IdleTimeout = 30*time.Second, time.Minute, 2*time.Minute
 	app := fiber.New(config)
 	app.Server().Logger = slog.NewLogLogger(logger.Handler(), slog.LevelDebug) // it tells of each broken connection
-	app.Use(logRequests(logger), survivePanics(logger))
+	app.Use(leaveArea, logRequests(logger), survivePanics(logger))
 	return app
 }
 

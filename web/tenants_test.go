@@ -183,7 +183,7 @@ func (tm team) routes(t *testing.T) (routes []route) {
 				switch property.Type {
 				case "string":
 					r.texts = append(r.texts, name)
-				case "array":
+				case "": // an array may be null, so it has no single type
 					r.lists = append(r.lists, name)
 				}
 			}
@@ -295,6 +295,8 @@ func (tm team) try(t *testing.T, caller *library, role client.TokenRole, r route
 			}
 		} else if r.path == "/audit" || strings.HasPrefix(r.path, "/tokens") {
 			answer = regexp.MustCompile(`\w+-member`).ReplaceAllString(answer, "") // the caller has made its own of those names
+		} else if r.path == "/team" || r.path == "/team/settings" {
+			answer = regexp.MustCompile(`shops/\w+`).ReplaceAllString(answer, "") // its members have named those projects
 		}
 		for _, secret := range secrets {
 			if strings.Contains(answer, secret) {
@@ -309,9 +311,13 @@ func requireFinds(t *testing.T, tm team, routes []route) {
 	t.Helper()
 	for _, l := range tm.libraries {
 		var found []string
+		role := client.Reader
+		if l.tenant == client.DefaultTenant { // no other role sees the owner's work
+			role = client.Admin
+		}
 		for _, r := range routes {
 			if r.admits(l, client.Reader) && slices.ContainsFunc(tm.aimedAt(r, l), func(req request) bool {
-				status, answer, _ := req.send(t, l.tokens[client.Reader])
+				status, answer, _ := req.send(t, l.tokens[role])
 				return status == http.StatusOK && strings.Contains(answer, l.word)
 			}) {
 				found = append(found, r.String())

@@ -24,6 +24,9 @@ const (
 // DefaultTenant is the tenant of a hub's own library.
 const DefaultTenant = "default"
 
+// TeamTenant serves the members and readers of [DefaultTenant] once that holds its owner's own work.
+const TeamTenant = "default.team"
+
 // TokenRequest asks for a token.
 type TokenRequest struct {
 	Name string `json:"name"`

@@ -23,12 +23,13 @@ func Owner(*fiber.Ctx) (client.Token, error) {
 	return client.Token{Name: ownerName, Role: client.Admin, Tenant: client.DefaultTenant}, nil
 }
 
-// Credential returns what a request proves its caller with: its bearer token, or else the session in its cookie.
+// Credential returns what a request proves its caller with: its bearer token, or else the session that its path and its cookie name.
 func Credential(c *fiber.Ctx) (secret string, inCookie bool) {
 	if scheme, secret, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(secret), false
 	}
-	secret = c.Cookies(login.Cookie(string(c.Request().Host())))
+	area, _ := login.CutArea(c.OriginalURL())
+	secret = login.Join(area, c.Cookies(login.Cookie))
 	return secret, secret != ""
 }
 

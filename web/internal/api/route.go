@@ -81,6 +81,9 @@ func with[In, Out any](in input[In], method func(context.Context, In) (Out, erro
 		if err != nil {
 			return err
 		}
+		if !isOperator(Caller(c)) {
+			hideMachine(&out)
+		}
 		return c.JSON(out)
 	}}
 }

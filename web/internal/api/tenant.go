@@ -74,10 +74,21 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 	r = m.table(hub)[i]
 	c.Locals(recorderKey{}, func() recorder { return m.recorder(c, r, tenant) })
 	err = r.handle(c)
-	if err = takeRecorder(c)(c.UserContext(), err); hub == m.root {
+	err = takeRecorder(c)(c.UserContext(), err)
+	if isOperator(caller) {
 		return err
 	}
+	if hub == m.root {
+		// The owner's first session may have been stored while this request ran. The caller's next goes to the team's tenant.
+		if private, unknown := hub.HoldsOwnWork(); private || unknown != nil {
+			err = cmp.Or[error](unknown, fiber.NewError(fiber.StatusServiceUnavailable, "the hub has just moved its team to another tenant\nhint: try again"))
+		}
+	}
 	return discreetly(c, hub.Dir(), err)
+}
+
+func isOperator(caller client.Token) bool {
+	return caller.Tenant == client.DefaultTenant && caller.Role == client.Admin
 }
 
 // withheld is a failure whose caller is told less than the daemon's log is.
@@ -86,14 +97,13 @@ type withheld struct {
 	answer *client.Error
 }
 
-// discreetly keeps the hub's machine out of the answer to a caller of any but the default
-// tenant: the cause of a failure, and where the tenant's folder, dir, lies.
+// discreetly keeps the hub's machine out of the answer to anyone but an
+// operator: the cause of a failure, and where the tenant's folder, dir, lies.
 func discreetly(c *fiber.Ctx, dir string, err error) error {
-	tenant := Caller(c).Tenant
-	if tenant == client.DefaultTenant {
+	if isOperator(Caller(c)) {
 		return err
 	}
-	alias := "tenants/" + tenant
+	alias := "tenants/" + Caller(c).Tenant
 	if err != nil {
 		answer := Describe(err)
 		if answer.Status == fiber.StatusInternalServerError {
@@ -111,4 +121,22 @@ func discreetly(c *fiber.Ctx, dir string, err error) error {
 		c.Response().SetBodyRaw(bytes.ReplaceAll(c.Response().Body(), inJSON, []byte(alias)))
 	}
 	return err
+}
+
+// hideMachine clears the parts of an answer that name folders of the hub's machine outside knack's home.
+func hideMachine(answer any) {
+	switch a := answer.(type) {
+	case *client.SkillVersion:
+		a.Installed = []string{}
+	case *client.Adapter:
+		a.Error = ""
+	case *[]client.Adapter:
+		for i := range *a {
+			hideMachine(&(*a)[i])
+		}
+	case *client.Status:
+		for i := range a.Agents {
+			hideMachine(&a.Agents[i].Adapter)
+		}
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"maps"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -83,7 +82,7 @@ func (s *Sessions) Start(token string) (id string) {
 	if len(same) >= perToken {
 		delete(s.open, slices.MinFunc(same, func(a, b digest) int { return s.open[a].expires.Compare(s.open[b].expires) }))
 	}
-	id = rand.Text()
+	id = rand.Text() + "." + rand.Text() // see Split
 	s.open[digestOf(id)] = Session{token, time.Now().Add(SessionLife)}
 	return id
 }
@@ -102,6 +101,3 @@ func (s *Sessions) End(id string) {
 	defer s.mu.Unlock()
 	delete(s.open, digestOf(id))
 }
-
-// Cookie names the cookie of a hub that is reached as host. Browsers share cookies between a host's ports, and two hubs must not sign each other out.
-func Cookie(host string) string { return "knack" + (&url.URL{Host: host}).Port() }

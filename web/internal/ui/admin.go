@@ -13,6 +13,8 @@ type adminPage struct {
 	// Made is the token that this request made, and Refusal why it made none.
 	Made    *client.NewToken
 	Refusal *failure
+	// Refused is what the form held then.
+	Refused client.TokenRequest
 }
 
 func admin(v *visit) error { return v.renderAdmin(adminPage{}) }
@@ -37,7 +39,7 @@ func createToken(v *visit) error {
 	if err != nil {
 		refusal := failureOf(err)
 		v.Status(refusal.Status)
-		return v.renderAdmin(adminPage{Refusal: refusal})
+		return v.renderAdmin(adminPage{Refusal: refusal, Refused: req})
 	}
 	return v.renderAdmin(adminPage{Made: &token})
 }

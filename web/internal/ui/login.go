@@ -13,34 +13,44 @@ import (
 type loginPage struct {
 	// Refusal says why the last try failed, and Next is where to go after this one.
 	Refusal, Next string
+	// Unsaved, if it is not nil, was sent to Next.
+	Unsaved *unsaved
 }
 
 func loginForm(c *fiber.Ctx, refusal string) error {
-	next := c.OriginalURL()
-	if c.Method() != fiber.MethodGet || c.Path() == "/login" {
-		next = c.FormValue("next")
+	p := loginPage{Refusal: refusal, Unsaved: unsavedIn(c)}
+	if c.Path() == "/login" || c.Path() == "/unsaved" {
+		p.Next = c.FormValue("next")
+	} else if c.Method() == fiber.MethodGet || p.Unsaved != nil {
+		_, p.Next = login.CutArea(c.OriginalURL())
 	}
 	if refusal != "" {
 		c.Status(fiber.StatusUnauthorized)
 	}
-	return send(c, "login", page{Title: "Sign in", Data: loginPage{refusal, next}})
+	return send(c, "login", page{Title: "Sign in", Data: p})
 }
 
+const spentLink = "That link has been used, or has expired."
+
 func (s *Site) loginByLink(c *fiber.Ctx) error {
-	if id, ok := s.sessions.Redeem(c.Query("code")); ok {
+	code := c.Query("code")
+	if id, ok := s.sessions.Redeem(code); ok {
 		return enter(c, id, "/")
-	}
-	secret, _ := api.Credential(c)
-	if _, ok := s.sessions.Find(secret); ok {
-		return c.Redirect("/", fiber.StatusSeeOther)
-	} else if c.Query("code") != "" {
-		return loginForm(c, "That link has been used, or has expired.")
+	} else if code != "" {
+		return loginForm(c, spentLink)
 	}
 	return loginForm(c, "")
 }
 
-func (s *Site) loginByToken(c *fiber.Ctx) error {
+// loginByForm takes a token, or a login link, with which the owner can sign in without leaving the page.
+func (s *Site) loginByForm(c *fiber.Ctx) error {
 	secret := strings.TrimSpace(c.FormValue("token"))
+	if _, code, isLink := strings.Cut(secret, "/login?code="); isLink {
+		if id, ok := s.sessions.Redeem(code); ok {
+			return enter(c, id, c.FormValue("next"))
+		}
+		return loginForm(c, spentLink)
+	}
 	// A session is no token: one that was made from it would outlive it.
 	_, isSession := s.sessions.Find(secret)
 	if isSession || strings.ContainsFunc(secret, func(r rune) bool { return r < '!' || r > '~' }) {
@@ -56,12 +66,17 @@ func (s *Site) loginByToken(c *fiber.Ctx) error {
 	return enter(c, s.sessions.Start(secret), c.FormValue("next"))
 }
 
+// enter gives the browser a session's cookie, and sends it into the session's area. No other answer names an area that its request did not.
 func enter(c *fiber.Ctx, session, next string) error {
-	setCookie(c, session, time.Now().Add(login.SessionLife))
-	if !isOwnPath(next) {
+	area, cookie := login.Split(session)
+	setCookie(c, area, cookie, time.Now().Add(login.SessionLife))
+	switch {
+	case !isOwnPath(next):
 		next = "/"
+	case unsavedIn(c) != nil:
+		return c.Redirect(area+"/unsaved", fiber.StatusTemporaryRedirect) // the browser sends the form again
 	}
-	return c.Redirect(next, fiber.StatusSeeOther)
+	return c.Redirect(area+next, fiber.StatusSeeOther)
 }
 
 // isOwnPath reports whether a browser that is sent to path stays on this site. It reads a backslash as a slash, and drops tabs.
@@ -72,13 +87,14 @@ func isOwnPath(path string) bool {
 func logout(v *visit) error {
 	session, _ := api.Credential(v.Ctx)
 	v.site.sessions.End(session)
-	setCookie(v.Ctx, "", time.Unix(0, 0))
-	return v.Redirect("/login", fiber.StatusSeeOther)
+	area, _ := login.CutArea(v.OriginalURL())
+	setCookie(v.Ctx, area, "", time.Unix(0, 0))
+	return v.Ctx.Redirect("/login", fiber.StatusSeeOther)
 }
 
-func setCookie(c *fiber.Ctx, value string, expires time.Time) {
+func setCookie(c *fiber.Ctx, area, value string, expires time.Time) {
 	c.Cookie(&fiber.Cookie{
-		Name: login.Cookie(string(c.Request().Host())), Value: value, Path: "/", Expires: expires,
+		Name: login.Cookie, Value: value, Path: area + "/", Expires: expires,
 		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: c.Protocol() == "https",
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/knack/knack/sdk/client"
 	"github.com/knack/knack/web/internal/api"
+	"github.com/knack/knack/web/internal/login"
 )
 
 //go:embed templates static
@@ -66,8 +67,13 @@ func send(c *fiber.Ctx, name string, p page) error {
 		return err
 	}
 	c.Set(fiber.HeaderContentSecurityPolicy, policy)
-	c.Set(fiber.HeaderReferrerPolicy, "same-origin") // with none, a form's Origin would be null
-	return c.Type("html", "utf-8").Send(out.Bytes())
+	area, _ := login.CutArea(c.OriginalURL())
+	return c.Type("html", "utf-8").SendString(linkWithin(area, out.String()))
+}
+
+// linkWithin points a page's links and forms into a session's area. Text on the page cannot match, since its quotes are escaped.
+func linkWithin(area, html string) string {
+	return strings.NewReplacer(`href="/`, `href="`+area+"/", `action="/`, `action="`+area+"/").Replace(html)
 }
 
 func serveStatic(c *fiber.Ctx) error {

@@ -37,10 +37,11 @@ func New(ctx context.Context, hub *client.Client, sessions *login.Sessions) *Sit
 func (s *Site) Mount(app *fiber.App) {
 	app.Get("/static/:file", serveStatic)
 	app.Add(fiber.MethodGet, "/login", s.loginByLink) // a HEAD must not spend the code
-	app.Post("/login", s.loginByToken)
+	app.Post("/login", s.loginByForm)
+	app.Post("/unsaved", s.signedIn(offerUnsaved))
 
 	get := func(path string, h handler) { app.Get(path, s.signedIn(h)) }
-	post := func(path string, h handler) { app.Post(path, s.signedIn(h)) }
+	post := func(path string, h handler) { app.Post(path, s.signedIn(fromOwnForm(h))) }
 	post("/logout", logout)
 	get("/", overview)
 	get("/skills", skills)
@@ -99,16 +100,27 @@ func (s *Site) signedIn(h handler) fiber.Handler {
 		}
 		api.SetCaller(c, v.me.Token)
 		c.Locals(visitKey{}, v)
-		if c.Method() == fiber.MethodPost {
-			if c.Get(fiber.HeaderContentEncoding) != "" { // it would be unpacked past any limit
-				return fiber.ErrUnsupportedMediaType
-			}
-			if !hmac.Equal([]byte(c.FormValue("csrf")), []byte(v.formToken)) {
-				return fiber.NewError(fiber.StatusForbidden, "this form is not from your present session\nhint: go back, load the page again, and repeat the change")
-			}
+		if c.Get(fiber.HeaderContentEncoding) != "" { // it would be unpacked past any limit
+			return fiber.ErrUnsupportedMediaType
 		}
 		return h(v)
 	}
+}
+
+// fromOwnForm refuses a request that lacks the visitor's form token.
+func fromOwnForm(h handler) handler {
+	return func(v *visit) error {
+		if !hmac.Equal([]byte(v.FormValue("csrf")), []byte(v.formToken)) {
+			return fiber.NewError(fiber.StatusForbidden, "this form is not from your present session\nhint: go back, load the page again, and repeat the change")
+		}
+		return h(v)
+	}
+}
+
+// Redirect sends the visitor to a page within their session's area.
+func (v *visit) Redirect(path string, status int) error {
+	area, _ := login.CutArea(v.OriginalURL())
+	return v.Ctx.Redirect(area+path, status)
 }
 
 // param returns a segment of the path.

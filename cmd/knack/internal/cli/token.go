@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,6 +20,9 @@ func (a *app) tokenCommand() *cobra.Command {
 			token, err := c.WithTenant("").CreateToken(ctx, req) // the tenant need not exist yet
 			if err != nil {
 				return err
+			}
+			if token.Tenant == client.TeamTenant && a.tenant != client.TeamTenant {
+				a.warn(fmt.Sprintf("this home holds your own work, which %s will not see: the token is of the tenant %s\nhint: manage that with --tenant %[2]s, or use --role admin for a token of your own", token.Name, token.Tenant))
 			}
 			return a.report(token, func() { a.say("%s", token.Secret) })
 		})

@@ -154,10 +154,10 @@ func edit(project, words, remark string) deed {
 	}
 }
 
-// join gives a member a token, with which they sync some projects.
+// join gives a teammate a token, with which they sync some projects. It is an admin's, since no other sees the owner's library.
 func join(member string, projects ...string) deed {
 	return func(ctx context.Context, t team) error {
-		token, err := t.owner.CreateToken(ctx, client.TokenRequest{Name: member})
+		token, err := t.owner.CreateToken(ctx, client.TokenRequest{Name: member, Role: client.Admin})
 		if err != nil {
 			return err
 		}

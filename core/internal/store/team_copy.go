@@ -1,0 +1,86 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// TeamPart says what else of a store belongs to its team, beside the members and their uploads.
+type TeamPart struct {
+	Projects, Skills []string
+	// Uploaded reports whether all of a lesson's evidence came from members.
+	Uploaded func(domain.Lesson) bool
+}
+
+// CopyTeam copies the team's part into a new store. It leaves out the receipts, so members send again whatever was on its way.
+func (s *Store) CopyTeam(to *Store, part TeamPart) error {
+	all, err := s.Catalogue()
+	if err != nil {
+		return err
+	}
+	for _, t := range all {
+		if t.Member == "" {
+			continue
+		}
+		events, err := s.Events(t.Ref)
+		if err == nil {
+			_, err = to.Append(t.Header, events)
+		}
+		if err != nil {
+			return fmt.Errorf("copy the session %s: %w", t.Key(), err)
+		}
+	}
+	for _, copyTable := range []func() error{
+		copier(s.Team(), to.Team(), nil),
+		copier(s.Members(), to.Members(), nil),
+		copier(s.ForgottenPeople(), to.ForgottenPeople(), nil),
+		copier(s.RejectedEdits(), to.RejectedEdits(), nil),
+		copier(s.ForgottenEvents(), to.ForgottenEvents(), nil),
+		copier(s.Unscrubbed(), to.Unscrubbed(), nil),
+		copier(s.ErasedLines(), to.ErasedLines(), func(project string, _ []string) bool { return slices.Contains(part.Projects, project) }),
+		copier(s.Kept(), to.Kept(), nil),
+		copier(s.Forgotten(), to.Forgotten(), func(_ string, f Forgotten) bool { return !f.Untold }),
+		copier(s.MemberEdits(), to.MemberEdits(), func(_ string, e MemberEdit) bool { return slices.Contains(part.Skills, e.Skill) }),
+		copier(s.Lives, to.Lives, func(name string, _ domain.Life) bool { return slices.Contains(part.Skills, name) }),
+		copier(s.Notes, to.Notes, func(project string, _ domain.Notes) bool { return slices.Contains(part.Projects, project) }),
+		copier(s.Rejected, to.Rejected, func(_ string, r Rejection) bool {
+			return part.Uploaded(r.Lesson) && (slices.Contains(part.Projects, r.Project) || (r.Project != "" && len(r.Lesson.Evidence) > 0))
+		}),
+	} {
+		if err := copyTable(); err != nil {
+			return err
+		}
+	}
+	return s.copyIgnoredRemotes(to)
+}
+
+// copyIgnoredRemotes keeps ignored projects out of the other store, and tells it of no folder.
+func (s *Store) copyIgnoredRemotes(to *Store) error {
+	all, err := s.Ignored.All()
+	if err != nil {
+		return err
+	}
+	for _, folder := range all {
+		for _, remote := range folder.Remotes {
+			if err := to.Ignored.Put(remote, Ignored{Path: remote, Remotes: []string{remote}}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// copier returns a function that copies the wanted records of a table, or all if wanted is nil.
+func copier[T any](from, to Table[T], wanted func(key string, record T) bool) func() error {
+	return func() error {
+		all, err := from.All()
+		for key, record := range all {
+			if err == nil && (wanted == nil || wanted(key, record)) {
+				err = to.Put(key, record)
+			}
+		}
+		return err
+	}
+}
