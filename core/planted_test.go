@@ -58,11 +58,12 @@ func (p *plot) value() string {
 // plant returns a form with a new secret in it.
 func (p *plot) plant(field, form string) string {
 	secret, planted := p.value(), p.named
-	if form == "§" {
+	switch {
+	case form == "§":
 		secret, planted = marker+strconv.Itoa(10+len(p.markers)), p.markers
-	} else if slices.Contains(vendorForms, form) {
+	case slices.Contains(vendorForms, form):
 		secret, planted = fmt.Sprintf("%016x%016x%08x", p.Uint64(), p.Uint64(), p.Uint32()), p.unnamed
-	} else if slices.Contains(unnamedForms, form) {
+	case slices.Contains(unnamedForms, form):
 		planted = p.unnamed
 	}
 	planted[secret] = fmt.Sprintf("%q in %s", form, field)

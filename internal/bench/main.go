@@ -21,8 +21,14 @@ const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench team KNACK MEMBERS...`
 
 func main() {
-	var err error
-	switch args := os.Args[1:]; {
+	if err := dispatch(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func dispatch(args []string) (err error) {
+	switch {
 	case len(args) > 2 && args[0] == "tokens":
 		err = benchTokens(args[1], args[2:])
 	case len(args) > 4 && args[0] == "eval":
@@ -51,10 +57,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, synopsis)
 		os.Exit(2)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	return err
 }
 
 // sizesOf reads numbers of members, and exits if one is not such a number.
