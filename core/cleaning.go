@@ -63,7 +63,10 @@ func (h *Hub) cleanNow(ctx context.Context) ([]client.Problem, error) {
 				problems = append(problems, client.Problem{Reason: "stored text was redacted again, but not the copies in " + filepath.Join(h.dir, aside) + "; delete those when you are done with them"})
 			}
 		}
-		_, failed := p.followUp(ctx)
+		outcome, failed := p.followUp(ctx)
+		for _, line := range outcome.Withdrawn {
+			problems = append(problems, client.Problem{Reason: describeWithdrawal(line)})
+		}
 		return problems, errors.Join(err, failed)
 	}
 	return problems, errors.Join(err, p.store.Purge(ctx))

@@ -130,16 +130,36 @@ func TestHeldMaskLetsNothingLeave(t *testing.T) {
 	}
 }
 
-// The last release stored secrets that are now recognised, and work in a folder that was ignored.
-func TestUpgradeCleansTheReleasedHome(t *testing.T) {
-	missed := []string{"Plum7-gravel-Otter", "Wren4-basalt-Fig", "q7Zk2mVx9Lp4Rt8w", "balance-of-the-vault"}
+func TestCleaningSaysWhichLinesItsPassWithdrew(t *testing.T) {
+	home := unpackReleased(t, "backup.tar.zst")
+	must(t, os.WriteFile(filepath.Join(home, ".knack", "config.yaml"), []byte("ingest:\n  mask_patterns: [invoice]\n"), 0o600))
+	var warnings strings.Builder
+	env := map[string]string{"HOME": home, "USERPROFILE": home}
+	hub, err := core.Open(t.Context(), core.Options{Getenv: func(name string) string { return env[name] }, Warn: func(text string) { warnings.WriteString(text) }})
+	must(t, err)
+	must(t, hub.Close())
+	if !strings.Contains(warnings.String(), "alembic downgrade base") {
+		t.Errorf("got the warnings %q", &warnings)
+	}
+}
+
+// unpackReleased returns a person's home folder with knack's as the last release left it.
+func unpackReleased(t *testing.T, name string) string {
+	t.Helper()
 	home := tempDir(t)
-	file, err := os.Open("../testdata/upgrade/secrets.tar.zst")
+	file, err := os.Open("../testdata/upgrade/" + name)
 	must(t, err)
 	must(t, os.Mkdir(filepath.Join(home, ".knack"), 0o700))
 	_, err = backup.Unpack(t.Context(), file, filepath.Join(home, ".knack"))
 	must(t, err)
 	must(t, file.Close())
+	return home
+}
+
+// The last release stored secrets that are now recognised, and work in a folder that was ignored.
+func TestUpgradeCleansTheReleasedHome(t *testing.T) {
+	missed := []string{"Plum7-gravel-Otter", "Wren4-basalt-Fig", "q7Zk2mVx9Lp4Rt8w", "balance-of-the-vault"}
+	home := unpackReleased(t, "secrets.tar.zst")
 	if found := leaktest.Dir(t, home, missed...); len(found) != len(missed) {
 		t.Fatalf("the released home has only %v", found)
 	}

@@ -216,7 +216,7 @@ func (h *Hub) finishRestore(warn func(string)) (restored bool, err error) {
 func (h *Hub) followRestore(ctx context.Context, warn func(string)) error {
 	outcome, err := h.decide(ctx, false, (*pass).purgeInbox)
 	for _, line := range outcome.Withdrawn {
-		warn(fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason))
+		warn(describeWithdrawal(line))
 	}
 	if err := h.purgeTenants(ctx); err != nil && ctx.Err() == nil {
 		warn(fmt.Sprintf("a tenant still has sessions that were forgotten or ignored, until its next pass: %v", err))

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/writing"
@@ -63,4 +64,9 @@ func (p *pass) withdraws(d draft, v version, l domain.Lesson, approved []domain.
 func (d draft) replaces(v version) bool {
 	_, written := domain.WrittenName(v.Topic)
 	return d.IsWritten() && v.commit != "" && !written
+}
+
+// describeWithdrawal words the warning for a pass that has no result to list the line in.
+func describeWithdrawal(line client.WithdrawnLine) string {
+	return fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason)
 }
