@@ -67,10 +67,9 @@ func (h *Hub) takeErasures(ctx context.Context, outcome *client.Outcome) error {
 	if err != nil {
 		return err
 	}
-	_, offer, err := h.exchange(ctx, m, false, false)
-	if err != nil {
-		outcome.Skipped = append(outcome.Skipped, client.Problem{Reason: "the copies of the hub's skills keep their lines until the next sync: " + err.Error()})
-		return nil
+	_, offer, fault := h.exchange(ctx, m, false, false) // after a fault the offer is empty
+	if fault != nil {
+		outcome.Skipped = append(outcome.Skipped, client.Problem{Reason: "the copies of the hub's skills keep their lines until the next sync: " + fault.Error()})
 	}
 	if len(offer.Skills)+len(offer.Withdrawn) == 0 && !h.hasNewErasures(offer) {
 		return nil

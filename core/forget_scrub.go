@@ -244,6 +244,9 @@ func (p *pass) deleteSkill(name string, edit library.Edit) error {
 	err := errors.Join(
 		p.installer.RewriteEdits(name, edit.File), p.store.Lives.Delete(name), p.store.Exposures().Delete(name),
 		dropEdits(p.store, func(e store.MemberEdit) bool { return e.Skill == name }))
+	if _, written := domain.WrittenName(p.shelf.skills[name].latest().Topic); written { // a writer may have taken the name from the session
+		err = errors.Join(err, p.store.ForgetSkillName(name))
+	}
 	if err == nil {
 		err = p.library.Delete(name)
 	}

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,12 +20,11 @@ const (
 	otherRule   = "> From now on, never mention " + otherWord + " in a changelog."
 )
 
-func say(t *testing.T, home, id string, day int, script string) logtest.Session {
+func say(t *testing.T, home, id string, day int, script string) {
 	t.Helper()
 	s := logtest.Session{ID: id, Cwd: filepath.Join(home, "shop"), Day: day, Script: script}
 	must(t, logtest.Checkout(s.Cwd, "https://git.example.com/acme/shop"))
 	must(t, s.WriteClaudeCode(filepath.Join(home, ".claude")))
-	return s
 }
 
 func learnAll(t *testing.T, hub *core.Hub) {
@@ -41,9 +41,10 @@ func forgetSession(t *testing.T, hub *core.Hub, id string) {
 	}
 }
 
-// requireHeld searches every byte of knack's folder and of the checkout.
-func requireHeld(t *testing.T, home, word string, held bool) {
+// requireHeld searches every byte of knack's folder and of the checkout for the private word.
+func requireHeld(t *testing.T, home string, held bool) {
 	t.Helper()
+	const word = privateWord
 	places := leaktest.Dir(t, filepath.Join(home, ".knack"), word)[word]
 	if _, err := os.Stat(filepath.Join(home, "shop")); err == nil {
 		places = append(places, leaktest.Dir(t, filepath.Join(home, "shop"), word)[word]...)
@@ -95,8 +96,8 @@ func TestForgetLeavesNoByteWhateverBecameOfTheLine(t *testing.T) {
 			text, err := os.ReadFile(s.file)
 			must(t, err)
 			say(t, s.home, "reader", 9, "> Look around.\n$ cat .claude/skills/"+s.lesson.Skill+"/SKILL.md\n"+string(text))
-			learnAll(t, s.hub)
-			return nil
+			_, err = s.hub.Learn(t.Context(), client.LearnRequest{}, nil)
+			return err
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -108,10 +109,10 @@ func TestForgetLeavesNoByteWhateverBecameOfTheLine(t *testing.T) {
 			l := lessonWith(t, hub, privateWord)
 			file := filepath.Join(home, "shop", ".claude", "skills", l.Skill, "SKILL.md")
 			must(t, prepare(t, setting{hub, home, file, l}))
-			requireHeld(t, home, privateWord, true)
+			requireHeld(t, home, true)
 
 			forgetSession(t, hub, "private")
-			requireHeld(t, home, privateWord, false)
+			requireHeld(t, home, false)
 			requireSound(t, hub, true)
 			if len(leaktest.Dir(t, filepath.Join(home, ".knack", "skill"), otherWord)) == 0 {
 				t.Error("the other session's line has gone too")
@@ -120,7 +121,7 @@ func TestForgetLeavesNoByteWhateverBecameOfTheLine(t *testing.T) {
 				t.Errorf("the person's own line is lost:\n%s", text)
 			}
 			learnAll(t, hub)
-			requireHeld(t, home, privateWord, false)
+			requireHeld(t, home, false)
 		})
 	}
 }
@@ -167,6 +168,41 @@ func TestALineThatOtherSessionsSupportStaysWithoutTheForgottenEvidence(t *testin
 	requireSound(t, hub, true)
 }
 
+func TestForgetErasesWhatAWriterMadeOfASession(t *testing.T) {
+	for name, layout := range map[string]string{
+		"in a shared skill": `{"name":"write-for-customers","description":"How to write about Quillfeather. Use before writing a ticket.","lessons":[%s,%s]}`,
+		"in a skill of its own": `{"name":"quillfeather-tickets","description":"Use before writing a ticket.","lessons":[%s]},
+			{"name":"write-changelogs","description":"Use before writing a changelog.","lessons":[%s]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := tempDir(t)
+			say(t, home, "private", 1, privateRule)
+			say(t, home, "other", 2, otherRule)
+			hub := openHub(t, home)
+			learnAll(t, hub)
+			dossier, err := hub.Dossier(t.Context(), "shop")
+			must(t, err)
+			rule := func(word, text string) (lesson string) {
+				for _, item := range dossier.Items {
+					if strings.Contains(item.Text, word) {
+						lesson = fmt.Sprintf(`{"kind":"rule","text":%q,"evidence":[%q]}`, text, item.ID)
+					}
+				}
+				return lesson
+			}
+			skills := fmt.Sprintf(layout, rule(privateWord, "Always call the customer Quillfeather in tickets."), rule(otherWord, "Never mention Thistledown in a changelog."))
+			result, err := hub.Propose(t.Context(), client.ProposeRequest{Project: "shop", Reply: `{"skills":[` + skills + `]}`})
+			if must(t, err); result.Accepted != 2 {
+				t.Fatalf("got %+v, want both lines accepted", result)
+			}
+			forgetSession(t, hub, "private")
+			requireHeld(t, home, false)
+			lessonWith(t, hub, otherWord)
+			requireSound(t, hub, true)
+		})
+	}
+}
+
 func TestARestoreBringsBackNoForgottenLine(t *testing.T) {
 	home := tempDir(t)
 	say(t, home, "private", 1, privateRule)
@@ -178,7 +214,7 @@ func TestARestoreBringsBackNoForgottenLine(t *testing.T) {
 	hub = restoreOver(t, hub, home, backup)
 	say(t, home, "resumed", 1, privateRule)
 	learnAll(t, hub)
-	requireHeld(t, home, privateWord, false)
+	requireHeld(t, home, false)
 	lessonWith(t, hub, otherWord)
 	requireSound(t, hub, true)
 }
@@ -190,7 +226,7 @@ func TestIgnoreScrubsTheHistoryToo(t *testing.T) {
 	learnAll(t, hub)
 	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: filepath.Join(home, "shop")})
 	must(t, err)
-	requireHeld(t, home, privateWord, false)
+	requireHeld(t, home, false)
 }
 
 func TestALogThatRepeatsAForgottenSessionBringsOnlyItsNewRows(t *testing.T) {
@@ -201,12 +237,12 @@ func TestALogThatRepeatsAForgottenSessionBringsOnlyItsNewRows(t *testing.T) {
 	forgetSession(t, hub, "private")
 	say(t, home, "resumed", 1, privateRule+"\n"+otherRule)
 	learnAll(t, hub)
-	requireHeld(t, home, privateWord, false)
+	requireHeld(t, home, false)
 	lessonWith(t, hub, otherWord)
 
 	say(t, home, "said-again", 7, privateRule)
 	learnAll(t, hub)
-	requireHeld(t, home, privateWord, true)
+	requireHeld(t, home, true)
 }
 
 func TestForgetReachesTheHubAndItsMembers(t *testing.T) {
@@ -233,7 +269,7 @@ func TestForgetReachesTheHubAndItsMembers(t *testing.T) {
 		forgetSession(t, p.member, "private")
 		colleague.sync(t)
 		for _, home := range []string{p.hubHome, p.home, colleague.home} {
-			requireHeld(t, home, privateWord, false)
+			requireHeld(t, home, false)
 		}
 		for _, hub := range []*core.Hub{p.hub, p.member, colleague.member} {
 			lessonWith(t, hub, otherWord)

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -37,6 +38,20 @@ func (s *Store) ErasedByHub() Table[[]string] { return Table[[]string]{s.db, "er
 
 // ForgetSkillVectors deletes the vectors of the skills' texts. They are fetched again when needed.
 func (s *Store) ForgetSkillVectors() error { return s.skillVectorTable().Clear() }
+
+// ForgetSkillName takes a skill's name out of the audit log. The entries stay.
+func (s *Store) ForgetSkillName(name string) error {
+	entries, err := s.auditEntries().All()
+	for key, e := range entries {
+		fields := strings.Fields(e.Target)
+		if i := slices.Index(fields, "name="+name); i >= 0 && strings.Contains(e.Action, "skill") {
+			fields[i] = "name=(forgotten)"
+			e.Target = strings.Join(fields, " ")
+			err = errors.Join(err, s.auditEntries().Put(key, e))
+		}
+	}
+	return err
+}
 
 // erasures are the parts of [Removals] that keep forgotten text from coming back.
 type erasures struct {

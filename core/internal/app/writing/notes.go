@@ -66,6 +66,9 @@ func without(notes domain.Notes, ref domain.Ref) domain.Notes {
 		}
 		return true
 	})
+	notes.Skills = slices.DeleteFunc(notes.Skills, func(skill domain.WrittenSkill) bool { // its name may come from the session
+		return !slices.ContainsFunc(notes.Lessons, func(l domain.Lesson) bool { return l.Topic == domain.WrittenTopic(skill.Name) })
+	})
 	if len(notes.Lessons) == 0 {
 		notes.Replied, notes.Skills, notes.Weighed = false, nil, nil
 	}
