@@ -289,13 +289,14 @@ func (tm team) try(t *testing.T, caller *library, role client.TokenRole, r route
 		if status >= 500 || status == http.StatusUnauthorized || (!refused && !r.admits(caller, role)) || (refused && i == 0 && r.admits(caller, role)) {
 			t.Errorf("%+v as %s of %s: got %d %s", req, role, caller.tenant, status, answer)
 		}
-		if status != http.StatusOK { // a refusal may quote the request
+		switch {
+		case status != http.StatusOK: // a refusal may quote the request
 			for _, sent := range []string{at.checkout, at.skill, at.word + "-0", at.word + "-member", "shops/" + at.word, at.tenant + "/"} {
 				answer = strings.ReplaceAll(answer, sent, "")
 			}
-		} else if r.path == "/audit" || strings.HasPrefix(r.path, "/tokens") {
+		case r.path == "/audit" || strings.HasPrefix(r.path, "/tokens"):
 			answer = regexp.MustCompile(`\w+-member`).ReplaceAllString(answer, "") // the caller has made its own of those names
-		} else if r.path == "/team" || r.path == "/team/settings" {
+		case r.path == "/team" || r.path == "/team/settings":
 			answer = regexp.MustCompile(`shops/\w+`).ReplaceAllString(answer, "") // its members have named those projects
 		}
 		for _, secret := range secrets {
