@@ -62,7 +62,7 @@ func (h *Hub) MergeSkills(ctx context.Context, into, from string) (client.Outcom
 				err = errors.Join(err, p.changeLife(name, func(l *domain.Life) { l.MergedInto = into }))
 			}
 		}
-		return errors.Join(err, p.changeLife(from, func(l *domain.Life) { l.MergedInto = into }), p.retireForGood(from, "merged into "+into), p.settle(into, before))
+		return errors.Join(err, p.changeLife(from, func(l *domain.Life) { l.MergedInto = into }), p.retireForGood(from, domain.Retirement{Code: domain.RetiredByMerge, Detail: into}), p.settle(into, before))
 	})
 }
 

@@ -174,7 +174,7 @@ func (p *pass) applyEdit(name string, base domain.Revision, side domain.Branch, 
 		if conflicts > 0 && branch == domain.Main && !otherSide {
 			rev.Files, _ = mergeFiles(base.Files, files, v.Files, true)
 			_, err := p.commit(name, domain.Review, rev, "Take knack's lines in the place of edited ones")
-			if err = errors.Join(err, p.changeLife(name, func(l *domain.Life) { l.Waiting = []string{conflictReason} })); err != nil {
+			if err = errors.Join(err, p.changeLife(name, func(l *domain.Life) { l.Holds = domain.Holds{{Code: domain.HoldConflict}} })); err != nil {
 				return err
 			}
 		}

@@ -98,7 +98,7 @@ func (p *pass) importVersion(src *importSource, s intake.Skill) (client.Imported
 	if err != nil {
 		return client.ImportedSkill{}, err
 	}
-	result := client.ImportedSkill{Name: s.Name, Change: plan.change, Project: plan.Project, Reasons: orEmpty(plan.reasons), Notes: orEmpty(plan.notes)}
+	result := client.ImportedSkill{Name: s.Name, Change: plan.change, Project: plan.Project, Reasons: orEmpty(append(plan.refusals, plan.holds.Strings()...)), Notes: orEmpty(plan.notes)}
 	if plan.change == client.ImportRefused {
 		return result, nil // its text may hold a secret
 	}
@@ -132,7 +132,7 @@ func (p *pass) commitImport(s intake.Skill, plan importPlan, message string) err
 	if err := p.shelf.setAside(s.Name, domain.Review); err != nil {
 		return err
 	}
-	err := p.changeLife(s.Name, func(l *domain.Life) { l.Waiting, l.Frozen = plan.reasons, l.Frozen || (s.Frozen && !wasLive) })
+	err := p.changeLife(s.Name, func(l *domain.Life) { l.Holds, l.Frozen = plan.holds, l.Frozen || (s.Frozen && !wasLive) })
 	if err != nil {
 		return err
 	}

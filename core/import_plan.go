@@ -20,13 +20,15 @@ import (
 type importPlan struct {
 	change client.ImportChange
 	domain.Revision
-	reasons, notes []string
+	// refusals say why it is not taken, and holds why it waits for approval.
+	refusals, notes []string
+	holds           domain.Holds
 	// newAncestor says that both sides came to the same text, which the next merge must start from.
 	newAncestor bool
 }
 
 func refusedImport(reason string) importPlan {
-	return importPlan{change: client.ImportRefused, reasons: []string{reason}}
+	return importPlan{change: client.ImportRefused, refusals: []string{reason}}
 }
 
 // planImport decides what becomes of a skill, and changes nothing.
@@ -35,7 +37,7 @@ func (p *pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 		return refusedImport(p.cleanText(s.Err.Error())), nil //nolint:nilerr // a refused skill holds up no other
 	}
 	if findings := verify.Skill(s.Name, domain.Revision{Files: s.Files}); findings.Refused() {
-		return importPlan{change: client.ImportRefused, reasons: details(findings, verify.Refuse)}, nil
+		return importPlan{change: client.ImportRefused, refusals: details(findings, verify.Refuse)}, nil
 	}
 	local := p.shelf.skills[s.Name]
 	project, err := p.projectKnownAs(cmp.Or(s.Project, local.current().Project))
@@ -51,7 +53,7 @@ func (p *pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	}
 	origin := &domain.Imported{Source: src.name, Signer: src.signature.Signer, Files: asText(s.Files), Lessons: safeLessons(s.Lessons)}
 	allowed := func(l domain.Lesson) bool { return !rejected.cover(project, l) }
-	plan := importPlan{change: client.ImportAdded, Revision: importedRevision(origin, allowed), reasons: slices.Clone(s.Holds)}
+	plan := importPlan{change: client.ImportAdded, Revision: importedRevision(origin, allowed), holds: domain.NoteHolds(s.Holds...)}
 	plan.Project = project.ID
 	if n := len(origin.Lessons) - len(plan.Lessons); n > 0 {
 		plan.notes = append(plan.notes, fmt.Sprintf("lessons left out, since you rejected them: %d", n))
@@ -73,7 +75,7 @@ func (p *pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	if findings := verify.Skill(s.Name, plan.Revision); findings.Refused() {
 		return refusedImport("with your own changes it does not pass verify: " + findings.String()), nil
 	}
-	if plan.reasons = append(plan.reasons, importRisks(plan.Revision, live.Revision)...); len(plan.reasons) > 0 {
+	if plan.holds = append(plan.holds, domain.NoteHolds(importRisks(plan.Revision, live.Revision)...)...); len(plan.holds) > 0 {
 		plan.change = client.ImportInReview
 	}
 	return plan, nil
@@ -140,16 +142,16 @@ func (p *pass) planMerge(s intake.Skill, plan importPlan, live version, allowed 
 		plan.Imported = origin
 	}
 	if !known {
-		plan.reasons = append(plan.reasons, "it has the name of a skill of yours, and no version in common is on record: approve it to take its changes, or reject it to keep yours")
+		plan.holds = append(plan.holds, domain.Hold{Code: domain.HoldUnrelated})
 	}
 	if conflicts > 0 {
-		plan.reasons = append(plan.reasons, "it changes lines that were changed here too: approve it to take the imported ones, or reject it to keep yours")
+		plan.holds = append(plan.holds, domain.Hold{Code: domain.HoldImportConflict})
 	}
 	if live.Imported != nil && live.Imported.Signer != "" && live.Imported.Signer != origin.Signer {
-		plan.reasons = append(plan.reasons, "the version that you have was signed by "+live.Imported.Signer+", and this one is not")
+		plan.holds = append(plan.holds, domain.Hold{Code: domain.HoldUnsigned, Detail: live.Imported.Signer})
 	}
 	if p.lives[s.Name].Frozen {
-		plan.reasons = append(plan.reasons, "the skill is frozen")
+		plan.holds = append(plan.holds, domain.Hold{Code: domain.HoldFrozen})
 	}
 	return plan, nil
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/knack/knack/core/internal/verify"
 )
 
-const allRejected = "you rejected all of its lessons"
-
 // importedRevision returns a skill as it arrived, without the lessons that are not allowed and their lines.
 func importedRevision(origin *domain.Imported, allowed func(domain.Lesson) bool) domain.Revision {
 	rev := domain.Revision{Files: map[string][]byte{}, Provenance: domain.Provenance{Topic: domain.OwnTopic, Imported: origin}}
@@ -46,7 +44,7 @@ func (p *pass) reviseImported() error {
 		return err
 	}
 	for _, name := range p.shelf.names() {
-		if s := p.shelf.skills[name]; p.lives[name].Reason == allRejected && s[domain.Retired].isImported() {
+		if s := p.shelf.skills[name]; p.lives[name].Retirement.Code == domain.RetiredAllRejected && s[domain.Retired].isImported() {
 			err = errors.Join(err, p.reviveImport(name, maps.Clone(s), rejected))
 		}
 		for _, branch := range []domain.Branch{domain.Review, domain.Main} {
@@ -81,7 +79,7 @@ func (p *pass) reviseImport(name string, v version, rejected rejected) error {
 	branch := v.branch
 	switch {
 	case len(rev.Lessons) == 0 && verify.Skill(name, rev).Refused() && v.commit == before.current().commit:
-		return p.retireForGood(name, allRejected)
+		return p.retireForGood(name, domain.Retirement{Code: domain.RetiredAllRejected})
 	case len(riskyIn(rev.Lessons, slices.Concat(v.Lessons, p.lives[name].Approved))) > 0 && branch == domain.Main:
 		if _, waits := before[domain.Review]; waits {
 			return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-const byThePerson = "you retired it"
+var byThePerson = domain.Retirement{Code: domain.RetiredByPerson}
 
 // decideOn carries out a person's decision about a skill.
 func (h *Hub) decideOn(ctx context.Context, name string, decision func(*pass, skill) error) (client.Outcome, error) {
@@ -85,12 +85,12 @@ func (h *Hub) RetireSkill(ctx context.Context, name string) (client.Outcome, err
 	return h.decideOn(ctx, name, func(p *pass, _ skill) error { return p.retireForGood(name, byThePerson) })
 }
 
-func (p *pass) retireForGood(name, reason string) error {
+func (p *pass) retireForGood(name string, reason domain.Retirement) error {
 	_, live := p.shelf.skills[name][domain.Main]
 	if err := p.retire(name); err != nil || p.lives[name].Retired {
 		return err
 	}
-	return p.changeLife(name, func(l *domain.Life) { l.Retired, l.WasLive, l.Reason = true, live, reason })
+	return p.changeLife(name, func(l *domain.Life) { l.Retired, l.WasLive, l.Retirement = true, live, reason })
 }
 
 // RestoreSkill brings back a skill that was retired or merged into another. Of a live skill, it has the changes that were last turned down proposed again.
@@ -127,7 +127,7 @@ func (p *pass) revive(name string, s skill) error {
 	if err := errors.Join(p.remine(name), p.shelf.move(name, domain.Retired, to)); err != nil {
 		return err
 	}
-	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Retired, l.MergedInto, l.Reason = false, "", "" }), p.settle(name, s))
+	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Retired, l.MergedInto, l.Retirement = false, "", domain.Retirement{} }), p.settle(name, s))
 }
 
 // createOwn makes a skill that is the person's to write. It waits for their approval.
@@ -142,5 +142,5 @@ func (p *pass) createOwn(name, project string, files map[string][]byte, reasons 
 	if err := p.shelf.commit(name, domain.Review, rev, "Start from a draft\n\n"+strings.Join(reasons, "\n")); err != nil {
 		return err
 	}
-	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Waiting = reasons }), p.settle(name, nil))
+	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Holds = domain.NoteHolds(reasons...) }), p.settle(name, nil))
 }

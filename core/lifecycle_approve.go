@@ -37,7 +37,7 @@ func (h *Hub) ApproveSkill(ctx context.Context, name, commit string) (client.Out
 			return err
 		}
 		return errors.Join(p.settle(name, s), p.changeLife(name, func(l *domain.Life) {
-			l.Waiting, l.Untried, l.Approved = nil, false, append(l.Approved, riskyIn(s[domain.Review].Lessons, s[domain.Main].Lessons)...)
+			l.Holds, l.Untried, l.Approved = nil, false, append(l.Approved, riskyIn(s[domain.Review].Lessons, s[domain.Main].Lessons)...)
 		}))
 	})
 }
@@ -49,7 +49,7 @@ func (p *pass) releaseApproved(name string) error {
 	if err != nil {
 		return err
 	}
-	if _, live := p.shelf.skills[name][domain.Main]; !live || !busy || life.Untried || !slices.Equal(life.Waiting, []string{teamReason}) {
+	if _, live := p.shelf.skills[name][domain.Main]; !live || !busy || life.Untried || !slices.Equal(life.Holds, domain.Holds{{Code: domain.HoldTeam}}) {
 		return p.land(name, domain.Review)
 	}
 	return errors.Join(p.shelf.move(name, domain.Review, domain.Staging), p.openTrial(name))
@@ -85,6 +85,6 @@ func (h *Hub) RejectSkill(ctx context.Context, name, commit string) (client.Outc
 		if err := errors.Join(p.turnDown(name, pending), p.shelf.setAside(name, domain.Review)); err != nil {
 			return err
 		}
-		return p.changeLife(name, func(l *domain.Life) { l.Waiting, l.Untried = nil, false })
+		return p.changeLife(name, func(l *domain.Life) { l.Holds, l.Untried = nil, false })
 	})
 }

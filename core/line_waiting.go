@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -114,21 +113,21 @@ func (p *pass) rewriteReview(name string, pending version, lessons []domain.Less
 		return err
 	}
 	if ahead := s.latest(); conflicts == 0 && ahead.isOffered() && sameLines(ahead.Lessons, lessons) {
-		return p.changeLife(name, func(l *domain.Life) { l.Waiting, l.Untried = nil, false })
+		return p.changeLife(name, func(l *domain.Life) { l.Holds, l.Untried = nil, false })
 	}
 	if _, err := p.commit(name, domain.Review, whole, describeChange("", s[domain.Main].Lessons, lessons)); err != nil {
 		return err
 	}
 	// A reason that quotes a live line holds only while the version would still change that line.
 	changed := missing(s[domain.Main].Lessons, lessons)
-	reasons := slices.DeleteFunc(slices.Clone(p.lives[name].Waiting), func(reason string) bool {
-		_, quoted, quotes := strings.Cut(strings.TrimSuffix(reason, "”"), "“")
-		return reason == conflictReason || (quotes && !slices.Contains(changed, quoted))
+	holds := slices.DeleteFunc(slices.Clone(p.lives[name].Holds), func(h domain.Hold) bool {
+		quotes := h.Code == domain.HoldRewords || h.Code == domain.HoldNoRoom
+		return h.Code == domain.HoldConflict || (quotes && !slices.Contains(changed, h.Detail))
 	})
 	if conflicts > 0 {
-		reasons = append(reasons, conflictReason)
+		holds = append(holds, domain.Hold{Code: domain.HoldConflict})
 	}
-	return p.changeLife(name, func(l *domain.Life) { l.Waiting = reasons })
+	return p.changeLife(name, func(l *domain.Life) { l.Holds = holds })
 }
 
 // unqueue drops a skill's version in review because the live one is about to change, and remembers its waiting lines for [pass.requeue].

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
@@ -63,7 +64,7 @@ func (p *pass) retireUnused(ctx context.Context) error {
 		if chances < pruneAfter || offers.Loaded[name] > 0 {
 			continue
 		}
-		if err := p.retireForGood(name, fmt.Sprintf("it was offered or retrieved %d times, and never used", chances)); err != nil {
+		if err := p.retireForGood(name, domain.Retirement{Code: domain.RetiredUnused, Detail: strconv.Itoa(chances)}); err != nil {
 			return err
 		}
 		if err := p.store.Expose(name, func(e *store.Exposure) { e.Pruned = true }); err != nil {

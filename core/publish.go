@@ -34,7 +34,7 @@ func (p *pass) publish(d draft) error {
 	}
 	whole, conflicts, err := compose(d, before.current(), true)
 	if conflicts > 0 {
-		reasons = append(reasons, conflictReason)
+		reasons = append(reasons, domain.Hold{Code: domain.HoldConflict})
 	}
 	if err == nil && (len(reasons) > 0 || !sameLines(safe.Lessons, d.Lessons)) {
 		_, err = p.commit(d.name, domain.Review, whole, describeChange("", p.shelf.skills[d.name][domain.Main].Lessons, d.Lessons))
@@ -42,14 +42,12 @@ func (p *pass) publish(d draft) error {
 	if err != nil {
 		return err
 	}
-	err = p.changeLife(d.name, func(l *domain.Life) { l.Waiting, l.Untried = reasons, l.Untried && len(reasons) > 0 })
+	err = p.changeLife(d.name, func(l *domain.Life) { l.Holds, l.Untried = reasons, l.Untried && len(reasons) > 0 })
 	return errors.Join(err, p.settle(d.name, before), p.store.Buffers.Delete(d.name))
 }
 
-const conflictReason = "it changes lines that you edited: approve it to take knack's, or reject it to keep yours"
-
 // release takes a draft with no risky lesson as far as it may go, and says why the rest of it must wait.
-func (p *pass) release(d draft) (reasons []string, err error) {
+func (p *pass) release(d draft) (reasons domain.Holds, err error) {
 	live, isLive := p.shelf.skills[d.name][domain.Main]
 	switch {
 	case len(d.Lessons) == 0 && !live.edited():
@@ -58,7 +56,7 @@ func (p *pass) release(d draft) (reasons []string, err error) {
 		return nil, nil
 	}
 	if waits, err := p.needsAdmin(d.project.ID); waits || err != nil {
-		return []string{teamReason}, err
+		return domain.Holds{{Code: domain.HoldTeam}}, err
 	}
 	if !isLive {
 		if written, err := p.write(d, domain.Baby, ""); err != nil || !written {

@@ -73,7 +73,7 @@ func (h *Hub) waitingVersions(shelf *shelf) (all []waiting, _ error) {
 		}
 		item.ID, item.Skill, item.Project = v.commit, name, v.Project
 		lines := s.waitingLines(name)
-		item.OnlyLines = len(lines) > 0 && len(life.Waiting) == 0 && !life.Untried && len(runRisks(v, life)) == 0
+		item.OnlyLines = len(lines) > 0 && len(life.Holds) == 0 && !life.Untried && len(runRisks(v, life)) == 0
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
 			item.Diff, item.Lines = diffFiles(before, v.Files), h.describeLines(lines, shelf, lives)
 			// A pass may just have moved the branch, which costs the item only its time.
@@ -89,7 +89,7 @@ func (h *Hub) waitingVersions(shelf *shelf) (all []waiting, _ error) {
 func (h *Hub) whyInReview(name string, s skill, life domain.Life) (client.ReviewKind, []string) {
 	risky := slices.Concat(h.lessonRisks(name, s), runRisks(s[domain.Review], life))
 	var reasons []string
-	for _, reason := range slices.Concat(risky, life.Waiting) {
+	for _, reason := range slices.Concat(risky, life.Holds.Strings()) {
 		if !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
@@ -102,7 +102,7 @@ func (h *Hub) whyInReview(name string, s skill, life domain.Life) (client.Review
 		return client.ReviewRisky, reasons
 	case life.Untried:
 		return client.ReviewInconclusive, reasons
-	case slices.Contains(reasons, conflictReason):
+	case life.Holds.Has(domain.HoldConflict):
 		return client.ReviewConflict, reasons
 	case len(reasons) == 0:
 		reasons = []string{"it has not been approved yet"}

@@ -68,8 +68,8 @@ func whyLineWaits(l line, live version, life domain.Life) (reasons []string) {
 	default:
 		reasons = append(reasons, "it rewords a live line")
 	}
-	if slices.Contains(life.Waiting, teamReason) {
-		reasons = append(reasons, teamReason)
+	if life.Holds.Has(domain.HoldTeam) {
+		reasons = append(reasons, domain.Hold{Code: domain.HoldTeam}.String())
 	}
 	if len(reasons) > 0 {
 		return reasons
@@ -77,7 +77,7 @@ func whyLineWaits(l line, live version, life domain.Life) (reasons []string) {
 	if life.Untried {
 		return []string{inconclusiveReason}
 	}
-	return append([]string{"it is part of a version that needs approval"}, life.Waiting...)
+	return append([]string{"it is part of a version that needs approval"}, life.Holds.Strings()...)
 }
 
 // addWordings gives lessons the person's wording where they edited one, and the rewording that waits for a live one.

@@ -138,7 +138,7 @@ func (p *pass) awaitsTrial(d draft) bool {
 // clears reports whether a line that waits for the screen alone no longer has to, as when its doubt is gone.
 func (p *pass) clears(d draft) bool {
 	s := p.shelf.skills[d.name]
-	return len(p.lives[d.name].Waiting) == 0 && s[domain.Staging].commit == "" && slices.ContainsFunc(d.Lessons, func(l domain.Lesson) bool {
+	return len(p.lives[d.name].Holds) == 0 && s[domain.Staging].commit == "" && slices.ContainsFunc(d.Lessons, func(l domain.Lesson) bool {
 		return slices.ContainsFunc(s[domain.Review].Lessons, l.Says) && !slices.ContainsFunc(s[domain.Main].Lessons, l.Says) && len(risks(l, p.approvals(d.project))) == 0
 	})
 }

@@ -63,7 +63,7 @@ func (h *Hub) skillDescriber() (func(name string, s skill) client.Skill, error) 
 		described := client.Skill{
 			Name: name, Description: sum.description, Project: v.Project, State: stateOf(v.branch),
 			Main: s[domain.Main].commit, Staging: s[domain.Staging].commit, Review: s[domain.Review].commit,
-			Weight: buffers[name].Weight(), Frozen: life.Frozen, Edited: sum.edited, FromHub: s.fromHub(), Reason: life.Reason,
+			Weight: buffers[name].Weight(), Frozen: life.Frozen, Edited: sum.edited, FromHub: s.fromHub(), Reason: life.Retirement.String(),
 			Agents: slices.Clone(sum.agents),
 		}
 		if countUses(&described, uses[name], now); life.Trial != nil {
@@ -110,7 +110,7 @@ func (h *Hub) Skill(_ context.Context, name, side string) (client.SkillVersion, 
 		return result, err
 	}
 	if result.Risks = append(result.Risks, runRisks(v, life)...); v.branch == domain.Review {
-		result.Risks = append(result.Risks, life.Waiting...)
+		result.Risks = append(result.Risks, life.Holds.Strings()...)
 	}
 	for _, placement := range h.installer.Placements() {
 		if placement.Skill == name {

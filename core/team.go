@@ -116,8 +116,6 @@ func (h *Hub) wasForgotten(caller client.Token) (bool, error) {
 	return forgotten && caller.Created.Before(when), err
 }
 
-const teamReason = "the team's members will follow it, so it needs an admin's approval"
-
 // needsAdmin reports whether a change to a project's skills waits for approval, whatever it holds.
 func (p *pass) needsAdmin(project string) (bool, error) {
 	settings, _, err := p.store.Team().Get("")

@@ -7,9 +7,9 @@ type Life struct {
 	// Frozen keeps its live version as it is, and Retired keeps it from coming back.
 	Frozen  bool `json:"frozen,omitempty"`
 	Retired bool `json:"retired,omitempty"`
-	// Reason says why it was retired, and WasLive whether it was live until then.
-	Reason  string `json:"reason,omitempty"`
-	WasLive bool   `json:"was_live,omitempty"`
+	// Retirement says why it was retired, and WasLive whether it was live until then.
+	Retirement Retirement `json:"retirement,omitzero"`
+	WasLive    bool       `json:"was_live,omitempty"`
 	// MergedInto names the skill that takes its lessons.
 	MergedInto string `json:"merged_into,omitempty"`
 	// Trial is the open one, if any. Past holds the latest changes to the live version, and the trials that made none.
@@ -25,8 +25,8 @@ type Life struct {
 	Unwanted bool `json:"unwanted,omitempty"`
 	// Approved holds the risky lessons that the person has let through.
 	Approved []Lesson `json:"approved,omitempty"`
-	// Waiting says why the version in review needs approval, its risky lessons aside.
-	Waiting  []string  `json:"waiting,omitempty"`
+	// Holds says why the version in review needs approval, apart from its risky lessons.
+	Holds    Holds     `json:"holds,omitempty"`
 	Discards []Discard `json:"discards,omitempty"`
 	// Folder is where the person kept a skill before they imported it. A relative path starts at their home folder.
 	Folder string `json:"folder,omitempty"`

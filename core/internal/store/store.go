@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the number of the layout below. A store with a greater one is refused.
-const Format = 1
+const Format = 2
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
@@ -91,27 +91,13 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	if err := checkFormat(db); err != nil {
+	if err := upgrade(db); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, err), db.close())
 	}
 	disk := &resting{dir: dir, db: db}
 	s := newStore(disk)
 	s.disk = disk
 	return s, nil
-}
-
-func checkFormat(db keyValues) error {
-	meta := Table[int]{db, "meta/"}
-	found, ok, err := meta.Get("format")
-	switch {
-	case err != nil:
-		return err
-	case !ok:
-		return meta.Put("format", Format)
-	case found > Format:
-		return fmt.Errorf("it has format %d and this knack reads format %d: upgrade knack", found, Format)
-	}
-	return nil
 }
 
 // InMemory returns an empty store that keeps nothing on disk.

@@ -20,9 +20,9 @@ func counterpart(lessons []domain.Lesson, l domain.Lesson) (domain.Lesson, bool)
 }
 
 // Untested returns as much of a revision as may go live with no trial: what it
-// adds, and what it drops because that no longer stands. Reasons say why the
+// adds, and what it drops because that no longer stands. Holds say why the
 // rest must wait. Unplaced are the lessons that stand but have no room in a skill.
-func Untested(live, next, unplaced []domain.Lesson) (now []domain.Lesson, reasons []string) {
+func Untested(live, next, unplaced []domain.Lesson) (now []domain.Lesson, holds domain.Holds) {
 	var added []domain.Lesson
 	for _, l := range next {
 		switch old, known := counterpart(live, l); {
@@ -31,15 +31,15 @@ func Untested(live, next, unplaced []domain.Lesson) (now []domain.Lesson, reason
 		case old.Text == l.Text && old.File == l.File && (old.Why == "" || old.Why == l.Why):
 			now = append(now, l)
 		default:
-			now, reasons = append(now, old), append(reasons, "it rewords a live lesson: “"+old.Line()+"”")
+			now, holds = append(now, old), append(holds, domain.Hold{Code: domain.HoldRewords, Detail: old.Line()})
 		}
 	}
 	for _, l := range live {
 		if _, stands := counterpart(unplaced, l); stands {
-			now, reasons, added = append(now, l), append(reasons, "it has no room for a live lesson: “"+l.Line()+"”"), nil
+			now, holds, added = append(now, l), append(holds, domain.Hold{Code: domain.HoldNoRoom, Detail: l.Line()}), nil
 		}
 	}
-	return append(now, added...), reasons
+	return append(now, added...), holds
 }
 
 // NewDiscard describes a version that is turned down, beside the one that stays live.

@@ -77,7 +77,11 @@ func (c recordCleaner) life(l *domain.Life) (changed bool) {
 		}
 		l.Discards[i].Lines, changed = lines, mask(c.change, each(discard.Changed)...) || changed
 	}
-	return c.marked(changed, c.lessons(l.Approved), mask(c.change, append(each(l.Waiting), &l.Reason)...))
+	details := []*string{&l.Retirement.Detail}
+	for i := range l.Holds {
+		details = append(details, &l.Holds[i].Detail)
+	}
+	return c.marked(changed, c.lessons(l.Approved), mask(c.change, details...))
 }
 
 func (c recordCleaner) recurring(list *[]domain.Recurring) (changed bool) {

@@ -81,7 +81,7 @@ func (s *Scrubber) Life(life domain.Life, live []domain.Lesson) domain.Life {
 		}
 		return live[i], true
 	})
-	life.Waiting = slices.DeleteFunc(slices.Clone(life.Waiting), s.Erases)
+	life.Holds = slices.DeleteFunc(slices.Clone(life.Holds), func(h domain.Hold) bool { return s.Erases(h.Detail) })
 	discards := life.Discards[:0:0]
 	for _, d := range life.Discards {
 		changed := len(d.Changed)
