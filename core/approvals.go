@@ -35,6 +35,11 @@ func risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
 	return findings
 }
 
+// riskyIn returns the lessons that need an approval which none of the approved lessons gives.
+func riskyIn(lessons, approved []domain.Lesson) []domain.Lesson {
+	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return len(risks(l, approved)) == 0 })
+}
+
 // approvals returns the lessons that the person approved in any of a project's skills, retired ones too, since a lesson can move between them.
 func (p *pass) approvals(project domain.Project) []domain.Lesson {
 	var approved []domain.Lesson

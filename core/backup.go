@@ -135,7 +135,7 @@ func (h *Hub) damage(ctx context.Context) ([]client.Problem, error) {
 	if faults, err := h.damagedRecords(); err != nil || len(faults) > 0 {
 		return faults, err
 	}
-	shelf, err := readShelf(h.library, true)
+	shelf, err := readShelf(h.library)
 	if err != nil {
 		return nil, err
 	}

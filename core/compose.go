@@ -2,7 +2,6 @@ package core
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/merge"
 	"github.com/knack/knack/core/internal/skillmd"
-	"github.com/knack/knack/core/internal/verify"
-	"github.com/knack/knack/sdk/client"
 )
 
 // writtenFiles returns the files of a revision as knack wrote them.
@@ -33,20 +30,6 @@ func writtenFiles(p domain.Provenance) map[string][]byte {
 // edited reports whether the person has had a hand in a version.
 func (v version) edited() bool {
 	return (v.Written != "" || v.Upstream != nil) && !maps.EqualFunc(v.Files, writtenFiles(v.Provenance), bytes.Equal)
-}
-
-// draftOf returns the draft that a stored version of a skill was written from.
-func (p *pass) draftOf(name string, v version) (draft, error) {
-	project, _, err := p.store.Projects.Get(v.Project)
-	if err != nil {
-		return draft{}, err
-	}
-	notes, _, err := p.store.Notes.Get(v.Project)
-	topic := domain.Topic{Key: v.Topic, When: notes.Topics[v.Topic], Lessons: v.Lessons}
-	if topic.IsWritten() {
-		topic.Description = v.writtenDescription()
-	}
-	return draft{name: name, project: project, Topic: topic}, err
 }
 
 // writtenDescription returns the description as knack wrote it, before any hand edit.
@@ -92,35 +75,6 @@ func mergeFiles(base, persons, knacks map[string][]byte, overrule bool) (files m
 		}
 	}
 	return files, conflicts
-}
-
-// write commits a draft to a branch with the person's edits, unless verify refuses it. A note goes into the commit's subject.
-func (p *pass) write(d draft, branch domain.Branch, note string) (written bool, err error) {
-	s := p.shelf.skills[d.name]
-	earlier, ok := s[branch]
-	if !ok {
-		earlier = s.current()
-	}
-	rev, _, err := compose(d, earlier, false)
-	if err != nil {
-		return false, err
-	}
-	return p.commit(d.name, branch, rev, describeChange(note, s[domain.Main].Lessons, d.Lessons))
-}
-
-// commit makes a revision the head of a branch, unless verify refuses it. An open trial goes on with the new commit.
-func (p *pass) commit(name string, branch domain.Branch, rev domain.Revision, message string) (written bool, err error) {
-	if findings := verify.Skill(name, rev); findings.Refused() {
-		p.skipped = append(p.skipped, client.Problem{Path: name, Reason: "this skill was not written: " + findings.String()})
-		return false, nil
-	}
-	if err := p.shelf.commit(name, branch, rev, message); err != nil || p.lives[name].Trial == nil {
-		return err == nil, err
-	}
-	return true, p.changeTrial(name, func(t *domain.Trial) {
-		s := p.shelf.skills[name]
-		t.Main, t.Staging = slices.Compact(append(t.Main, s[domain.Main].commit)), slices.Compact(append(t.Staging, cmp.Or(s[domain.Staging].commit, t.Staging[0])))
-	})
 }
 
 func describeChange(note string, before, after []domain.Lesson) string {

@@ -26,43 +26,48 @@ func (p *pass) joined(into, from string) (draft, error) {
 		return draft{}, invalid("%s and %s are of different projects, and go to different checkouts", into, from)
 	case target.Topic == domain.OwnTopic || source.Topic == domain.OwnTopic || source.edited():
 		return draft{}, invalid("only mined lessons can be merged, and %s or %s has text of your own\nhint: copy it into the other by hand, and retire one", from, into)
-	case p.lives[into].Frozen:
-		return draft{}, invalid("%s is frozen\nhint: `knack skill unfreeze %[1]s`", into)
 	}
 	d, err := p.draftOf(into, target)
 	if err != nil {
 		return draft{}, err
 	}
 	other, err := p.draftOf(from, source)
+	if err != nil {
+		return draft{}, err
+	}
 	d.Topic = distill.Join(d.project.Name, d.Topic, other.Topic)
 	if len(d.Lessons) < len(target.Lessons)+len(source.Lessons) {
 		return draft{}, invalid("the lessons of %s and %s do not fit in one skill\nhint: `knack lesson reject` those that you can do without", into, from)
 	}
-	return d, err
+	return d, p.allows(into, mergeEvent{from: from, draft: d})
 }
 
 // MergeSkills moves the lessons of from, and those that it would get later, into another skill of its project. [Hub.RestoreSkill] of from undoes that.
-func (h *Hub) MergeSkills(ctx context.Context, into, from string) (client.Outcome, error) {
-	if _, err := h.skill(from); err != nil {
+func (h *Hub) MergeSkills(ctx context.Context, into string, req client.MergeRequest) (client.Outcome, error) {
+	if _, err := h.skill(req.From); err != nil {
 		return client.Outcome{}, err
 	}
-	return h.decideOn(ctx, into, func(p *pass, before skill) error {
-		d, err := p.joined(into, from)
+	return h.decideOn(ctx, into, func(p *pass, _ skill) error {
+		retire := retireEvent{seen: req.FromCommit, reason: domain.Retirement{Code: domain.RetiredByMerge, Detail: into}}
+		if err := p.allows(req.From, retire); err != nil {
+			return err
+		}
+		d, err := p.joined(into, req.From)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(p.remine(into), p.endTrial(into, domain.Withdrawn)); err != nil {
-			return err
-		}
-		if written, err := p.write(d, domain.Main, "merged from "+from); err != nil || !written {
+		if err := p.apply(into, mergeEvent{seen: req.Commit, from: req.From, draft: d}); err != nil {
 			return err
 		}
 		for name, life := range p.lives {
-			if life.MergedInto == from {
-				err = errors.Join(err, p.changeLife(name, func(l *domain.Life) { l.MergedInto = into }))
+			if life.MergedInto != req.From {
+				continue
+			}
+			if err := p.apply(name, redirectEvent{into: into}); err != nil {
+				return err
 			}
 		}
-		return errors.Join(err, p.changeLife(from, func(l *domain.Life) { l.MergedInto = into }), p.retireForGood(from, domain.Retirement{Code: domain.RetiredByMerge, Detail: into}), p.settle(into, before))
+		return p.apply(req.From, retire)
 	})
 }
 

@@ -15,6 +15,8 @@ var (
 	ErrInvalid = errors.New("invalid request")
 	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
 	ErrNoStore = errors.New("the store does not open")
+	// ErrMoved matches the error of a decision about a version that has changed since the person saw it. It is an [ErrInvalid].
+	ErrMoved = fmt.Errorf("the version has moved: %w", ErrInvalid)
 )
 
 type storeFault struct{ error }
@@ -36,6 +38,10 @@ func notFound(format string, args ...any) error {
 
 func invalid(format string, args ...any) error {
 	return refusal{ErrInvalid, fmt.Sprintf(format, args...)}
+}
+
+func moved(format string, args ...any) error {
+	return refusal{ErrMoved, fmt.Sprintf(format, args...)}
 }
 
 // checkPath refuses a path from a request unless it is absolute and exists.

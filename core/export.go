@@ -98,7 +98,7 @@ var errNotLive = fmt.Errorf("not live: %w", ErrInvalid)
 func (e *exporter) take(name string, named, withHistory bool) (exported, error) {
 	s, err := readSkill(e.library, name)
 	if errors.Is(err, library.ErrNotFound) {
-		return exported{}, notFound("there is no skill named %q\nhint: `knack skill list` shows the skills", name)
+		return exported{}, noSuchSkill(name)
 	} else if err != nil { // its text may name the hub's paths, which a reader is not shown
 		return exported{}, invalid("skill %s cannot be read; `knack check` says why", name)
 	}

@@ -103,7 +103,7 @@ $ python3 tools/%[1]s.py
 	matched := 4
 	for _, words := range []string{"", "python3", "LEDGER"} {
 		if words != "" {
-			_, err := hub.RejectLesson(t.Context(), fixWith(t, hub, words).ID)
+			_, err := hub.RejectLesson(t.Context(), fixWith(t, hub, words).ID, "")
 			must(t, err)
 			matched -= 2
 		}

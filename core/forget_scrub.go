@@ -181,7 +181,7 @@ func (p *pass) scrubSkill(s *erasure.Scrubber, name string, history []domain.Rev
 	}
 	if life, known := p.lives[name]; known {
 		live := edit.Revision(p.shelf.skills[name][domain.Main].Revision).Lessons
-		if err := p.changeLife(name, func(l *domain.Life) { *l = s.Life(life, live) }); err != nil {
+		if err := p.apply(name, scrubEvent{scrubbed: s.Life(life, live)}); err != nil {
 			return err
 		}
 	}
@@ -220,40 +220,33 @@ func (v version) isEmpty() bool {
 }
 
 // dropEmptied does away with the versions on offer that the scrub has left with nothing.
-func (p *pass) dropEmptied(name string, before skill) (err error) {
-	emptied := func(branch domain.Branch) bool {
-		return len(before[branch].Lessons) > 0 && p.shelf.skills[name][branch].isEmpty()
+func (p *pass) dropEmptied(name string, before skill) error {
+	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
+		v, ok := p.shelf.skills[name][branch]
+		if !ok || len(before[branch].Lessons) == 0 || !v.isEmpty() {
+			continue
+		}
+		d, err := p.draftOf(name, v)
+		if err != nil {
+			return err
+		}
+		if err := p.apply(name, pruneEvent{branch: branch, draft: d}); err != nil {
+			return err
+		}
 	}
-	if emptied(domain.Review) {
-		err = p.unqueue(name)
-	}
-	if emptied(domain.Staging) {
-		err = errors.Join(err, p.endTrial(name, domain.Withdrawn))
-	}
-	if emptied(domain.Main) {
-		err = errors.Join(err, p.retire(name))
-	}
-	return err
+	return nil
 }
 
 // deleteSkill removes a skill and all that the store says of it. The repository goes last, so that a kill leaves nothing behind.
 func (p *pass) deleteSkill(name string, edit library.Edit) error {
-	if err := p.retire(name); err != nil {
-		return err
-	}
 	err := errors.Join(
-		p.installer.RewriteEdits(name, edit.File), p.store.Lives.Delete(name), p.store.Exposures().Delete(name),
+		p.installer.RewriteEdits(name, edit.File), p.store.Exposures().Delete(name),
 		dropEdits(p.store, func(e store.MemberEdit) bool { return e.Skill == name }))
 	if _, written := domain.WrittenName(p.shelf.skills[name].latest().Topic); written { // a writer may have taken the name from the session
 		err = errors.Join(err, p.store.ForgetSkillName(name))
 	}
-	if err == nil {
-		err = p.library.Delete(name)
-	}
 	if err != nil {
 		return err
 	}
-	delete(p.shelf.skills, name)
-	delete(p.lives, name)
-	return nil
+	return p.apply(name, deleteEvent{})
 }

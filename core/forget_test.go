@@ -76,15 +76,15 @@ func TestForgetLeavesNoByteWhateverBecameOfTheLine(t *testing.T) {
 	for name, prepare := range map[string]func(*testing.T, setting) error{
 		"live": func(*testing.T, setting) error { return nil },
 		"frozen": func(t *testing.T, s setting) error {
-			_, err := s.hub.FreezeSkill(t.Context(), s.lesson.Skill)
+			_, err := s.hub.FreezeSkill(t.Context(), s.lesson.Skill, "")
 			return err
 		},
 		"retired": func(t *testing.T, s setting) error {
-			_, err := s.hub.RetireSkill(t.Context(), s.lesson.Skill)
+			_, err := s.hub.RetireSkill(t.Context(), s.lesson.Skill, "")
 			return err
 		},
 		"rejected": func(t *testing.T, s setting) error {
-			_, err := s.hub.RejectLesson(t.Context(), s.lesson.ID)
+			_, err := s.hub.RejectLesson(t.Context(), s.lesson.ID, "")
 			return err
 		},
 		"reworded a moment ago": func(t *testing.T, s setting) error {
@@ -262,7 +262,7 @@ func TestForgetReachesTheHubAndItsMembers(t *testing.T) {
 		must(t, err)
 		colleague.sync(t)
 		if l := lessonWith(t, colleague.member, privateWord); frozen {
-			_, err = colleague.member.FreezeSkill(t.Context(), l.Skill)
+			_, err = colleague.member.FreezeSkill(t.Context(), l.Skill, "")
 			must(t, err)
 		}
 

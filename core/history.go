@@ -3,7 +3,6 @@ package core
 import (
 	"errors"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -61,27 +60,7 @@ func (p *pass) moveLife(name string, present func(string) string) error {
 	if _, known := p.lives[name]; !known {
 		return nil
 	}
-	moveTrial := func(t domain.Trial) domain.Trial {
-		t.Main, t.Staging = slices.Clone(t.Main), slices.Clone(t.Staging)
-		for _, side := range [][]string{t.Main, t.Staging} {
-			for i := range side {
-				side[i] = present(side[i])
-			}
-		}
-		return t
-	}
-	return p.changeLife(name, func(l *domain.Life) {
-		l.Replacing, l.Past, l.Discards = present(l.Replacing), slices.Clone(l.Past), slices.Clone(l.Discards)
-		if l.Trial != nil {
-			l.Trial = new(moveTrial(*l.Trial))
-		}
-		for i := range l.Past {
-			l.Past[i] = moveTrial(l.Past[i])
-		}
-		for i := range l.Discards {
-			l.Discards[i].Commit = present(l.Discards[i].Commit)
-		}
-	})
+	return p.apply(name, rewriteEvent{commit: present})
 }
 
 func (p *pass) moveUses(name string, present func(string) string) error {

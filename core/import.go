@@ -102,7 +102,7 @@ func (p *pass) importVersion(src *importSource, s intake.Skill) (client.Imported
 	if plan.change == client.ImportRefused {
 		return result, nil // its text may hold a secret
 	}
-	before := maps.Clone(p.shelf.skills[s.Name])
+	before := p.shelf.skills[s.Name]
 	result.Description = version{Revision: plan.Revision}.description()
 	if plan.change == client.ImportUnchanged && !plan.newAncestor {
 		return result, nil
@@ -111,51 +111,18 @@ func (p *pass) importVersion(src *importSource, s intake.Skill) (client.Imported
 		result.Diff = diffFiles(before[domain.Main].Files, plan.Files)
 		result.Notes = append(result.Notes, s.Notes...)
 	}
-	if _, live := before[domain.Main]; !live {
-		if err := p.shelf.setAside(s.Name, domain.Review); err != nil {
-			return result, err
-		}
-		notes, err := p.importPast(s, plan.Revision)
-		if result.Notes = append(result.Notes, notes...); err != nil {
-			return result, err
-		}
+	e := importEvent{revision: plan.Revision, message: "Import from " + src.name, holds: plan.holds, frozen: s.Frozen}
+	if before[domain.Main].commit == "" && before[domain.Retired].commit == "" { // it has no history here
+		var notes []string
+		e.past, notes = p.pastOf(s, plan.Revision)
+		result.Notes = append(result.Notes, notes...)
 	}
-	if err := p.commitImport(s, plan, "Import from "+src.name); err != nil {
-		return result, err
-	}
-	return result, p.settle(s.Name, before)
+	return result, p.apply(s.Name, e)
 }
 
-// commitImport makes a planned revision live, or has it wait. Either way it takes the place of an import that waited.
-func (p *pass) commitImport(s intake.Skill, plan importPlan, message string) error {
-	_, wasLive := p.shelf.skills[s.Name][domain.Main]
-	if err := p.shelf.setAside(s.Name, domain.Review); err != nil {
-		return err
-	}
-	err := p.changeLife(s.Name, func(l *domain.Life) { l.Holds, l.Frozen = plan.holds, l.Frozen || (s.Frozen && !wasLive) })
-	if err != nil {
-		return err
-	}
-	if plan.change == client.ImportInReview {
-		return p.shelf.commit(s.Name, domain.Review, plan.Revision, message)
-	}
-	if wasLive {
-		if err := errors.Join(p.remine(s.Name), p.endTrial(s.Name, domain.Withdrawn)); err != nil {
-			return err
-		}
-	}
-	return p.shelf.commit(s.Name, domain.Main, plan.Revision, message)
-}
-
-// importPast commits the earlier versions of a skill that is new here, but for those that verify refuses.
-func (p *pass) importPast(s intake.Skill, latest domain.Revision) (notes []string, err error) {
-	if p.shelf.skills[s.Name][domain.Retired].commit != "" {
-		return nil, nil // it has a history here
-	}
-	if err := p.shelf.setAside(s.Name, domain.Baby); err != nil {
-		return nil, err
-	}
-	kept, refused := 0, 0
+// pastOf returns the earlier versions of a skill that is new here, but for those that verify refuses.
+func (p *pass) pastOf(s intake.Skill, latest domain.Revision) (past []pastVersion, notes []string) {
+	refused := 0
 	for i, v := range s.Past {
 		if i == len(s.Past)-1 && sameFiles(v.Files, s.Files) {
 			break
@@ -166,18 +133,15 @@ func (p *pass) importPast(s intake.Skill, latest domain.Revision) (notes []strin
 			refused++
 			continue
 		}
-		if err := p.shelf.commitAt(s.Name, domain.Baby, rev, p.cleanText(v.Message), v.Time); err != nil {
-			return nil, err
-		}
-		kept++
+		past = append(past, pastVersion{revision: rev, message: p.cleanText(v.Message), when: v.Time})
 	}
-	if kept > 0 {
-		notes = append(notes, fmt.Sprintf("earlier versions brought along: %d", kept))
+	if len(past) > 0 {
+		notes = append(notes, fmt.Sprintf("earlier versions brought along: %d", len(past)))
 	}
 	if refused > 0 {
 		notes = append(notes, fmt.Sprintf("earlier versions left out, since they do not pass verify: %d", refused))
 	}
-	return notes, nil
+	return past, notes
 }
 
 // importRecords stores a skill's candidates and scores, each once however often it is imported.

@@ -118,7 +118,7 @@ func TestARejectedLessonStaysOutOfLaterImports(t *testing.T) {
 	importLines("Be brief.", "Name the author.")
 	lessons, err := hub.Lessons(t.Context())
 	must(t, err)
-	_, err = hub.RejectLesson(t.Context(), lessons[0].ID)
+	_, err = hub.RejectLesson(t.Context(), lessons[0].ID, "")
 	must(t, err)
 	want("- Name the author.")
 	importLines("Be brief.", "Name the author.", "Link each change.")

@@ -45,7 +45,7 @@ func (p *pass) reviseImported() error {
 	}
 	for _, name := range p.shelf.names() {
 		if s := p.shelf.skills[name]; p.lives[name].Retirement.Code == domain.RetiredAllRejected && s[domain.Retired].isImported() {
-			err = errors.Join(err, p.reviveImport(name, maps.Clone(s), rejected))
+			err = errors.Join(err, p.reviveImport(name, s[domain.Retired], rejected))
 		}
 		for _, branch := range []domain.Branch{domain.Review, domain.Main} {
 			if v := p.shelf.skills[name][branch]; v.isImported() && len(v.Imported.Lessons) > 0 {
@@ -57,13 +57,12 @@ func (p *pass) reviseImported() error {
 }
 
 // reviveImport brings back a skill that had lost all its lessons, once one of them is restored.
-func (p *pass) reviveImport(name string, s skill, rejected rejected) error {
-	v := s[domain.Retired]
+func (p *pass) reviveImport(name string, v version, rejected rejected) error {
 	project, err := p.projectKnownAs(v.Project)
 	if err != nil || !slices.ContainsFunc(v.Imported.Lessons, func(l domain.Lesson) bool { return !rejected.cover(project, l) }) {
 		return err
 	}
-	return p.revive(name, s)
+	return p.apply(name, restoreEvent{})
 }
 
 func (p *pass) reviseImport(name string, v version, rejected rejected) error {
@@ -72,24 +71,21 @@ func (p *pass) reviseImport(name string, v version, rejected rejected) error {
 	if err != nil || sameLines(v.Lessons, want.Lessons) {
 		return err
 	}
-	before, rev := maps.Clone(p.shelf.skills[name]), v.Revision
+	before, rev := p.shelf.skills[name], v.Revision
 	had := importedRevision(v.Imported, func(l domain.Lesson) bool { return slices.ContainsFunc(v.Lessons, l.Says) })
 	rev.Lessons = want.Lessons
 	rev.Files, _ = mergeFiles(had.Files, v.Files, want.Files, false)
 	branch := v.branch
 	switch {
 	case len(rev.Lessons) == 0 && verify.Skill(name, rev).Refused() && v.commit == before.current().commit:
-		return p.retireForGood(name, domain.Retirement{Code: domain.RetiredAllRejected})
+		return p.apply(name, retireEvent{reason: domain.Retirement{Code: domain.RetiredAllRejected}})
 	case len(riskyIn(rev.Lessons, slices.Concat(v.Lessons, p.lives[name].Approved))) > 0 && branch == domain.Main:
 		if _, waits := before[domain.Review]; waits {
 			return nil
 		}
 		branch = domain.Review
 	}
-	if _, err := p.commit(name, branch, rev, describeChange("", v.Lessons, rev.Lessons)); err != nil {
-		return err
-	}
-	return p.settle(name, before)
+	return p.apply(name, amendEvent{branch: branch, revision: rev, message: describeChange("", v.Lessons, rev.Lessons)})
 }
 
 // withoutImported returns a project's lessons but for those that an imported skill

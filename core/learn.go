@@ -26,8 +26,8 @@ type pass struct {
 	// settled picks the logs to read. If it is nil, all are read.
 	settled func(ingest.Log) bool
 
-	// restored names a skill whose discarded changes are due again.
-	restored string
+	// due holds the skills that the person has restored, which are rewritten whatever their candidates weigh.
+	due map[string]bool
 	// unqueued holds, by skill, the lines that waited in a version which the pass has dropped.
 	unqueued map[string][]line
 	// installsIn is set by a decision that may make the first writes to agents' folders. It is where the person is.
@@ -38,16 +38,18 @@ type pass struct {
 	// traced hands the events of changed trajectories, up to a size, from identify to distil, so that they are decoded once.
 	traced sync.Map
 
-	created   int
-	looked    []client.Place
-	skipped   []client.Problem
-	changes   []client.SkillChange
-	withdrawn []client.WithdrawnLine
+	created       int
+	looked        []client.Place
+	skipped       []client.Problem
+	changes       []client.SkillChange
+	withdrawn     []client.WithdrawnLine
+	lessonChanges []client.LessonChange
 }
 
 // begin starts a pass. The caller holds h.writing.
 func (h *Hub) begin(dryRun bool) (*pass, error) {
 	p := &pass{Hub: h, store: h.store, dryRun: dryRun, progress: func(client.Progress) {}, advisor: newAdvisor(h.model.Estimating())}
+	p.due, p.unqueued = map[string]bool{}, map[string][]line{}
 	if dryRun {
 		p.store = h.store.Scratch()
 	}
@@ -55,7 +57,7 @@ func (h *Hub) begin(dryRun bool) (*pass, error) {
 	if p.lives, err = p.store.Lives.All(); err != nil {
 		return nil, err
 	}
-	p.shelf, err = readShelf(h.library, dryRun)
+	p.shelf, err = readShelf(h.library)
 	return p, err
 }
 
@@ -144,7 +146,7 @@ func (p *pass) digest(ctx context.Context) error {
 	}
 	p.created = max(0, p.created-deleted)
 	for _, name := range p.shelf.names() {
-		p.putOff(name, errors.Join(p.dropOutgrown(name), p.recordUntested(name))) // a kill may have come before these
+		p.putOff(name, p.apply(name, recoverEvent{}))
 	}
 	p.absorbEdits()
 	p.putOff("", p.tendReceived())
@@ -240,7 +242,7 @@ func (p *pass) followUp(ctx context.Context) (client.Outcome, error) {
 	if err == nil {
 		err = p.finishCleaning()
 	}
-	return client.Outcome{Skills: orEmpty(p.changes), Withdrawn: p.withdrawn, Skipped: orEmpty(p.skipped), Install: installation}, err
+	return client.Outcome{Skills: orEmpty(p.changes), Lessons: p.lessonChanges, Withdrawn: p.withdrawn, Skipped: orEmpty(p.skipped), Install: installation}, err
 }
 
 // orEmpty keeps an empty list from being null in JSON.

@@ -8,10 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -89,7 +87,8 @@ func (h *Hub) Lessons(context.Context) ([]client.Lesson, error) {
 }
 
 // RejectLesson takes a lesson out of its skill, and keeps it out. The start of its ID will do.
-func (h *Hub) RejectLesson(ctx context.Context, id string) (client.Outcome, error) {
+// Seen is as for [Hub.ApproveLesson].
+func (h *Hub) RejectLesson(ctx context.Context, id, seen string) (client.Outcome, error) {
 	return h.decide(ctx, false, func(p *pass) error {
 		already, err := p.store.Rejected.All()
 		if err != nil {
@@ -101,12 +100,25 @@ func (h *Hub) RejectLesson(ctx context.Context, id string) (client.Outcome, erro
 		}
 		whole, err := completeID("lessons", id, slices.AppendSeq(slices.Collect(maps.Keys(held)), maps.Keys(already)))
 		if l, ok := held[whole]; ok {
-			return errors.Join(p.deleteEditedLine(l), p.reject(l.project, l.Lesson))
+			return p.rejectHeld(l, seen)
 		} else if whole != "" || err != nil {
 			return err
 		}
 		return notFound("there is no lesson %q\nhint: `knack lesson list` shows the lessons and their ids", id)
 	})
+}
+
+func (p *pass) rejectHeld(l heldLesson, seen string) error {
+	if seen != "" && seen != p.shelf.line(l).digest() {
+		// What the person saw may be a rewording that waits.
+		if _, err := p.findLine(lessonID(l.project, l.Lesson), seen); err != nil {
+			return err
+		}
+	}
+	if err := p.deleteEditedLine(l); err != nil {
+		return err
+	}
+	return p.reject(l.project, l.Lesson, false)
 }
 
 // completeID returns the one of ids that starts with prefix, or "" if none does.
@@ -120,36 +132,6 @@ func completeID(what, prefix string, ids []string) (string, error) {
 		return found[0], nil
 	}
 	return "", invalid("%d %s match %q\nhint: give more of it, as in %s", len(found), what, prefix, found[0])
-}
-
-func (p *pass) reject(project string, l domain.Lesson) error {
-	if err := p.markForMining(project); err != nil {
-		return err
-	}
-	r := store.Rejection{Lesson: l, Project: project, Time: time.Now().UTC()}
-	for _, other := range p.shelf.lessons() {
-		if other.project == project && other.ID != l.ID && other.Modelled() && other.Text != l.Text && repeatsRejected(other.Lesson, l) {
-			r.Spared = append(r.Spared, other.ID)
-		}
-	}
-	return p.store.Rejected.Put(lessonID(project, l), r)
-}
-
-// markForMining marks the project that has or had an ID. The empty ID is that of the person's own lessons, and marks every project.
-func (p *pass) markForMining(id string) error {
-	projects, err := p.store.Projects.All()
-	if err != nil {
-		return err
-	}
-	for _, project := range projects {
-		if id != "" && !project.WasKnownAs(id) {
-			continue
-		}
-		if err := p.store.Unmined.Put(project.ID, struct{}{}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // RestoreLesson undoes a rejection. The lesson returns if its evidence still holds.
@@ -166,9 +148,9 @@ func (h *Hub) RestoreLesson(ctx context.Context, id string) (client.Outcome, err
 		} else if !ok {
 			return notFound("there is no rejected lesson %q\nhint: `knack lesson list` shows the rejected ones last", id)
 		}
-		if err := p.markForMining(r.Project); err != nil {
+		if err := p.readmit(r); err != nil {
 			return err
 		}
-		return errors.Join(p.readmit(r), p.store.Rejected.Delete(whole))
+		return p.unreject(whole)
 	})
 }

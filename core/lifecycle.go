@@ -2,19 +2,14 @@ package core
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
 
-var byThePerson = domain.Retirement{Code: domain.RetiredByPerson}
-
-// decideOn carries out a person's decision about a skill.
+// decideOn carries out a person's decision about a skill that exists.
 func (h *Hub) decideOn(ctx context.Context, name string, decision func(*pass, skill) error) (client.Outcome, error) {
 	return h.decide(ctx, false, func(p *pass) error {
 		if _, err := h.skill(name); err != nil {
@@ -24,123 +19,82 @@ func (h *Hub) decideOn(ctx context.Context, name string, decision func(*pass, sk
 	})
 }
 
-func (s skill) require(name string, branch domain.Branch) error {
-	if _, ok := s[branch]; ok {
-		return nil
-	}
-	switch branch {
-	case domain.Review:
-		return invalid("no version of %s waits for approval\nhint: `knack status` lists those that do; `knack lesson reject` takes a line out of a live skill", name)
-	case domain.Staging:
-		return invalid("no version of %s is on trial\nhint: `knack skill trials %[1]s` shows what came of the earlier ones", name)
-	}
-	return invalid("%s is not live\nhint: `knack skill list` shows its state", name)
+// decideEvent carries out a decision that is one event.
+func (h *Hub) decideEvent(ctx context.Context, name string, e event) (client.Outcome, error) {
+	return h.decideOn(ctx, name, func(p *pass, _ skill) error { return p.apply(name, e) })
 }
 
 // PromoteSkill makes the version on trial live. [Hub.RollbackSkill] undoes that.
-func (h *Hub) PromoteSkill(ctx context.Context, name string) (client.Outcome, error) {
-	return h.decideOn(ctx, name, func(p *pass, s skill) error {
-		if err := s.require(name, domain.Staging); err != nil {
-			return err
-		}
-		return p.promote(name, domain.Promoted)
-	})
+// Here and below, seen may be empty, or else is the start of the commit that the person saw.
+func (h *Hub) PromoteSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideOn(ctx, name, func(p *pass, _ skill) error { return p.promote(name, seen, domain.Promoted) })
 }
 
 // DiscardSkill turns down the version on trial. [Hub.RestoreSkill] undoes that.
-func (h *Hub) DiscardSkill(ctx context.Context, name string) (client.Outcome, error) {
-	return h.decideOn(ctx, name, func(p *pass, s skill) error {
-		if err := s.require(name, domain.Staging); err != nil {
-			return err
-		}
-		return p.discard(name, domain.Discarded)
-	})
-}
-
-func riskyIn(lessons, approved []domain.Lesson) []domain.Lesson {
-	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return len(risks(l, approved)) == 0 })
+func (h *Hub) DiscardSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideEvent(ctx, name, discardEvent{seen: seen, outcome: domain.Discarded})
 }
 
 // FreezeSkill keeps a skill's live version as it is, but for the person's own edits and rejections.
-func (h *Hub) FreezeSkill(ctx context.Context, name string) (client.Outcome, error) {
-	return h.freeze(ctx, name, true)
+func (h *Hub) FreezeSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideEvent(ctx, name, freezeEvent{seen: seen, frozen: true})
 }
 
 // UnfreezeSkill undoes [Hub.FreezeSkill].
-func (h *Hub) UnfreezeSkill(ctx context.Context, name string) (client.Outcome, error) {
-	return h.freeze(ctx, name, false)
-}
-
-func (h *Hub) freeze(ctx context.Context, name string, frozen bool) (client.Outcome, error) {
-	return h.decideOn(ctx, name, func(p *pass, s skill) error {
-		if err := s.require(name, domain.Main); frozen && err != nil {
-			return err
-		}
-		return errors.Join(p.store.Unmined.Put(s.current().Project, struct{}{}), p.changeLife(name, func(l *domain.Life) { l.Frozen = frozen }))
-	})
+func (h *Hub) UnfreezeSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideEvent(ctx, name, freezeEvent{seen: seen})
 }
 
 // RetireSkill takes a skill from the agents, whatever is learnt later. [Hub.RestoreSkill] undoes that.
-func (h *Hub) RetireSkill(ctx context.Context, name string) (client.Outcome, error) {
-	return h.decideOn(ctx, name, func(p *pass, _ skill) error { return p.retireForGood(name, byThePerson) })
+func (h *Hub) RetireSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideEvent(ctx, name, retireEvent{seen: seen, reason: domain.Retirement{Code: domain.RetiredByPerson}})
 }
 
-func (p *pass) retireForGood(name string, reason domain.Retirement) error {
-	_, live := p.shelf.skills[name][domain.Main]
-	if err := p.retire(name); err != nil || p.lives[name].Retired {
-		return err
-	}
-	return p.changeLife(name, func(l *domain.Life) { l.Retired, l.WasLive, l.Retirement = true, live, reason })
-}
-
-// RestoreSkill brings back a skill that was retired or merged into another. Of a live skill, it has the changes that were last turned down proposed again.
-func (h *Hub) RestoreSkill(ctx context.Context, name string) (client.Outcome, error) {
+// RestoreSkill brings back a skill that was retired, was merged into another, or had all its lessons rejected.
+// For a live skill, it has the changes that were last turned down proposed again.
+func (h *Hub) RestoreSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
 	return h.decideOn(ctx, name, func(p *pass, s skill) error {
-		life, v := p.lives[name], s.current()
-		switch {
-		case life.Retired && v.branch == domain.Retired:
-			return p.revive(name, s)
-		case v.branch == domain.Retired:
-			return invalid("%s was retired because none of its lessons stands\nhint: it comes back by itself with new evidence, or with `knack lesson restore`", name)
-		case life.Frozen:
-			return invalid("%s is frozen\nhint: `knack skill unfreeze %[1]s`", name)
-		case len(life.Discards) == 0:
-			return invalid("%s is not retired, and has no discarded change\nhint: `knack lesson restore` brings back a rejected lesson, and `knack skill rollback` an earlier version", name)
+		e, v := restoreEvent{seen: seen}, s.current()
+		if life := p.lives[name]; v.branch == domain.Retired && (!life.Retired || life.Retirement.Code == domain.RetiredAllRejected) {
+			all, err := rejections(p.store)
+			if err != nil {
+				return err
+			}
+			e.rejections = all.of(v.Project, v.Lessons).ids()
 		}
-		if err := p.store.Unmined.Put(v.Project, struct{}{}); err != nil {
-			return err
-		}
-		p.restored = name
-		return p.changeLife(name, func(l *domain.Life) { l.Discards = l.Discards[:len(l.Discards)-1] })
+		return p.apply(name, e)
 	})
 }
 
-// revive makes a retired version live again. If it never was live, it is as a new skill: its risky lessons wait for approval.
-func (p *pass) revive(name string, s skill) error {
-	to := domain.Main
-	if !p.lives[name].WasLive {
-		to = domain.Baby
-		if s[domain.Retired].Topic == domain.OwnTopic {
-			to = domain.Review
+// ApproveSkill releases the version that waits for approval, which takes the place of one on trial.
+func (h *Hub) ApproveSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideOn(ctx, name, func(p *pass, _ skill) error {
+		use, err := p.trafficOf(name)
+		if err != nil {
+			return err
 		}
-	}
-	if err := errors.Join(p.remine(name), p.shelf.move(name, domain.Retired, to)); err != nil {
-		return err
-	}
-	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Retired, l.MergedInto, l.Retirement = false, "", domain.Retirement{} }), p.settle(name, s))
+		fork, err := p.forkOf(name, domain.Review)
+		if err != nil {
+			return err
+		}
+		return p.apply(name, approveEvent{seen: seen, traffic: use, fork: fork})
+	})
 }
 
-// createOwn makes a skill that is the person's to write. It waits for their approval.
-func (p *pass) createOwn(name, project string, files map[string][]byte, reasons ...string) error {
-	if p.shelf.taken(name) {
-		return invalid("there is a skill named %s already\nhint: `knack skill show %[1]s` prints it", name)
-	}
-	rev := domain.Revision{Files: files, Provenance: domain.Provenance{Project: project, Topic: domain.OwnTopic}}
-	if findings := verify.Skill(name, rev); findings.Refused() {
-		return invalid("%s does not pass verify: %s", name, findings)
-	}
-	if err := p.shelf.commit(name, domain.Review, rev, "Start from a draft\n\n"+strings.Join(reasons, "\n")); err != nil {
-		return err
-	}
-	return errors.Join(p.changeLife(name, func(l *domain.Life) { l.Holds = domain.NoteHolds(reasons...) }), p.settle(name, nil))
+// RejectSkill rejects the risky lessons for which a version waits for approval. If it has none, the version
+// is discarded. If what waits is a run file that the person added to the live version, that is taken out.
+func (h *Hub) RejectSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
+	return h.decideOn(ctx, name, func(p *pass, s skill) error {
+		e := rejectEvent{seen: seen}
+		if life := p.lives[name]; len(runRisks(s[domain.Main], life)) > 0 {
+			history, err := p.mainHistory(name)
+			if err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(history, func(rev domain.Revision) bool { return len(runRisks(version{Revision: rev}, life)) == 0 }); i >= 0 {
+				e.earlierRun = version{Revision: history[i]}.runFile().Content
+			}
+		}
+		return p.apply(name, e)
+	})
 }

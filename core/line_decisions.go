@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -22,10 +21,7 @@ func (h *Hub) ApproveLesson(ctx context.Context, id, seen string) (client.Lesson
 		case !l.waits():
 			return l.notLive()
 		}
-		if err := p.releaseLine(l, ""); err != nil {
-			return err
-		}
-		return p.changeLife(l.skill, func(life *domain.Life) { life.Approved = append(life.Approved, l.Lesson) })
+		return p.releaseLine(l, "")
 	})
 }
 
@@ -38,24 +34,22 @@ func (h *Hub) DiscardRewording(ctx context.Context, id, seen string) (client.Les
 		s := p.shelf.skills[l.skill]
 		pending, refused := s[domain.Review], s[domain.Review]
 		refused.Lessons = withLesson(s[domain.Main].Lessons, l.Lesson, pending.Lessons)
-		if err := p.turnDown(l.skill, refused); err != nil {
+		d, err := p.draftOf(l.skill, pending)
+		if err != nil {
 			return err
 		}
 		rest := slices.Clone(pending.Lessons)
 		rest[slices.IndexFunc(rest, l.Says)] = l.replaces
-		return p.rewriteReview(l.skill, pending, rest)
+		return p.apply(l.skill, queueEvent{draft: d.with(rest), refused: refused})
 	})
 }
 
 // decideOnLine carries out a decision that leaves a line live, and notes that the person has reviewed the line.
 func (h *Hub) decideOnLine(ctx context.Context, id, seen string, decision func(*pass, line) error) (result client.LessonOutcome, err error) {
 	result.Outcome, err = h.decide(ctx, false, func(p *pass) error {
-		l, err := p.findLine(id)
-		switch {
-		case err != nil:
+		l, err := p.findLine(id, seen)
+		if err != nil {
 			return err
-		case seen != "" && seen != l.digest():
-			return invalid("lesson %s has changed since you read it, so nothing was changed\nhint: `knack review` shows it as it is now", l.id())
 		}
 		if err := decision(p, l); err != nil {
 			return err
@@ -67,7 +61,8 @@ func (h *Hub) decideOnLine(ctx context.Context, id, seen string, decision func(*
 }
 
 // findLine returns the line whose ID starts with prefix. Of a live line with a rewording, it returns the rewording.
-func (p *pass) findLine(prefix string) (line, error) {
+// If seen is not empty, it must be the line's digest.
+func (p *pass) findLine(prefix, seen string) (line, error) {
 	lines := map[string]line{}
 	for _, held := range p.shelf.lessons() {
 		l := p.shelf.line(held)
@@ -91,6 +86,8 @@ func (p *pass) findLine(prefix string) (line, error) {
 		return l, notFound("there is no lesson %q\nhint: `knack lesson list` shows the lessons and their ids", prefix)
 	case !found:
 		return l, invalid("you rejected lesson %s\nhint: `knack lesson restore %[1]s` brings it back", id)
+	case seen != "" && seen != l.digest():
+		return l, moved("lesson %s has changed since you read it, so nothing was changed\nhint: `knack review` shows it as it is now", id)
 	case l.waits() && p.shelf.skills[l.skill].importWaits():
 		return l, invalid("lesson %s is part of an imported version of %s, which arrives whole or not at all\nhint: read it with `knack skill diff %[2]s`, then run `knack skill approve %[2]s`", id, l.skill)
 	}
@@ -133,33 +130,23 @@ func (p *pass) releaseLine(l line, text string) error {
 			next[branch] = reworded(next[branch], l.Lesson, text)
 		}
 	}
-	note := "approved"
-	if text != "" {
-		note = "edited by hand"
+	e, note := lineEvent{revisions: next}, "edited by hand"
+	if text == "" {
+		e.approves, note = []domain.Lesson{l.Lesson}, "approved"
 	}
-	return p.commitLine(l.skill, next, describeChange(note, s[domain.Main].Lessons, next[domain.Main].Lessons))
+	e.message = describeChange(note, s[domain.Main].Lessons, next[domain.Main].Lessons)
+	return p.applyLine(l.skill, e)
 }
 
-// commitLine commits a decision on one line to main and staging, or to neither if verify refuses one. The other waiting lines go on waiting.
-func (p *pass) commitLine(name string, next map[domain.Branch]domain.Revision, message string) error {
-	for _, rev := range next {
-		if err := checkText(name, rev); err != nil {
-			return err
-		}
+// applyLine gives a decision on one line the draft of the version in review, and applies it.
+func (p *pass) applyLine(name string, e lineEvent) (err error) {
+	if e.pending, err = p.draftOf(name, p.shelf.skills[name][domain.Review]); err != nil {
+		return err
 	}
-	before := maps.Clone(p.shelf.skills[name])
-	for _, branch := range slices.Sorted(maps.Keys(next)) {
-		if _, err := p.commit(name, branch, next[branch], message); err != nil {
-			return err
-		}
+	if err := p.apply(name, e); err != nil {
+		return err
 	}
-	pending, waits := before[domain.Review]
-	if waits && !before.importWaits() {
-		if err := p.rewriteReview(name, pending, pending.Lessons); err != nil {
-			return err
-		}
-	}
-	return errors.Join(p.settle(name, before), p.store.Sync())
+	return p.store.Sync()
 }
 
 // checkText refuses a revision of the person's making that does not pass verify.

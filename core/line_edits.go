@@ -88,7 +88,7 @@ func (p *pass) editLiveLine(l line, text string) error {
 			next[branch] = reworded(s[branch].Revision, own, text)
 		}
 	}
-	return p.commitLine(l.skill, next, "Edited by hand")
+	return p.applyLine(l.skill, lineEvent{revisions: next, message: "Edited by hand"})
 }
 
 // deleteEditedLine takes the person's wording of a lesson out of the versions that agents get.
@@ -107,11 +107,11 @@ func (p *pass) deleteEditedLine(l heldLesson) error {
 			// It was all that the skill said. The rejection retires a skill that nobody has edited.
 			rev.Files = withLine(v.Files, is, was)
 		}
-		if _, err := p.commit(l.skill, branch, rev, "Take out the edited line of a rejected lesson"); err != nil {
+		if err := p.apply(l.skill, amendEvent{branch: branch, revision: rev, message: "Take out the edited line of a rejected lesson"}); err != nil {
 			return err
 		}
 	}
-	return p.settle(l.skill, before)
+	return nil
 }
 
 // keepEdited keeps each lesson that the person reworded in the skill where they did so. Otherwise their line would stay with no lesson

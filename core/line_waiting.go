@@ -98,48 +98,7 @@ func withoutRisky(lessons, live, approved []domain.Lesson) (safe []domain.Lesson
 	return safe
 }
 
-// rewriteReview writes the version in review again with the given lessons, on top of the live version. It drops the version if nothing is left to wait.
-func (p *pass) rewriteReview(name string, pending version, lessons []domain.Lesson) error {
-	d, err := p.draftOf(name, pending)
-	if err != nil {
-		return err
-	}
-	if err := p.shelf.drop(name, domain.Review); err != nil {
-		return err
-	}
-	s := p.shelf.skills[name]
-	whole, conflicts, err := compose(d.with(lessons), s.current(), true)
-	if err != nil {
-		return err
-	}
-	if ahead := s.latest(); conflicts == 0 && ahead.isOffered() && sameLines(ahead.Lessons, lessons) {
-		return p.changeLife(name, func(l *domain.Life) { l.Holds, l.Untried = nil, false })
-	}
-	if _, err := p.commit(name, domain.Review, whole, describeChange("", s[domain.Main].Lessons, lessons)); err != nil {
-		return err
-	}
-	// A reason that quotes a live line holds only while the version would still change that line.
-	changed := missing(s[domain.Main].Lessons, lessons)
-	holds := slices.DeleteFunc(slices.Clone(p.lives[name].Holds), func(h domain.Hold) bool {
-		quotes := h.Code == domain.HoldRewords || h.Code == domain.HoldNoRoom
-		return h.Code == domain.HoldConflict || (quotes && !slices.Contains(changed, h.Detail))
-	})
-	if conflicts > 0 {
-		holds = append(holds, domain.Hold{Code: domain.HoldConflict})
-	}
-	return p.changeLife(name, func(l *domain.Life) { l.Holds = holds })
-}
-
-// unqueue drops a skill's version in review because the live one is about to change, and remembers its waiting lines for [pass.requeue].
-func (p *pass) unqueue(name string) error {
-	if p.unqueued == nil {
-		p.unqueued = map[string][]line{}
-	}
-	p.unqueued[name] = append(p.unqueued[name], p.shelf.skills[name].waitingLines(name)...)
-	return p.shelf.drop(name, domain.Review)
-}
-
-// requeue has the lines that [pass.unqueue] took out wait again, if they still stand. They need no rewrite to be due.
+// requeue has the lines that an event took out of review wait again, if they still stand. They need no rewrite to be due.
 func (p *pass) requeue(d draft) error {
 	s, waited := p.shelf.skills[d.name], p.unqueued[d.name]
 	delete(p.unqueued, d.name)
@@ -159,9 +118,5 @@ func (p *pass) requeue(d draft) error {
 	if sameLines(ahead, lessons) {
 		return nil
 	}
-	rev, _, err := compose(d, version{}, true)
-	if err != nil {
-		return err
-	}
-	return p.rewriteReview(d.name, version{Revision: rev}, lessons)
+	return p.apply(d.name, queueEvent{draft: d.with(lessons)})
 }

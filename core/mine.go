@@ -57,7 +57,7 @@ func (h *Hub) ApplyProposal(ctx context.Context, id string, req client.ApplyRequ
 			return err
 		}
 		if f.Signal.Kind() == propose.Retire {
-			return p.retireForGood(f.Skill, domain.Retirement{Code: domain.RetiredByProposal, Detail: f.Reason})
+			return p.apply(f.Skill, retireEvent{reason: domain.Retirement{Code: domain.RetiredByProposal, Detail: f.Reason}})
 		}
 		return p.createOwn(f.Skill, f.project, map[string][]byte{domain.SkillFile: []byte(applied.Proposal.Suggested.Scaffold)}, f.Reason)
 	})

@@ -99,7 +99,7 @@ func TestAutoPrune(t *testing.T) {
 			t.Fatalf("a dry run left the skill %s: %v", s.State, err)
 		}
 		w.learnTo(client.Retired)
-		_, err = w.hub.RestoreSkill(t.Context(), w.skill.Name)
+		_, err = w.hub.RestoreSkill(t.Context(), w.skill.Name, "")
 		must(t, err)
 		w.learnTo(client.Live)
 		requireSound(t, w.hub, true)

@@ -64,7 +64,7 @@ func (p *pass) retireUnused(ctx context.Context) error {
 		if chances < pruneAfter || offers.Loaded[name] > 0 {
 			continue
 		}
-		if err := p.retireForGood(name, domain.Retirement{Code: domain.RetiredUnused, Detail: strconv.Itoa(chances)}); err != nil {
+		if err := p.apply(name, retireEvent{reason: domain.Retirement{Code: domain.RetiredUnused, Detail: strconv.Itoa(chances)}}); err != nil {
 			return err
 		}
 		if err := p.store.Expose(name, func(e *store.Exposure) { e.Pruned = true }); err != nil {

@@ -31,6 +31,38 @@ func (rs rejected) cover(project domain.Project, l domain.Lesson) bool {
 	})
 }
 
+// of returns the rejections that keep any of a project's lessons out.
+func (rs rejected) of(project string, lessons []domain.Lesson) rejected {
+	return slices.DeleteFunc(slices.Clone(rs), func(r store.Rejection) bool {
+		return !slices.ContainsFunc(lessons, func(l domain.Lesson) bool { return rejected{r}.cover(domain.Project{ID: project}, l) })
+	})
+}
+
+// splitByEdit parts the rejections that hand edits made from the others.
+func (rs rejected) splitByEdit() (byEdit, others rejected) {
+	for _, r := range rs {
+		if r.ByEdit {
+			byEdit = append(byEdit, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	return byEdit, others
+}
+
+// ids returns the IDs that the person knows the rejected lessons by.
+func (rs rejected) ids() (ids []string) {
+	for _, r := range rs {
+		ids = append(ids, lessonID(r.Project, r.Lesson))
+	}
+	return ids
+}
+
+// upstreamHas reports whether a version came from the team's hub with the line of a rejected lesson.
+func (v version) upstreamHas(r store.Rejection) bool {
+	return v.Upstream != nil && v.Project == r.Project && strings.Contains(string(v.Upstream.Files[domain.SkillFile]), r.Lesson.Text)
+}
+
 // repeatsRejected reports whether a lesson says what a rejected one did. Where a written line was held for
 // something that it added, such as a risky step or words that nobody said, only lines with such a fault repeat it.
 func repeatsRejected(l, refused domain.Lesson) bool {

@@ -46,7 +46,7 @@ func TestRestoreKeepsARejectedLessonOut(t *testing.T) {
 	backup := backUp(t, hub)
 	lessons, err := hub.Lessons(ctx)
 	must(t, err)
-	_, err = hub.RejectLesson(ctx, lessons[0].ID)
+	_, err = hub.RejectLesson(ctx, lessons[0].ID, "")
 	must(t, err)
 	want, err := hub.Lessons(ctx)
 	must(t, err)

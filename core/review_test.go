@@ -88,7 +88,7 @@ func TestProposalWaitsUntilDismissed(t *testing.T) {
 // A frozen skill takes no new lesson, which leaves a gap.
 func TestQueueProposesWhatMineDoes(t *testing.T) {
 	w := newWatched(t, "")
-	_, err := w.hub.FreezeSkill(t.Context(), w.skill.Name)
+	_, err := w.hub.FreezeSkill(t.Context(), w.skill.Name, "")
 	must(t, err)
 	w.work(5, "> Test it.\n"+strings.Repeat("$ ./scripts/integration-test.sh --fast\nOK\n", 5))
 	w.learnTo(client.Live)

@@ -65,7 +65,11 @@ func (p *pass) revise(base draft, topics []domain.Topic, owns func(id string) bo
 	for _, name := range names {
 		if p.shelf.damaged[name] == nil && !p.lives[name].Retired {
 			base.name, base.Topic = name, routed[name]
-			errs = append(errs, p.file(base, evidence), p.requeue(base))
+			err := p.file(base, evidence)
+			if err == nil {
+				err = p.requeue(base)
+			}
+			errs = append(errs, err)
 		}
 	}
 	return errors.Join(errs...)
@@ -77,20 +81,17 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 	if err != nil {
 		return err
 	}
-	s, life := p.shelf.skills[d.name], p.lives[d.name]
-	if life.Frozen || s.importWaits() {
+	s := p.shelf.skills[d.name]
+	if p.lives[d.name].Frozen || s.importWaits() {
 		return nil
 	}
 	if len(d.Lessons) == 0 && !s[domain.Main].edited() {
-		return p.retire(d.name)
+		return p.apply(d.name, lapseEvent{})
 	}
-	discards, recounted := trial.Recount(life.Discards, d.Lessons)
-	if recounted {
-		if err := p.changeLife(d.name, func(l *domain.Life) { l.Discards = discards }); err != nil {
-			return err
-		}
+	if err := p.apply(d.name, recountEvent{lessons: d.Lessons}); err != nil {
+		return err
 	}
-	d.Lessons = trial.WithoutDiscarded(s[domain.Main].Lessons, d.Lessons, discards)
+	d.Lessons = trial.WithoutDiscarded(s[domain.Main].Lessons, d.Lessons, p.lives[d.name].Discards)
 	latest := s.latest()
 	var held []domain.Lesson
 	urgent := pruned || p.clears(d)
@@ -111,7 +112,7 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 		return p.publish(d)
 	}
 	if latest.branch == "" || (latest.branch == domain.Baby && !sameLines(latest.Lessons, d.Lessons)) {
-		if written, err := p.write(d, domain.Baby, ""); err != nil || !written {
+		if err := p.apply(d.name, draftEvent{draft: d}); err != nil || len(p.shelf.skills[d.name]) == 0 {
 			return err
 		}
 	}
@@ -121,9 +122,22 @@ func (p *pass) file(d draft, evidence evidenceIndex) error {
 	return p.store.Buffers.Put(d.name, candidates)
 }
 
+// publish gathers what the state machine must know to take a draft as far as it may go.
+func (p *pass) publish(d draft) error {
+	needsAdmin, err := p.needsAdmin(d.project.ID)
+	if err != nil {
+		return err
+	}
+	use, err := p.trafficOf(d.name)
+	if err != nil {
+		return err
+	}
+	return p.apply(d.name, publishEvent{draft: d, approved: p.approvals(d.project), needsAdmin: needsAdmin, traffic: use})
+}
+
 // isDue reports whether a skill that holds some lessons is to be rewritten now. While a model's work is pending, only a withdrawal is.
 func (p *pass) isDue(d draft, held []domain.Lesson, candidates domain.Buffer) bool {
-	due := p.lives[d.name].Untried || p.restored == d.name || route.Due(d.Topic, held, candidates)
+	due := p.lives[d.name].Untried || p.due[d.name] || route.Due(d.Topic, held, candidates)
 	return due && (!d.waits || len(held) == 0 || route.Withdraws(d.Topic, held))
 }
 
@@ -174,34 +188,12 @@ func (p *pass) prune(d draft) (withdrew bool, _ error) {
 			}
 		}
 		if stale {
-			if err := p.replace(d.with(kept), v); err != nil {
+			if err := p.apply(d.name, pruneEvent{branch: branch, draft: d.with(kept)}); err != nil {
 				return false, err
 			}
 		}
 	}
 	return withdrew, nil
-}
-
-const editedLineStays = "a line that you edited stays as you wrote it; to be rid of it, delete it from the installed skill"
-
-// replace puts a pruned draft in the place of a version, or else does away with the version.
-func (p *pass) replace(d draft, v version) error {
-	if v.branch == domain.Review {
-		return p.unqueue(d.name)
-	}
-	before := maps.Clone(p.shelf.skills[d.name])
-	if _, conflicts, _ := compose(d, v, false); conflicts > 0 && v.branch == domain.Main {
-		p.skipped = append(p.skipped, client.Problem{Path: d.name, Reason: editedLineStays})
-	}
-	if len(d.Lessons) > 0 || v.edited() {
-		if written, err := p.write(d, v.branch, ""); err != nil || written {
-			return errors.Join(err, p.settle(d.name, before))
-		}
-	}
-	if v.branch == domain.Staging {
-		return p.endTrial(d.name, domain.Withdrawn)
-	}
-	return p.retire(d.name)
 }
 
 // retireOrphans retires the skills of projects that have no trajectories left.
@@ -210,7 +202,7 @@ func (p *pass) retireOrphans(projects map[string]domain.Project) error {
 	for _, name := range p.shelf.names() {
 		v := p.shelf.skills[name].current()
 		if _, exists := projects[v.Project]; !exists && v.Project != "" && v.branch != domain.Retired && !v.isImported() && v.Upstream == nil {
-			errs = append(errs, p.retire(name))
+			errs = append(errs, p.apply(name, lapseEvent{}))
 		}
 	}
 	return errors.Join(errs...)

@@ -73,21 +73,6 @@ func runRisks(v version, life domain.Life) (risks []string) {
 	return risks
 }
 
-// approveRun lets a version's run.yaml be run as it is now.
-func (p *pass) approveRun(name string, v version) error {
-	if len(runRisks(v, p.lives[name])) == 0 {
-		return nil
-	}
-	return p.changeLife(name, func(l *domain.Life) { l.Approved = append(l.Approved, domain.Lesson{File: v.runFile()}) })
-}
-
-// warnOfRun tells the person if their edit has left a skill that cannot be run until they approve it.
-func (p *pass) warnOfRun(name string) {
-	if risks := runRisks(p.shelf.skills[name][domain.Main], p.lives[name]); len(risks) > 0 {
-		p.skipped = append(p.skipped, client.Problem{Path: name, Reason: "your edit is kept, but cannot be run until `knack skill approve " + name + "`: " + strings.Join(risks, "; ")})
-	}
-}
-
 // RenderSkill returns a runnable skill's prompt or plan. It runs nothing.
 func (h *Hub) RenderSkill(_ context.Context, name string, req client.RenderRequest) (client.Rendering, error) {
 	if _, err := h.skill(name); err != nil {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
@@ -77,10 +76,9 @@ func readSkill(lib *library.Library, name string) (skill, error) {
 	return s, nil
 }
 
-// shelf is the library as a pass sees it. In a dry run, changes stop here.
+// shelf is the library as a pass sees it. The state machine keeps it up to date, and in a dry run changes nothing else.
 type shelf struct {
 	library *library.Library
-	dryRun  bool
 	skills  map[string]skill
 	// damaged holds the skills that could not be read. They stay as they are
 	// installed, and hold up no others.
@@ -97,7 +95,7 @@ func (h *Hub) viewShelf() (*shelf, error) {
 }
 
 func shelfOf(lib *library.Library, snapshot *library.Snapshot) *shelf {
-	s := &shelf{library: lib, dryRun: true, skills: make(map[string]skill, len(snapshot.Skills)), damaged: map[string]error{}}
+	s := &shelf{library: lib, skills: make(map[string]skill, len(snapshot.Skills)), damaged: map[string]error{}}
 	for name, versions := range snapshot.Skills {
 		if versions.Err != nil {
 			s.damaged[name] = versions.Err
@@ -112,9 +110,9 @@ func shelfOf(lib *library.Library, snapshot *library.Snapshot) *shelf {
 }
 
 // readShelf reads every repository, and so notices what plain git has changed.
-func readShelf(lib *library.Library, dryRun bool) (*shelf, error) {
+func readShelf(lib *library.Library) (*shelf, error) {
 	names, err := lib.Names()
-	s := &shelf{library: lib, dryRun: dryRun, skills: map[string]skill{}, damaged: map[string]error{}}
+	s := &shelf{library: lib, skills: map[string]skill{}, damaged: map[string]error{}}
 	for _, name := range names {
 		if versions, err := readSkill(lib, name); err != nil {
 			s.damaged[name] = err
@@ -150,59 +148,39 @@ func (s *shelf) problems() []client.Problem {
 	return problems
 }
 
-func (s *shelf) commit(name string, branch domain.Branch, rev domain.Revision, message string) error {
-	return s.commitAt(name, branch, rev, message, time.Now())
-}
-
-func (s *shelf) commitAt(name string, branch domain.Branch, rev domain.Revision, message string, when time.Time) (err error) {
-	v := version{branch: branch, commit: "uncommitted", Revision: rev}
-	if !s.dryRun {
-		if v.commit, err = s.library.Commit(name, branch, rev, message, when); err != nil {
-			return err
-		}
-	}
-	if s.skills[name] == nil {
-		s.skills[name] = skill{}
-	}
-	s.skills[name][branch] = v
-	return nil
-}
-
-// move makes the head of one branch that of another, if the skill has the first.
-func (s *shelf) move(name string, from, to domain.Branch) error {
-	v, ok := s.skills[name][from]
-	if !ok {
+// require refuses a skill that lacks a branch.
+func (s skill) require(name string, branch domain.Branch) error {
+	if _, ok := s[branch]; ok {
 		return nil
 	}
-	if !s.dryRun {
-		if err := s.library.Move(name, from, to); err != nil {
-			return err
-		}
+	switch branch {
+	case domain.Review:
+		return invalid("no version of %s waits for approval\nhint: `knack status` lists those that do; `knack lesson reject` takes a line out of a live skill", name)
+	case domain.Staging:
+		return noTrial(name)
 	}
-	v.branch = to
-	s.skills[name][to] = v
-	delete(s.skills[name], from)
-	return nil
+	return invalid("%s is not live\nhint: `knack skill list` shows its state", name)
 }
 
-// setAside drops a branch, and keeps its commit.
-func (s *shelf) setAside(name string, branch domain.Branch) error {
-	if v, ok := s.skills[name][branch]; ok && !s.dryRun {
-		if err := s.library.Keep(name, v.commit); err != nil {
-			return err
-		}
+// restorable returns the commit that restoring a skill would bring back: its retired version, or else the last that was turned down.
+func (s skill) restorable(life domain.Life) string {
+	if v := s.current(); v.branch == domain.Retired {
+		return v.commit
 	}
-	return s.drop(name, branch)
+	if n := len(life.Discards); n > 0 {
+		return life.Discards[n-1].Commit
+	}
+	return ""
 }
 
-func (s *shelf) drop(name string, branches ...domain.Branch) error {
-	for _, branch := range branches {
-		if _, ok := s.skills[name][branch]; ok && !s.dryRun {
-			if err := s.library.Drop(name, branch); err != nil {
-				return err
-			}
-		}
-		delete(s.skills[name], branch)
-	}
-	return nil
+func noTrial(name string) error {
+	return invalid("no version of %s is on trial\nhint: `knack skill trials %[1]s` shows what came of the earlier ones", name)
+}
+
+func noSuchSkill(name string) error {
+	return notFound("there is no skill named %q\nhint: `knack skill list` shows the skills", name)
+}
+
+func nameTaken(name string) error {
+	return invalid("there is a skill named %s already\nhint: `knack skill show %[1]s` prints it", name)
 }

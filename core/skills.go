@@ -64,7 +64,7 @@ func (h *Hub) skillDescriber() (func(name string, s skill) client.Skill, error) 
 			Name: name, Description: sum.description, Project: v.Project, State: stateOf(v.branch),
 			Main: s[domain.Main].commit, Staging: s[domain.Staging].commit, Review: s[domain.Review].commit,
 			Weight: buffers[name].Weight(), Frozen: life.Frozen, Edited: sum.edited, FromHub: s.fromHub(), Reason: life.Retirement.String(),
-			Agents: slices.Clone(sum.agents),
+			Agents: slices.Clone(sum.agents), Restorable: s.restorable(life),
 		}
 		if countUses(&described, uses[name], now); life.Trial != nil {
 			described.Trial = new(describeTrial(*life.Trial))
@@ -75,7 +75,7 @@ func (h *Hub) skillDescriber() (func(name string, s skill) client.Skill, error) 
 
 func (h *Hub) skill(name string) (skill, error) {
 	if _, err := h.library.Heads(name); errors.Is(err, library.ErrNotFound) {
-		return nil, notFound("there is no skill named %q\nhint: `knack skill list` shows the skills", name)
+		return nil, noSuchSkill(name)
 	}
 	return readSkill(h.library, name)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (p *pass) takeOffer(offer client.Offer) error {
 	}
 	for _, name := range offer.Withdrawn {
 		if p.shelf.skills[name].fromHub() && !p.lives[name].Frozen {
-			p.putOff(name, p.retire(name))
+			p.putOff(name, p.apply(name, lapseEvent{}))
 		}
 	}
 	if err := p.noteErasedByHub(m, offer); err != nil {
@@ -81,7 +80,7 @@ func (p *pass) takeOffer(offer client.Offer) error {
 
 // accept makes a hub's version live, with the person's edits carried over.
 func (p *pass) accept(offered client.OfferedSkill) error {
-	name, before := offered.Name, maps.Clone(p.shelf.skills[offered.Name])
+	name := offered.Name
 	if err := p.mayReplace(name, offered.Project); err != nil {
 		return err
 	}
@@ -103,19 +102,7 @@ func (p *pass) accept(offered client.OfferedSkill) error {
 	if err != nil || (len(rev.Lessons) > 0 && !slices.ContainsFunc(rev.Lessons, wanted)) {
 		return err
 	}
-	if live := before[domain.Main]; live.edited() {
-		var conflicts int
-		if rev.Files, conflicts = mergeFiles(writtenFiles(live.Provenance), live.Files, offered.Files, false); conflicts > 0 {
-			p.skipped = append(p.skipped, client.Problem{Path: name, Reason: "the hub changed lines that you edited, and yours stay; `knack skill rollback " + name + "` takes the hub's"})
-		}
-	}
-	if err := errors.Join(p.endTrial(name, domain.Withdrawn), p.shelf.drop(name, domain.Review)); err != nil {
-		return err
-	}
-	if _, err := p.commit(name, domain.Main, rev, describeChange("from the team's hub", before[domain.Main].Lessons, rev.Lessons)); err != nil {
-		return err
-	}
-	return p.settle(name, before)
+	return p.apply(name, receiveEvent{revision: rev})
 }
 
 // mayReplace refuses a name that is held by anything but a skill that was mined for the same project, or came from the hub.
@@ -144,7 +131,7 @@ func (p *pass) tendReceived() error {
 	}
 	for _, name := range p.shelf.names() {
 		if s := p.shelf.skills[name]; s.fromHub() && m.Shared[s[domain.Main].Project] == "" {
-			p.putOff(name, p.retire(name))
+			p.putOff(name, p.apply(name, lapseEvent{}))
 		} else if s.fromHub() {
 			p.putOff(name, p.omit(name, rejected))
 		}
@@ -154,8 +141,7 @@ func (p *pass) tendReceived() error {
 
 // omit takes rejected lessons out of a hub's skill, as a hand edit would.
 func (p *pass) omit(name string, rejected rejected) error {
-	before := maps.Clone(p.shelf.skills[name])
-	live := before[domain.Main]
+	live := p.shelf.skills[name][domain.Main]
 	rev := live.Revision
 	rev.Lessons = nil
 	for _, l := range live.Lessons {
@@ -170,37 +156,24 @@ func (p *pass) omit(name string, rejected rejected) error {
 	case len(live.Lessons):
 		return nil
 	case 0:
-		return p.retire(name)
+		return p.apply(name, lapseEvent{})
 	}
-	_, err := p.commit(name, domain.Main, rev, describeChange("rejected", live.Lessons, rev.Lessons))
-	return errors.Join(err, p.settle(name, before))
+	return p.apply(name, amendEvent{branch: domain.Main, revision: rev, message: describeChange("rejected", live.Lessons, rev.Lessons)})
 }
 
 // readmit undoes omit for one lesson, in whichever of the hub's skills had it.
-func (p *pass) readmit(r store.Rejection) (err error) {
+func (p *pass) readmit(r store.Rejection) error {
 	for _, name := range p.shelf.names() {
-		before := maps.Clone(p.shelf.skills[name])
-		live := before[domain.Main]
-		if live.Upstream == nil || live.Project != r.Project || !strings.Contains(string(live.Upstream.Files[domain.SkillFile]), r.Lesson.Text) {
+		live := p.shelf.skills[name][domain.Main]
+		if !live.upstreamHas(r) || indexOfID(live.Lessons, r.Lesson.ID) >= 0 {
 			continue
 		}
 		rev := live.Revision
 		rev.Files, _ = mergeFiles(withoutLine(live.Upstream.Files, r.Lesson), live.Files, live.Upstream.Files, false)
 		rev.Lessons = append(slices.Clone(live.Lessons), r.Lesson)
-		_, uncommitted := p.commit(name, domain.Main, rev, describeChange("restored", live.Lessons, rev.Lessons))
-		err = errors.Join(err, uncommitted, p.settle(name, before))
+		if err := p.apply(name, amendEvent{branch: domain.Main, revision: rev, message: describeChange("restored", live.Lessons, rev.Lessons)}); err != nil {
+			return err
+		}
 	}
-	return err
-}
-
-// dropOwnEdits is the rollback of a hub's skill, whose earlier versions the next sync would undo.
-func (p *pass) dropOwnEdits(name string, s skill, to string) error {
-	live := s[domain.Main]
-	if to != "" || !live.edited() {
-		return invalid("%s comes from the team's hub, and a rollback here can only take out your edits\nhint: ask an admin to roll it back there; `knack skill freeze` or `retire` holds for you alone", name)
-	}
-	rev := live.Revision
-	rev.Files = live.Upstream.Files
-	_, err := p.commit(name, domain.Main, rev, "Take the hub's version in the place of the edited one")
-	return errors.Join(err, p.settle(name, s))
+	return nil
 }

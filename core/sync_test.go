@@ -181,7 +181,7 @@ func TestSkillOfRejectedLessonsStaysAway(t *testing.T) {
 	p.sync(t)
 	lessons, err := p.member.Lessons(t.Context())
 	must(t, err)
-	_, err = p.member.RejectLesson(t.Context(), lessons[0].ID)
+	_, err = p.member.RejectLesson(t.Context(), lessons[0].ID, "")
 	must(t, err)
 	result := p.sync(t)
 	if links, _ := filepath.Glob(filepath.Join(p.home, "shop", ".claude", "skills", "*")); len(links)+len(result.Skills) > 0 {

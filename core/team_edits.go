@@ -95,7 +95,7 @@ func (h *Hub) ApproveEdit(ctx context.Context, id string) (client.Outcome, error
 		if err != nil {
 			return err
 		}
-		err = p.applyEdit(e.Skill, base, e.Side, e.Files, "Edited by "+e.Member)
+		err = p.applyEdit(e.Skill, editEvent{base: base, side: e.Side, files: e.Files, message: "Edited by " + e.Member})
 		if errors.Is(err, errEditedTwice) {
 			return invalid("someone else has since edited the same lines of %s\nhint: `knack team reject %s`, and make the change by hand", e.Skill, id)
 		}

@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -10,29 +9,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/trial"
-	"github.com/knack/knack/sdk/client"
 )
-
-func (p *pass) changeLife(name string, change func(*domain.Life)) error {
-	life := p.lives[name]
-	change(&life)
-	p.lives[name] = life
-	return p.store.Lives.Put(name, life)
-}
-
-func (p *pass) changeTrial(name string, change func(*domain.Trial)) error {
-	return p.changeLife(name, func(l *domain.Life) { change(l.Trial) })
-}
-
-// record adds to a skill's past, and leaves it with no open trial.
-func (p *pass) record(name string, t domain.Trial) error {
-	const kept = 50
-	t.Before, t.Share, t.OnStaging = nil, 0, false
-	return p.changeLife(name, func(l *domain.Life) {
-		l.Trial, l.Ending, l.Replacing, l.Past = nil, "", "", append(l.Past[max(0, len(l.Past)-kept+1):], t)
-		l.Untried = l.Untried || t.Outcome == domain.Inconclusive
-	})
-}
 
 // usesOf returns the uses of a skill, by root.
 func usesOf(name string, byRoot map[string][]domain.Use) map[string][]domain.Use {
@@ -45,32 +22,6 @@ func usesOf(name string, byRoot map[string][]domain.Use) map[string][]domain.Use
 		}
 	}
 	return own
-}
-
-// hasTraffic reports whether a skill is used enough for a trial to end in time.
-func (p *pass) hasTraffic(name string) (bool, error) {
-	all, err := p.store.Uses.All()
-	canary, recent := p.config.Canary, 0
-	for _, uses := range usesOf(name, all) {
-		if time.Since(uses[0].Time) < canary.MaxHold {
-			recent++
-		}
-	}
-	return canary.Enabled && recent >= 2*canary.MinSamples, err
-}
-
-// openTrial starts the trial of a skill's staging version, if it has one.
-func (p *pass) openTrial(name string) error {
-	s := p.shelf.skills[name]
-	all, err := p.store.Uses.All()
-	if err != nil || s[domain.Staging].commit == "" {
-		return err
-	}
-	t := &domain.Trial{
-		Started: time.Now(), Main: []string{s[domain.Main].commit}, Staging: []string{s[domain.Staging].commit},
-		Before: slices.Sorted(maps.Keys(usesOf(name, all))),
-	}
-	return p.changeLife(name, func(l *domain.Life) { l.Trial = t })
 }
 
 // samples returns a score for each root that loaded just one side of a trial, in time order.
@@ -124,106 +75,44 @@ func (p *pass) runTrial(name string, uses map[string][]domain.Use) error {
 	s, canary := p.shelf.skills[name], p.config.Canary
 	// A pass may have been killed between its write to git and that to the store.
 	if p.lives[name].Trial == nil {
-		if err := p.openTrial(name); err != nil {
+		use, err := p.trafficOf(name)
+		if err != nil {
+			return err
+		}
+		if err := p.apply(name, openTrialEvent{traffic: use}); err != nil {
 			return err
 		}
 	}
 	t, ending := *p.lives[name].Trial, p.lives[name].Ending
 	switch _, staged := s[domain.Staging]; {
 	case !staged:
-		return p.endTrial(name, cmp.Or(ending, domain.Withdrawn))
+		return p.apply(name, endTrialEvent{outcome: cmp.Or(ending, domain.Withdrawn)})
 	case ending == domain.Won || ending == domain.Promoted:
-		return p.promote(name, ending)
+		return p.promote(name, "", ending)
 	case ending != "":
-		return p.endTrial(name, ending)
+		return p.apply(name, endTrialEvent{outcome: ending})
 	}
 	rule := trial.Rule{MinSamples: canary.MinSamples, MaxSamples: canary.MaxSamples}
-	result, frozen := trial.Decide(samples(&t, uses), rule), p.lives[name].Frozen
-	err := p.changeTrial(name, func(t *domain.Trial) {
-		t.Scores = domain.Scores{
+	result := trial.Decide(samples(&t, uses), rule)
+	share := trial.Share(result, rule, canary.Probability)
+	err := p.apply(name, scoreEvent{
+		scores: domain.Scores{
 			Main: result.Main.N, Staging: result.Staging.N, MainMean: result.Main.Mean, StagingMean: result.Staging.Mean,
 			Difference: result.Difference, Low: result.Low, High: result.High,
-		}
-		t.Share = trial.Share(result, rule, canary.Probability)
-		t.OnStaging = !frozen && trial.OnStaging(name, time.Now(), canary.Rotate, t.Share)
+		},
+		share: share, onStaging: trial.OnStaging(name, time.Now(), canary.Rotate, share),
 	})
 	switch {
-	case err != nil || frozen:
+	case err != nil || p.lives[name].Frozen:
 		return err
 	case result.Verdict == trial.Promote:
-		return p.promote(name, domain.Won)
+		return p.promote(name, "", domain.Won)
 	case result.Verdict == trial.Discard:
-		return p.discard(name, domain.Lost)
+		return p.apply(name, discardEvent{outcome: domain.Lost})
 	case result.Verdict == trial.Inconclusive || !canary.Enabled || time.Since(t.Started) > canary.MaxHold:
-		return errors.Join(p.remine(name), p.endTrial(name, domain.Inconclusive))
+		return p.apply(name, endTrialEvent{outcome: domain.Inconclusive})
 	}
 	return nil
-}
-
-// beginEnding notes how the open trial, if there is one, is to end, so that the next pass can finish that after a kill.
-func (p *pass) beginEnding(name string, outcome domain.Outcome) error {
-	if life := p.lives[name]; life.Trial == nil || life.Ending == outcome {
-		return nil
-	}
-	return p.changeLife(name, func(l *domain.Life) { l.Ending = outcome })
-}
-
-// endTrial takes a version off trial, if there is one, and keeps its commit.
-func (p *pass) endTrial(name string, outcome domain.Outcome) error {
-	if err := p.beginEnding(name, outcome); err != nil {
-		return err
-	}
-	if err := p.shelf.setAside(name, domain.Staging); err != nil || p.lives[name].Trial == nil {
-		return err
-	}
-	t := *p.lives[name].Trial
-	t.Ended, t.Outcome = time.Now(), outcome
-	return p.record(name, t)
-}
-
-// remine has a skill's project revised, and what waited in review written again from the new main.
-func (p *pass) remine(name string) error {
-	if err := p.store.Unmined.Put(p.shelf.skills[name].current().Project, struct{}{}); err != nil {
-		return err
-	}
-	if _, live := p.shelf.skills[name][domain.Main]; !live || p.shelf.skills[name].importWaits() {
-		return nil
-	}
-	return p.unqueue(name)
-}
-
-func (p *pass) promote(name string, outcome domain.Outcome) error {
-	if err := p.remine(name); err != nil {
-		return err
-	}
-	if err := p.beginEnding(name, outcome); err != nil {
-		return err
-	}
-	if err := p.land(name, domain.Staging); err != nil {
-		return err
-	}
-	p.report(name, client.SkillPromoted, p.shelf.skills[name][domain.Main])
-	return p.endTrial(name, outcome)
-}
-
-func (p *pass) discard(name string, outcome domain.Outcome) error {
-	staging := p.shelf.skills[name][domain.Staging]
-	if err := errors.Join(p.remine(name), p.turnDown(name, staging)); err != nil {
-		return err
-	}
-	p.report(name, client.SkillDiscarded, staging)
-	return p.endTrial(name, outcome)
-}
-
-// turnDown keeps a version's changes from being proposed again without new evidence.
-func (p *pass) turnDown(name string, v version) error {
-	live := p.shelf.skills[name][domain.Main].Lessons
-	if sameLines(v.Lessons, live) {
-		return nil // only the person's text differs, which knack never proposes
-	}
-	discard := trial.NewDiscard(v.commit, v.Lessons, live)
-	// The project's survey must not propose them as a new skill either.
-	return errors.Join(p.store.Unmined.Put(v.Project, struct{}{}), p.changeLife(name, func(l *domain.Life) { l.Discards = append(l.Discards, discard) }))
 }
 
 // installedSide returns the version of a live skill that agents are to see.

@@ -57,7 +57,7 @@ func Uninstall(ctx context.Context, opts Options, req client.InstallRequest) (_ 
 		return client.Installation{}, err
 	}
 	p := &pass{Hub: h}
-	if p.shelf, err = readShelf(h.library, true); err != nil {
+	if p.shelf, err = readShelf(h.library); err != nil {
 		return client.Installation{}, err
 	}
 	return p.uninstall([]string{req.Dir}, req.DryRun)
@@ -126,7 +126,7 @@ func (p *pass) rememberFolders(source string, src *importSource, problems []clie
 		if rel, err := filepath.Rel(p.env.Home, folder); err == nil && filepath.IsLocal(rel) {
 			folder = rel
 		}
-		if err := p.changeLife(s.Name, func(l *domain.Life) { l.Folder = folder }); err != nil {
+		if err := p.apply(s.Name, folderEvent{folder: folder}); err != nil {
 			return err
 		}
 	}

@@ -125,10 +125,8 @@ func (p *pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _
 		if unwanted {
 			lines += len(live.Lessons)
 		}
-		if p.lives[name].Unwanted != unwanted {
-			if err := p.changeLife(name, func(l *domain.Life) { l.Unwanted = unwanted }); err != nil {
-				return 0, err
-			}
+		if err := p.apply(name, unwantedEvent{unwanted: unwanted}); err != nil {
+			return 0, err
 		}
 	}
 	return lines, nil

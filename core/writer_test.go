@@ -255,7 +255,7 @@ func TestRewordingRevivesNoRejectionAndVoidsNoApproval(t *testing.T) {
 	_, err := m.hub.ApproveLesson(t.Context(), m.lesson("uv publish").ID, "")
 	must(t, err)
 	for _, words := range []string{"only in production", "number of cents"} {
-		_, err = m.hub.RejectLesson(t.Context(), m.lesson(words).ID)
+		_, err = m.hub.RejectLesson(t.Context(), m.lesson(words).ID, "")
 		must(t, err)
 	}
 	m.requireLive("cannot start", "RATES_FILE")
@@ -302,7 +302,7 @@ func TestReplyOverridesNoHandEdit(t *testing.T) {
 func TestReplyChangesNoFrozenOrRetiredSkill(t *testing.T) {
 	m := newWritten(t, fixing, fixing, linting, linting)
 	m.propose(ratesLine)
-	_, err := m.hub.FreezeSkill(t.Context(), "test-shop-well")
+	_, err := m.hub.FreezeSkill(t.Context(), "test-shop-well", "")
 	must(t, err)
 	if result := m.propose(ratesLine, lintLine); len(result.Refused) != 1 || result.Refused[0].Guard != "frozen" {
 		t.Errorf("got %+v", result)
@@ -313,7 +313,7 @@ func TestReplyChangesNoFrozenOrRetiredSkill(t *testing.T) {
 	if must(t, err); len(fates) != 1 || fates[0].Guard != "not-placed" {
 		t.Errorf("why-not gives %+v", fates)
 	}
-	_, err = m.hub.RetireSkill(t.Context(), "test-shop-well")
+	_, err = m.hub.RetireSkill(t.Context(), "test-shop-well", "")
 	must(t, err)
 	if result := m.proposeText(replyOf("other-name", ratesLine)); len(result.Refused) != 1 || result.Refused[0].Guard != "retired" || m.live() != "" {
 		t.Errorf("got %+v and\n%s", result, m.live())
@@ -408,7 +408,7 @@ func TestRuleThatTurnsABanRoundWaits(t *testing.T) {
 		t.Fatalf("got %+v", result)
 	}
 	// To reject that is not to reject what was said.
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Prefer default").ID)
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Prefer default").ID, "")
 	must(t, err)
 	m.propose(ratesLine, line{"rule", "Never add default exports.", "p default exports"})
 	m.requireLive("Never add default exports", "Prefer")
@@ -417,7 +417,7 @@ func TestRuleThatTurnsABanRoundWaits(t *testing.T) {
 func TestRejectedRuleReturnsUnderNoOtherKind(t *testing.T) {
 	m := newWritten(t, linting, linting, "> From now on, never add default exports.")
 	m.propose(lintLine, line{"rule", "Never add default exports.", "p default exports"})
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("default exports").ID)
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("default exports").ID, "")
 	must(t, err)
 	result := m.propose(lintLine, line{"recipe", "Never add default exports, and test with ´uv run pytest -x <test-file>´.", "c pytest"})
 	if len(result.Refused) != 1 || result.Refused[0].Guard != "rejected" {
@@ -431,7 +431,7 @@ func TestReplyWhoseLinesAllWaitTakesNothingAway(t *testing.T) {
 	if result := m.propose(line{"recipe", "Publish with ´uv publish --index corner´.", "c uv publish"}); result.Review != 1 || len(result.Waiting) != 1 || m.live() != before {
 		t.Fatalf("got %+v and\n%s", result, m.live())
 	}
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Publish with").ID)
+	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Publish with").ID, "")
 	if must(t, err); m.live() != before {
 		t.Errorf("after the rejection, the skills are\n%s", m.live())
 	}

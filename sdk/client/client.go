@@ -19,6 +19,8 @@ type Client struct {
 	http   *http.Client
 	token  string
 	tenant string
+	// seen holds the versions of [Client.Expecting].
+	seen []string
 }
 
 // New returns a client of the hub at baseURL. A nil httpClient means [http.DefaultClient].
@@ -36,6 +38,8 @@ type Error struct {
 	// body that is too large, and 429 for too many requests.
 	Status  int    `json:"status"`
 	Message string `json:"error"`
+	// Moved says that a decision was refused because the version that it named has changed since.
+	Moved bool `json:"moved,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

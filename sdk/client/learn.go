@@ -88,6 +88,13 @@ const (
 	SkillDiscarded Change = "discarded"
 	// SkillInReview says that a version now waits for approval.
 	SkillInReview Change = "review"
+	// SkillTrialEnded says that a version was taken off trial with no verdict, and SkillRejected that one in review was turned down.
+	SkillTrialEnded Change = "trial-ended"
+	SkillRejected   Change = "rejected"
+	// SkillApproved says that the live version's run file may now be run.
+	SkillApproved Change = "approved"
+	SkillFrozen   Change = "frozen"
+	SkillUnfrozen Change = "unfrozen"
 )
 
 // SkillChange says what a pass did to a skill.

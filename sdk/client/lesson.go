@@ -108,7 +108,7 @@ func (c *Client) DiscardRewording(ctx context.Context, id, seen string) (LessonO
 
 // RejectLesson takes a lesson out of its skill, and keeps it out.
 func (c *Client) RejectLesson(ctx context.Context, id string) (Outcome, error) {
-	return call[Outcome](ctx, c, http.MethodPost, "/lessons/"+url.PathEscape(id)+"/reject", nil)
+	return call[Outcome](ctx, c, http.MethodPost, "/lessons/"+url.PathEscape(id)+"/reject?seen="+url.QueryEscape(c.expected(0)), nil)
 }
 
 // RestoreLesson undoes a rejection.

@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -67,60 +69,89 @@ type MergeAdvice struct {
 	Reason     string  `json:"reason"`
 }
 
-func (c *Client) decide(ctx context.Context, name, decision string) (Outcome, error) {
-	return call[Outcome](ctx, c, http.MethodPost, skillPath(name)+"/"+decision, nil)
+// Expecting returns a client whose decisions name the version that the person saw. If that has
+// changed since, the decision changes nothing and fails with an [Error] whose Moved is set.
+//
+// A version is the start of a commit: [Skill.Staging] to promote or discard, [Skill.Review] to approve or reject,
+// [Skill.Restorable] to restore, and otherwise that of the skill's current version. A merge takes two,
+// the second for the skill that is merged away. To reject a lesson, it is [ReviewLine.Digest].
+func (c *Client) Expecting(versions ...string) *Client {
+	expecting := *c
+	expecting.seen = slices.Clone(versions)
+	return &expecting
+}
+
+// expected returns a version that was given to [Client.Expecting], or "".
+func (c *Client) expected(i int) string {
+	if i < len(c.seen) {
+		return c.seen[i]
+	}
+	return ""
+}
+
+func (c *Client) decide(ctx context.Context, name, decision string, query url.Values) (Outcome, error) {
+	all := url.Values{"commit": {cmp.Or(query.Get("commit"), c.expected(0))}}
+	for key := range query {
+		all.Set(key, cmp.Or(all.Get(key), query.Get(key)))
+	}
+	return call[Outcome](ctx, c, http.MethodPost, skillPath(name)+"/"+decision+"?"+all.Encode(), nil)
+}
+
+// MergeRequest names the skill that is merged away. The commits, which may be empty, are the live ones that the person saw.
+type MergeRequest struct {
+	From, Commit, FromCommit string
 }
 
 // ApproveSkill releases the version that waits for approval. If commit is not
 // empty, it must be the start of that version's, such as a [Diff]'s To.
 func (c *Client) ApproveSkill(ctx context.Context, name, commit string) (Outcome, error) {
-	return c.decide(ctx, name, "approve?commit="+url.QueryEscape(commit))
+	return c.decide(ctx, name, "approve", url.Values{"commit": {commit}})
 }
 
 // RejectSkill rejects the risky lessons for which a version waits for approval. If it has none,
 // the version is discarded. The commit is as for [Client.ApproveSkill].
 func (c *Client) RejectSkill(ctx context.Context, name, commit string) (Outcome, error) {
-	return c.decide(ctx, name, "reject?commit="+url.QueryEscape(commit))
+	return c.decide(ctx, name, "reject", url.Values{"commit": {commit}})
 }
 
 // PromoteSkill makes the version on trial live.
 func (c *Client) PromoteSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "promote")
+	return c.decide(ctx, name, "promote", nil)
 }
 
 // DiscardSkill turns down the version on trial.
 func (c *Client) DiscardSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "discard")
+	return c.decide(ctx, name, "discard", nil)
 }
 
 // RollbackSkill makes an earlier version live again: the one that the start of a commit names, or the one before if that is empty.
 func (c *Client) RollbackSkill(ctx context.Context, name, to string) (Outcome, error) {
-	return c.decide(ctx, name, "rollback?to="+url.QueryEscape(to))
+	return c.decide(ctx, name, "rollback", url.Values{"to": {to}})
 }
 
 // FreezeSkill keeps a skill's live version as it is.
 func (c *Client) FreezeSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "freeze")
+	return c.decide(ctx, name, "freeze", nil)
 }
 
 // UnfreezeSkill lets a skill be rewritten again.
 func (c *Client) UnfreezeSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "unfreeze")
+	return c.decide(ctx, name, "unfreeze", nil)
 }
 
 // RetireSkill takes a skill from the agents, whatever is learnt later.
 func (c *Client) RetireSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "retire")
+	return c.decide(ctx, name, "retire", nil)
 }
 
 // RestoreSkill brings back a skill that was retired or merged, or else the changes to it that were last turned down.
 func (c *Client) RestoreSkill(ctx context.Context, name string) (Outcome, error) {
-	return c.decide(ctx, name, "restore")
+	return c.decide(ctx, name, "restore", nil)
 }
 
 // MergeSkills moves the lessons of from into another skill of its project.
 func (c *Client) MergeSkills(ctx context.Context, into, from string) (Outcome, error) {
-	return c.decide(ctx, into, "merge?from="+url.QueryEscape(from))
+	return c.decide(ctx, into, "merge", url.Values{"from": {from}, "from_commit": {c.expected(1)}})
 }
 
 // EvaluateMerge says whether a skill should be merged into another.

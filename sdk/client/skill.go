@@ -36,6 +36,8 @@ type Skill struct {
 	Main    string `json:"main"`
 	Staging string `json:"staging"`
 	Review  string `json:"review"`
+	// Restorable is the commit that [Client.RestoreSkill] would bring back, or empty.
+	Restorable string `json:"restorable,omitempty"`
 	// Weight is the sum of its candidates. It is rewritten at 10.
 	Weight int `json:"weight"`
 	// Frozen says that it is not rewritten, and Edited that the person has had a hand in it.
@@ -113,7 +115,25 @@ type Outcome struct {
 	// Withdrawn are the lines that were live until the check or the screen took them out.
 	Withdrawn []WithdrawnLine `json:"withdrawn,omitempty"`
 	Skills    []SkillChange   `json:"skills"`
+	// Lessons are those that the decision rejected or restored.
+	Lessons []LessonChange `json:"lessons,omitempty"`
 	// Skipped holds the skills and projects that could not be brought up to date.
 	Skipped []Problem    `json:"skipped"`
 	Install Installation `json:"install"`
 }
+
+// LessonChange says what a decision did to a lesson.
+type LessonChange struct {
+	ID     string       `json:"id"`
+	Change LessonAction `json:"change"`
+	Text   string       `json:"text"`
+}
+
+// LessonAction is what a decision can do to a lesson.
+type LessonAction string
+
+// The actions.
+const (
+	LessonRejected LessonAction = "rejected"
+	LessonRestored LessonAction = "restored"
+)

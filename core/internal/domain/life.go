@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Life is what has been decided about a skill, by the person and by trials. Its versions are in git.
 type Life struct {
@@ -85,4 +88,29 @@ type Discard struct {
 	Changed []string       `json:"changed,omitempty"`
 	// Uncounted says that Lines still has the numbers from when the version was written.
 	Uncounted bool `json:"uncounted,omitempty"`
+}
+
+// WithCommits returns a copy of the life in which each commit ID is replaced by what change returns for it.
+func (l Life) WithCommits(change func(string) string) Life {
+	changeAll := func(commits []string) (changed []string) {
+		for _, commit := range commits {
+			changed = append(changed, change(commit))
+		}
+		return changed
+	}
+	changeTrial := func(t Trial) Trial {
+		t.Main, t.Staging = changeAll(t.Main), changeAll(t.Staging)
+		return t
+	}
+	if l.Trial != nil {
+		l.Trial = new(changeTrial(*l.Trial))
+	}
+	l.Replacing, l.Past, l.Discards = change(l.Replacing), slices.Clone(l.Past), slices.Clone(l.Discards)
+	for i, t := range l.Past {
+		l.Past[i] = changeTrial(t)
+	}
+	for i, d := range l.Discards {
+		l.Discards[i].Commit = change(d.Commit)
+	}
+	return l
 }

@@ -38,6 +38,8 @@ type Provenance struct {
 	Lessons []Lesson `json:"lessons"`
 	// Written is the SKILL.md as knack wrote it. Where the file differs, the person has edited it.
 	Written string `json:"written,omitempty"`
+	// Deleted holds the IDs of the lessons whose lines the person deleted by hand since knack last wrote the file.
+	Deleted []string `json:"deleted,omitempty"`
 	// Imported is set if the revision, or one before it, came from another library.
 	Imported *Imported `json:"imported,omitempty"`
 	// Upstream is set on a revision that came from a team's hub. Its lessons' evidence is there.

@@ -69,4 +69,6 @@ type Rejection struct {
 	Time    time.Time     `json:"time"`
 	// Spared holds the IDs of the lessons with a like claim that stood beside it, and that the person did not refuse.
 	Spared []string `json:"spared,omitempty"`
+	// ByEdit says that the person deleted the lesson's line by hand, so that a rollback of that edit undoes the rejection.
+	ByEdit bool `json:"by_edit,omitempty"`
 }

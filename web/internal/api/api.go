@@ -49,7 +49,7 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"PUT /lessons/:id", admin, "Reword a live or waiting line, which is then live", with2(id, body[client.LessonEdit](), hub.EditLesson)},
 		{"POST /lessons/:id/approve", admin, "Release one waiting line, or keep a live one", with2(id, query("seen"), hub.ApproveLesson)},
 		{"POST /lessons/:id/discard", admin, "Turn down the rewording that waits for a live line", with2(id, query("seen"), hub.DiscardRewording)},
-		{"POST /lessons/:id/reject", admin, "Take a lesson out for good", with(id, hub.RejectLesson)},
+		{"POST /lessons/:id/reject", admin, "Take a lesson out for good", with2(id, query("seen"), hub.RejectLesson)},
 		{"POST /lessons/:id/restore", admin, "Undo a lesson's rejection", with(id, hub.RestoreLesson)},
 
 		{"GET /dossier", admin, "Give the request from which a model writes a project's skills", with(project, hub.Dossier)},

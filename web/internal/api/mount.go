@@ -100,5 +100,5 @@ func Describe(err error) *client.Error {
 	} else if errors.Is(err, core.ErrInvalid) {
 		status = fiber.StatusBadRequest
 	}
-	return &client.Error{Status: status, Message: err.Error()}
+	return &client.Error{Status: status, Message: err.Error(), Moved: errors.Is(err, core.ErrMoved)}
 }

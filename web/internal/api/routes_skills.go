@@ -1,32 +1,34 @@
 package api
 
 import (
+	"github.com/gofiber/fiber/v2"
+
 	"github.com/knack/knack/core"
 	"github.com/knack/knack/sdk/client"
 )
 
 // skillRoutes show and steer the library.
 func skillRoutes(hub *core.Hub) []route {
-	name, id := param("name"), param("id")
+	name, id, seen := param("name"), param("id"), query("commit")
 	return []route{
 		{"GET /skills", reader, "List the skills", plain(hub.Skills)},
 		{"GET /skills/:name", reader, "Show one side of a skill", with2(name, query("side"), hub.Skill)},
 		{"PUT /skills/:name", admin, "Edit a live skill's text", with2(name, body[client.EditRequest](), hub.EditSkill)},
 		{"GET /skills/:name/usage", reader, "Show how a skill has been used, and its candidates", with(name, hub.SkillUsage)},
 		{"GET /skills/:name/log", reader, "List a skill's revisions", with(name, hub.SkillLog)},
-		{"POST /skills/:name/approve", admin, "Release what waits for review; with a commit, only that version", with2(name, query("commit"), hub.ApproveSkill)},
-		{"POST /skills/:name/reject", admin, "Reject what waits for review; with a commit, only that version", with2(name, query("commit"), hub.RejectSkill)},
+		{"POST /skills/:name/approve", admin, "Release what waits for review; with a commit, only that version", with2(name, seen, hub.ApproveSkill)},
+		{"POST /skills/:name/reject", admin, "Reject what waits for review; with a commit, only that version", with2(name, seen, hub.RejectSkill)},
 		{"GET /skills/:name/diff", reader, "Compare two versions of a skill", with3(name, query("from"), query("to"), hub.DiffSkill)},
 		{"GET /skills/:name/canary", reader, "Show a skill's open trial, and what came of its changes", with(name, hub.SkillTrials)},
-		{"POST /skills/:name/promote", admin, "Make the version on trial live", with(name, hub.PromoteSkill)},
-		{"POST /skills/:name/discard", admin, "Turn down the version on trial", with(name, hub.DiscardSkill)},
-		{"POST /skills/:name/rollback", admin, "Make an earlier version live again", with2(name, query("to"), hub.RollbackSkill)},
-		{"POST /skills/:name/freeze", admin, "Keep the live version as it is", with(name, hub.FreezeSkill)},
-		{"POST /skills/:name/unfreeze", admin, "Let a skill be rewritten again", with(name, hub.UnfreezeSkill)},
-		{"POST /skills/:name/retire", admin, "Take a skill from the agents", with(name, hub.RetireSkill)},
-		{"POST /skills/:name/restore", admin, "Undo a retirement, a merge or a discard", with(name, hub.RestoreSkill)},
+		{"POST /skills/:name/promote", admin, "Make the version on trial live", with2(name, seen, hub.PromoteSkill)},
+		{"POST /skills/:name/discard", admin, "Turn down the version on trial", with2(name, seen, hub.DiscardSkill)},
+		{"POST /skills/:name/rollback", admin, "Make an earlier version live again", with3(name, query("to"), seen, hub.RollbackSkill)},
+		{"POST /skills/:name/freeze", admin, "Keep the live version as it is", with2(name, seen, hub.FreezeSkill)},
+		{"POST /skills/:name/unfreeze", admin, "Let a skill be rewritten again", with2(name, seen, hub.UnfreezeSkill)},
+		{"POST /skills/:name/retire", admin, "Take a skill from the agents", with2(name, seen, hub.RetireSkill)},
+		{"POST /skills/:name/restore", admin, "Undo a retirement, a merge or a discard", with2(name, seen, hub.RestoreSkill)},
 		{"GET /skills/:name/merge", reader, "Say whether a skill should be merged into another", with(name, hub.EvaluateMerge)},
-		{"POST /skills/:name/merge", admin, "Merge another skill into this one", with2(name, query("from"), hub.MergeSkills)},
+		{"POST /skills/:name/merge", admin, "Merge another skill into this one", with2(name, mergeRequest(), hub.MergeSkills)},
 
 		{"POST /mine", reader, "Propose skills to retire and skills to write", readOnly(with(body[client.MineRequest](), hub.Mine))},
 		{"POST /mine/:id/apply", admin, "Act on a proposal", with2(id, body[client.ApplyRequest](), hub.ApplyProposal)},
@@ -35,4 +37,12 @@ func skillRoutes(hub *core.Hub) []route {
 		{"GET /review", reader, "List what waits for a person; members' edits only to admins", with2(callerRole(), page(), hub.ReviewQueue)},
 		{"GET /review/lines", reader, "List the lines that wait, and then the new ones", with(page(), hub.ReviewLines)},
 	}
+}
+
+func mergeRequest() input[client.MergeRequest] {
+	parts := both(query("from"), both(query("commit"), query("from_commit")))
+	return input[client.MergeRequest]{fields: parts.fields, read: func(c *fiber.Ctx) (client.MergeRequest, error) {
+		p, err := parts.read(c)
+		return client.MergeRequest{From: p.a, Commit: p.b.a, FromCommit: p.b.b}, err
+	}}
 }

@@ -17,6 +17,10 @@ func (s *streams) sayChanges(changes []client.SkillChange, edited map[string][]s
 			s.say("\na version of %s is on trial\n  See `knack skill diff %[1]s` and `knack skill trials %[1]s`.", c.Name)
 		case c.Change == client.SkillDiscarded:
 			s.say("\ndiscarded the version of %s that was on trial", c.Name)
+		case c.Change == client.SkillTrialEnded:
+			s.say("\nended the trial of %s with no verdict\n  `knack skill trials %[1]s` names the version that was on trial.", c.Name)
+		case slices.Contains([]client.Change{client.SkillRejected, client.SkillApproved, client.SkillFrozen, client.SkillUnfrozen}, c.Change):
+			// Only a decision makes these changes, and its command has said so.
 		case c.Change != client.SkillInReview && len(edited[c.Name]) > 0:
 			s.say("\n%s is %s in knack's library, but agents still get the old lines, from a copy that was edited by hand:", c.Name, c.Change)
 			for _, path := range edited[c.Name] {
@@ -103,6 +107,9 @@ func (s *streams) reportOutcome(result any, outcome client.Outcome, done string)
 	s.warnOf(outcome.Install.Problems)
 	return s.report(result, func() {
 		s.say("%s", done)
+		for _, l := range outcome.Lessons {
+			s.say("  %s lesson %s: %s", l.Change, l.ID, brief(l.Text, 160))
+		}
 		s.sayChanges(outcome.Skills, outcome.Install.Edited)
 		s.sayWithdrawn(outcome.Withdrawn)
 		if outcome.Install.Applied || outcome.Install.Paused {

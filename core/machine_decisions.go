@@ -1,0 +1,189 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/sdk/client"
+)
+
+// freezeEvent keeps the live version as it is, or lets it be rewritten again.
+type freezeEvent struct {
+	seen   string
+	frozen bool
+}
+
+func (e freezeEvent) plan(t *transition) error {
+	change, err := client.SkillUnfrozen, t.expectAny(e.seen)
+	if e.frozen {
+		change, err = client.SkillFrozen, t.expect(domain.Main, e.seen)
+	}
+	if err != nil || t.life.Frozen == e.frozen {
+		return err
+	}
+	t.mineAgain()
+	t.changeLife(func(l *domain.Life) { l.Frozen = e.frozen })
+	t.report(change, t.versions.current())
+	return nil
+}
+
+// retireEvent takes a skill from the agents, whatever is learnt later.
+type retireEvent struct {
+	seen   string
+	reason domain.Retirement
+}
+
+func (e retireEvent) plan(t *transition) error {
+	if err := t.expectAny(e.seen); err != nil {
+		return err
+	}
+	if e.reason.Code == domain.RetiredByMerge {
+		t.changeLife(func(l *domain.Life) { l.MergedInto = e.reason.Detail })
+	}
+	t.retire(e.reason)
+	return nil
+}
+
+func (t *transition) retire(reason domain.Retirement) {
+	wasLive := t.has(domain.Main)
+	if t.withdraw(); t.life.Retired {
+		return
+	}
+	t.changeLife(func(l *domain.Life) { l.Retired, l.WasLive, l.Retirement = true, wasLive, reason })
+	if !wasLive {
+		t.report(client.SkillRetired, t.versions[domain.Retired])
+	}
+}
+
+// restoreEvent brings back a retired or merged skill. For any other, it has the changes that were last turned down proposed again.
+type restoreEvent struct {
+	seen string
+	// rejections holds the IDs of the rejections that left a retired skill with no lesson. They are undone.
+	rejections []string
+}
+
+func (e restoreEvent) plan(t *transition) error {
+	if err := t.expectAny(""); err != nil {
+		return err
+	}
+	if err := t.expectCommit(t.versions.restorable(t.life), e.seen); err != nil {
+		return err
+	}
+	if t.versions.current().branch != domain.Retired {
+		return t.undoDiscard()
+	}
+	if !t.life.Retired && len(e.rejections) == 0 {
+		return invalid("%s was retired because none of its lessons stands\nhint: it comes back by itself with new evidence", t.name)
+	}
+	t.mineAgain()
+	for _, id := range e.rejections {
+		t.add(restoreWrite{id: id})
+	}
+	if !t.life.Retired {
+		t.add(dueWrite{})
+		return nil
+	}
+	// A skill that never was live starts again as a new one, so that its risky lessons wait for approval.
+	switch {
+	case t.life.WasLive:
+		t.move(domain.Retired, domain.Main)
+	case t.versions[domain.Retired].Topic == domain.OwnTopic:
+		t.move(domain.Retired, domain.Review)
+	default:
+		t.move(domain.Retired, domain.Baby)
+	}
+	t.changeLife(func(l *domain.Life) { l.Retired, l.MergedInto, l.Retirement = false, "", domain.Retirement{} })
+	t.add(dueWrite{}) // what waited or was on trial when it was retired comes back too
+	return nil
+}
+
+func (t *transition) undoDiscard() error {
+	if err := t.notFrozen(); err != nil {
+		return err
+	}
+	if len(t.life.Discards) == 0 {
+		return invalid("%s is not retired, and has no discarded change\nhint: `knack lesson restore` brings back a rejected lesson, and `knack skill rollback` an earlier version", t.name)
+	}
+	t.mineAgain()
+	t.add(dueWrite{})
+	t.changeLife(func(l *domain.Life) { l.Discards = l.Discards[:len(l.Discards)-1] })
+	return nil
+}
+
+// rollbackEvent makes an earlier version live again, in a new commit. What it takes out is not proposed again without new evidence.
+type rollbackEvent struct {
+	seen    string
+	to      domain.Revision
+	message string
+	// rejections holds the IDs of the rejections that hand edits since that version made. They are undone with the edits.
+	rejections []string
+}
+
+func (e rollbackEvent) plan(t *transition) error {
+	if err := t.expect(domain.Main, e.seen); err != nil {
+		return err
+	}
+	live := t.versions[domain.Main]
+	t.beforeLiveChanges()
+	t.endTrial(domain.Withdrawn)
+	for _, id := range e.rejections {
+		t.add(restoreWrite{id: id})
+	}
+	// Going back to a version in which the person deleted a line deletes it again.
+	live.Lessons = slices.DeleteFunc(slices.Clone(live.Lessons), func(l domain.Lesson) bool {
+		deleted := slices.Contains(e.to.Deleted, l.ID) && indexOfID(e.to.Lessons, l.ID) < 0
+		if deleted {
+			t.add(rejectWrite{project: live.Project, lesson: l, byEdit: true})
+		}
+		return deleted
+	})
+	if t.commit(domain.Main, e.to, e.message) && live.Upstream == nil {
+		t.turnDown(live)
+	}
+	return nil
+}
+
+// mergeEvent gives a live skill the lessons of another. The draft has those of both.
+type mergeEvent struct {
+	seen, from string
+	draft      draft
+}
+
+func (e mergeEvent) plan(t *transition) error {
+	if err := cmp.Or(t.expect(domain.Main, e.seen), t.notFrozen()); err != nil {
+		return err
+	}
+	live := t.versions[domain.Main]
+	rev, _ := t.compose(e.draft, live, false)
+	if findings := verify.Skill(t.name, rev); findings.Refused() {
+		return invalid("%s and %s together do not pass verify, so nothing was changed: %s", t.name, e.from, findings)
+	}
+	t.beforeLiveChanges()
+	t.endTrial(domain.Withdrawn)
+	t.commit(domain.Main, rev, describeChange("merged from "+e.from, live.Lessons, rev.Lessons))
+	return nil
+}
+
+// createEvent makes a skill that is the person's to write. It waits for their approval.
+type createEvent struct {
+	project string
+	files   map[string][]byte
+	// notes say where the draft came from, and what to look at.
+	notes []string
+}
+
+func (e createEvent) plan(t *transition) error {
+	if len(t.versions) > 0 {
+		return nameTaken(t.name)
+	}
+	rev := domain.Revision{Files: e.files, Provenance: domain.Provenance{Project: e.project, Topic: domain.OwnTopic}}
+	if findings := verify.Skill(t.name, rev); findings.Refused() {
+		return invalid("%s does not pass verify: %s", t.name, findings)
+	}
+	t.put(domain.Review, rev, "Start from a draft\n\n"+strings.Join(e.notes, "\n"), t.now)
+	t.changeLife(func(l *domain.Life) { l.Holds = domain.NoteHolds(e.notes...) })
+	return nil
+}
