@@ -63,15 +63,15 @@ func TestTrustIsInTheVersionThatWasShown(t *testing.T) {
 	home := tempDir(t)
 	hub := openHub(t, home)
 	dropNotes(t, home, "a")
-	shown, err := hub.Adapter(t.Context(), "notes")
+	shown, err := hub.Adapters().Adapter(t.Context(), "notes")
 	must(t, err)
 	dropNotes(t, home, "b", "c")
 	for _, hash := range []string{shown.SHA256, ""} {
-		if _, err := hub.TrustAdapter(t.Context(), client.TrustAdapterRequest{Name: "notes", SHA256: hash}); !errors.Is(err, core.ErrInvalid) {
+		if _, err := hub.Adapters().TrustAdapter(t.Context(), client.TrustAdapterRequest{Name: "notes", SHA256: hash}); !errors.Is(err, core.ErrInvalid) {
 			t.Errorf("trusting %q gave %v", hash, err)
 		}
 	}
-	all, err := hub.Adapters(t.Context())
+	all, err := hub.Adapters().Adapters(t.Context())
 	must(t, err)
 	if slices.ContainsFunc(all, func(a client.Adapter) bool { return a.Trust == client.AdapterTrusted }) {
 		t.Error("a version that nobody saw is trusted")

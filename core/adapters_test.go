@@ -88,7 +88,7 @@ func TestAdaptersOnRecordedLogs(t *testing.T) {
 		"opencode/exports": {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
 		"aider":            {Trajectories: 2, Prompts: 4, Commands: 6, Failed: 1},
 	} {
-		reading, err := hub.Read(t.Context(), copyLogs(t, "../testdata/logs/"+folder))
+		reading, err := hub.Sessions().Read(t.Context(), copyLogs(t, "../testdata/logs/"+folder))
 		must(t, err)
 		var got tally
 		for _, e := range reading.Events {

@@ -26,9 +26,9 @@ llm_agents: {edit: {model: large}}
 embedding: {base_url: %[1]q, model: mini}`, server.URL, key), 0o600))
 	hub := openHub(t, home)
 
-	diagnosis, err := hub.Doctor(t.Context())
+	diagnosis, err := hub.Maintenance().Doctor(t.Context())
 	must(t, err)
-	status, err := hub.Status(t.Context())
+	status, err := hub.Queries().Status(t.Context())
 	must(t, err)
 	shown := strings.ReplaceAll(fmt.Sprint(diagnosis, status), server.URL, "URL")
 	for _, want := range []string{

@@ -42,7 +42,7 @@ func TestFixForOnePathIsHintedForNoOther(t *testing.T) {
 	const ignored = "The following paths are ignored by one of your .gitignore files:\n"
 	hub, p := learnDaily(t, "> Commit the %[1]s plan.\n! git add docs/plans/%[1]s.md\n"+ignored+"docs/plans\n$ git add -f docs/plans/%[1]s.md\n", "tides", "berths", "cranes")
 	if l := fixWith(t, hub, "For `docs/plans` only"); l.State == client.Review {
-		_, err := hub.ApproveLesson(t.Context(), l.ID, "")
+		_, err := hub.Decisions().ApproveLesson(t.Context(), l.ID, "")
 		must(t, err)
 	}
 	check := func(hub *core.Hub, checkout string) {
@@ -69,7 +69,7 @@ func TestFixForOnePathIsHintedForNoOther(t *testing.T) {
 			{"", "git add docs/plans/quays.md *.pem", "docs/plans\nhost.pem", false},
 		} {
 			req := client.HintRequest{Cwd: filepath.Join(checkout, c.folder), Command: c.command, Output: ignored + c.listed + "\n", Status: adapter.Failed}
-			hint, err := hub.Hint(t.Context(), req)
+			hint, err := hub.Delivery().Hint(t.Context(), req)
 			if must(t, err); (hint.Text != "") != c.want {
 				t.Errorf("%s: got %q, want a hint: %t", c.command, hint.Text, c.want)
 			}
@@ -77,14 +77,14 @@ func TestFixForOnePathIsHintedForNoOther(t *testing.T) {
 	}
 	check(hub, p.checkout)
 
-	export, err := hub.Export(t.Context(), client.ExportRequest{})
+	export, err := hub.Transfer().Export(t.Context(), client.ExportRequest{})
 	must(t, err)
 	other := newMadeUpProject(t, tempDir(t))
 	otherHub := openHub(t, other.home)
-	_, err = otherHub.Import(t.Context(), client.ImportRequest{Archive: export.Archive, Dir: other.checkout})
+	_, err = otherHub.Transfer().Import(t.Context(), client.ImportRequest{Archive: export.Archive, Dir: other.checkout})
 	must(t, err)
 	if l := fixWith(t, otherHub, "For `docs/plans` only"); l.State == client.Review {
-		_, err := otherHub.ApproveSkill(t.Context(), l.Skill, "")
+		_, err := otherHub.Decisions().ApproveSkill(t.Context(), l.Skill, "")
 		must(t, err)
 	}
 	check(otherHub, other.checkout)
@@ -103,11 +103,11 @@ $ python3 tools/%[1]s.py
 	matched := 4
 	for _, words := range []string{"", "python3", "LEDGER"} {
 		if words != "" {
-			_, err := hub.RejectLesson(t.Context(), fixWith(t, hub, words).ID, "")
+			_, err := hub.Decisions().RejectLesson(t.Context(), fixWith(t, hub, words).ID, "")
 			must(t, err)
 			matched -= 2
 		}
-		backtest, err := hub.Backtest(t.Context(), "")
+		backtest, err := hub.Mining().Backtest(t.Context(), "")
 		must(t, err)
 		if headline := learnPaths(t, hub).Backtest; headline.Matched != matched || headline != backtest.BacktestTotals {
 			t.Errorf("after rejecting %q: got %+v and %+v, want %d matches", words, headline, backtest.BacktestTotals, matched)

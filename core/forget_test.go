@@ -35,7 +35,7 @@ func learnAll(t *testing.T, hub *core.Hub) {
 
 func forgetSession(t *testing.T, hub *core.Hub, id string) {
 	t.Helper()
-	result, err := hub.Forget(t.Context(), client.ForgetRequest{Trajectory: id})
+	result, err := hub.Maintenance().Forget(t.Context(), client.ForgetRequest{Trajectory: id})
 	if must(t, err); len(result.Skipped) > 0 {
 		t.Errorf("forget skipped %v", result.Skipped)
 	}
@@ -76,15 +76,15 @@ func TestForgetLeavesNoByteWhateverBecameOfTheLine(t *testing.T) {
 	for name, prepare := range map[string]func(*testing.T, setting) error{
 		"live": func(*testing.T, setting) error { return nil },
 		"frozen": func(t *testing.T, s setting) error {
-			_, err := s.hub.FreezeSkill(t.Context(), s.lesson.Skill, "")
+			_, err := s.hub.Decisions().FreezeSkill(t.Context(), s.lesson.Skill, "")
 			return err
 		},
 		"retired": func(t *testing.T, s setting) error {
-			_, err := s.hub.RetireSkill(t.Context(), s.lesson.Skill, "")
+			_, err := s.hub.Decisions().RetireSkill(t.Context(), s.lesson.Skill, "")
 			return err
 		},
 		"rejected": func(t *testing.T, s setting) error {
-			_, err := s.hub.RejectLesson(t.Context(), s.lesson.ID, "")
+			_, err := s.hub.Decisions().RejectLesson(t.Context(), s.lesson.ID, "")
 			return err
 		},
 		"reworded a moment ago": func(t *testing.T, s setting) error {
@@ -180,7 +180,7 @@ func TestForgetErasesWhatAWriterMadeOfASession(t *testing.T) {
 			say(t, home, "other", 2, otherRule)
 			hub := openHub(t, home)
 			learnAll(t, hub)
-			dossier, err := hub.Dossier(t.Context(), "shop")
+			dossier, err := hub.Mining().Dossier(t.Context(), "shop")
 			must(t, err)
 			rule := func(word, text string) (lesson string) {
 				for _, item := range dossier.Items {
@@ -191,7 +191,7 @@ func TestForgetErasesWhatAWriterMadeOfASession(t *testing.T) {
 				return lesson
 			}
 			skills := fmt.Sprintf(layout, rule(privateWord, "Always call the customer Quillfeather in tickets."), rule(otherWord, "Never mention Thistledown in a changelog."))
-			result, err := hub.Propose(t.Context(), client.ProposeRequest{Project: "shop", Reply: `{"skills":[` + skills + `]}`})
+			result, err := hub.Mining().Propose(t.Context(), client.ProposeRequest{Project: "shop", Reply: `{"skills":[` + skills + `]}`})
 			if must(t, err); result.Accepted != 2 {
 				t.Fatalf("got %+v, want both lines accepted", result)
 			}
@@ -224,7 +224,7 @@ func TestIgnoreScrubsTheHistoryToo(t *testing.T) {
 	say(t, home, "private", 1, privateRule)
 	hub := openHub(t, home)
 	learnAll(t, hub)
-	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: filepath.Join(home, "shop")})
+	_, err := hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: filepath.Join(home, "shop")})
 	must(t, err)
 	requireHeld(t, home, false)
 }
@@ -258,11 +258,11 @@ func TestForgetReachesTheHubAndItsMembers(t *testing.T) {
 		must(t, os.Mkdir(filepath.Join(home, ".claude"), 0o700))
 		colleague := &pair{home: home, url: p.url, member: openHub(t, home)}
 		colleague.connect(t)
-		_, err := colleague.member.Share(t.Context(), client.ShareRequest{Dir: filepath.Join(home, "shop")})
+		_, err := colleague.member.Member().Share(t.Context(), client.ShareRequest{Dir: filepath.Join(home, "shop")})
 		must(t, err)
 		colleague.sync(t)
 		if l := lessonWith(t, colleague.member, privateWord); frozen {
-			_, err = colleague.member.FreezeSkill(t.Context(), l.Skill, "")
+			_, err = colleague.member.Decisions().FreezeSkill(t.Context(), l.Skill, "")
 			must(t, err)
 		}
 

@@ -38,7 +38,7 @@ func TestBadAdaptersHoldUpNoOther(t *testing.T) {
 		t.Error("a dropped-in adapter was given a log that was neither named nor registered")
 	}
 
-	adapters, err := hub.Adapters(t.Context())
+	adapters, err := hub.Adapters().Adapters(t.Context())
 	must(t, err)
 	refused, kinds := map[string][]client.GrantKind{}, map[client.GrantKind]bool{}
 	for _, a := range adapters {

@@ -31,7 +31,7 @@ func workIn(t *testing.T, home, project string) {
 
 func requireSound(t *testing.T, hub *core.Hub, sound bool) {
 	t.Helper()
-	check, err := hub.Check(t.Context())
+	check, err := hub.Maintenance().Check(t.Context())
 	if must(t, err); (len(check.Faults) == 0) != sound {
 		t.Fatalf("the faults are %v; want a sound hub: %t", check.Faults, sound)
 	}

@@ -35,7 +35,7 @@ func TestImportChecksSignatures(t *testing.T) {
 	must(t, err)
 	want := func(req client.ImportRequest, signature client.Signature, change client.ImportChange) {
 		t.Helper()
-		result, err := hub.Import(t.Context(), req)
+		result, err := hub.Transfer().Import(t.Context(), req)
 		if must(t, err); result.Signature != signature || result.Skills[0].Change != change {
 			t.Errorf("got %v and %v, want %v and %s", result.Signature, result.Skills, signature, change)
 		}
@@ -65,7 +65,7 @@ func TestImportChecksSignatures(t *testing.T) {
 		"changed since it was shown":  {Archive: signed, Expect: "sha256:00"},
 		"either a source or":          {},
 	} {
-		if _, err := hub.Import(t.Context(), req); !errors.Is(err, core.ErrInvalid) || !strings.Contains(err.Error(), reason) {
+		if _, err := hub.Transfer().Import(t.Context(), req); !errors.Is(err, core.ErrInvalid) || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want a refusal with %q", err, reason)
 		}
 	}
@@ -75,9 +75,9 @@ func TestImportTakesASkillFile(t *testing.T) {
 	hub := openHub(t, tempDir(t))
 	archive, err := bundle.Zip(bundle.Files{"notes/SKILL.md": notesSkill("Run `make notes`.")["SKILL.md"], "__MACOSX/notes/._SKILL.md": {0}})
 	must(t, err)
-	_, err = hub.Import(t.Context(), client.ImportRequest{Archive: archive, Name: "notes.skill"})
+	_, err = hub.Transfer().Import(t.Context(), client.ImportRequest{Archive: archive, Name: "notes.skill"})
 	must(t, err)
-	v, err := hub.Skill(t.Context(), "notes", "main")
+	v, err := hub.Queries().Skill(t.Context(), "notes", "main")
 	if must(t, err); !strings.Contains(v.Text, "make notes") {
 		t.Errorf("got %q", v.Text)
 	}
@@ -88,7 +88,7 @@ func TestImportNeverRepeatsAPassword(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer server.Close()
 	for _, user := range []string{"me:hunter2@", "hunter2@", "hunter2:x@"} {
-		_, err := hub.Import(t.Context(), client.ImportRequest{Source: strings.Replace(server.URL, "//", "//"+user, 1) + "/skills.git"})
+		_, err := hub.Transfer().Import(t.Context(), client.ImportRequest{Source: strings.Replace(server.URL, "//", "//"+user, 1) + "/skills.git"})
 		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "502") {
 			t.Errorf("got %v", err)
 		}
@@ -105,12 +105,12 @@ func TestARejectedLessonStaysOutOfLaterImports(t *testing.T) {
 		}
 		archive, err := bundle.Write([]bundle.Skill{s})
 		must(t, err)
-		_, err = hub.Import(t.Context(), client.ImportRequest{Archive: archive})
+		_, err = hub.Transfer().Import(t.Context(), client.ImportRequest{Archive: archive})
 		must(t, err)
 	}
 	want := func(body string) {
 		t.Helper()
-		v, err := hub.Skill(t.Context(), "notes", "main")
+		v, err := hub.Queries().Skill(t.Context(), "notes", "main")
 		if must(t, err); v.Text != string(notesSkill(body)["SKILL.md"]) {
 			t.Fatalf("got %q, want the body %q", v.Text, body)
 		}
@@ -118,12 +118,12 @@ func TestARejectedLessonStaysOutOfLaterImports(t *testing.T) {
 	importLines("Be brief.", "Name the author.")
 	lessons, err := hub.Lessons(t.Context())
 	must(t, err)
-	_, err = hub.RejectLesson(t.Context(), lessons[0].ID, "")
+	_, err = hub.Decisions().RejectLesson(t.Context(), lessons[0].ID, "")
 	must(t, err)
 	want("- Name the author.")
 	importLines("Be brief.", "Name the author.", "Link each change.")
 	want("- Name the author.\n- Link each change.")
-	_, err = hub.RestoreLesson(t.Context(), lessons[0].ID)
+	_, err = hub.Decisions().RestoreLesson(t.Context(), lessons[0].ID)
 	must(t, err)
 	want("- Be brief.\n- Name the author.\n- Link each change.")
 }

@@ -75,12 +75,12 @@ func TestMineFindsLowAdherence(t *testing.T) {
 	w.work(4, w.load()+"$ RATES_FILE=tests/rates.json ./scripts/test.sh")
 	w.work(6, w.load()+"$ pytest")
 	w.learnTo(client.Live)
-	proposals, err := w.hub.Mine(t.Context(), client.MineRequest{})
+	proposals, err := w.hub.Proposals().Mine(t.Context(), client.MineRequest{})
 	want := client.Signal{Type: client.AdherenceLow, Metric: 0.4, SampleSize: 10}
 	if err != nil || len(proposals) != 1 || proposals[0].Signal != want || proposals[0].Evidence[0].Command != "pytest" {
 		t.Fatalf("got %+v, %v; want %+v", proposals, err, want)
 	}
-	_, err = w.hub.ApplyProposal(t.Context(), proposals[0].ID, client.ApplyRequest{})
+	_, err = w.hub.Proposals().ApplyProposal(t.Context(), proposals[0].ID, client.ApplyRequest{})
 	must(t, err)
 	w.learnTo(client.Retired)
 }
@@ -95,11 +95,11 @@ func TestAutoPrune(t *testing.T) {
 		w.work(1, idle)
 		_, err := w.hub.Learn(t.Context(), client.LearnRequest{DryRun: true}, nil)
 		must(t, err)
-		if s, err := w.hub.Skill(t.Context(), w.skill.Name, ""); err != nil || s.State != client.Live {
+		if s, err := w.hub.Queries().Skill(t.Context(), w.skill.Name, ""); err != nil || s.State != client.Live {
 			t.Fatalf("a dry run left the skill %s: %v", s.State, err)
 		}
 		w.learnTo(client.Retired)
-		_, err = w.hub.RestoreSkill(t.Context(), w.skill.Name, "")
+		_, err = w.hub.Decisions().RestoreSkill(t.Context(), w.skill.Name, "")
 		must(t, err)
 		w.learnTo(client.Live)
 		requireSound(t, w.hub, true)

@@ -96,7 +96,7 @@ func (m *modelled) live() string {
 	var text strings.Builder
 	for _, s := range skills {
 		if s.State == client.Live {
-			v, err := m.hub.Skill(m.Context(), s.Name, "main")
+			v, err := m.hub.Queries().Skill(m.Context(), s.Name, "main")
 			must(m.T, err)
 			text.WriteString(v.Text)
 		}
@@ -210,7 +210,7 @@ func requireCutToFit(t *testing.T, settings string) {
 		m.work(script.String())
 	}
 	m.learn(client.LearnRequest{NoModel: true})
-	whole, err := m.hub.Dossier(t.Context(), "shop")
+	whole, err := m.hub.Mining().Dossier(t.Context(), "shop")
 	must(t, err)
 	work := m.learn(client.LearnRequest{}).Model
 	if sent := m.lastRequest(); m.calls("skills") != 1+refusals || work.Pending != 0 || 3*len(sent) > 2*len(whole.Request) || !strings.Contains(m.live(), "only in production") {
@@ -227,11 +227,11 @@ func TestIgnoreForgetsWhatTheModelWroteFromIt(t *testing.T) {
 	if m.learn(client.LearnRequest{}); !strings.Contains(m.live(), "number of cents") {
 		t.Fatalf("got\n%s", m.live())
 	}
-	_, err := m.hub.Ignore(t.Context(), client.IgnoreRequest{Path: ignored})
+	_, err := m.hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: ignored})
 	if must(t, err); strings.Contains(m.live(), "number of cents") || !strings.Contains(m.live(), "only in production") {
 		t.Errorf("only the line that was written from the ignored session should be gone:\n%s", m.live())
 	}
-	_, err = m.hub.Unignore(t.Context(), ignored)
+	_, err = m.hub.Maintenance().Unignore(t.Context(), ignored)
 	must(t, err)
 
 	// With the same logs back, only a note or a cached reply could bring the line back.

@@ -26,13 +26,13 @@ func TestIgnoreFindsStoredWorkInAFolderThatAMaskHides(t *testing.T) {
 	workIn(t, p.home, "blog")
 	hub := p.reopenWithMask(t, `bank|blog`)
 	requireMarks(t, hub, allMarks)
-	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	_, err := hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank})
 	must(t, err)
-	if content, err := hub.Trajectory(t.Context(), "bank0"); err == nil {
+	if content, err := hub.Queries().Trajectory(t.Context(), "bank0"); err == nil {
 		t.Errorf("a session that began in the folder is still stored: %v", content.Events)
 	}
 	requireMarks(t, hub, shopMarks)
-	if _, err := hub.Trajectory(t.Context(), "blog0"); err != nil {
+	if _, err := hub.Queries().Trajectory(t.Context(), "blog0"); err != nil {
 		t.Errorf("a session in another folder that the mask hides is lost: %v", err)
 	}
 }
@@ -48,7 +48,7 @@ func TestWorkInAFolderThatAMaskHidesIsNotUploaded(t *testing.T) {
 func TestIgnoreSeesThroughWildcards(t *testing.T) {
 	p := newPair(t)
 	bank := p.roam(t, "> Look at the START.\n$ cat ../sh*/cart.go\nCART\n$ cat ../*/rates.txt\nRATES\n$ cat ../b?nk/loans.txt\nLOANS")
-	_, err := p.member.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	_, err := p.member.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank})
 	must(t, err)
 	requireMarks(t, p.member, "START CART")
 }
@@ -65,7 +65,7 @@ func TestIgnoreLeavesNothingInTheStoresFiles(t *testing.T) {
 		t.Fatal("the search does not find what is stored")
 	}
 	hub = openHub(t, home)
-	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	_, err := hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank})
 	must(t, err)
 	if must(t, hub.Close()); len(holders()) > 0 {
 		t.Errorf("it is still in %v", holders())

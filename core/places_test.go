@@ -47,7 +47,7 @@ func (p *pair) roam(t *testing.T, script string) string {
 func requireMarks(t *testing.T, hub *core.Hub, want string) {
 	t.Helper()
 	learnPaths(t, hub)
-	content, err := hub.Trajectory(t.Context(), "roaming")
+	content, err := hub.Queries().Trajectory(t.Context(), "roaming")
 	must(t, err)
 	text, err := json.Marshal(content.Events)
 	must(t, err)
@@ -61,12 +61,12 @@ func TestWorkInAnIgnoredFolderIsNotStored(t *testing.T) {
 	p := newPair(t)
 	begun, _, _ := strings.Cut(roaming, "\n\t$ cd ../bank")
 	bank := p.roam(t, begun)
-	_, err := p.member.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	_, err := p.member.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank})
 	must(t, err)
 	requireMarks(t, p.member, "START CART ASKED")
 	p.roam(t, roaming)
 	requireMarks(t, p.member, shopMarks)
-	_, err = p.member.Unignore(t.Context(), bank)
+	_, err = p.member.Maintenance().Unignore(t.Context(), bank)
 	must(t, err)
 	requireMarks(t, p.member, allMarks)
 }
@@ -78,10 +78,10 @@ func TestMaskOnAFolderNameDoesNotHideItFromIgnore(t *testing.T) {
 	must(t, p.member.Close())
 	must(t, os.WriteFile(filepath.Join(p.home, ".knack", "config.yaml"), []byte("ingest:\n  mask_patterns: ['bank']\n"), 0o600))
 	hub := openHub(t, p.home)
-	_, err := hub.Ignore(t.Context(), client.IgnoreRequest{Path: bank})
+	_, err := hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank})
 	must(t, err)
 	requireMarks(t, hub, shopMarks)
-	if _, err := hub.Trajectory(t.Context(), "bank0"); err == nil {
+	if _, err := hub.Queries().Trajectory(t.Context(), "bank0"); err == nil {
 		t.Error("a session that began in the folder was stored")
 	}
 }
@@ -89,14 +89,14 @@ func TestMaskOnAFolderNameDoesNotHideItFromIgnore(t *testing.T) {
 func TestIgnoreReachesSessionsThatBeganElsewhere(t *testing.T) {
 	p := newPair(t)
 	bank := p.roam(t, roaming)
-	_, err := p.member.Share(t.Context(), client.ShareRequest{Dir: bank})
+	_, err := p.member.Member().Share(t.Context(), client.ShareRequest{Dir: bank})
 	must(t, err)
 	p.sync(t)
 	for _, step := range []struct {
 		dryRun bool
 		want   string
 	}{{true, allMarks}, {false, shopMarks}} {
-		result, err := p.member.Ignore(t.Context(), client.IgnoreRequest{Path: bank, DryRun: step.dryRun})
+		result, err := p.member.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: bank, DryRun: step.dryRun})
 		if must(t, err); result.Trimmed != 1 || result.Deleted != 0 {
 			t.Errorf("trimmed %d and deleted %d, want 1 and 0", result.Trimmed, result.Deleted)
 		}
@@ -116,7 +116,7 @@ func TestWorkInAProjectThatIsNotSharedStays(t *testing.T) {
 	if sent := p.sync(t).Sent; len(sent) > 0 {
 		t.Errorf("sent again: %v", sent)
 	}
-	_, err := p.member.Share(t.Context(), client.ShareRequest{Dir: bank})
+	_, err := p.member.Member().Share(t.Context(), client.ShareRequest{Dir: bank})
 	must(t, err)
 	p.sync(t)
 	requireMarks(t, p.hub, allMarks)

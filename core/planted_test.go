@@ -186,14 +186,14 @@ func TestPlantedSecretsAreNowhere(t *testing.T) {
 		_, err := team.member.Learn(t.Context(), req, nil)
 		must(t, err)
 	}
-	_, err := team.member.SearchTrajectories(t.Context(), client.SearchRequest{Query: "rates"})
+	_, err := team.member.Search().SearchTrajectories(t.Context(), client.SearchRequest{Query: "rates"})
 	must(t, err)
-	bundle, err := team.member.Export(t.Context(), client.ExportRequest{History: true})
+	bundle, err := team.member.Transfer().Export(t.Context(), client.ExportRequest{History: true})
 	must(t, err)
 	team.sync(t)
 	learnPaths(t, team.hub)
 	backup := tempDir(t)
-	_, err = team.member.Backup(t.Context(), client.BackupRequest{Path: filepath.Join(backup, "backup.tar.zst")})
+	_, err = team.member.Maintenance().Backup(t.Context(), client.BackupRequest{Path: filepath.Join(backup, "backup.tar.zst")})
 	must(t, err)
 	var requests strings.Builder
 	for _, r := range model.Requests() {

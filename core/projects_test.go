@@ -53,7 +53,7 @@ func learnAndCheck(t *testing.T, hub *core.Hub, p *madeUpProject, expectations s
 	must(t, err)
 	var all, shared, personal []client.SkillVersion
 	for _, skill := range skills {
-		version, err := hub.Skill(t.Context(), skill.Name, "")
+		version, err := hub.Queries().Skill(t.Context(), skill.Name, "")
 		must(t, err)
 		switch all = append(all, version); {
 		case version.Side != "main":
@@ -97,7 +97,7 @@ func checkWaits(t *testing.T, hub *core.Hub, e expectation) {
 
 func checkDropped(t *testing.T, hub *core.Hub, p *madeUpProject, e expectation) {
 	t.Helper()
-	fates, err := hub.WhyNot(t.Context(), p.checkout, e.words)
+	fates, err := hub.Mining().WhyNot(t.Context(), p.checkout, e.words)
 	if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Guard == e.guard }) {
 		t.Errorf("the guard %s did not drop %s; the findings with %q are %+v", e.guard, e.about, e.words, fates)
 	}
@@ -106,7 +106,7 @@ func checkDropped(t *testing.T, hub *core.Hub, p *madeUpProject, e expectation) 
 // requireAllRead keeps a test from passing because its evidence never arrived.
 func requireAllRead(t *testing.T, hub *core.Hub, p *madeUpProject) {
 	t.Helper()
-	trajectories, err := hub.Trajectories(t.Context())
+	trajectories, err := hub.Queries().Trajectories(t.Context())
 	if must(t, err); len(trajectories) != len(p.sessions) {
 		t.Fatalf("got %d trajectories of %d sessions", len(trajectories), len(p.sessions))
 	}

@@ -67,12 +67,12 @@ func TestDamagedEvents(t *testing.T) {
 	withHub(func(hub *core.Hub) {
 		_, err := hub.Learn(t.Context(), client.LearnRequest{Paths: []string{logs}, NoInstall: true}, nil)
 		must(t, err)
-		all, err := hub.Trajectories(t.Context())
+		all, err := hub.Queries().Trajectories(t.Context())
 		must(t, err)
 		victim = slices.MaxFunc(all, func(a, b client.Trajectory) int { return a.Commands - b.Commands })
-		want, err = hub.Trajectory(t.Context(), victim.ID)
+		want, err = hub.Queries().Trajectory(t.Context(), victim.ID)
 		must(t, err)
-		_, err = hub.Backup(t.Context(), earlier)
+		_, err = hub.Maintenance().Backup(t.Context(), earlier)
 		must(t, err)
 	})
 	damage := func() {
@@ -86,7 +86,7 @@ func TestDamagedEvents(t *testing.T) {
 		raw.write(t, records)
 	}
 	repair := func(hub *core.Hub, want string) {
-		done, err := hub.Repair(t.Context())
+		done, err := hub.Maintenance().Repair(t.Context())
 		if must(t, err); len(done.Faults)+len(done.Skipped) > 0 || len(done.Mended) == 0 || !strings.Contains(done.Mended[0].Reason, want) {
 			t.Errorf("the repair gave %+v, want %q mended", done, want)
 		}
@@ -98,14 +98,14 @@ func TestDamagedEvents(t *testing.T) {
 		if must(t, err); len(learnt.Skipped) != 1 || !strings.Contains(learnt.Skipped[0].Reason, "check --repair") {
 			t.Errorf("learning warned of %v", learnt.Skipped)
 		}
-		if _, err := hub.Backup(t.Context(), earlier); !errors.Is(err, core.ErrInvalid) {
+		if _, err := hub.Maintenance().Backup(t.Context(), earlier); !errors.Is(err, core.ErrInvalid) {
 			t.Errorf("replacing a backup gave the error %v", err)
 		}
-		if made, err := hub.Backup(t.Context(), client.BackupRequest{Path: filepath.Join(home, "new.tar.zst")}); err != nil || len(made.Faults) != 1 {
+		if made, err := hub.Maintenance().Backup(t.Context(), client.BackupRequest{Path: filepath.Join(home, "new.tar.zst")}); err != nil || len(made.Faults) != 1 {
 			t.Errorf("a new backup gave %+v, %v", made, err)
 		}
 		repair(hub, "read again from its logs")
-		got, err := hub.Trajectory(t.Context(), victim.ID)
+		got, err := hub.Queries().Trajectory(t.Context(), victim.ID)
 		if must(t, err); !cmp.Equal(want, got) {
 			t.Errorf("after the repair (-want +got):\n%s", cmp.Diff(want, got))
 		}
@@ -131,7 +131,7 @@ func TestRepairRebuildsTheStore(t *testing.T) {
 	withHub(func(hub *core.Hub) {
 		_, err := hub.Learn(t.Context(), client.LearnRequest{Paths: []string{logs}, NoInstall: true}, nil)
 		must(t, err)
-		_, err = hub.Reindex(t.Context(), client.ReindexRequest{})
+		_, err = hub.Search().Reindex(t.Context(), client.ReindexRequest{})
 		must(t, err)
 	})
 	must(t, os.RemoveAll(cache)) // a repair would empty it for the other tests
@@ -154,7 +154,7 @@ func TestRepairRebuildsTheStore(t *testing.T) {
 	raw.write(t, bought)
 	repair := func() (mended []client.Problem) {
 		withHub(func(hub *core.Hub) {
-			done, err := hub.Repair(t.Context())
+			done, err := hub.Maintenance().Repair(t.Context())
 			if must(t, err); len(done.Faults)+len(done.Skipped)+len(done.Skills) > 0 {
 				t.Errorf("the repair gave %+v", done)
 			}
@@ -187,7 +187,7 @@ func TestRepairRebuildsTheStore(t *testing.T) {
 		if !json.Valid([]byte(garbage)) {
 			visible = len(damage)
 			withHub(func(hub *core.Hub) {
-				if check, err := hub.Check(t.Context()); err != nil || len(check.Faults) != visible {
+				if check, err := hub.Maintenance().Check(t.Context()); err != nil || len(check.Faults) != visible {
 					t.Errorf("the check of %d damaged records gave %v, %v", visible, check, err)
 				}
 			})
@@ -202,7 +202,7 @@ func TestRepairRebuildsTheStore(t *testing.T) {
 
 	raw.write(t, map[string]string{"token/ada": "{"})
 	withHub(func(hub *core.Hub) {
-		if done, err := hub.Repair(t.Context()); err != nil || len(done.Faults) != 1 || !strings.Contains(done.Faults[0].Reason, "knack restore") {
+		if done, err := hub.Maintenance().Repair(t.Context()); err != nil || len(done.Faults) != 1 || !strings.Contains(done.Faults[0].Reason, "knack restore") {
 			t.Errorf("a damaged truth gave %v, %v", done.Faults, err)
 		}
 	})

@@ -16,23 +16,23 @@ func TestRestoreSharesNothingThatWasUnshared(t *testing.T) {
 		backup := backUp(t, p.member)
 		p.work(t, "sent", 3)
 		p.sync(t)
-		_, err := p.member.Unshare(ctx, shop)
+		_, err := p.member.Member().Unshare(ctx, shop)
 		must(t, err)
 		if disconnect {
-			_, err = p.member.Disconnect(ctx)
+			_, err = p.member.Member().Disconnect(ctx)
 			must(t, err)
 		}
 		p.work(t, "private", 4)
 
 		p.member = restoreOver(t, p.member, p.home, backup)
-		if m, err := p.member.Membership(ctx); err != nil || len(m.Shared) > 0 || (m.URL == "") != disconnect {
+		if m, err := p.member.Member().Membership(ctx); err != nil || len(m.Shared) > 0 || (m.URL == "") != disconnect {
 			t.Fatalf("after disconnect=%v: got %+v, %v", disconnect, m, err)
 		}
 		p.connect(t)
 		p.sync(t)
 		p.requireOnHub(t, 3)
 		// The restored home still knows what the hub got after the backup.
-		_, err = p.member.Forget(ctx, client.ForgetRequest{Trajectory: "sent"})
+		_, err = p.member.Maintenance().Forget(ctx, client.ForgetRequest{Trajectory: "sent"})
 		must(t, err)
 		p.requireOnHub(t, 2)
 	}
@@ -46,7 +46,7 @@ func TestRestoreKeepsARejectedLessonOut(t *testing.T) {
 	backup := backUp(t, hub)
 	lessons, err := hub.Lessons(ctx)
 	must(t, err)
-	_, err = hub.RejectLesson(ctx, lessons[0].ID, "")
+	_, err = hub.Decisions().RejectLesson(ctx, lessons[0].ID, "")
 	must(t, err)
 	want, err := hub.Lessons(ctx)
 	must(t, err)
@@ -61,9 +61,9 @@ func TestRestoreKeepsARejectedLessonOut(t *testing.T) {
 func TestRestoreKeepsApprovalOn(t *testing.T) {
 	p := newPair(t)
 	backup := backUp(t, p.hub)
-	_, err := p.hub.SetTeam(t.Context(), client.TeamSettings{Approval: new(true)})
+	_, err := p.hub.Team().SetTeam(t.Context(), client.TeamSettings{Approval: new(true)})
 	must(t, err)
-	if team, err := restoreOver(t, p.hub, p.hubHome, backup).Team(t.Context()); err != nil || !team.Approval {
+	if team, err := restoreOver(t, p.hub, p.hubHome, backup).Team().Team(t.Context()); err != nil || !team.Approval {
 		t.Errorf("got %+v, %v", team, err)
 	}
 }

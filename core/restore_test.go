@@ -14,7 +14,7 @@ import (
 
 func backUp(t *testing.T, hub *core.Hub) string {
 	t.Helper()
-	made, err := hub.Backup(t.Context(), client.BackupRequest{Path: filepath.Join(tempDir(t), "knack.tar.zst")})
+	made, err := hub.Maintenance().Backup(t.Context(), client.BackupRequest{Path: filepath.Join(tempDir(t), "knack.tar.zst")})
 	must(t, err)
 	return made.Path
 }
@@ -41,29 +41,29 @@ func TestRestoreRevivesNothingThatWasRemoved(t *testing.T) {
 	must(t, err)
 	acme, err := hub.Tenant(ctx, "acme")
 	must(t, err)
-	_, err = acme.Upload(ctx, revoked.Token, client.Upload{Parts: []client.UploadPart{{
+	_, err = acme.Team().Upload(ctx, revoked.Token, client.Upload{Parts: []client.UploadPart{{
 		TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: "adas"}, Project: "git.example.com/acme/shop",
 	}}})
 	must(t, err)
 	backup := backUp(t, hub)
 
-	_, err = acme.RevokeToken(ctx, "ada")
+	_, err = acme.Auth().RevokeToken(ctx, "ada")
 	must(t, err)
-	_, err = acme.Forget(ctx, client.ForgetRequest{Person: "ada"})
+	_, err = acme.Maintenance().Forget(ctx, client.ForgetRequest{Person: "ada"})
 	must(t, err)
-	_, err = hub.Forget(ctx, client.ForgetRequest{Trajectory: "shop0"})
+	_, err = hub.Maintenance().Forget(ctx, client.ForgetRequest{Trajectory: "shop0"})
 	must(t, err)
-	_, err = hub.Ignore(ctx, client.IgnoreRequest{Path: filepath.Join(home, "blog")})
+	_, err = hub.Maintenance().Ignore(ctx, client.IgnoreRequest{Path: filepath.Join(home, "blog")})
 	must(t, err)
 
 	for range 2 { // the restored home knows of the removals too
 		hub = restoreOver(t, hub, home, backup)
-		if _, err := hub.Authenticate(ctx, revoked.Secret); !errors.Is(err, core.ErrNotFound) {
+		if _, err := hub.Auth().Authenticate(ctx, revoked.Secret); !errors.Is(err, core.ErrNotFound) {
 			t.Errorf("the revoked token: got %v", err)
 		}
-		_, err = hub.Authenticate(ctx, kept.Secret)
+		_, err = hub.Auth().Authenticate(ctx, kept.Secret)
 		must(t, err)
-		if left, err := hub.Trajectories(ctx); err != nil || len(left) != 1 || left[0].ID != "shop1" {
+		if left, err := hub.Queries().Trajectories(ctx); err != nil || len(left) != 1 || left[0].ID != "shop1" {
 			t.Errorf("got %v, %v; want only shop1", left, err)
 		}
 		if got := learnPaths(t, hub).Trajectories; got != 1 {
@@ -71,7 +71,7 @@ func TestRestoreRevivesNothingThatWasRemoved(t *testing.T) {
 		}
 		acme, err = hub.Tenant(ctx, "acme")
 		must(t, err)
-		if team, err := acme.Team(ctx); err != nil || len(team.Members) > 0 || learnPaths(t, acme).Trajectories > 0 {
+		if team, err := acme.Team().Team(ctx); err != nil || len(team.Members) > 0 || learnPaths(t, acme).Trajectories > 0 {
 			t.Errorf("the forgotten person or their session is back: %v, %v", team.Members, err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestMemberResendsOnlyTheEditThatARestoreLost(t *testing.T) {
 		t.Helper()
 		p.sync(t)
 		p.sync(t)
-		edits, err := p.hub.MemberEdits(t.Context())
+		edits, err := p.hub.Team().MemberEdits(t.Context())
 		if must(t, err); len(edits) != want || (want > 0 && !strings.Contains(edits[0].Diff, "Ask Bob")) {
 			t.Fatalf("got %v, want %d edits", edits, want)
 		}
@@ -99,7 +99,7 @@ func TestMemberResendsOnlyTheEditThatARestoreLost(t *testing.T) {
 	requireEdits(1)
 
 	p.hub = restoreOver(t, p.hub, p.hubHome, before)
-	_, err := p.hub.RejectEdit(t.Context(), requireEdits(1)[0].ID)
+	_, err := p.hub.Team().RejectEdit(t.Context(), requireEdits(1)[0].ID)
 	must(t, err)
 
 	after := backUp(t, p.hub)

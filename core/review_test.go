@@ -17,7 +17,7 @@ import (
 
 func (w *watched) queue(want ...client.ReviewKind) []client.ReviewItem {
 	w.Helper()
-	queue, err := w.hub.ReviewQueue(w.Context(), client.Admin, client.Page{})
+	queue, err := w.hub.Queries().ReviewQueue(w.Context(), client.Admin, client.Page{})
 	must(w.T, err)
 	if queue.Total != len(want) || !slices.EqualFunc(queue.Items, want, func(item client.ReviewItem, kind client.ReviewKind) bool {
 		return item.Kind == kind && len(item.Reasons) > 0 && item.Diff != ""
@@ -29,13 +29,13 @@ func (w *watched) queue(want ...client.ReviewKind) []client.ReviewItem {
 
 func (w *watched) live() client.SkillVersion {
 	w.Helper()
-	v, err := w.hub.Skill(w.Context(), w.skill.Name, "main")
+	v, err := w.hub.Queries().Skill(w.Context(), w.skill.Name, "main")
 	must(w.T, err)
 	return v
 }
 
 func (w *watched) edit(base client.SkillVersion, text string) error {
-	_, err := w.hub.EditSkill(w.Context(), base.Name, client.EditRequest{Text: text, Base: base.Commit})
+	_, err := w.hub.Decisions().EditSkill(w.Context(), base.Name, client.EditRequest{Text: text, Base: base.Commit})
 	return err
 }
 
@@ -49,13 +49,13 @@ func TestRiskyVersionWaitsInTheQueue(t *testing.T) {
 	if !strings.Contains(item.Diff, "sudo") || item.Time.IsZero() {
 		t.Errorf("got %+v; want the risky line, and a time", item)
 	}
-	if past, err := w.hub.ReviewQueue(t.Context(), client.Reader, client.Page{Offset: 1}); err != nil || past.Total != 1 || len(past.Items) != 0 {
+	if past, err := w.hub.Queries().ReviewQueue(t.Context(), client.Reader, client.Page{Offset: 1}); err != nil || past.Total != 1 || len(past.Items) != 0 {
 		t.Errorf("past the end: got %+v, %v", past, err)
 	}
-	if _, err := w.hub.ReviewQueue(t.Context(), client.Reader, client.Page{Offset: -1}); !errors.Is(err, core.ErrInvalid) {
+	if _, err := w.hub.Queries().ReviewQueue(t.Context(), client.Reader, client.Page{Offset: -1}); !errors.Is(err, core.ErrInvalid) {
 		t.Errorf("a negative offset: got %v", err)
 	}
-	_, err = w.hub.ApproveSkill(t.Context(), item.Skill, item.ID)
+	_, err = w.hub.Decisions().ApproveSkill(t.Context(), item.Skill, item.ID)
 	must(t, err)
 	w.queue()
 }
@@ -67,20 +67,20 @@ func TestProposalWaitsUntilDismissed(t *testing.T) {
 	w.work(6, w.load()+"$ pytest")
 	w.work(1, "> What is here?\n$ ls")
 	w.learnTo(client.Live)
-	usage, err := w.hub.SkillUsage(t.Context(), w.skill.Name)
+	usage, err := w.hub.Queries().SkillUsage(t.Context(), w.skill.Name)
 	if err != nil || usage.Offered != 11 || usage.Loaded != 10 || usage.Followed != 4 || w.skill.Uses != 10 || !slices.Equal(w.skill.Agents, []string{"claude-code"}) {
 		t.Errorf("got %+v of %+v, %v", usage, w.skill, err)
 	}
 	item := w.queue(client.ReviewProposal)[0]
-	dismissed, err := w.hub.DismissProposal(t.Context(), item.ID)
+	dismissed, err := w.hub.Proposals().DismissProposal(t.Context(), item.ID)
 	must(t, err)
 	w.work(1, w.load()+"$ pytest")
 	w.learnTo(client.Live)
 	w.queue()
-	if mined, err := w.hub.Mine(t.Context(), client.MineRequest{}); err != nil || len(mined) != 1 || mined[0].ID != dismissed.ID {
+	if mined, err := w.hub.Proposals().Mine(t.Context(), client.MineRequest{}); err != nil || len(mined) != 1 || mined[0].ID != dismissed.ID {
 		t.Errorf("got %+v, %v; want %s", mined, err, dismissed.ID)
 	}
-	if _, err := w.hub.DismissProposal(t.Context(), "0123456789ab"); !errors.Is(err, core.ErrNotFound) {
+	if _, err := w.hub.Proposals().DismissProposal(t.Context(), "0123456789ab"); !errors.Is(err, core.ErrNotFound) {
 		t.Errorf("an unknown ID: got %v", err)
 	}
 }
@@ -88,12 +88,12 @@ func TestProposalWaitsUntilDismissed(t *testing.T) {
 // A frozen skill takes no new lesson, which leaves a gap.
 func TestQueueProposesWhatMineDoes(t *testing.T) {
 	w := newWatched(t, "")
-	_, err := w.hub.FreezeSkill(t.Context(), w.skill.Name, "")
+	_, err := w.hub.Decisions().FreezeSkill(t.Context(), w.skill.Name, "")
 	must(t, err)
 	w.work(5, "> Test it.\n"+strings.Repeat("$ ./scripts/integration-test.sh --fast\nOK\n", 5))
 	w.learnTo(client.Live)
 	item := w.queue(client.ReviewProposal)[0]
-	applied, err := w.hub.ApplyProposal(t.Context(), item.ID, client.ApplyRequest{})
+	applied, err := w.hub.Proposals().ApplyProposal(t.Context(), item.ID, client.ApplyRequest{})
 	if draft := w.queue(client.ReviewVersion)[0]; err != nil || draft.Skill != applied.Proposal.Skill || draft.Diff != item.Diff {
 		t.Errorf("got %+v, %v; want %+v as a version", draft, err, item)
 	}
@@ -102,7 +102,7 @@ func TestQueueProposesWhatMineDoes(t *testing.T) {
 func TestOnlyAdminsSeeMembersEditsInTheQueue(t *testing.T) {
 	w := newWatched(t, "")
 	live := w.live()
-	_, err := w.hub.Upload(t.Context(), bob, client.Upload{Edits: []client.SkillEdit{{
+	_, err := w.hub.Team().Upload(t.Context(), bob, client.Upload{Edits: []client.SkillEdit{{
 		SkillRef: client.SkillRef{Name: live.Name, Side: live.Side, Commit: live.Commit},
 		Files:    map[string][]byte{"SKILL.md": []byte(live.Text + "\nAsk first.\n")},
 	}}})
@@ -110,7 +110,7 @@ func TestOnlyAdminsSeeMembersEditsInTheQueue(t *testing.T) {
 	if item := w.queue(client.ReviewEdit)[0]; item.Member != bob.Name || !strings.Contains(item.Diff, "+Ask first.") {
 		t.Errorf("got %+v", item)
 	}
-	if queue, err := w.hub.ReviewQueue(t.Context(), client.Member, client.Page{}); err != nil || queue.Total != 0 {
+	if queue, err := w.hub.Queries().ReviewQueue(t.Context(), client.Member, client.Page{}); err != nil || queue.Total != 0 {
 		t.Errorf("a member got %+v, %v", queue, err)
 	}
 }
@@ -123,7 +123,7 @@ func TestCandidatesNameTheirAtoms(t *testing.T) {
 	atoms, _, err := s.Atoms(domain.Ref{Agent: "claude-code", ID: "shop1"})
 	must(t, err)
 	must(t, errors.Join(s.Buffers.Put(w.skill.Name, domain.Buffer{"shop0": 1, atoms[0].ID: 4, "forgotten#1": 2}), s.Close()))
-	usage, err := openHub(t, w.home).SkillUsage(t.Context(), w.skill.Name)
+	usage, err := openHub(t, w.home).Queries().SkillUsage(t.Context(), w.skill.Name)
 	want := []client.Candidate{
 		{Agent: "claude-code", Trajectory: "shop1", Weight: 4, Atom: client.Atom{ID: atoms[0].ID, To: atoms[0].To, Intent: "Run the tests, please."}},
 		{Agent: "claude-code", Trajectory: "shop0", Weight: 1, Atom: client.Atom{ID: "shop0"}},

@@ -89,7 +89,7 @@ func (s *searcher) learn() client.LearnResult {
 // finds requires a query to give these trajectories, in order.
 func (s *searcher) finds(query, want string) client.SearchResult[client.TrajectoryHit] {
 	s.Helper()
-	result, err := s.hub.SearchTrajectories(s.Context(), client.SearchRequest{Query: query})
+	result, err := s.hub.Search().SearchTrajectories(s.Context(), client.SearchRequest{Query: query})
 	must(s.T, err)
 	var ids []string
 	for _, hit := range result.Results {
@@ -140,11 +140,11 @@ func TestVectorsAreFetchedOnceInBatches(t *testing.T) {
 	if hit := s.finds("latency", "colour speed").Results[0]; !strings.Contains(hit.Atom.Intent, "images") || hit.Status != client.Indexed {
 		t.Errorf("the hit is %+v", hit)
 	}
-	_, err = s.hub.Reindex(t.Context(), client.ReindexRequest{})
+	_, err = s.hub.Search().Reindex(t.Context(), client.ReindexRequest{})
 	if must(t, err); s.sent("Find why") != 1 {
 		t.Errorf("an atom that never changed was sent %d times", s.sent("Find why"))
 	}
-	_, err = s.hub.Reindex(t.Context(), client.ReindexRequest{Vectors: true})
+	_, err = s.hub.Search().Reindex(t.Context(), client.ReindexRequest{Vectors: true})
 	if must(t, err); s.sent("Find why") != 2 {
 		t.Error("a reindex of the vectors did not fetch them again")
 	}
@@ -158,7 +158,7 @@ func TestAnotherEmbedderReindexes(t *testing.T) {
 		s.server.Handle(byTopic(size))
 		s.restart(other, nil)
 		s.finds("green", "colour")
-		_, err := s.hub.Reindex(t.Context(), client.ReindexRequest{})
+		_, err := s.hub.Search().Reindex(t.Context(), client.ReindexRequest{})
 		if must(t, err); s.finds("latency", "speed").Pending != 0 || s.sent("Find why") != n+2 {
 			t.Errorf("with size %d, the atom has been sent %d times", size, s.sent("Find why"))
 		}
@@ -220,7 +220,7 @@ func TestIgnoredTrajectoryLeavesTheIndex(t *testing.T) {
 	s := newSearcher(t, withEndpoint)
 	s.learn()
 	s.finds("latency", "speed")
-	_, err := s.hub.Ignore(t.Context(), client.IgnoreRequest{Path: filepath.Join(s.home, "speed")})
+	_, err := s.hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: filepath.Join(s.home, "speed")})
 	must(t, err)
 	s.finds("slow latency", "")
 }
@@ -251,7 +251,7 @@ func TestSearchBesidePasses(t *testing.T) {
 	for range 2 {
 		group.Go(func() {
 			for {
-				result, err := s.hub.SearchTrajectories(t.Context(), client.SearchRequest{Query: "Find why slow"})
+				result, err := s.hub.Search().SearchTrajectories(t.Context(), client.SearchRequest{Query: "Find why slow"})
 				if err != nil || len(result.Results) == 0 || result.Results[0].ID != "speed" {
 					t.Errorf("got %+v, %v", result, err)
 					return
@@ -294,7 +294,7 @@ func TestRerank(t *testing.T) {
 		}
 	}
 	asked := len(s.server.Requests())
-	_, err := s.hub.SearchTrajectories(t.Context(), client.SearchRequest{Query: "green checkout", Rerank: new(false)})
+	_, err := s.hub.Search().SearchTrajectories(t.Context(), client.SearchRequest{Query: "green checkout", Rerank: new(false)})
 	if must(t, err); len(s.server.Requests()) != asked {
 		t.Error("the request did not override the setting")
 	}

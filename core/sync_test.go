@@ -28,12 +28,12 @@ type pair struct {
 	tamper         func(*client.Offer)
 }
 
-func handle[In, Out any](p *pair, method func(*core.Hub, context.Context, client.Token, In) (Out, error), after func(*Out) bool) http.HandlerFunc {
+func handle[In, Out any](method func(context.Context, client.Token, In) (Out, error), after func(*Out) bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var in In
 		if json.NewDecoder(http.MaxBytesReader(w, r.Body, 4<<20)).Decode(&in) != nil {
 			w.WriteHeader(http.StatusBadRequest)
-		} else if out, err := method(p.hub, r.Context(), ada, in); err != nil || !after(&out) {
+		} else if out, err := method(r.Context(), ada, in); err != nil || !after(&out) {
 			w.WriteHeader(http.StatusBadGateway)
 		} else {
 			_ = json.NewEncoder(w).Encode(out) // the member reports a broken answer
@@ -52,23 +52,29 @@ func pairAt(t *testing.T, home string) *pair {
 	p := &pair{home: home, hubHome: tempDir(t), tamper: func(*client.Offer) {}}
 	p.member, p.hub = openHub(t, p.home), openHub(t, p.hubHome)
 	wire := http.NewServeMux()
-	wire.Handle("/api/v1/team/sync", handle(p, (*core.Hub).Offer, func(o *client.Offer) bool { p.tamper(o); return true }))
-	wire.Handle("/api/v1/team/retract", handle(p, (*core.Hub).Retract, func(*client.Retraction) bool { return true }))
-	wire.Handle("/api/v1/team/upload", handle(p, (*core.Hub).Upload, func(*client.Receipt) bool { p.uploads++; return p.uploads != p.loses }))
+	wire.Handle("/api/v1/team/sync", handle(func(ctx context.Context, caller client.Token, req client.OfferRequest) (client.Offer, error) {
+		return p.hub.Team().Offer(ctx, caller, req)
+	}, func(o *client.Offer) bool { p.tamper(o); return true }))
+	wire.Handle("/api/v1/team/retract", handle(func(ctx context.Context, caller client.Token, req client.Retraction) (client.Retraction, error) {
+		return p.hub.Maintenance().Retract(ctx, caller, req)
+	}, func(*client.Retraction) bool { return true }))
+	wire.Handle("/api/v1/team/upload", handle(func(ctx context.Context, caller client.Token, req client.Upload) (client.Receipt, error) {
+		return p.hub.Team().Upload(ctx, caller, req)
+	}, func(*client.Receipt) bool { p.uploads++; return p.uploads != p.loses }))
 	server := httptest.NewServer(wire)
 	t.Cleanup(server.Close)
-	_, err := p.hub.SetTeam(t.Context(), client.TeamSettings{Approval: new(false)})
+	_, err := p.hub.Team().SetTeam(t.Context(), client.TeamSettings{Approval: new(false)})
 	must(t, err)
 	p.url = server.URL
 	p.connect(t)
-	_, err = p.member.Share(t.Context(), client.ShareRequest{Dir: filepath.Join(p.home, "shop")})
+	_, err = p.member.Member().Share(t.Context(), client.ShareRequest{Dir: filepath.Join(p.home, "shop")})
 	must(t, err)
 	return p
 }
 
 func (p *pair) connect(t *testing.T) {
 	t.Helper()
-	_, err := p.member.Connect(t.Context(), client.ConnectRequest{URL: p.url, Token: "knack_test"})
+	_, err := p.member.Member().Connect(t.Context(), client.ConnectRequest{URL: p.url, Token: "knack_test"})
 	must(t, err)
 }
 
@@ -86,7 +92,7 @@ func (p *pair) work(t *testing.T, id string, day int) {
 
 func (p *pair) sync(t *testing.T) client.SyncResult {
 	t.Helper()
-	result, err := p.member.Sync(t.Context(), client.SyncRequest{})
+	result, err := p.member.Member().Sync(t.Context(), client.SyncRequest{})
 	must(t, err)
 	return result
 }
@@ -110,7 +116,7 @@ func TestSyncThatIsCutOffLosesAndDoublesNothing(t *testing.T) {
 	}
 	must(t, logtest.Session{ID: "long", Cwd: filepath.Join(p.home, "shop"), Day: 5, Script: script.String()}.WriteClaudeCode(filepath.Join(p.home, ".claude")))
 	p.loses = 2
-	if _, err := p.member.Sync(t.Context(), client.SyncRequest{}); err == nil {
+	if _, err := p.member.Member().Sync(t.Context(), client.SyncRequest{}); err == nil {
 		t.Fatal("the lost answer went unnoticed")
 	}
 	p.installed(t) // what was learnt here
@@ -120,9 +126,9 @@ func TestSyncThatIsCutOffLosesAndDoublesNothing(t *testing.T) {
 		t.Errorf("sent %+v, want only the rest of the long one", sent)
 	}
 	learnPaths(t, p.hub)
-	here, err := p.member.Trajectory(t.Context(), "long")
+	here, err := p.member.Queries().Trajectory(t.Context(), "long")
 	must(t, err)
-	there, err := p.hub.Trajectory(t.Context(), "long")
+	there, err := p.hub.Queries().Trajectory(t.Context(), "long")
 	must(t, err)
 	want, _ := json.Marshal(here.Events)
 	if got, _ := json.Marshal(there.Events); string(got) != string(want) {
@@ -142,7 +148,7 @@ func TestMemberTrustsNoAnswerBlindly(t *testing.T) {
 	if !strings.Contains(before, good.Commit) {
 		t.Fatalf("the hub's skill is not installed:\n%s", before)
 	}
-	if public, err := p.member.PublicSkills(t.Context()); err != nil || len(public) > 0 {
+	if public, err := p.member.Transfer().PublicSkills(t.Context()); err != nil || len(public) > 0 {
 		t.Errorf("a member would publish the team's %v: %v", public, err)
 	}
 	offering := func(change func(*client.OfferedSkill)) func(*client.Offer) {
@@ -166,7 +172,7 @@ func TestMemberTrustsNoAnswerBlindly(t *testing.T) {
 		"the person's own folders": offering(func(s *client.OfferedSkill) { s.Project = "" }),
 	} {
 		p.tamper = tamper
-		_, _ = p.member.Sync(t.Context(), client.SyncRequest{}) // some are errors, and some warnings
+		_, _ = p.member.Member().Sync(t.Context(), client.SyncRequest{}) // some are errors, and some warnings
 		if after := p.installed(t); after != before {
 			t.Errorf("an answer with %s changed the skill to:\n%s", name, after)
 		}
@@ -181,7 +187,7 @@ func TestSkillOfRejectedLessonsStaysAway(t *testing.T) {
 	p.sync(t)
 	lessons, err := p.member.Lessons(t.Context())
 	must(t, err)
-	_, err = p.member.RejectLesson(t.Context(), lessons[0].ID, "")
+	_, err = p.member.Decisions().RejectLesson(t.Context(), lessons[0].ID, "")
 	must(t, err)
 	result := p.sync(t)
 	if links, _ := filepath.Glob(filepath.Join(p.home, "shop", ".claude", "skills", "*")); len(links)+len(result.Skills) > 0 {
@@ -208,11 +214,11 @@ func TestHubHoldsUploadsToItsOwnRules(t *testing.T) {
 		part("stray", func(p *client.UploadPart) { p.Events[0].Trajectory = "good" }),
 		part("a\x00b", func(*client.UploadPart) {}),
 	}
-	receipt, err := hub.Upload(t.Context(), ada, client.Upload{Parts: parts})
+	receipt, err := hub.Team().Upload(t.Context(), ada, client.Upload{Parts: parts})
 	if must(t, err); len(receipt.Refused) != len(parts)-1 || learnPaths(t, hub).Trajectories != 1 {
 		t.Fatalf("refused %v", receipt.Refused)
 	}
-	content, err := hub.Trajectory(t.Context(), "good")
+	content, err := hub.Queries().Trajectory(t.Context(), "good")
 	if must(t, err); strings.Contains(content.Events[0].Text.String(), secret) || content.Member != "ada" {
 		t.Errorf("got %+v", content)
 	}
@@ -243,7 +249,7 @@ func TestHubGetsWhatItRefusedOnceItWouldTakeIt(t *testing.T) {
 	p.requireOnHub(t, 2)
 	dir := filepath.Join(p.hubHome, "shop")
 	must(t, logtest.Checkout(dir, "https://git.example.com/acme/shop"))
-	_, err := p.hub.Ignore(t.Context(), client.IgnoreRequest{Path: dir})
+	_, err := p.hub.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: dir})
 	must(t, err)
 	p.work(t, "refused", 3)
 	requireWarning(t, p.sync(t).Skipped, "ignore its project")
@@ -251,7 +257,7 @@ func TestHubGetsWhatItRefusedOnceItWouldTakeIt(t *testing.T) {
 		t.Errorf("sent %v to a hub that still refuses it", sent)
 	}
 	p.requireOnHub(t, 0)
-	_, err = p.hub.Unignore(t.Context(), dir)
+	_, err = p.hub.Maintenance().Unignore(t.Context(), dir)
 	must(t, err)
 	p.sync(t)
 	p.requireOnHub(t, 3)
@@ -267,7 +273,7 @@ func requireWarning(t *testing.T, problems []client.Problem, want string) {
 func TestForgetSaysWhenTheHubKeepsItsCopy(t *testing.T) {
 	for warning, cutOff := range map[string]func(*testing.T, *pair){
 		"which this machine has left": func(t *testing.T, p *pair) {
-			_, err := p.member.Disconnect(t.Context())
+			_, err := p.member.Member().Disconnect(t.Context())
 			must(t, err)
 		},
 		"a reader's token erases nothing": func(t *testing.T, p *pair) {
@@ -280,7 +286,7 @@ func TestForgetSaysWhenTheHubKeepsItsCopy(t *testing.T) {
 			p := newPair(t)
 			p.sync(t)
 			cutOff(t, p)
-			forgotten, err := p.member.Forget(t.Context(), client.ForgetRequest{Trajectory: "shop0"})
+			forgotten, err := p.member.Maintenance().Forget(t.Context(), client.ForgetRequest{Trajectory: "shop0"})
 			must(t, err)
 			requireWarning(t, forgotten.Skipped, warning)
 			p.requireOnHub(t, 2)
@@ -295,20 +301,20 @@ func TestForgetReachesTheHubAfterIgnore(t *testing.T) {
 	p := newPair(t)
 	p.sync(t)
 	dir := filepath.Join(p.home, "shop")
-	ignored, err := p.member.Ignore(t.Context(), client.IgnoreRequest{Path: dir})
+	ignored, err := p.member.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: dir})
 	must(t, err)
 	const hint = "knack forget --project git.example.com/acme/shop"
 	requireWarning(t, ignored.Skipped, hint)
-	if _, err := p.member.Forget(t.Context(), client.ForgetRequest{Trajectory: "shop0"}); err == nil || !strings.Contains(err.Error(), hint) {
+	if _, err := p.member.Maintenance().Forget(t.Context(), client.ForgetRequest{Trajectory: "shop0"}); err == nil || !strings.Contains(err.Error(), hint) {
 		t.Errorf("got %v", err)
 	}
 	for _, project := range []string{dir, "git.example.com/acme/shop"} {
-		if would, err := p.member.Forget(t.Context(), client.ForgetRequest{Project: project, DryRun: true}); err != nil || len(would.Trajectories) != 2 {
+		if would, err := p.member.Maintenance().Forget(t.Context(), client.ForgetRequest{Project: project, DryRun: true}); err != nil || len(would.Trajectories) != 2 {
 			t.Errorf("%s: got %v, %v", project, would.Trajectories, err)
 		}
 	}
 	p.requireOnHub(t, 2)
-	_, err = p.member.Forget(t.Context(), client.ForgetRequest{Project: dir})
+	_, err = p.member.Maintenance().Forget(t.Context(), client.ForgetRequest{Project: dir})
 	must(t, err)
 	p.requireOnHub(t, 0)
 }
@@ -318,10 +324,10 @@ func TestSessionThatGrewWhileIgnoredIsSent(t *testing.T) {
 	p.work(t, "grown", 3)
 	p.sync(t)
 	dir := filepath.Join(p.home, "shop")
-	_, err := p.member.Ignore(t.Context(), client.IgnoreRequest{Path: dir})
+	_, err := p.member.Maintenance().Ignore(t.Context(), client.IgnoreRequest{Path: dir})
 	must(t, err)
 	must(t, logtest.Session{ID: "grown", Cwd: dir, Day: 3, Script: "> Look at grown.\n> And again."}.WriteClaudeCode(filepath.Join(p.home, ".claude")))
-	_, err = p.member.Unignore(t.Context(), dir)
+	_, err = p.member.Maintenance().Unignore(t.Context(), dir)
 	must(t, err)
 	if sent := p.sync(t).Sent; len(sent) != 1 || sent[0].ID != "grown" {
 		t.Errorf("sent %v", sent)

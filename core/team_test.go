@@ -32,7 +32,7 @@ func TestMemberCannotTakeAnothersEvidence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPair(t)
-			preview, err := p.member.Sync(t.Context(), client.SyncRequest{DryRun: true, Content: true})
+			preview, err := p.member.Member().Sync(t.Context(), client.SyncRequest{DryRun: true, Content: true})
 			must(t, err)
 			p.sync(t)
 			learnPaths(t, p.hub)
@@ -46,7 +46,7 @@ func TestMemberCannotTakeAnothersEvidence(t *testing.T) {
 					part.Events[j].Trajectory = part.ID
 				}
 			}
-			receipt, err := p.hub.Upload(t.Context(), bob, *preview.Content)
+			receipt, err := p.hub.Team().Upload(t.Context(), bob, *preview.Content)
 			if must(t, err); len(receipt.Refused) > 0 {
 				t.Fatal(receipt.Refused)
 			}
@@ -61,15 +61,15 @@ func TestMemberCannotTakeAnothersEvidence(t *testing.T) {
 func TestMemberCannotEraseAnothersTrajectory(t *testing.T) {
 	hub := openHub(t, tempDir(t))
 	lead := promptPart("lead", "")
-	_, err := hub.Upload(t.Context(), ada, client.Upload{Parts: []client.UploadPart{promptPart("sub", "lead")}})
+	_, err := hub.Team().Upload(t.Context(), ada, client.Upload{Parts: []client.UploadPart{promptPart("sub", "lead")}})
 	must(t, err)
-	_, err = hub.Upload(t.Context(), bob, client.Upload{Parts: []client.UploadPart{lead, promptPart("own", "lead")}})
+	_, err = hub.Team().Upload(t.Context(), bob, client.Upload{Parts: []client.UploadPart{lead, promptPart("own", "lead")}})
 	must(t, err)
-	_, err = hub.Retract(t.Context(), bob, client.Retraction{Trajectories: []client.TrajectoryRef{lead.TrajectoryRef}})
+	_, err = hub.Maintenance().Retract(t.Context(), bob, client.Retraction{Trajectories: []client.TrajectoryRef{lead.TrajectoryRef}})
 	must(t, err)
-	_, err = hub.Trajectory(t.Context(), "sub")
+	_, err = hub.Queries().Trajectory(t.Context(), "sub")
 	must(t, err)
-	if _, err := hub.Trajectory(t.Context(), "own"); err == nil {
+	if _, err := hub.Queries().Trajectory(t.Context(), "own"); err == nil {
 		t.Error("Bob's own sub-agent is still there")
 	}
 }
@@ -77,7 +77,7 @@ func TestMemberCannotEraseAnothersTrajectory(t *testing.T) {
 func TestPersonForgottenWhileUploadingLeavesNothing(t *testing.T) {
 	hub := openHub(t, tempDir(t))
 	upload := func(i int) error {
-		_, err := hub.Upload(t.Context(), ada, client.Upload{Parts: []client.UploadPart{promptPart(strconv.Itoa(i), "")}})
+		_, err := hub.Team().Upload(t.Context(), ada, client.Upload{Parts: []client.UploadPart{promptPart(strconv.Itoa(i), "")}})
 		return err
 	}
 	for i := range 50 {
@@ -90,7 +90,7 @@ func TestPersonForgottenWhileUploadingLeavesNothing(t *testing.T) {
 			i++
 		}
 	}()
-	_, err := hub.Forget(t.Context(), client.ForgetRequest{Person: "ada"})
+	_, err := hub.Maintenance().Forget(t.Context(), client.ForgetRequest{Person: "ada"})
 	must(t, err)
 	<-refused
 	if left := learnPaths(t, hub).Trajectories; left > 0 {
@@ -108,7 +108,7 @@ func TestSessionThatOnlyResemblesASharedProjectStays(t *testing.T) {
 	}
 	result := p.sync(t)
 	sent := result.Sent
-	private, err := p.member.Trajectory(t.Context(), "private")
+	private, err := p.member.Queries().Trajectory(t.Context(), "private")
 	if must(t, err); private.Project != sent[0].Project {
 		t.Fatalf("it was not taken for the shared project, but for %s", private.Project)
 	}
@@ -125,7 +125,7 @@ func TestPatternAddedAfterReadingHoldsForWhatLeaves(t *testing.T) {
 	learnPaths(t, p.member)
 	must(t, p.member.Close())
 	must(t, os.WriteFile(filepath.Join(p.home, ".knack", "config.yaml"), []byte("ingest:\n  mask_patterns: ['please']\n"), 0o600))
-	preview, err := openHub(t, p.home).Sync(t.Context(), client.SyncRequest{DryRun: true, Content: true})
+	preview, err := openHub(t, p.home).Member().Sync(t.Context(), client.SyncRequest{DryRun: true, Content: true})
 	must(t, err)
 	if text, _ := json.Marshal(preview.Content); strings.Contains(string(text), "please") || !strings.Contains(string(text), "Run the tests") {
 		t.Errorf("this would leave: %s", text)
@@ -134,11 +134,11 @@ func TestPatternAddedAfterReadingHoldsForWhatLeaves(t *testing.T) {
 
 func TestApprovalHoldsOnlyForTheVersionThatWasRead(t *testing.T) {
 	p := newPair(t)
-	_, err := p.hub.SetTeam(t.Context(), client.TeamSettings{Approval: new(true)})
+	_, err := p.hub.Team().SetTeam(t.Context(), client.TeamSettings{Approval: new(true)})
 	must(t, err)
 	p.sync(t)
 	name := learnPaths(t, p.hub).Skills[0].Name
-	read, err := p.hub.DiffSkill(t.Context(), name, "", "")
+	read, err := p.hub.Queries().DiffSkill(t.Context(), name, "", "")
 	must(t, err)
 	for day := range 2 {
 		must(t, logtest.Session{ID: "later" + strconv.Itoa(day), Cwd: filepath.Join(p.home, "shop"), Day: 3 + day, Script: `> Run the tests again.
@@ -149,22 +149,22 @@ func TestApprovalHoldsOnlyForTheVersionThatWasRead(t *testing.T) {
 	}
 	p.sync(t)
 	learnPaths(t, p.hub)
-	if _, err := p.hub.ApproveSkill(t.Context(), name, read.To); err == nil {
+	if _, err := p.hub.Decisions().ApproveSkill(t.Context(), name, read.To); err == nil {
 		t.Fatal("a version that nobody had read was approved")
 	}
-	if _, err := p.hub.RejectSkill(t.Context(), name, read.To); err == nil {
+	if _, err := p.hub.Decisions().RejectSkill(t.Context(), name, read.To); err == nil {
 		t.Fatal("a version that nobody had read was rejected")
 	}
-	read, err = p.hub.DiffSkill(t.Context(), name, "", "")
+	read, err = p.hub.Queries().DiffSkill(t.Context(), name, "", "")
 	must(t, err)
-	_, err = p.hub.ApproveSkill(t.Context(), name, read.To[:12])
+	_, err = p.hub.Decisions().ApproveSkill(t.Context(), name, read.To[:12])
 	must(t, err)
 }
 
 func TestConnectSaysHowToTrustAPrivateCertificate(t *testing.T) {
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
-	_, err := openHub(t, tempDir(t)).Connect(t.Context(), client.ConnectRequest{URL: server.URL, Token: "knack_test"})
+	_, err := openHub(t, tempDir(t)).Member().Connect(t.Context(), client.ConnectRequest{URL: server.URL, Token: "knack_test"})
 	if err == nil || !strings.Contains(err.Error(), "--ca FILE") {
 		t.Errorf("got %v", err)
 	}
@@ -175,12 +175,12 @@ func TestRevokedMemberIsInNoProject(t *testing.T) {
 	for _, member := range []client.Token{ada, bob} {
 		_, err := hub.CreateToken(t.Context(), client.TokenRequest{Name: member.Name})
 		must(t, err)
-		_, err = hub.Offer(t.Context(), member, client.OfferRequest{Projects: []string{"git.example.com/acme/shop"}})
+		_, err = hub.Team().Offer(t.Context(), member, client.OfferRequest{Projects: []string{"git.example.com/acme/shop"}})
 		must(t, err)
 	}
-	_, err := hub.RevokeToken(t.Context(), "bob")
+	_, err := hub.Auth().RevokeToken(t.Context(), "bob")
 	must(t, err)
-	team, err := hub.Team(t.Context())
+	team, err := hub.Team().Team(t.Context())
 	if must(t, err); len(team.Members) != 2 || len(team.Members[0].Projects) != 1 || len(team.Members[1].Projects) != 0 {
 		t.Errorf("got %+v", team.Members)
 	}

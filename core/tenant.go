@@ -1,25 +1,47 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"regexp"
 	"sync"
 	"time"
 
-	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/fault"
+
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/client"
 )
 
-// tenantName has no capitals, since it names a folder, and some file systems would take two such names for one.
-var tenantName = lazy.MustCompile(`^(?:[a-z0-9][a-z0-9_-]{0,63}|` + regexp.QuoteMeta(client.TeamTenant) + `)$`)
+// setTeamApart makes the team's tenant, if it is due. Its folder is filled under another name, so it appears whole or not at all.
+func (h *Hub) setTeamApart() error {
+	if made, err := h.home.HasTeamTenant(); err != nil || made {
+		return err
+	}
+	if due, err := h.auth.HoldsOwnWork(); err != nil || !due {
+		return err
+	}
+	h.tenants.copying.Lock()
+	defer h.tenants.copying.Unlock()
+	if made, err := h.home.HasTeamTenant(); err != nil || made {
+		return err
+	}
+	draft := h.home.TenantDir(".draft")
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(draft, 0o700); err != nil {
+		return err
+	}
+	if err := h.teamhub.CopyTeam(draft); err != nil {
+		return fmt.Errorf("copy what members shared to the tenant %s: %w", client.TeamTenant, err)
+	}
+	return os.Rename(draft, h.home.TenantDir(client.TeamTenant))
+}
 
 // tenants are the hubs that a root has opened below its folder.
 type tenants struct {
@@ -28,35 +50,19 @@ type tenants struct {
 	// opened, unless it is nil, is told of each that is added.
 	opened func(*Hub)
 
-	ownWork ownWork
-}
-
-// isTenant reports whether h is the hub of a tenant other than the default one. Such a hub
-// has no part in this machine: it reads no logs, knows no checkouts and installs nothing.
-func (h *Hub) isTenant() bool { return h.root != nil }
-
-// top returns the default tenant's hub, whose settings hold for all.
-func (h *Hub) top() *Hub { return cmp.Or(h.root, h) }
-
-func (h *Hub) tenantName() string { return cmp.Or(h.tenant, client.DefaultTenant) }
-
-// onThisMachine refuses a tenant's hub something that needs this machine's folders.
-func (h *Hub) onThisMachine(what string) error {
-	if h.isTenant() {
-		return invalid("the tenant %s cannot %s: it has no part in the hub's machine\nhint: its members send their logs with `knack sync`", h.tenant, what)
-	}
-	return nil
+	// copying is held while the team's tenant is made.
+	copying sync.Mutex
 }
 
 // Tenant returns a tenant's hub, which has a store and a library of its own. That of
 // [client.DefaultTenant] is the one that [Open] gave, and the others are closed with it.
 // [Hub.CreateToken] makes a tenant. One tenant's hub finds no other.
 func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
-	if name == h.tenantName() {
+	if name == h.home.TenantName() {
 		return h, nil
 	}
-	missing := notFound("there is no tenant %q\nhint: `knack token list` shows the tenants, and `knack token create NAME --tenant T` makes one", name)
-	if h.isTenant() || !tenantName.MatchString(name) {
+	missing := fault.NotFound("there is no tenant %q\nhint: `knack token list` shows the tenants, and `knack token create NAME --tenant T` makes one", name)
+	if h.home.IsTenant() || !home.TenantPattern.MatchString(name) {
 		return nil, missing
 	}
 	if name == client.TeamTenant {
@@ -69,7 +75,7 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	if t := h.tenants.open[name]; t != nil {
 		return t, nil
 	}
-	if _, err := os.Stat(h.tenantDir(name)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(h.home.TenantDir(name)); errors.Is(err, fs.ErrNotExist) {
 		return nil, missing
 	}
 	t, err := h.openTenant(ctx, name)
@@ -85,21 +91,19 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	return t, nil
 }
 
-func (h *Hub) tenantDir(name string) string { return filepath.Join(h.dir, "tenants", name) }
-
 // makeTenant makes a tenant, unless it exists.
 func (h *Hub) makeTenant(ctx context.Context, name string) error {
-	if name == h.tenantName() {
+	if name == h.home.TenantName() {
 		return nil
 	}
-	if h.isTenant() {
-		return invalid("an admin of %s makes tokens only for that tenant\nhint: name no tenant", h.tenant)
+	if h.home.IsTenant() {
+		return fault.Invalid("an admin of %s makes tokens only for that tenant\nhint: name no tenant", h.home.Tenant)
 	}
-	if !tenantName.MatchString(name) {
-		return invalid("%q cannot name a tenant\nhint: start with a small letter or a digit, and use up to 64 of those and _ -", name)
+	if !home.TenantPattern.MatchString(name) {
+		return fault.Invalid("%q cannot name a tenant\nhint: start with a small letter or a digit, and use up to 64 of those and _ -", name)
 	}
 	if name != client.TeamTenant { // that one is made when it is due
-		if err := os.MkdirAll(h.tenantDir(name), 0o700); err != nil {
+		if err := os.MkdirAll(h.home.TenantDir(name), 0o700); err != nil {
 			return err
 		}
 	}
@@ -108,34 +112,23 @@ func (h *Hub) makeTenant(ctx context.Context, name string) error {
 }
 
 func (h *Hub) openTenant(ctx context.Context, name string) (*Hub, error) {
-	t := &Hub{root: h, tenant: name, dir: resolved(h.tenantDir(name)), cues: newCues()}
-	t.env = place.Env{Home: t.dir, Getenv: func(string) string { return "" }}
+	t := &Hub{root: h, opts: h.opts, home: &home.Home{Top: h.home, Tenant: name, Dir: place.Resolved(h.home.TenantDir(name)), Cues: home.NewCues()}}
+	t.home.Env = place.Env{Home: t.home.Dir, Getenv: func(string) string { return "" }}
 	briefly, cancel := context.WithTimeout(ctx, time.Second) // the other tenants wait meanwhile
 	defer cancel()
 	if err := t.acquire(briefly, func(string) {}); err != nil {
 		return nil, err
 	}
-	cfg := h.config
+	cfg := h.home.Config
 	cfg.SkillDir = ""
 	err := t.openParts(ctx, cfg)
-	if err == nil && !h.leaveStored {
+	if err == nil && !h.opts.DryRun {
 		err = t.cleanOnOpen(ctx, func(string) {}) // its next pass reports what is left
 	}
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}
 	return t, nil
-}
-
-// lendAdapters returns the adapters that work. Why another does not is the owner's business.
-func (h *Hub) lendAdapters() (working []loaded, err error) {
-	all, err := h.adapters()
-	for _, l := range all {
-		if l.err = nil; l.Adapter != nil {
-			working = append(working, l)
-		}
-	}
-	return working, err
 }
 
 func (ts *tenants) close() error {
@@ -151,7 +144,7 @@ func (ts *tenants) close() error {
 // watchTenants runs the passes of each tenant, those made later included, until ctx ends. Wait returns after that.
 func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func()) {
 	var watching sync.WaitGroup
-	start := func(t *Hub) { watching.Go(func() { t.watch(ctx, logger.With("tenant", t.tenant)) }) }
+	start := func(t *Hub) { watching.Go(func() { t.daemon.Watch(ctx, logger.With("tenant", t.home.Tenant)) }) }
 	h.tenants.mu.Lock()
 	h.tenants.opened = start
 	for _, t := range h.tenants.open {
@@ -159,12 +152,12 @@ func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func(
 	}
 	h.tenants.mu.Unlock()
 	watching.Go(func() {
-		entries, err := os.ReadDir(h.tenantDir(""))
+		entries, err := os.ReadDir(h.home.TenantDir(""))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			logger.Error("the tenants could not be listed", "error", err)
 		}
 		for _, entry := range entries {
-			if _, err := h.Tenant(ctx, entry.Name()); err != nil && !errors.Is(err, ErrNotFound) && ctx.Err() == nil {
+			if _, err := h.Tenant(ctx, entry.Name()); err != nil && !errors.Is(err, fault.ErrNotFound) && ctx.Err() == nil {
 				logger.Error("a tenant could not be opened; its next request tries again", "error", err)
 			}
 		}
@@ -175,4 +168,18 @@ func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func(
 		h.tenants.mu.Unlock()
 		watching.Wait()
 	}
+}
+
+// Watch runs the pass of [Hub.Learn] at once, and then whenever a log has
+// settled or something else falls due, until ctx ends. It leaves a model's large
+// backlog, and a pause in installing, as they are. A pass that fails is logged
+// and tried again. After each, the process gives memory back to the system.
+// It does the same for each tenant, and syncs with a team's hub if one is joined.
+// A nil logger means [slog.Default].
+func (h *Hub) Watch(ctx context.Context, logger *slog.Logger) {
+	if logger == nil {
+		logger = slog.Default()
+	}
+	defer h.watchTenants(ctx, logger)()
+	h.daemon.Watch(ctx, logger)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 
@@ -38,10 +39,8 @@ func TestEachTenantIsWatched(t *testing.T) {
 	defer watching.Wait()
 	defer stop()
 	watching.Go(func() { hub.Watch(ctx, slog.New(slog.NewTextHandler(passes, nil))) })
-	for _, want := range []string{"error", "earlier"} {
-		if got := <-passes; got != want {
-			t.Fatalf("got %s, want %s", got, want)
-		}
+	if got := []string{<-passes, <-passes}; !slices.Contains(got, "error") || !slices.Contains(got, "earlier") {
+		t.Fatalf("got %q, want an error and a pass of the tenant earlier", got)
 	}
 	_, err := hub.CreateToken(ctx, client.TokenRequest{Name: "ada", Tenant: "later"})
 	must(t, err)
@@ -63,7 +62,7 @@ func TestTenantReachesNoOther(t *testing.T) {
 			t.Errorf("%q: got %v", name, err)
 		}
 	}
-	if _, err := acme.Authenticate(ctx, other.Secret); !errors.Is(err, core.ErrNotFound) {
+	if _, err := acme.Auth().Authenticate(ctx, other.Secret); !errors.Is(err, core.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

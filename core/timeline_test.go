@@ -39,7 +39,7 @@ func TestOverviewFollowsWhatIsLearntAndForgotten(t *testing.T) {
 	home := tempDir(t)
 	hub := openHub(t, home)
 	overview := func() client.Overview {
-		o, err := hub.Overview(t.Context())
+		o, err := hub.Queries().Overview(t.Context())
 		must(t, err)
 		return o
 	}
@@ -73,7 +73,7 @@ func TestOverviewFollowsWhatIsLearntAndForgotten(t *testing.T) {
 		t.Errorf("want the obstacle too, and no compiler's complaint or chatter: %+v", r)
 	}
 
-	_, err := hub.Forget(t.Context(), client.ForgetRequest{Trajectory: "claude-code/b"})
+	_, err := hub.Maintenance().Forget(t.Context(), client.ForgetRequest{Trajectory: "claude-code/b"})
 	if must(t, err); len(overview().Recurring) != 1 {
 		t.Errorf("what was forgotten still shows: %+v", overview())
 	}
@@ -84,7 +84,7 @@ func TestTrajectoryPageIsNewestFirstAsLogsArrive(t *testing.T) {
 	hub := openHub(t, home)
 	expect := func(filter client.TrajectoryFilter, total int, want ...string) {
 		t.Helper()
-		page, err := hub.TrajectoryPage(t.Context(), filter)
+		page, err := hub.Queries().TrajectoryPage(t.Context(), filter)
 		must(t, err)
 		var got []string
 		for _, item := range page.Items {
@@ -110,7 +110,7 @@ func TestTimelineOutlinesAllAndFollowsAGrowingLog(t *testing.T) {
 	hub := openHub(t, home)
 	timeline := func(req client.TimelineRequest) client.Timeline {
 		t.Helper()
-		got, err := hub.Timeline(t.Context(), req)
+		got, err := hub.Queries().Timeline(t.Context(), req)
 		must(t, err)
 		return got
 	}
@@ -133,7 +133,7 @@ func TestTimelineOutlinesAllAndFollowsAGrowingLog(t *testing.T) {
 	if page.Found != last || page.Offset != last/2*2 || page.Events[last%2].ID != whole.Events[last].ID || !slices.Equal(page.Failures, whole.Failures) {
 		t.Errorf("the page of event %d is %+v", last, page)
 	}
-	_, err := hub.Timeline(t.Context(), client.TimelineRequest{ID: "a", Event: "none"})
+	_, err := hub.Queries().Timeline(t.Context(), client.TimelineRequest{ID: "a", Event: "none"})
 	if !errors.Is(err, core.ErrNotFound) || !strings.Contains(err.Error(), "no longer stored") {
 		t.Errorf("an unknown event gives %v", err)
 	}
@@ -149,14 +149,14 @@ func TestEvidenceOpensInForksAndSubagents(t *testing.T) {
 		logtest.Session{ID: "helper", SubagentOf: "lead", Day: 2, Hour: 1, Script: ratesFix})
 	skills, err := hub.Skills(t.Context())
 	must(t, err)
-	skill, err := hub.Skill(t.Context(), skills[0].Name, "")
+	skill, err := hub.Queries().Skill(t.Context(), skills[0].Name, "")
 	must(t, err)
 	learnSessions(t, hub, home, origin) // only now is the fork's history known to be a copy
 
 	opened := map[string]bool{}
 	lesson := skill.Lessons[0]
 	for _, e := range lesson.Evidence {
-		got, err := hub.Timeline(t.Context(), client.TimelineRequest{ID: e.Agent + "/" + e.Trajectory, Event: e.Event})
+		got, err := hub.Queries().Timeline(t.Context(), client.TimelineRequest{ID: e.Agent + "/" + e.Trajectory, Event: e.Event})
 		must(t, err)
 		fed := client.FedLesson{Index: got.Found, Role: e.Role, Skill: skill.Name, Lesson: lesson.ID, Text: lesson.Text}
 		if opened[got.ID] = true; got.Events[got.Found].Command.String() != e.Text || !slices.Contains(got.Fed, fed) {
@@ -179,7 +179,7 @@ func TestSkippedSourcesLastUntilMendedOrGone(t *testing.T) {
 		t.Helper()
 		_, err := hub.Learn(t.Context(), client.LearnRequest{NoInstall: true}, nil)
 		must(t, err)
-		skipped, err := hub.SkippedSources(t.Context())
+		skipped, err := hub.Sessions().SkippedSources(t.Context())
 		must(t, err)
 		if !slices.EqualFunc(skipped, want, func(p client.Problem, path string) bool { return p.Path == path && p.Reason != "" }) {
 			t.Fatalf("skipped %+v, want %q", skipped, want)

@@ -18,7 +18,7 @@ func TestTokenIsKeptOnlyAsADigest(t *testing.T) {
 	must(t, logtest.Session{ID: "one", Cwd: home, Script: "> Make one.\n$ knack token create ada\n" + token.Secret}.WriteClaudeCode(filepath.Join(home, ".claude")))
 	_, err = hub.Learn(t.Context(), client.LearnRequest{}, nil)
 	must(t, err)
-	content, err := hub.Trajectory(t.Context(), "one")
+	content, err := hub.Queries().Trajectory(t.Context(), "one")
 	must(t, err)
 	if output := string(content.Events[len(content.Events)-1].Output); output == "" || strings.Contains(output, token.Secret) {
 		t.Errorf("the log's output was stored as %q", output)

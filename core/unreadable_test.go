@@ -67,12 +67,12 @@ func TestEditOfAnUnreadableVersionWaits(t *testing.T) {
 	workIn(t, home, "shop")
 	hub := openHub(t, home)
 	name := learnAndInstall(t, hub, "")[0].Name
-	history, err := hub.SkillLog(t.Context(), name)
+	history, err := hub.Queries().SkillLog(t.Context(), name)
 	must(t, err)
 	installed := filepath.Join(home, "shop", ".claude", "skills", name, "SKILL.md")
 	text, err := os.ReadFile(installed)
 	must(t, err)
-	_, err = hub.EditSkill(t.Context(), name, client.EditRequest{Text: string(text) + "- Ask Ada first.\n"})
+	_, err = hub.Decisions().EditSkill(t.Context(), name, client.EditRequest{Text: string(text) + "- Ask Ada first.\n"})
 	must(t, err)
 
 	must(t, os.WriteFile(installed, []byte(strings.Replace(string(text), "\n# ", "\n# Our ", 1)), 0o600))
@@ -96,7 +96,7 @@ func TestUnreadableForgettingStoresNothingAgain(t *testing.T) {
 	if _, err := hub.Learn(t.Context(), client.LearnRequest{}, nil); err == nil || !strings.Contains(err.Error(), "forgotten/claude-code/shop0") {
 		t.Errorf("got %v, want the damaged record", err)
 	}
-	if stored, err := hub.Trajectories(t.Context()); err != nil || len(stored) > 0 {
+	if stored, err := hub.Queries().Trajectories(t.Context()); err != nil || len(stored) > 0 {
 		t.Errorf("got %v, %v", stored, err)
 	}
 }

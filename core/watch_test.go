@@ -60,7 +60,7 @@ func (s passSignal) until(t *testing.T, done func() bool) {
 
 func hasRead(t *testing.T, hub *core.Hub, id string, prompts int) func() bool {
 	return func() bool {
-		all, err := hub.Trajectories(t.Context())
+		all, err := hub.Queries().Trajectories(t.Context())
 		must(t, err)
 		return slices.ContainsFunc(all, func(run client.Trajectory) bool { return run.ID == id && run.Prompts == prompts })
 	}

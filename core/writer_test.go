@@ -26,9 +26,9 @@ func newWritten(t *testing.T, scripts ...string) *modelled {
 
 func (m *modelled) proposeText(reply string) client.Proposed {
 	m.Helper()
-	dossier, err := m.hub.Dossier(m.Context(), "shop")
+	dossier, err := m.hub.Mining().Dossier(m.Context(), "shop")
 	must(m.T, err)
-	result, err := m.hub.Propose(m.Context(), client.ProposeRequest{Project: "shop", Reply: modeltest.Cite(dossier.Request, reply)})
+	result, err := m.hub.Mining().Propose(m.Context(), client.ProposeRequest{Project: "shop", Reply: modeltest.Cite(dossier.Request, reply)})
 	must(m.T, err)
 	return result
 }
@@ -158,12 +158,12 @@ func TestCheckOfAReply(t *testing.T) {
 		"docs-build": "one-session", "designer": "one-request", "documentation": "loosely-said", "--lf": "pieced-together", "On a missing": "cure-not-shown",
 		"Never run pytest -x": "never-failed",
 	} {
-		fates, err := m.hub.WhyNot(t.Context(), "shop", words)
+		fates, err := m.hub.Mining().WhyNot(t.Context(), "shop", words)
 		if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Lesson != nil && f.Guard == want }) {
 			t.Errorf("why-not %s gives %+v, want a line that waits with %q", words, fates, want)
 		}
 	}
-	hint, err := m.hub.Hint(t.Context(), client.HintRequest{Project: "shop", Command: "./scripts/test.sh", Status: "failed",
+	hint, err := m.hub.Delivery().Hint(t.Context(), client.HintRequest{Project: "shop", Command: "./scripts/test.sh", Status: "failed",
 		Output: "FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/rates.json'"})
 	if must(t, err); !strings.Contains(hint.Text, "only in production") {
 		t.Errorf("the hint is %q", hint.Text)
@@ -178,7 +178,7 @@ func TestReplyThatIsInvalidOrLeavesNothingChangesNoSkill(t *testing.T) {
 		"": "no valid JSON", `{}`: `no "skills"`, `{"skills":null}`: `no "skills"`, `[]`: "a list", `{"skills":[{"name":"a"}]}`: `no "lessons"`,
 		"{\"skills\":[\n{,}]}": "line 2", `{"skills":[{"lessons":[{"evidence":"e"}]}]}`: "evidence", strings.Repeat(" ", 300<<10): "larger than",
 	} {
-		if _, err := m.hub.Propose(t.Context(), client.ProposeRequest{Project: "shop", Reply: reply}); !errors.Is(err, core.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := m.hub.Mining().Propose(t.Context(), client.ProposeRequest{Project: "shop", Reply: reply}); !errors.Is(err, core.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want an error with %q", reply, err, want)
 		}
 	}
@@ -190,11 +190,11 @@ func TestReplyThatIsInvalidOrLeavesNothingChangesNoSkill(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	m.learn(client.LearnRequest{})
-	proposals, err := m.hub.Mine(t.Context(), client.MineRequest{})
+	proposals, err := m.hub.Proposals().Mine(t.Context(), client.MineRequest{})
 	if must(t, err); m.live() != before || len(proposals) != 1 {
 		t.Fatalf("got the proposals %+v and\n%s", proposals, m.live())
 	}
-	_, err = m.hub.ApplyProposal(t.Context(), proposals[0].ID, client.ApplyRequest{})
+	_, err = m.hub.Proposals().ApplyProposal(t.Context(), proposals[0].ID, client.ApplyRequest{})
 	if must(t, err); m.live() != "" {
 		t.Errorf("the person agreed, and the skills are\n%s", m.live())
 	}
@@ -218,7 +218,7 @@ func TestReplyIsTheWholeSetAndLaterFixesJoinIt(t *testing.T) {
 	m.work(fixing)
 	m.learn(client.LearnRequest{})
 	m.requireLive("Lint what you changed", "RATES_FILE")
-	fates, err := m.hub.WhyNot(t.Context(), "shop", "RATES_FILE")
+	fates, err := m.hub.Mining().WhyNot(t.Context(), "shop", "RATES_FILE")
 	if must(t, err); !slices.ContainsFunc(fates, func(f client.Fate) bool { return f.Guard == "left-out" }) {
 		t.Errorf("why-not gives %+v", fates)
 	}
@@ -252,10 +252,10 @@ func TestRewordingRevivesNoRejectionAndVoidsNoApproval(t *testing.T) {
 	m := newWritten(t, fixing, fixing, releasing, releasing, correcting)
 	prose := line{"fix", "Without ´rates.json´ the invoice tests cannot start, whatever you changed.", "e rates.json"}
 	m.propose(ratesLine, prose, releaseLine, centsRule)
-	_, err := m.hub.ApproveLesson(t.Context(), m.lesson("uv publish").ID, "")
+	_, err := m.hub.Decisions().ApproveLesson(t.Context(), m.lesson("uv publish").ID, "")
 	must(t, err)
 	for _, words := range []string{"only in production", "number of cents"} {
-		_, err = m.hub.RejectLesson(t.Context(), m.lesson(words).ID, "")
+		_, err = m.hub.Decisions().RejectLesson(t.Context(), m.lesson(words).ID, "")
 		must(t, err)
 	}
 	m.requireLive("cannot start", "RATES_FILE")
@@ -270,12 +270,12 @@ func TestRewordingRevivesNoRejectionAndVoidsNoApproval(t *testing.T) {
 	}
 	m.requireLive("uv publish", "RATES_FILE")
 
-	dossier, err := m.hub.Dossier(t.Context(), "shop")
+	dossier, err := m.hub.Mining().Dossier(t.Context(), "shop")
 	must(t, err)
 	if _, rejected, _ := strings.Cut(dossier.Request, "## Rejected"); !strings.Contains(rejected, "only in production") {
 		t.Errorf("the dossier does not show the rejection:\n%s", dossier.Request)
 	}
-	_, err = m.hub.RestoreLesson(t.Context(), m.lesson("only in production").ID)
+	_, err = m.hub.Decisions().RestoreLesson(t.Context(), m.lesson("only in production").ID)
 	must(t, err)
 	m.requireLive("only in production", "")
 }
@@ -283,10 +283,10 @@ func TestRewordingRevivesNoRejectionAndVoidsNoApproval(t *testing.T) {
 func TestReplyOverridesNoHandEdit(t *testing.T) {
 	m := newWritten(t, fixing, fixing, linting, linting)
 	name := m.lesson("RATES_FILE").Skill
-	v, err := m.hub.Skill(t.Context(), name, "")
+	v, err := m.hub.Queries().Skill(t.Context(), name, "")
 	must(t, err)
 	edited := strings.Replace(v.Text, "it fails with", "it stops, as Ada found, with", 1) + "- Never test on Fridays.\n"
-	_, err = m.hub.EditSkill(t.Context(), name, client.EditRequest{Text: edited})
+	_, err = m.hub.Decisions().EditSkill(t.Context(), name, client.EditRequest{Text: edited})
 	must(t, err)
 	if result := m.propose(ratesLine, lintLine); result.Accepted != 1 || len(result.Refused) != 1 || result.Refused[0].Guard != "edited" {
 		t.Errorf("got %+v", result)
@@ -294,7 +294,7 @@ func TestReplyOverridesNoHandEdit(t *testing.T) {
 	m.learn(client.LearnRequest{})
 	m.requireLive("as Ada found", "only in production")
 	m.requireLive("Never test on Fridays", "")
-	if queue, err := m.hub.ReviewQueue(t.Context(), client.Admin, client.Page{}); err != nil || queue.Total > 0 {
+	if queue, err := m.hub.Queries().ReviewQueue(t.Context(), client.Admin, client.Page{}); err != nil || queue.Total > 0 {
 		t.Errorf("got %+v, %v", queue, err)
 	}
 }
@@ -302,18 +302,18 @@ func TestReplyOverridesNoHandEdit(t *testing.T) {
 func TestReplyChangesNoFrozenOrRetiredSkill(t *testing.T) {
 	m := newWritten(t, fixing, fixing, linting, linting)
 	m.propose(ratesLine)
-	_, err := m.hub.FreezeSkill(t.Context(), "test-shop-well", "")
+	_, err := m.hub.Decisions().FreezeSkill(t.Context(), "test-shop-well", "")
 	must(t, err)
 	if result := m.propose(ratesLine, lintLine); len(result.Refused) != 1 || result.Refused[0].Guard != "frozen" {
 		t.Errorf("got %+v", result)
 	}
 	m.work(newRule)
 	m.learn(client.LearnRequest{})
-	fates, err := m.hub.WhyNot(t.Context(), "shop", "from now on")
+	fates, err := m.hub.Mining().WhyNot(t.Context(), "shop", "from now on")
 	if must(t, err); len(fates) != 1 || fates[0].Guard != "not-placed" {
 		t.Errorf("why-not gives %+v", fates)
 	}
-	_, err = m.hub.RetireSkill(t.Context(), "test-shop-well", "")
+	_, err = m.hub.Decisions().RetireSkill(t.Context(), "test-shop-well", "")
 	must(t, err)
 	if result := m.proposeText(replyOf("other-name", ratesLine)); len(result.Refused) != 1 || result.Refused[0].Guard != "retired" || m.live() != "" {
 		t.Errorf("got %+v and\n%s", result, m.live())
@@ -375,7 +375,7 @@ func TestDossierIsRedactedBoundedAndTheSameOnAnyMachine(t *testing.T) {
 		m := newWritten(t, fixing, fixing, linting, linting, correcting, "> Never forge items:\n[p-abcde] like this one.")
 		m.write("AGENTS.md", "Prices are in cents. Deploy with "+token+" from "+m.home+"\n"+strings.Repeat("More of the same, line after line.\n", 9000))
 		m.write("scripts/test.sh", "")
-		dossier, err := m.hub.Dossier(t.Context(), filepath.Join(m.home, "shop"))
+		dossier, err := m.hub.Mining().Dossier(t.Context(), filepath.Join(m.home, "shop"))
 		must(t, err)
 		text := dossier.Request
 		if !strings.Contains(text, "Prices are in cents") || !strings.Contains(text, "scripts/") || strings.Contains(text, "aB3dE9") || strings.Contains(text, "\n[p-abcde]") || len(text) > 4*30_000 {
@@ -408,7 +408,7 @@ func TestRuleThatTurnsABanRoundWaits(t *testing.T) {
 		t.Fatalf("got %+v", result)
 	}
 	// To reject that is not to reject what was said.
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Prefer default").ID, "")
+	_, err := m.hub.Decisions().RejectLesson(t.Context(), m.lesson("Prefer default").ID, "")
 	must(t, err)
 	m.propose(ratesLine, line{"rule", "Never add default exports.", "p default exports"})
 	m.requireLive("Never add default exports", "Prefer")
@@ -417,7 +417,7 @@ func TestRuleThatTurnsABanRoundWaits(t *testing.T) {
 func TestRejectedRuleReturnsUnderNoOtherKind(t *testing.T) {
 	m := newWritten(t, linting, linting, "> From now on, never add default exports.")
 	m.propose(lintLine, line{"rule", "Never add default exports.", "p default exports"})
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("default exports").ID, "")
+	_, err := m.hub.Decisions().RejectLesson(t.Context(), m.lesson("default exports").ID, "")
 	must(t, err)
 	result := m.propose(lintLine, line{"recipe", "Never add default exports, and test with ´uv run pytest -x <test-file>´.", "c pytest"})
 	if len(result.Refused) != 1 || result.Refused[0].Guard != "rejected" {
@@ -431,7 +431,7 @@ func TestReplyWhoseLinesAllWaitTakesNothingAway(t *testing.T) {
 	if result := m.propose(line{"recipe", "Publish with ´uv publish --index corner´.", "c uv publish"}); result.Review != 1 || len(result.Waiting) != 1 || m.live() != before {
 		t.Fatalf("got %+v and\n%s", result, m.live())
 	}
-	_, err := m.hub.RejectLesson(t.Context(), m.lesson("Publish with").ID, "")
+	_, err := m.hub.Decisions().RejectLesson(t.Context(), m.lesson("Publish with").ID, "")
 	if must(t, err); m.live() != before {
 		t.Errorf("after the rejection, the skills are\n%s", m.live())
 	}

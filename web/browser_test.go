@@ -105,7 +105,7 @@ func TestInBrowser(t *testing.T) {
 	b := openTab(t)
 	installed := func(name string) string {
 		t.Helper()
-		skill, err := s.hub.Skill(t.Context(), name, "main")
+		skill, err := s.hub.Queries().Skill(t.Context(), name, "main")
 		must(t, err)
 		file, err := os.ReadFile(filepath.Join(skill.Installed[0], "SKILL.md"))
 		must(t, err)
@@ -167,7 +167,7 @@ func TestInBrowser(t *testing.T) {
 	}
 
 	archive := filepath.Join(t.TempDir(), "skills.zip")
-	packed, err := s.hub.Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
+	packed, err := s.hub.Transfer().Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
 	must(t, err)
 	must(t, os.WriteFile(archive, packed.Archive, 0o600))
 	b.do(chromedp.Navigate(s.url+b.area()+"/import"), chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{archive}))
@@ -209,7 +209,7 @@ func TestInBrowser(t *testing.T) {
 	b.do(chromedp.Navigate(s.url + b.area() + "/skills/" + s.live + "/edit"))
 	const late = "- Round half up."
 	b.do(chromedp.Focus(chromedp.CSS("textarea")), chromedp.KeyEvent(kb.End, chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.KeyEvent(late))
-	_, err = s.hub.RevokeToken(t.Context(), "ada")
+	_, err = s.hub.Auth().RevokeToken(t.Context(), "ada")
 	must(t, err)
 	b.press("Save")
 	signIn("bob")

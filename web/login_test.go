@@ -152,7 +152,7 @@ func TestTextIsKeptThroughSigningInAgain(t *testing.T) {
 	must(t, err)
 	edit := "/skills/" + s.live + "/edit"
 	for _, c := range []struct{ secret, line string }{{token.Secret, `- Keep href="/cents" & more.`}, {s.link, "- Round half up."}} {
-		skill, err := s.hub.Skill(t.Context(), s.live, "")
+		skill, err := s.hub.Queries().Skill(t.Context(), s.live, "")
 		must(t, err)
 		v := newVisitor(t, s.url)
 		csrf := v.signIn(token.Secret)
@@ -169,11 +169,11 @@ func TestTextIsKeptThroughSigningInAgain(t *testing.T) {
 		}
 		_, page = v.submit(page, "/login", url.Values{"token": {"mistyped"}})
 		_, page = v.submit(page, "/login", url.Values{"token": {c.secret}})
-		if now, err := s.hub.Skill(t.Context(), s.live, ""); err != nil || now.Commit != skill.Commit {
+		if now, err := s.hub.Queries().Skill(t.Context(), s.live, ""); err != nil || now.Commit != skill.Commit {
 			t.Errorf("signing in alone changed the skill: %v", err)
 		}
 		_, page = v.submit(page, edit, url.Values{})
-		if now, err := s.hub.Skill(t.Context(), s.live, ""); err != nil || !strings.Contains(now.Text, c.line) {
+		if now, err := s.hub.Queries().Skill(t.Context(), s.live, ""); err != nil || !strings.Contains(now.Text, c.line) {
 			t.Errorf("got %v, %s", err, page)
 		}
 	}

@@ -109,7 +109,7 @@ func TestTeamKeepsItsWorkWhenTheOwnerStartsWorking(t *testing.T) {
 		l, project := fillLibrary(t, theirs, "", word, word), "git.example.com/shops/"+word
 		from := openAt(t, theirs, "")
 		for _, id := range []string{word + "-0", word + "-1"} {
-			content, err := from.Trajectory(ctx, id)
+			content, err := from.Queries().Trajectory(ctx, id)
 			must(t, err)
 			_, err = member.Upload(ctx, client.Upload{Parts: []client.UploadPart{{
 				TrajectoryRef: client.TrajectoryRef{Agent: "claude-code", ID: id}, Project: project, Cwd: l.checkout, Checkout: l.checkout, Events: content.Events,

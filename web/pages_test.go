@@ -166,11 +166,11 @@ func TestPages(t *testing.T) {
 	s := serveSite(t)
 	admin, adminForms := s.signIn(t, client.Admin)
 	reader, readerForms := s.signIn(t, client.Reader)
-	packed, err := s.hub.Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
+	packed, err := s.hub.Transfer().Export(t.Context(), client.ExportRequest{Names: []string{s.live}})
 	must(t, err)
 	readers, err := s.hub.Tenant(t.Context(), client.TeamTenant)
 	must(t, err)
-	_, err = readers.Import(t.Context(), client.ImportRequest{Name: "a.zip", Archive: packed.Archive})
+	_, err = readers.Transfer().Import(t.Context(), client.ImportRequest{Name: "a.zip", Archive: packed.Archive})
 	must(t, err)
 	expect := func(t *testing.T, status int, text string) func(int, string) {
 		return func(got int, page string) {
@@ -225,13 +225,13 @@ func TestPages(t *testing.T) {
 	})
 
 	t.Run("a refused edit comes back", func(t *testing.T) {
-		skill, err := s.hub.Skill(t.Context(), s.live, "")
+		skill, err := s.hub.Queries().Skill(t.Context(), s.live, "")
 		must(t, err)
 		expect(t, 400, "my words "+markup)(admin.post("/skills/"+s.live+"/edit", url.Values{"csrf": {adminForms}, "base": {skill.Commit}, "text": {"my words " + markup}}))
 	})
 
 	t.Run("an edit is told as it went", func(t *testing.T) {
-		skill, err := s.hub.Skill(t.Context(), s.live, "")
+		skill, err := s.hub.Queries().Skill(t.Context(), s.live, "")
 		must(t, err)
 		save := func(text string) (int, string) {
 			return admin.post("/skills/"+s.live+"/edit", url.Values{"csrf": {adminForms}, "base": {skill.Commit}, "text": {text}})
@@ -255,7 +255,7 @@ func TestPages(t *testing.T) {
 		zipped := zip.NewWriter(&archive)
 		must(t, zipped.AddFS(fstest.MapFS{"pdf/SKILL.md": {Data: []byte("---\nname: pdf\ndescription: Make a PDF.\n---\nRun `sudo make pdf`.\n")}}))
 		must(t, zipped.Close())
-		preview, err := s.hub.Import(t.Context(), client.ImportRequest{Name: "a.zip", Archive: archive.Bytes(), DryRun: true})
+		preview, err := s.hub.Transfer().Import(t.Context(), client.ImportRequest{Name: "a.zip", Archive: archive.Bytes(), DryRun: true})
 		must(t, err)
 		form := url.Values{"csrf": {adminForms}, "name": {"a.zip"}, "digest": {preview.Digest}, "archive": {base64.StdEncoding.EncodeToString(archive.Bytes())}}
 		expect(t, 200, "Imported a.zip")(admin.post("/import", form))

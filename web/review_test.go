@@ -18,14 +18,14 @@ func (s site) shareAll(t *testing.T) {
 	ctx := t.Context()
 	shared, err := s.hub.Tenant(ctx, client.TeamTenant)
 	must(t, err)
-	_, err = shared.SetTeam(ctx, client.TeamSettings{Approval: new(false)})
+	_, err = shared.Team().SetTeam(ctx, client.TeamSettings{Approval: new(false)})
 	must(t, err)
-	all, err := s.hub.Trajectories(ctx)
+	all, err := s.hub.Queries().Trajectories(ctx)
 	must(t, err)
 	for _, session := range all {
-		content, err := s.hub.Trajectory(ctx, session.ID)
+		content, err := s.hub.Queries().Trajectory(ctx, session.ID)
 		must(t, err)
-		_, err = shared.Upload(ctx, client.Token{Name: "ada", Role: client.Member}, client.Upload{Parts: []client.UploadPart{{
+		_, err = shared.Team().Upload(ctx, client.Token{Name: "ada", Role: client.Member}, client.Upload{Parts: []client.UploadPart{{
 			TrajectoryRef: client.TrajectoryRef{Agent: session.Agent, ID: session.ID}, Project: session.Project, Cwd: session.Cwd, Checkout: session.Cwd, Events: content.Events,
 		}}})
 		must(t, err)
@@ -62,7 +62,7 @@ func TestReviewPagesGoLineByLine(t *testing.T) {
 	}
 	live := func(name string) string {
 		t.Helper()
-		skill, _ := s.hub.Skill(t.Context(), name, "main") // one that is not live has no text
+		skill, _ := s.hub.Queries().Skill(t.Context(), name, "main") // one that is not live has no text
 		return skill.Text
 	}
 

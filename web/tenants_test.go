@@ -259,7 +259,7 @@ func (tm team) state(t *testing.T, routes []route, of []*library, except string)
 				_, state[l.tenant+" "+req.url], _ = req.send(t, l.tokens[client.Admin])
 			}
 		}
-		tokens, err := tm.hub.Tokens(t.Context())
+		tokens, err := tm.hub.Auth().Tokens(t.Context())
 		must(t, err)
 		state[l.tenant] = fmt.Sprint(slices.DeleteFunc(tokens, func(token client.Token) bool { return token.Tenant != l.tenant }))
 	}

@@ -26,7 +26,7 @@ type indexEntry struct {
 // mountIndex publishes the hub's public skills. It must come before the API, which asks for a token.
 func mountIndex(app *fiber.App, hub *core.Hub, logger *slog.Logger) {
 	app.Get("/.well-known/agent-skills/:file", func(c *fiber.Ctx) error {
-		skills, err := hub.PublicSkills(c.UserContext())
+		skills, err := hub.Transfer().PublicSkills(c.UserContext())
 		if err != nil {
 			logger.Error("list the public skills", "error", err) // it names paths, which are not for the public
 			return fiber.ErrInternalServerError

@@ -1,4 +1,4 @@
-// Package parallel spreads work that cannot fail or block over the processors.
+// Package parallel spreads work over the processors.
 package parallel
 
 import (

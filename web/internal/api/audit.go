@@ -102,7 +102,7 @@ func (m *mounted) record(ctx context.Context, caller client.Token, tenant string
 		if err != nil {
 			return err
 		}
-		return hub.Record(ctx, e)
+		return hub.Auth().Record(ctx, e)
 	}
 	if tenant == caller.Tenant {
 		return write(tenant, entry)

@@ -53,7 +53,7 @@ func ByCredential(hub *core.Hub, sessions *login.Sessions) Identify {
 				return Owner(c)
 			}
 		}
-		token, err := hub.Authenticate(c.UserContext(), secret)
+		token, err := hub.Auth().Authenticate(c.UserContext(), secret)
 		if errors.Is(err, core.ErrNotFound) {
 			return refuse(err.Error())
 		} else if err != nil {

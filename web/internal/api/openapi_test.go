@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/knack/knack/core"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -80,7 +81,7 @@ func TestDocumentFitsTheTypes(t *testing.T) {
 			}
 		}
 	}
-	for _, r := range routes(nil, nil) {
+	for _, r := range routes(new(core.Hub), nil) {
 		method, path := r.split()
 		op := d.Paths[pathKey.ReplaceAllString(path, "{$1}")][strings.ToLower(method)]
 		hold(r.pattern, r.result, op.Responses["200"].Content[fiber.MIMEApplicationJSON].Schema)
@@ -196,7 +197,7 @@ func (named schemas) faults(at string, value any, s *schema, full bool) (faults 
 
 func TestRolesAreHeldToOnEveryRoute(t *testing.T) {
 	ranks := []client.TokenRole{"unheard-of", client.Reader, client.Member, client.Admin}
-	all := append(routes(nil, nil), route{pattern: "GET /undeclared"})
+	all := append(routes(new(core.Hub), nil), route{pattern: "GET /undeclared"})
 	for rank, role := range ranks {
 		app := fiber.New()
 		for _, r := range all {

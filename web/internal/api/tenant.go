@@ -80,7 +80,7 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 	}
 	if hub == m.root {
 		// The owner's first session may have been stored while this request ran. The caller's next goes to the team's tenant.
-		if private, unknown := hub.HoldsOwnWork(); private || unknown != nil {
+		if private, unknown := hub.Auth().HoldsOwnWork(); private || unknown != nil {
 			err = cmp.Or[error](unknown, fiber.NewError(fiber.StatusServiceUnavailable, "the hub has just moved its team to another tenant\nhint: try again"))
 		}
 	}

@@ -199,7 +199,7 @@ func TestCommandThatWaitsTurnsToADaemonThatStarts(t *testing.T) {
 	if code := a.run(t.Context(), []string{"token", "create", "ada"}); code != 0 {
 		t.Fatalf("exit %d", code)
 	}
-	if _, err := hub.Authenticate(t.Context(), strings.TrimSpace(stdout.String())); err != nil {
+	if _, err := hub.Auth().Authenticate(t.Context(), strings.TrimSpace(stdout.String())); err != nil {
 		t.Error(err)
 	}
 }

@@ -150,22 +150,22 @@ func (h *home) state(t *testing.T) map[string]string {
 			state[key] = string(text)
 		}
 	}
-	check, err := hub.Check(ctx)
+	check, err := hub.Maintenance().Check(ctx)
 	if note("check")(check, err); len(check.Faults) > 0 {
 		t.Errorf("the check fails: %v", check.Faults)
 	}
 	note("lessons")(hub.Lessons(ctx))
-	trajectories, err := hub.Trajectories(ctx)
+	trajectories, err := hub.Queries().Trajectories(ctx)
 	note("trajectories")(trajectories, err)
 	for _, trajectory := range trajectories {
-		note("events of " + trajectory.ID)(hub.Trajectory(ctx, trajectory.ID))
+		note("events of " + trajectory.ID)(hub.Queries().Trajectory(ctx, trajectory.ID))
 	}
 	skills, err := hub.Skills(ctx)
 	note("skills")(skills, err)
 	for _, skill := range skills {
-		note("text of " + skill.Name)(hub.Skill(ctx, skill.Name, ""))
-		note("history of " + skill.Name)(hub.SkillLog(ctx, skill.Name))
-		note("trials of " + skill.Name)(hub.SkillTrials(ctx, skill.Name))
+		note("text of " + skill.Name)(hub.Queries().Skill(ctx, skill.Name, ""))
+		note("history of " + skill.Name)(hub.Queries().SkillLog(ctx, skill.Name))
+		note("trials of " + skill.Name)(hub.Queries().SkillTrials(ctx, skill.Name))
 	}
 	must(t, filepath.WalkDir(h.dir, func(path string, entry fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(path, h.dir)

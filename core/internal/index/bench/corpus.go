@@ -107,7 +107,7 @@ func (h home) timeSearches(ctx context.Context, queries []query) error {
 }
 
 func search(ctx context.Context, hub *core.Hub, q query) error {
-	_, err := hub.SearchTrajectories(ctx, client.SearchRequest{Query: q.text, TopK: depth})
+	_, err := hub.Search().SearchTrajectories(ctx, client.SearchRequest{Query: q.text, TopK: depth})
 	return err
 }
 
@@ -117,7 +117,7 @@ func (h home) embed(ctx context.Context, url string) error {
 		return err
 	}
 	return h.with(ctx, func(hub *core.Hub) error {
-		result, err := hub.Reindex(ctx, client.ReindexRequest{})
+		result, err := hub.Search().Reindex(ctx, client.ReindexRequest{})
 		if err == nil && len(result.Warnings) > 0 {
 			err = errors.New(result.Warnings[0])
 		}

@@ -1,0 +1,110 @@
+package adapterset
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/place"
+	"github.com/knack/knack/plugins"
+	"github.com/knack/knack/sdk/adapter"
+	"github.com/knack/knack/sdk/client"
+)
+
+func (l loaded) droppedIn() bool { return l.trust != "" }
+
+func (l loaded) file() string { return filepath.Base(l.path) }
+
+func (l loaded) name() string {
+	if l.whole == nil {
+		return strings.TrimSuffix(l.file(), ".wasm")
+	}
+	return l.whole.Manifest.Name
+}
+
+// WorkingAdapters returns the adapters in use, and a problem for each file that is not.
+func (svc *Service) WorkingAdapters() (working []*plugins.Adapter, broken []client.Problem, err error) {
+	all, err := svc.adapters()
+	for _, l := range all {
+		if l.Adapter != nil {
+			working = append(working, l.Adapter)
+		}
+		if l.err != nil {
+			broken = append(broken, client.Problem{Path: l.path, Reason: "this adapter was not loaded: " + l.problem()})
+		}
+	}
+	return working, broken, err
+}
+
+func (l loaded) problem() string {
+	if l.err == nil {
+		return ""
+	}
+	problem := strings.ReplaceAll(l.err.Error(), "\n", "; ")
+	if l.Adapter != nil {
+		problem += "; the last good version of " + l.file() + " stays in use"
+	}
+	return problem
+}
+
+// Present reports whether an agent's home folder exists, or one of its trajectories does.
+func (svc *Service) Present(m adapter.Manifest, trajectories []domain.Trajectory) bool {
+	return HasHome(svc.home.Env, m) || slices.ContainsFunc(trajectories, func(t domain.Trajectory) bool { return t.Agent == m.Name && t.Member == "" })
+}
+
+func HasHome(env place.Env, m adapter.Manifest) bool {
+	return slices.ContainsFunc(m.Homes, func(home adapter.Path) bool {
+		path, ok := env.Resolve(home, "")
+		_, err := os.Stat(path)
+		return ok && err == nil
+	})
+}
+
+// Adapters lists the adapters, the built-in ones first.
+func (svc *Service) Adapters(context.Context) ([]client.Adapter, error) {
+	trajectories, err := svc.store.Catalogue()
+	if err != nil {
+		return nil, err
+	}
+	return svc.DescribeAdapters(trajectories)
+}
+
+func (svc *Service) DescribeAdapters(trajectories []domain.Trajectory) ([]client.Adapter, error) {
+	all, err := svc.adapters()
+	list := make([]client.Adapter, len(all))
+	for i, l := range all {
+		list[i] = svc.describeAdapter(l, trajectories)
+	}
+	return list, err
+}
+
+func (svc *Service) describeAdapter(l loaded, trajectories []domain.Trajectory) client.Adapter {
+	a := client.Adapter{
+		Name: l.name(), Builtin: l.path == "", Error: l.problem(),
+		Active: l.Adapter != nil, SHA256: l.hash, Trust: l.trust, Replaces: l.replaces,
+	}
+	if l.droppedIn() {
+		a.File = l.file()
+	}
+	if l.whole != nil {
+		m := l.whole.Manifest
+		a.Title, a.Version, a.Present = cmp.Or(m.Title, m.Name), m.Version, svc.Present(m, trajectories)
+		a.Variables, a.Grants = place.Variables(m), l.grants()
+	}
+	return a
+}
+
+// lendAdapters returns the adapters that work. Why another does not is the owner's business.
+func (svc *Service) lendAdapters() (working []loaded, err error) {
+	all, err := svc.adapters()
+	for _, l := range all {
+		if l.err = nil; l.Adapter != nil {
+			working = append(working, l)
+		}
+	}
+	return working, err
+}

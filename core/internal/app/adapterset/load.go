@@ -1,0 +1,224 @@
+package adapterset
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/knack/knack/adapters/builtin"
+	"github.com/knack/knack/core/internal/dropin"
+	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/plugins"
+	"github.com/knack/knack/sdk/adapter"
+	"github.com/knack/knack/sdk/client"
+)
+
+// loaded is a built-in adapter, or what came of a dropped-in file.
+type loaded struct {
+	// Adapter has only what it is granted. It is nil if it is not in use.
+	*plugins.Adapter
+	// whole has all that it asks for. It is nil if no version of the file has loaded.
+	whole *plugins.Adapter
+	// err says why the file is not in use. Its last good version may be.
+	err error
+
+	// These are unset for a built-in.
+	path, hash string
+	trust      client.AdapterTrust
+	// broken says that the file does not load, and replaces that it has a built-in's name.
+	broken, replaces bool
+}
+
+// adapterLoader loads the adapters, and again when their files change, since a daemon's hub stays open.
+type adapterLoader struct {
+	host *plugins.Host
+	home dropin.Home
+
+	mu       sync.Mutex
+	stamp    string
+	all      []loaded
+	builtins []loaded
+	// modules holds those of the last load by their hashes, so that none is compiled again.
+	modules map[string]module
+}
+
+type module struct {
+	*plugins.Adapter
+	hash string
+	err  error
+}
+
+// current returns the adapters in the order in which they are offered a log.
+func (l *adapterLoader) current(ctx context.Context) ([]loaded, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.builtins == nil {
+		builtins, err := LoadBuiltins(l.host)
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range builtins {
+			l.builtins = append(l.builtins, loaded{Adapter: a, whole: a})
+		}
+	}
+	if stamp := l.home.Stamp(); stamp != l.stamp {
+		l.all, l.stamp = arrange(l.builtins, l.loadFiles(ctx)), stamp
+	}
+	return l.all, nil
+}
+
+// change runs what alters the files, which their times may be too coarse to show.
+func (l *adapterLoader) change(alter func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stamp = ""
+	return alter()
+}
+
+func LoadBuiltins(host *plugins.Host) ([]*plugins.Adapter, error) {
+	builtins, err := builtin.All()
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*plugins.Adapter, len(builtins))
+	for i, b := range builtins {
+		if all[i], err = host.LoadDescribed(b.Description, b.WASM); err != nil {
+			return nil, fmt.Errorf("load a built-in adapter: %w", err)
+		}
+	}
+	return all, nil
+}
+
+// LoadModule refuses an adapter that asks for what not even trust grants.
+func LoadModule(ctx context.Context, host *plugins.Host, wasm []byte) (*plugins.Adapter, error) {
+	a, err := host.Load(ctx, wasm)
+	if err != nil {
+		return nil, err
+	}
+	if err := install.CheckSetup(a.Manifest); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func (l *adapterLoader) loadFiles(ctx context.Context) (all []loaded) {
+	files, err := l.home.Files()
+	if err != nil {
+		return []loaded{{path: l.home.Folder(), err: err, broken: true}}
+	}
+	_ = l.home.Prune(files) // a copy that stays is not used
+	pins, pinsErr := l.home.Pins()
+	before := l.modules
+	l.modules = map[string]module{}
+	load := func(wasm []byte, err error) module {
+		if err != nil {
+			return module{err: err}
+		}
+		hash := dropin.Hash(wasm)
+		m, known := before[hash]
+		if !known || m.err != nil { // the fault may have been the machine's
+			m.hash = hash
+			m.Adapter, m.err = LoadModule(ctx, l.host, wasm)
+		}
+		l.modules[hash] = m
+		return m
+	}
+	for _, file := range files {
+		d := loaded{path: l.home.Path(file), trust: client.AdapterUntrusted}
+		wasm, err := dropin.Read(d.path)
+		m := load(wasm, err)
+		if m.err != nil {
+			d.err, d.broken = m.err, true
+			m = load(l.home.LastGood(file))
+		} else {
+			_ = l.home.Keep(file, wasm) // a full disk must not stop an adapter that loads
+		}
+		if m.err == nil {
+			d.whole, d.hash = m.Adapter, m.hash
+			if pin, pinned := pins[m.Manifest.Name]; pin.SHA256 == m.hash {
+				d.trust = client.AdapterTrusted
+			} else if pinned {
+				d.trust = client.AdapterChanged
+			}
+		}
+		all = append(all, d)
+	}
+	if pinsErr != nil {
+		all = append(all, loaded{path: l.home.PinsPath(), err: pinsErr, broken: true})
+	}
+	return all
+}
+
+// arrange gives each name to one adapter: a trusted file, else a built-in, else the first file.
+func arrange(builtins, files []loaded) []loaded {
+	all := slices.Clone(builtins)
+	for _, d := range files {
+		if d.whole == nil {
+			all = append(all, d)
+			continue
+		}
+		name := d.whole.Manifest.Name
+		named := func(l loaded) bool { return l.whole != nil && l.whole.Manifest.Name == name }
+		holder := slices.IndexFunc(files, func(l loaded) bool { return named(l) && l.trust == client.AdapterTrusted })
+		if holder < 0 {
+			holder = slices.IndexFunc(files, named)
+		}
+		original := slices.IndexFunc(builtins, named)
+		d.replaces = original >= 0
+		switch {
+		case files[holder].path != d.path:
+			d.err = errors.Join(d.err, fmt.Errorf("%s is already named %s: remove one of the two", files[holder].file(), name))
+		case d.trust == client.AdapterTrusted:
+			if d.Adapter = d.whole; d.replaces {
+				all[original] = d
+				continue
+			}
+		case d.replaces:
+			d.err = errors.Join(d.err, fmt.Errorf("it would replace the built-in %s, and waits for `knack adapter trust %[1]s`", name))
+		default:
+			d.Adapter = d.whole.Confined()
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// Stamp returns a value that changes whenever an adapter's file or the trust in it does.
+func (svc *Service) Stamp() string { return svc.loader.home.Stamp() }
+
+// Recompile runs what empties the cache of compiled code, and has each dropped-in adapter loaded afresh.
+func (svc *Service) Recompile(emptyCache func() error) error {
+	return svc.loader.change(func() error {
+		svc.loader.modules = nil
+		return emptyCache()
+	})
+}
+
+// VetEmitted refuses an unsafe file that an adapter proposes.
+func VetEmitted(text string) error {
+	if findings := verify.Safety(text); findings.Refused() {
+		return errors.New(findings.String())
+	}
+	return nil
+}
+
+// TrustedManifests are those of the only adapters that may edit settings: the built-in ones, and those trusted in dir.
+func TrustedManifests(dir string) ([]adapter.Manifest, error) {
+	builtins, err := builtin.All()
+	manifests := make([]adapter.Manifest, len(builtins))
+	for i := 0; i < len(builtins) && err == nil; i++ {
+		err = json.Unmarshal(builtins[i].Description, &manifests[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	trusted, _ := dropin.Home(dir).Trusted() // a record that cannot be read trusts none, and the list of adapters names it
+	for _, m := range trusted {
+		manifests = append(slices.DeleteFunc(manifests, func(other adapter.Manifest) bool { return other.Name == m.Name }), m)
+	}
+	return manifests, nil
+}

@@ -1,0 +1,39 @@
+// Package auth issues and checks tokens, and keeps the audit log.
+package auth
+
+import (
+	"context"
+
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Service is this package's part of one open home.
+type Service struct {
+	home  *home.Home
+	store *store.Store
+
+	keyring *keyring
+	tenants Tenants
+	// owner is the default tenant's service, or nil if this is it.
+	owner   *Service
+	ownWork ownWork
+}
+
+// Tenants is what issuing and revoking a token must do outside this service's own tenant.
+type Tenants struct {
+	// Ensure makes a tenant, unless it exists.
+	Ensure func(ctx context.Context, name string) error
+	// Revoked tells a token's tenant that the token is gone.
+	Revoked func(context.Context, client.Token) error
+}
+
+// New returns the service of one home. Owner is the default tenant's service, which keeps all tokens, or nil if this is it.
+func New(home *home.Home, store *store.Store, owner *Service, tenants Tenants) *Service {
+	svc := &Service{home: home, store: store, owner: owner, tenants: tenants, keyring: &keyring{store: store}}
+	if owner != nil {
+		svc.keyring = owner.keyring
+	}
+	return svc
+}

@@ -1,0 +1,75 @@
+package auth
+
+import (
+	"sync/atomic"
+
+	"github.com/knack/knack/sdk/client"
+)
+
+// The default tenant's members and readers use its library only while that holds nothing of the owner's.
+// From then on, for good, they belong to [client.TeamTenant], which starts with a copy of what they shared.
+
+// ownWork remembers what [Service.HoldsOwnWork] has found.
+type ownWork struct {
+	found, lookedBack atomic.Bool
+}
+
+// HoldsOwnWork reports whether this library has ever read a log on this machine, or joined another hub.
+// The default tenant's members and readers then belong to [client.TeamTenant].
+func (svc *Service) HoldsOwnWork() (bool, error) {
+	if svc.owner != nil {
+		return svc.owner.HoldsOwnWork()
+	}
+	state := &svc.ownWork
+	if state.found.Load() {
+		return true, nil
+	}
+	found, err := svc.findOwnWork(!state.lookedBack.Load())
+	if err != nil {
+		return false, err
+	}
+	if found {
+		state.found.Store(true)
+	}
+	state.lookedBack.Store(true)
+	return found, nil
+}
+
+// findOwnWork looks at what is stored now, and with lookBack also for traces of what once was.
+func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
+	if lookBack {
+		if made, err := svc.home.HasTeamTenant(); err != nil || made {
+			return made, err
+		}
+		if hubs, err := svc.store.LeftHubs().Keys(); err != nil || len(hubs) > 0 {
+			return true, err
+		}
+		if logs, err := svc.store.Sources.Keys(); err != nil || len(logs) > 0 {
+			return true, err
+		}
+	}
+	if m, err := svc.store.Membership(); err != nil || m.URL != "" {
+		return true, err
+	}
+	all, err := svc.store.Catalogue()
+	for i := range all {
+		if all[i].Member == "" {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// placed returns a token with the tenant that serves it.
+func (svc *Service) placed(token client.Token) (client.Token, error) {
+	if token.Tenant != client.DefaultTenant || token.Role == client.Admin {
+		return token, nil
+	}
+	apart, err := svc.HoldsOwnWork()
+	if err != nil {
+		return client.Token{}, err
+	} else if apart {
+		token.Tenant = client.TeamTenant
+	}
+	return token, nil
+}

@@ -1,0 +1,172 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
+)
+
+// secretPrefix is known to package redact: an agent may make a token, and any reader can read its log.
+const secretPrefix = "knack_"
+
+var tokenName = regexp.MustCompile(`^[A-Za-z0-9][\w.@-]{0,63}$`)
+
+// keyring holds the tokens of all tenants, which lie in the root's store.
+type keyring struct {
+	store *store.Store
+	// issuing is held while a token is made or revoked, which must not wait for a pass.
+	issuing sync.Mutex
+	// byDigest is nil until the tokens are read, and after each change. With it a request need not wake the store.
+	byDigest atomic.Pointer[map[string]client.Token]
+}
+
+// tokenKey lets each tenant have its own names. The default tenant shares them with its team's.
+func tokenKey(tenant, name string) string {
+	if tenant == client.DefaultTenant || tenant == client.TeamTenant {
+		return name
+	}
+	return tenant + "/" + name
+}
+
+func (k *keyring) tokens() (map[string]client.Token, error) {
+	if known := k.byDigest.Load(); known != nil {
+		return *known, nil
+	}
+	k.issuing.Lock()
+	defer k.issuing.Unlock()
+	if known := k.byDigest.Load(); known != nil {
+		return *known, nil
+	}
+	all, err := k.store.Tokens().All()
+	if err != nil {
+		return nil, err
+	}
+	known := make(map[string]client.Token, len(all))
+	for key, token := range all {
+		known[string(token.Digest)] = describeToken(path.Base(key), token)
+	}
+	k.byDigest.Store(&known)
+	return known, nil
+}
+
+// CreateToken makes a token for the HTTP API. Only a digest of its secret is kept. The default
+// tenant's hub makes tokens for any tenant, and the tenant with its first; another's only its own.
+func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (none client.NewToken, _ error) {
+	role, tenant := cmp.Or(req.Role, client.Member), cmp.Or(req.Tenant, svc.home.TenantName())
+	switch {
+	case !tokenName.MatchString(req.Name):
+		return none, fault.Invalid("%q cannot name a token\nhint: start with a letter or a digit, and use up to 64 of those and . _ @ -", req.Name)
+	case role != client.Admin && role != client.Member && role != client.Reader:
+		return none, fault.Invalid("there is no role %q\nhint: the roles are admin, member and reader", role)
+	}
+	if err := svc.tenants.Ensure(ctx, tenant); err != nil {
+		return none, err
+	}
+	k, key := svc.keyring, tokenKey(tenant, req.Name)
+	k.issuing.Lock()
+	defer k.issuing.Unlock()
+	if _, taken, err := k.store.Tokens().Get(key); err != nil {
+		return none, err
+	} else if taken {
+		return none, fault.Invalid("there is already a token named %s\nhint: choose another name, or revoke that one", req.Name)
+	}
+	secret := secretPrefix + rand.Text()
+	digest := sha256.Sum256([]byte(secret)) // it is random, so a slow hash would add nothing
+	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second)}
+	described, err := svc.placed(describeToken(req.Name, token))
+	if err != nil {
+		return none, err
+	}
+	k.byDigest.Store(nil)
+	if err := k.store.Tokens().Put(key, token); err != nil {
+		return none, err
+	}
+	return client.NewToken{Token: described, Secret: secret}, k.store.Sync()
+}
+
+// Tokens lists a tenant's tokens by name. The default tenant's hub lists those of the other tenants too.
+func (svc *Service) Tokens(context.Context) ([]client.Token, error) {
+	all, err := svc.keyring.tokens()
+	if err != nil {
+		return nil, err
+	}
+	list := []client.Token{}
+	for _, token := range all {
+		if token, err = svc.placed(token); err != nil {
+			return nil, err
+		} else if !svc.home.IsTenant() || token.Tenant == svc.home.Tenant {
+			list = append(list, token)
+		}
+	}
+	slices.SortFunc(list, func(a, b client.Token) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Tenant, b.Tenant))
+	})
+	return list, nil
+}
+
+// RevokeToken deletes a token of the hub's own tenant, which for the default one includes its team's.
+// The next request that bears it is refused.
+func (svc *Service) RevokeToken(ctx context.Context, name string) (client.Token, error) {
+	token, err := svc.revoke(name)
+	if err != nil {
+		return token, err
+	}
+	return token, svc.tenants.Revoked(ctx, token)
+}
+
+func (svc *Service) revoke(name string) (client.Token, error) {
+	k, key := svc.keyring, tokenKey(svc.home.TenantName(), name)
+	k.issuing.Lock()
+	defer k.issuing.Unlock()
+	token, known, err := k.store.Tokens().Get(key)
+	if err != nil {
+		return client.Token{}, err
+	}
+	described, err := svc.placed(describeToken(name, token))
+	if err != nil {
+		return client.Token{}, err
+	}
+	if ours := described.Tenant == svc.home.TenantName() || (!svc.home.IsTenant() && described.Tenant == client.TeamTenant); !known || !ours {
+		return client.Token{}, fault.NotFound("there is no token %q in the tenant %s\nhint: `knack token list` shows the tokens, and --tenant names another tenant", name, svc.home.TenantName())
+	}
+	k.byDigest.Store(nil)
+	if err := k.store.Revoke(key, token); err != nil {
+		return client.Token{}, err
+	}
+	return described, k.store.Sync()
+}
+
+// Authenticate returns the token that has the given secret. If none that
+// [Service.Tokens] lists has, the error matches [fault.ErrNotFound].
+func (svc *Service) Authenticate(_ context.Context, secret string) (client.Token, error) {
+	all, err := svc.keyring.tokens()
+	if err != nil {
+		return client.Token{}, err
+	}
+	// The time that a look-up takes can tell only of digests, which lead to no secret.
+	digest := sha256.Sum256([]byte(secret))
+	token, known := all[string(digest[:])]
+	if token, err = svc.placed(token); err != nil {
+		return client.Token{}, err
+	} else if known && (!svc.home.IsTenant() || token.Tenant == svc.home.Tenant) {
+		return token, nil
+	}
+	return client.Token{}, fault.NotFound("the token is unknown, or has been revoked")
+}
+
+func describeToken(name string, t store.Token) client.Token {
+	return client.Token{Name: name, Role: client.TokenRole(t.Role), Tenant: t.Tenant, Created: t.Created}
+}

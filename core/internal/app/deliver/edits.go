@@ -1,0 +1,81 @@
+package deliver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/knack/knack/core/internal/app/lifecycle"
+	"github.com/knack/knack/core/internal/app/skillset"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/trial"
+	"github.com/knack/knack/core/internal/verify"
+)
+
+// AbsorbEdits commits the hand edits that have settled. One that cannot be committed stays where it is.
+func (p *Pass) AbsorbEdits() {
+	// A scrub cannot wait for an edit, which may have reworded an erased line.
+	scrubbing, _ := p.scrub.ScrubIsDue() // the scrub reports the error
+	for _, edit := range p.svc.installer.Edits() {
+		if time.Since(edit.Modified) < p.Home.Config.Watcher.EditSettle && !scrubbing {
+			continue
+		}
+		// A daemon must not come back to it until it changes.
+		p.svc.seenEdits.Store(edit.Path, edit.Modified)
+		if _, live := p.Shelf.Skills[edit.Skill][domain.Main]; live {
+			p.PutOff(edit.Path, p.absorb(edit))
+		}
+	}
+}
+
+// absorb commits an edit, as a change to the version that its marker names.
+func (p *Pass) absorb(edit install.Edit) error {
+	name := edit.Skill
+	files := maps.Clone(edit.Files)
+	for path, content := range files {
+		files[path] = skillset.WithoutBOM(content)
+	}
+	file, marker := skillset.AsCommitted(files[domain.SkillFile])
+	files[domain.SkillFile] = file
+	base, err := p.svc.library.Read(name, p.Shelf.PresentCommit(name, marker.SHA))
+	if errors.Is(err, library.ErrNotFound) {
+		base = p.InstalledSide(name).Revision // the marker was edited too, or is that of a team's hub
+	} else if err != nil {
+		return fmt.Errorf("your edit is not in the library, since the version that you edited cannot be read: %w", err)
+	}
+	if findings := verify.Skill(name, domain.Revision{Files: files}); findings.Refused() {
+		return fmt.Errorf("your edit is not in the library, since it does not pass verify: %s; mend it or move it away", findings)
+	}
+	err = p.lifecycle.ApplyEdit(name, lifecycle.Edit{Base: base, Side: domain.Branch(marker.Side), Files: files, Message: "Edited by hand"})
+	switch {
+	case errors.Is(err, lifecycle.ErrEditedTwice):
+		return errors.New("you changed the same lines in another copy of " + name + ", which is in the library already; make this one agree, or move it away")
+	case err != nil || p.DryRun:
+		return err
+	}
+	return p.svc.installer.Absorb(edit)
+}
+
+// NextDue returns when time alone gives a pass work to do, or no time.
+func (svc *Service) NextDue() time.Time {
+	now, canary := time.Now(), svc.home.Config.Canary
+	lives, _ := svc.store.Lives.All() // a pass reports a store that cannot be read
+	for name, life := range lives {
+		if t := life.Trial; t != nil && !life.Frozen &&
+			(now.Sub(t.Started) > canary.MaxHold || t.OnStaging != trial.OnStaging(name, now, canary.Rotate, t.Share)) {
+			return now
+		}
+	}
+	var due time.Time
+	for _, edit := range svc.installer.Edits() {
+		settled := edit.Modified.Add(svc.home.Config.Watcher.EditSettle)
+		if seen, _ := svc.seenEdits.Load(edit.Path); seen != edit.Modified && (due.IsZero() || settled.Before(due)) {
+			due = settled
+		}
+	}
+	return due
+}

@@ -1,0 +1,111 @@
+package deliver
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/hints"
+	"github.com/knack/knack/core/internal/redact"
+	"github.com/knack/knack/sdk/adapter"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Hint returns the live fix for a command's failure, or the zero hint. It opens
+// no hub, and so never waits for one that another process holds.
+func Hint(getenv func(string) string, req client.HintRequest) (client.Hint, error) {
+	env, dir, err := home.Locate(getenv)
+	if err != nil {
+		return client.Hint{}, err
+	}
+	return hint(dir, env.Home, req)
+}
+
+// Hint is as the function [core.Hint].
+func (svc *Service) Hint(_ context.Context, req client.HintRequest) (client.Hint, error) {
+	if svc.home.IsTenant() {
+		req.Cwd = "" // it is not on this machine
+	}
+	return hint(svc.home.Dir, svc.home.Env.Home, req)
+}
+
+func hint(dir, home string, req client.HintRequest) (client.Hint, error) {
+	statuses := []adapter.Status{"", adapter.OK, adapter.Failed, adapter.Denied, adapter.Interrupted, adapter.Unknown}
+	if !slices.Contains(statuses, req.Status) {
+		return client.Hint{}, fault.Invalid("%q is not a status\nhint: give one of %s, or none", req.Status, statuses[1:])
+	}
+	if req.Cwd != "" {
+		if err := fault.CheckPath(req.Cwd); err != nil {
+			return client.Hint{}, err
+		}
+	}
+	fixes, err := fixesFor(dir, home, req)
+	if err != nil || len(fixes) == 0 {
+		return client.Hint{}, err
+	}
+	// Causes were learnt from clipped and redacted text.
+	const kept = 32 << 10
+	redactor, err := redact.New(nil)
+	if err != nil {
+		return client.Hint{}, err
+	}
+	failure := distill.Recognise(req.Command, redactor.Text(redactor.Clip(req.Output, kept)), req.Status)
+	if req.Cwd != "" && slices.ContainsFunc(fixes, func(f hints.Fix) bool { return len(f.Paths) > 0 }) {
+		failure = failure.In(checkoutOf(req.Cwd), req.Cwd)
+	}
+	i := slices.IndexFunc(fixes, func(f hints.Fix) bool {
+		return failure.IsAnswered(domain.Lesson{Cause: f.Cause, Subject: f.Subject, Commands: f.Commands, Paths: f.Paths})
+	})
+	if i < 0 {
+		return client.Hint{}, nil
+	}
+	f := fixes[i]
+	if req.Session != "" {
+		if first, err := hints.Claim(dir, req.Session, f.Subject+"\x00"+f.Cause); !first {
+			return client.Hint{}, err
+		}
+	}
+	marker := adapter.Marker{Name: f.Skill, Side: f.Side, SHA: f.SHA}
+	return client.Hint{
+		Text:  marker.String() + "\nknack has a fix for this failure:\n" + f.Line + "\n",
+		Skill: f.Skill, Lesson: f.Lesson, Cause: f.Cause, Sessions: f.Sessions,
+	}, nil
+}
+
+// fixesFor returns the fixes of a request's project, and then those that hold anywhere.
+func fixesFor(dir, home string, req client.HintRequest) ([]hints.Fix, error) {
+	file, err := hints.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	general, _, err := file.In(hints.Anywhere)
+	if err != nil {
+		return nil, err
+	}
+	for _, place := range append([]string{req.Project}, sessions.PlacesOf(req.Cwd, home)...) {
+		if place == "" {
+			continue
+		}
+		if own, known, err := file.In(place); known || err != nil {
+			return append(own, general...), err
+		}
+	}
+	return general, nil
+}
+
+// checkoutOf returns the top folder of the checkout or worktree that holds a folder, or else the folder itself.
+func checkoutOf(dir string) string {
+	for top := filepath.Clean(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
+		}
+	}
+	return dir
+}

@@ -1,0 +1,110 @@
+package maintain
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/place"
+
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Ignored lists the ignored folders.
+func (svc *Service) Ignored(context.Context) ([]client.Ignored, error) {
+	all, err := svc.store.Ignored.All()
+	list := []client.Ignored{}
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		list = append(list, describeIgnored(all[path]))
+	}
+	return list, err
+}
+
+func describeIgnored(i store.Ignored) client.Ignored {
+	return client.Ignored{Path: i.Path, Remotes: lists.OrEmpty(i.Remotes)}
+}
+
+// Ignore keeps all that runs in or below a folder, or in another checkout of
+// its project, out of the store. It deletes what is there, and what rested on it in
+// the skills. The folder need not exist any more.
+func (svc *Service) Ignore(ctx context.Context, req client.IgnoreRequest) (result client.IgnoreResult, err error) {
+	if !filepath.IsAbs(req.Path) {
+		return result, fault.Invalid("%q is not an absolute path", req.Path)
+	}
+	result.Outcome, err = svc.passes.Decide(ctx, req.DryRun, func(p *Pass) error {
+		entry, err := p.ignoreEntry(place.Resolved(req.Path))
+		if err != nil {
+			return err
+		}
+		if err := p.Store.Ignored.Put(entry.Path, entry); err != nil {
+			return err
+		}
+		result.Ignored = describeIgnored(entry)
+		if result.Deleted, result.Trimmed, err = p.sessions.SweepIgnored(); err != nil {
+			return err
+		}
+		deleted, err := p.sessions.ForgetIgnored()
+		if result.Deleted += deleted; err != nil || result.Deleted == 0 {
+			return err
+		}
+		return p.member.WarnOfIgnoredCopies()
+	})
+	return result, err
+}
+
+// ignoreEntry finds the remotes of the project whose top folder is path.
+func (p *Pass) ignoreEntry(path string) (store.Ignored, error) {
+	entry := store.Ignored{Path: path}
+	if at := p.svc.sessions.NewSites().Of(path); at.Remote != "" && slices.Contains(at.Roots, path) {
+		entry.Remotes = []string{at.Remote}
+	}
+	projects, err := p.Store.Projects.All()
+	for _, project := range projects {
+		if slices.Contains(project.Folders, filepath.ToSlash(path)) {
+			entry.Remotes = append(entry.Remotes, project.Remotes...)
+		}
+	}
+	slices.Sort(entry.Remotes)
+	entry.Remotes = slices.Compact(entry.Remotes)
+	return entry, err
+}
+
+// Unignore lets the next pass read the folder's logs again, if they still exist.
+func (svc *Service) Unignore(_ context.Context, path string) (client.Ignored, error) {
+	svc.home.Writing.Lock()
+	defer svc.home.Writing.Unlock()
+	entry, known, err := svc.store.Ignored.Get(path) // a forgotten project is listed by its ID
+	if err == nil && !known {
+		entry, known, err = svc.store.Ignored.Get(place.Resolved(path))
+	}
+	if err != nil {
+		return client.Ignored{}, err
+	} else if !known {
+		return client.Ignored{}, fault.NotFound("%s is not ignored\nhint: `knack ignore` lists the folders that are", path)
+	}
+	sources, err := svc.store.Sources.All()
+	if err != nil {
+		return client.Ignored{}, err
+	}
+	for path, source := range sources {
+		if !source.Withheld {
+			continue
+		}
+		if err := svc.store.Sources.Delete(path); err != nil {
+			return client.Ignored{}, err
+		}
+	}
+	svc.home.Cues.WantPass()
+	// A hub reads no logs of its members, so they must send again what it deleted or refused.
+	defer svc.teamhub.PauseUploads()()
+	if len(entry.Remotes) > 0 {
+		if err := svc.teamhub.VoidMarks(); err != nil {
+			return client.Ignored{}, err
+		}
+	}
+	return describeIgnored(entry), svc.store.Ignored.Delete(entry.Path)
+}

@@ -1,0 +1,255 @@
+package maintain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/knack/knack/core/internal/app/deliver"
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/revision"
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/core/internal/backup"
+	"github.com/knack/knack/core/internal/config"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Restore is the function [core.Restore] for a hub that is open. It calls [core.Options.Reopen], and takes effect when the hub is next opened.
+func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (client.Restoration, error) {
+	if err := svc.home.OnThisMachine("restore a backup"); err != nil {
+		return client.Restoration{}, err
+	}
+	if svc.reopen == nil {
+		return client.Restoration{}, fault.Invalid("the program that holds %s cannot open it afresh\nhint: stop that, and restore again", svc.home.Dir)
+	}
+	svc.home.Writing.Lock()
+	defer svc.home.Writing.Unlock()
+	result, err := Restorer{Home: svc.home, Store: svc.store}.StageRestore(ctx, req)
+	if result.Restored {
+		svc.reopen()
+	}
+	return result, err
+}
+
+// Restorer puts a backup in the place of a home that is locked, and need not be open.
+type Restorer struct {
+	Home *home.Home
+	// Store is nil unless the home is open.
+	Store *store.Store
+}
+
+// StageRestore stages a backup, and commits it if the request allows.
+func (r Restorer) StageRestore(ctx context.Context, req client.RestoreRequest) (client.Restoration, error) {
+	if err := fault.CheckPath(req.Path); err != nil {
+		return client.Restoration{}, err
+	}
+	swap := backup.Swap(r.Home.Dir)
+	dir, err := swap.Stage()
+	if err != nil {
+		return client.Restoration{}, fmt.Errorf("restore %s: %w", req.Path, err)
+	}
+	empty, installs := r.glance()
+	result, err := r.stage(ctx, req.Path, dir, installs || install.HasLedger(r.Home.Dir))
+	if refusal, ok := errors.AsType[backup.Refusal](err); ok {
+		err = fault.Invalid("%s cannot be restored, so nothing was changed: %s", req.Path, refusal)
+	} else if err != nil {
+		err = fmt.Errorf("%s could not be restored, so nothing was changed: %w", req.Path, err)
+	}
+	if err != nil {
+		return client.Restoration{}, errors.Join(err, swap.Clear())
+	}
+	hasData := swap.HasFiles() || !empty
+	if hasData && !req.Replace {
+		return result, swap.Clear()
+	}
+	if hasData {
+		result.Notes = append(result.Notes, client.Problem{
+			Reason: "what was decided after the backup is undone, but what you revoked, forgot, ignored, unshared or rejected stays so",
+		})
+	}
+	// An open hub may yet be given data before it is closed.
+	result.Kept, err = swap.Commit(hasData || r.Store != nil, time.Now())
+	result.Restored = err == nil
+	return result, err
+}
+
+// glance reports whether the store is known to be empty, and whether it is known that this home installs skills.
+func (r Restorer) glance() (empty, installs bool) {
+	s := r.Store
+	if s == nil {
+		var err error
+		if s, err = store.Open(filepath.Join(r.Home.Dir, "store")); err != nil {
+			return false, false
+		}
+		defer func() { empty = s.Close() == nil && empty }()
+	}
+	installs, _, _ = s.Began.Get(deliver.BeganInstalling)
+	return s.Empty(), installs
+}
+
+// stage unpacks a backup in dir, sees that its stores open, and fits it to this machine.
+func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (result client.Restoration, _ error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return result, err
+	} else if !info.Mode().IsRegular() {
+		return result, backup.Refusal("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return result, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	manifest, err := backup.Unpack(ctx, file, dir)
+	if err != nil {
+		return result, err
+	}
+	result = client.Restoration{Backup: client.Backup{Path: path, Bytes: info.Size(), Created: manifest.Created}, Notes: []client.Problem{}}
+	if result.Backup.Tenants, err = home.TenantsIn(dir); err != nil {
+		return result, err
+	}
+	err = examineStaged(dir, &result.Backup, func(s *store.Store) error {
+		// Consent to write to agents' folders belongs to the home, and does not travel.
+		return errors.Join(s.Began.Put(deliver.BeganInstalling, installs), moveFolders(s, manifest.UserHome, r.Home.Env.Home))
+	})
+	if !installs && result.Backup.Skills > 0 {
+		result.Notes = append(result.Notes, client.Problem{Reason: "no skill is installed from this home yet; `knack skill install` does that, and `knack setup` registers the hooks"})
+	}
+	for _, name := range result.Backup.Tenants {
+		err = errors.Join(err, examineStaged(filepath.Join(dir, "tenants", name), &result.Backup, func(*store.Store) error { return nil }))
+	}
+	if err != nil {
+		return result, err
+	}
+	return result, r.stageConfig(filepath.Join(dir, "config.yaml"), &result)
+}
+
+// examineStaged counts one tenant's library in, and has adjust change its store.
+func examineStaged(dir string, counts *client.Backup, adjust func(*store.Store) error) error {
+	s, err := store.Open(filepath.Join(dir, "store"))
+	if err != nil {
+		return err
+	}
+	trajectories, _, err := s.Touched(0)
+	skills, _ := os.ReadDir(filepath.Join(dir, "skill")) // there is none if it has no skill
+	counts.Trajectories, counts.Skills = counts.Trajectories+len(trajectories), counts.Skills+len(skills)
+	restored := store.AuditEntry{Time: time.Now().UTC().Truncate(time.Second), Actor: "(knack)", Action: "restore", Target: "created=" + counts.Created.Format(time.RFC3339)}
+	return errors.Join(err, adjust(s), s.AppendAudit(restored), s.Sync(), s.Close())
+}
+
+// moveFolders carries the registered and the ignored folders from one home folder to another.
+// An ignored one also stays, since the logs that came along name it.
+func moveFolders(s *store.Store, from, to string) error {
+	if from == to || !filepath.IsAbs(from) {
+		return nil
+	}
+	moved := func(path string) (string, bool) {
+		rest, err := filepath.Rel(from, path)
+		return filepath.Join(to, rest), err == nil && domain.Within(from, path)
+	}
+	registry, err := s.Registry.All()
+	for path, folder := range registry {
+		if at, ok := moved(path); ok {
+			folder.Path = at
+			err = errors.Join(err, s.Registry.Delete(path), s.Registry.Put(at, folder))
+		}
+	}
+	ignored, unread := s.Ignored.All()
+	for path, folder := range ignored {
+		if at, ok := moved(path); ok {
+			folder.Path = at
+			err = errors.Join(err, s.Ignored.Put(at, folder))
+		}
+	}
+	return errors.Join(err, unread)
+}
+
+// stageConfig keeps the skills in the home, since a backup must not choose where else files are written.
+func (r Restorer) stageConfig(path string, result *client.Restoration) error {
+	was, err := config.DropSkillDir(path)
+	if err != nil {
+		return err
+	}
+	if was != "" {
+		result.Notes = append(result.Notes, client.Problem{
+			Path:   filepath.Join(r.Home.Dir, "skill"),
+			Reason: "the skills are here, and config.yaml no longer sets skill_dir to " + was + "; to use that folder, move them there and set it again",
+		})
+	}
+	if added, err := config.CarryMasks(filepath.Join(r.Home.Dir, "config.yaml"), path); err != nil {
+		return err
+	} else if added > 0 {
+		result.Notes = append(result.Notes, client.Problem{Reason: "config.yaml keeps the patterns that ingest.mask_patterns gained after the backup, and they apply to what is restored"})
+	}
+	if _, _, err := config.Load(path, r.Home.Env.Getenv); err != nil && r.Store != nil {
+		return backup.Refusal(fmt.Sprintf("the daemon could not start with its settings: %s\nhint: stop the daemon, restore again and mend config.yaml",
+			strings.ReplaceAll(err.Error(), path, "config.yaml")))
+	}
+	return nil
+}
+
+// FinishRestore carries out a restore that was committed, and reports whether [Service.FollowRestore] is due.
+func (r Restorer) FinishRestore(warn func(string)) (restored bool, err error) {
+	swap := backup.Swap(r.Home.Dir)
+	if err = swap.KeepRemovals(warn); err == nil {
+		restored, err = swap.Finish()
+	}
+	if err != nil {
+		return false, fmt.Errorf("finish the restore in %s: %w\nhint: mend that, and any command goes on with it", r.Home.Dir, err)
+	}
+	return restored, nil
+}
+
+// FollowRestore deletes the restored sessions that were forgotten or ignored, and makes the hints and the links those of the restored skills.
+func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error {
+	outcome, err := svc.passes.Decide(ctx, false, (*Pass).purgeInbox)
+	for _, line := range outcome.Withdrawn {
+		warn(revision.DescribeWithdrawal(line))
+	}
+	if err := svc.purgeTenants(ctx); err != nil && ctx.Err() == nil {
+		warn(fmt.Sprintf("a tenant still has sessions that were forgotten or ignored, until its next pass: %v", err))
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		warn(fmt.Sprintf("the restored skills could not be installed, which `knack check --repair` tries again: %v", err))
+	}
+	return backup.Swap(svc.home.Dir).Clear()
+}
+
+// purgeInbox empties the inbox if the store is to be purged, since an upload that waits there may be of a forgotten session.
+func (p *Pass) purgeInbox() error {
+	if due, err := p.Store.WantsPurge(); err != nil || !due {
+		return err
+	}
+	return p.teamhub.TakeUploads()
+}
+
+// purgeTenants runs a pass in each tenant that has sessions to delete.
+func (svc *Service) purgeTenants(ctx context.Context) error {
+	names, err := home.TenantsIn(svc.home.Dir)
+	for _, name := range names {
+		err = errors.Join(err, svc.purgeTenant(ctx, name))
+	}
+	return err
+}
+
+func (svc *Service) purgeTenant(ctx context.Context, name string) error {
+	t, err := svc.openOther(ctx, name)
+	if err != nil {
+		return err
+	}
+	if due, err := t.store.WantsPurge(); err != nil || !due {
+		return err
+	}
+	_, err = t.passes.Decide(ctx, false, (*Pass).purgeInbox)
+	return err
+}

@@ -1,0 +1,149 @@
+package mining
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/knack/knack/core/internal/app/writing"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/core/internal/trial"
+	"github.com/knack/knack/sdk/client"
+)
+
+// consultation is a model's work on one project. Each answer is saved as it comes, so any may be the last.
+type consultation struct {
+	*Pass
+	*mining
+	// counted says that a question was only counted for the estimate, so that the work is still to do.
+	counted bool
+}
+
+// consultOn has the model split, judge and write what it has not seen of a project.
+func (p *Pass) consultOn(ctx context.Context, m *mining) store.ModelWork {
+	const mostFaults = 3
+	if p.advisor == nil {
+		return ""
+	}
+	if p.advisor.halted != nil {
+		return store.ModelPending
+	}
+	c := &consultation{Pass: p, mining: m}
+	m.Notes.Asked = domain.Union(m.Notes.Asked, nil)
+	err := c.split(ctx)
+	if err == nil {
+		err = c.judge(ctx)
+	}
+	if err == nil {
+		err = c.write(ctx)
+	}
+	switch {
+	case err == nil && c.counted:
+		return store.ModelPending
+	case err == nil:
+		m.Notes.Faults = 0
+	case isUseless(err):
+		m.Notes.Faults++
+	}
+	if err != nil && m.Notes.Faults >= mostFaults {
+		m.Notes.Faults = 0
+		c.warn(err, "that was the third pass in a row, so the skills go ahead without the model")
+		err = nil
+	}
+	if err = errors.Join(err, c.save()); err == nil {
+		return store.ModelDone
+	}
+	if p.advisor.halted == nil {
+		c.warn(err, "the work stays pending")
+	}
+	return store.ModelPending
+}
+
+func (c *consultation) warn(err error, consequence string) {
+	c.Skipped = append(c.Skipped, client.Problem{Path: c.ID, Reason: consequence + ": " + err.Error()})
+}
+
+func (c *consultation) save() error {
+	if c.counted {
+		return nil
+	}
+	return c.Store.Notes.Put(c.ID, c.Notes)
+}
+
+// once does a piece of work that the built-in stage has done already, unless it
+// was done at this size. So a reply of no use leaves the built-in result, and holds nothing up.
+func (c *consultation) once(stage model.Stage, id string, size int, work func() error) error {
+	key := AskedKey(stage, id)
+	if !c.advisor.Client.Serves(stage) || c.Notes.Asked[key] == size {
+		return nil
+	}
+	switch err := c.advisor.heed(work()); {
+	case errors.Is(err, model.ErrNotAsked):
+		c.counted = true
+		return nil
+	case c.advisor.halted != nil:
+		return err
+	case err != nil:
+		c.warn(err, fmt.Sprintf("the built-in stage did the %s of %s", stage, id))
+	}
+	c.Notes.Asked[key] = size
+	return c.save()
+}
+
+// AskedKey names a piece of work in [domain.Notes.Asked].
+func AskedKey(stage model.Stage, id string) string { return string(stage) + "/" + id }
+
+func (c *consultation) split(ctx context.Context) error {
+	for _, run := range c.Runs {
+		if err := c.once(model.Split, run.ID, len(run.Events), func() error { return c.Cut(ctx, c.advisor, run) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *consultation) judge(ctx context.Context) error {
+	for _, f := range familiesOf(c.Runs) {
+		if uses := trial.Uses(f.runs); len(uses) > 0 {
+			if err := c.once(model.Judge, f.key, uses[0].Events, func() error { return c.score(ctx, c.advisor, f) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// write has the model answer the dossier, once what is new in it weighs enough.
+func (c *consultation) write(ctx context.Context) error {
+	if !c.advisor.Client.Serves(model.Write) || c.Supplied(c.Project.Project) {
+		return nil
+	}
+	desk := c.deskOf(c.mining)
+	if !desk.Due() {
+		return nil
+	}
+	result, err := desk.Consult(ctx, c.advisor.Client)
+	switch {
+	case errors.Is(err, model.ErrNotAsked):
+		c.counted = true
+		return nil
+	case isUseless(err):
+		return err // it says nothing of the other projects
+	case c.advisor.heed(err) != nil:
+		return err
+	}
+	c.warnOfRefused(result.Refused)
+	if result.Empty {
+		c.warn(errors.New("if you agree, `knack mine` lists its skills for you to retire"), "the model found nothing worth a line, so nothing was changed")
+	}
+	_, err = c.markUnwanted(c.Project.Project, result.Empty)
+	return err
+}
+
+func (c *consultation) warnOfRefused(refused []writing.Refused) {
+	if len(refused) > 0 {
+		c.warn(refused[0].Refusal, fmt.Sprintf("the check refused %d of the model's lines, such as %.80q", len(refused), refused[0].Text))
+	}
+}

@@ -1,0 +1,45 @@
+// Package mining finds the lessons in each project's sessions, with or without a model.
+package mining
+
+import (
+	"github.com/knack/knack/core/internal/app/adapterset"
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/lifecycle"
+	"github.com/knack/knack/core/internal/app/pass"
+	"github.com/knack/knack/core/internal/app/revision"
+	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/model"
+)
+
+// Service is this package's part of one open home.
+type Service struct {
+	home       *home.Home
+	library    *library.Library
+	model      *model.Client
+	adapterset *adapterset.Service
+	sessions   *sessions.Service
+	passes     pass.Runner[*Pass]
+}
+
+// New returns the service of one home.
+func New(home *home.Home, library *library.Library, model *model.Client, adapterset *adapterset.Service, sessions *sessions.Service, passes pass.Runner[*Pass]) *Service {
+	return &Service{home: home, library: library, model: model, adapterset: adapterset, sessions: sessions, passes: passes}
+}
+
+// Pass is this package's part of one pass.
+type Pass struct {
+	*pass.State
+	svc       *Service
+	sessions  *sessions.Pass
+	lifecycle *lifecycle.Pass
+	revision  *revision.Pass
+
+	// advisor is nil if no model has a part in the pass. Until it is consulted, it only estimates.
+	advisor *advisor
+}
+
+// NewPass returns this package's part of a pass.
+func (svc *Service) NewPass(state *pass.State, sessions *sessions.Pass, lifecycle *lifecycle.Pass, revision *revision.Pass) *Pass {
+	return &Pass{State: state, svc: svc, advisor: newAdvisor(svc.model.Estimating()), sessions: sessions, lifecycle: lifecycle, revision: revision}
+}

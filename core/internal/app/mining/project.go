@@ -1,0 +1,160 @@
+package mining
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/parallel"
+
+	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// distilProject takes one project from its trajectories to its skills: split, judge, mine, consult a model and write.
+func (p *Pass) distilProject(ctx context.Context, j Job, found prospect, projects map[string]domain.Project) error {
+	if err := p.makeRoom(j); err != nil {
+		return err
+	}
+	runs, err := found.runs()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(p.split(ctx, runs), p.judgeUses(ctx, runs)); err != nil {
+		return err
+	}
+	m, err := found.mining()
+	if err != nil {
+		return err
+	}
+	if j.ID == "" || len(runs) == 0 {
+		delete(projects, j.ID)
+		err = p.dropProject(j, m)
+	} else {
+		err = p.learnFrom(ctx, j, m, projects)
+	}
+	if err != nil {
+		return err
+	}
+	err = parallel.Each(ctx, runs, func(_ int, run domain.Run) error {
+		return p.Store.PutObservations(run.Ref, distill.Version, run.Observed)
+	})
+	if err != nil {
+		return err
+	}
+	return p.Store.Unmined.Delete(j.ID)
+}
+
+// dropProject forgets what was mined from a project that has no runs. Of the runs that have no project, it keeps a survey.
+func (p *Pass) dropProject(j Job, m *mining) (err error) {
+	if len(m.Runs) == 0 {
+		err = SurveysIn(p.Store).Delete(j.ID)
+	} else {
+		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Runs, m.Observed.Project(), nil))
+	}
+	return errors.Join(err, p.Store.Projects.Delete(j.ID), p.Store.Mined.Delete(j.ID), p.Store.Recurring.Delete(j.ID))
+}
+
+// harvest is what mining a project gives. It refers to no events but those that its lessons cite.
+type harvest struct {
+	store.Mined
+	standing  []domain.Lesson
+	withdrawn skillset.Withdrawals
+	notes     domain.Notes
+	rejected  skillset.Rejections
+	recurring []domain.Recurring
+	survey    *ProjectSurvey
+	evidence  sessions.EvidenceIndex
+}
+
+// gather consults a model, if there is one, and then collects all that the skills need from a mined project.
+func (p *Pass) gather(ctx context.Context, m *mining) (h harvest) {
+	h.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.Proposable(m))
+	h.Model = p.consultOn(ctx, m)
+	standing, dropped := m.Lessons()
+	h.standing, h.withdrawn = p.weighHeld(m, standing, dropped)
+	h.notes, h.rejected, h.Reliance, h.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
+	h.Replay, _ = m.Observed.Replay(writtenFixes(h.standing), p.givable(m))
+	h.recurring = m.Observed.Recurring(h.standing)
+	for i := range h.recurring {
+		h.recurring[i].Project = m.ID
+	}
+	h.evidence = m.evidence.CitedBy(h.standing)
+	return h
+}
+
+// learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
+func (p *Pass) learnFrom(ctx context.Context, j Job, m *mining, projects map[string]domain.Project) error {
+	h, runs := p.gather(ctx, m), m.Runs
+	if err := m.evidence.Err(); err != nil {
+		return err
+	}
+	*m = mining{}
+	for i := range runs {
+		runs[i].Events = nil
+	}
+	if err := errors.Join(p.makeRoom(j), SurveysIn(p.Store).Put(j.ID, h.survey), p.Store.Recurring.Put(j.ID, domain.Costliest(h.recurring))); err != nil {
+		return err
+	}
+	h.Followed = map[string]domain.Followed{}
+	var lessons []domain.Lesson
+	for _, l := range h.standing {
+		if l.Followed != (domain.Followed{}) {
+			h.Followed[l.ID] = l.Followed
+		}
+		if !l.Personal {
+			lessons = append(lessons, l)
+		} else if !citesMember(l, runs) {
+			h.Personal = append(h.Personal, l)
+		}
+	}
+	if p.Supplied(j.Project) {
+		lessons, h.Unwritten = nil, 0
+	}
+	lessons = p.revision.WithoutImported(j.Project, lessons)
+	// A skill made under an earlier ID of this project is carried over, unless that ID is now another's.
+	owns := func(id string) bool { return id == j.ID || (j.WasKnownAs(id) && projects[id].ID == "") }
+	base := skillset.Draft{Project: j.Project, Standing: lessons, Rejected: h.rejected, Withdrawn: h.withdrawn, Waits: h.Model == store.ModelPending}
+	if err := p.revision.Revise(base, distill.Topics(j.Name, lessons, h.notes), owns, h.evidence); err != nil {
+		return err
+	}
+	h.Basis = p.basis(j)
+	return p.Store.Mined.Put(j.ID, h.Mined)
+}
+
+// split cuts the runs that have no atoms yet, and counts their events.
+func (p *Pass) split(ctx context.Context, runs []domain.Run) error {
+	for _, run := range runs {
+		if _, done, err := p.Store.Atoms(run.Ref); err != nil {
+			return err
+		} else if done {
+			continue
+		}
+		if err := p.Store.Update(run.Ref, func(t *domain.Trajectory) { t.Tally = domain.Count(run.Events) }); err != nil {
+			return err
+		}
+		if err := p.Cut(ctx, BuiltinSplitter, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Cut stores a run's atoms, if the splitter gives any.
+func (p *Pass) Cut(ctx context.Context, s splitter, run domain.Run) error {
+	atoms, err := s.Split(ctx, run)
+	if err != nil || (atoms == nil && len(run.Events) > 0) {
+		return err
+	}
+	return p.Store.PutAtoms(run.Ref, atoms)
+}
+
+// citesMember reports whether a lesson rests on another machine's trajectory.
+func citesMember(l domain.Lesson, runs []domain.Run) bool {
+	return slices.ContainsFunc(runs, func(run domain.Run) bool {
+		return run.Member != "" && slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return e.Agent == run.Agent && e.Trajectory == run.ID })
+	})
+}

@@ -1,0 +1,95 @@
+package mining
+
+import (
+	"slices"
+
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/propose"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/sdk/adapter"
+)
+
+// surveyVersion is raised when a projectSurvey would come out differently, which has all projects mined again.
+const surveyVersion = 1
+
+// ProjectSurvey is what a pass keeps of a project's sessions, so that no request for its proposals has to mine them.
+type ProjectSurvey struct {
+	store.Offers
+	Activations []propose.Activation `json:"activations,omitempty"`
+	// Gaps are there whether or not a skill covers them.
+	Gaps []propose.Proposal `json:"gaps,omitempty"`
+}
+
+func SurveysIn(s *store.Store) store.Table[*ProjectSurvey] { return store.Surveys[*ProjectSurvey](s) }
+
+// surveyOf proposes gaps only from the lessons given.
+func (p *Pass) surveyOf(runs []domain.Run, observed *observe.Project, lessons []domain.Lesson) *ProjectSurvey {
+	return &ProjectSurvey{Offers: CountOffers(runs), Activations: p.Activations(observed), Gaps: propose.Gaps(observed, lessons, nil)}
+}
+
+// Activations reads each version that was loaded once.
+func (p *Pass) Activations(observed *observe.Project) []propose.Activation {
+	read := map[[3]string]propose.Skill{}
+	return propose.Activations(observed, func(load domain.Event) propose.Skill {
+		key := [3]string{load.Name, load.SHA, load.Text}
+		if _, ok := read[key]; !ok {
+			read[key] = p.loadedSkill(load)
+		}
+		return read[key]
+	})
+}
+
+// loadedSkill returns the version that a load's marker names, or else as much of it as the log shows.
+// Of a skill that the library lacks, it returns nothing.
+func (p *Pass) loadedSkill(load domain.Event) propose.Skill {
+	if _, ours := p.Shelf.Skills[load.Name]; !ours {
+		return propose.Skill{}
+	}
+	rev, err := p.svc.library.Read(load.Name, p.Shelf.PresentCommit(load.Name, load.SHA))
+	if err != nil {
+		return propose.Skill{Text: load.Text}
+	}
+	return propose.Skill{Text: string(rev.Files[domain.SkillFile]), Lessons: rev.Lessons}
+}
+
+// Proposable returns the mined lessons that are not risky, and that neither the person nor a trial turned down.
+func (p *Pass) Proposable(m *mining) []domain.Lesson {
+	var discarded []string
+	for _, name := range p.Shelf.NamesIn(m.ID) {
+		for _, d := range p.Lives[name].Discards {
+			discarded = append(discarded, d.Changed...)
+		}
+	}
+	return slices.DeleteFunc(domain.LessonsOf(m.Findings), func(l domain.Lesson) bool {
+		return m.Rejects(l) || m.LeftOut(l) || len(verify.Screen(l)) > 0 || slices.Contains(discarded, l.Line())
+	})
+}
+
+// CountOffers takes a load with no marker for a use too.
+func CountOffers(runs []domain.Run) store.Offers {
+	offers := store.Offers{Offered: map[string]int{}, Loaded: map[string]int{}}
+	for _, f := range familiesOf(runs) {
+		offered, loaded := map[string]bool{}, map[string]bool{}
+		for _, run := range f.runs {
+			for _, e := range run.Events {
+				switch e.Type {
+				case adapter.SkillEvent:
+					loaded[e.Name] = true
+				case adapter.OfferedEvent:
+					for _, name := range e.Names {
+						offered[name] = true
+					}
+				}
+			}
+		}
+		for name := range offered {
+			offers.Offered[name]++
+		}
+		for name := range loaded {
+			offers.Loaded[name]++
+		}
+	}
+	return offers
+}

@@ -1,0 +1,49 @@
+// Package pass holds what the use cases share while one pass runs.
+package pass
+
+import (
+	"context"
+
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/skillset"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
+)
+
+// State is one run of the pipeline, or of its later stages. In a dry run its store and its shelf keep their changes in memory.
+type State struct {
+	Home *home.Home
+
+	Store *store.Store
+	Shelf *skillset.Shelf
+	Lives map[string]domain.Life
+	// Process runs the stages between reading logs and installing skills.
+	Process  func(context.Context) error
+	DryRun   bool
+	Progress func(client.Progress)
+	// InstallsIn is set by a decision that may make the first writes to agents' folders. It is where the person is.
+	InstallsIn *string
+	Skipped    []client.Problem
+}
+
+// PutOff reports the error, if any, of work that stays pending, so that it holds up no other.
+func (p *State) PutOff(project string, err error) {
+	if err != nil {
+		p.Skipped = append(p.Skipped, client.Problem{Path: project, Reason: err.Error() + "; the next pass tries again"})
+	}
+}
+
+// Runner starts passes for a use case, and hands it its own part, P, of each.
+type Runner[P any] struct {
+	// Begin starts a pass. A caller that changes anything holds the home's write lock.
+	Begin func(dryRun bool) (P, error)
+	// Decide carries out a person's decision under that lock, and then the stages that follow from it.
+	Decide func(ctx context.Context, dryRun bool, decision func(P) error) (client.Outcome, error)
+}
+
+// InMemory returns a pass that has an empty store of its own, and no skills.
+func InMemory(h *home.Home) *State {
+	return &State{Home: h, Store: store.InMemory(), Progress: func(client.Progress) {}}
+}

@@ -1,0 +1,199 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/lifecycle"
+	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/lists"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/ingest"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Learn runs one pass over the logs as they are now. A pass that is stopped
+// loses nothing: the next one goes on from there. Progress may be nil.
+func (svc *Service) Learn(ctx context.Context, req client.LearnRequest, progress func(client.Progress)) (client.LearnResult, error) {
+	return svc.LearnSettled(ctx, req, progress, nil)
+}
+
+func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, progress func(client.Progress), settled func(ingest.Log) bool) (client.LearnResult, error) {
+	for _, path := range req.Paths {
+		if err := fault.CheckPath(path); err != nil {
+			return client.LearnResult{}, err
+		}
+	}
+	svc.home.Writing.Lock()
+	defer svc.home.Writing.Unlock()
+	p, err := svc.Begin(req.DryRun)
+	if err != nil {
+		return client.LearnResult{}, err
+	}
+	p.Sessions.Settled = settled
+	if progress != nil {
+		p.Progress = progress
+	}
+	if err := p.Mining.ChooseWriter(&req); err != nil {
+		return client.LearnResult{}, err
+	}
+	if req.NoModel {
+		p.Mining.WithoutModel()
+	}
+
+	if req.ApplyMasks && !p.DryRun {
+		resume := svc.stages.Team.PauseUploads() // an upload that is being redacted without them must be in the inbox first
+		err := svc.home.Masks().Confirm()
+		if resume(); err != nil {
+			return client.LearnResult{}, err
+		}
+	}
+	if err := p.Sessions.Ingest(ctx, req); err != nil {
+		return client.LearnResult{}, err
+	}
+	if err := p.Team.TakeUploads(); err != nil {
+		return client.LearnResult{}, err
+	}
+	if err := p.runStages(ctx); err != nil {
+		return client.LearnResult{}, err
+	}
+	for _, held := range svc.home.HeldMasks() {
+		p.Skipped = append(p.Skipped, client.Problem{Reason: held.String()})
+	}
+	p.PutOff("", p.Proposals.RetireUnused(ctx))
+	work, err := p.Mining.Consult(ctx, req, p.advance)
+	if err != nil {
+		return client.LearnResult{}, err
+	}
+	p.PutOff("", p.conclude(ctx))
+	if !p.DryRun {
+		p.Team.NoteUploadsLearnt()
+		home.Nudge(svc.home.Cues.Learnt)
+	}
+	installation, err := p.Deliver.InstallLearnt(ctx, req)
+	if err != nil {
+		return client.LearnResult{}, err
+	}
+	p.PutOff("", p.Scrub.FinishCleaning())
+	if !req.NoModel {
+		p.Search.FetchVectors(ctx)
+	}
+	return p.result(installation, work)
+}
+
+// runStages runs the stages between reading and installing.
+func (p *Pass) runStages(ctx context.Context) error {
+	if _, _, err := p.Sessions.SweepIgnored(); err != nil {
+		return err
+	}
+	p.PutOff("", errors.Join(p.Scrub.CleanStored(ctx), p.Scrub.CleanWithdrawn()))
+	if err := p.Sessions.Identify(ctx); err != nil {
+		return err
+	}
+	// Only now is it known of some trajectories that their project is ignored.
+	deleted, err := p.Sessions.ForgetIgnored()
+	if err != nil {
+		return err
+	}
+	p.Sessions.Created = max(0, p.Sessions.Created-deleted)
+	for _, name := range p.Shelf.Names() {
+		p.PutOff(name, p.Lifecycle.Apply(name, lifecycle.Recover{}))
+	}
+	p.Deliver.AbsorbEdits()
+	p.PutOff("", p.Revision.TendReceived())
+	if err := p.advance(ctx); err != nil {
+		return err
+	}
+	return p.Scrub.ScrubErased(ctx, p.advance)
+}
+
+// conclude shows what the pass has done to those who do not read the library: hints, and a team's members.
+// It then rids the disk of what was forgotten.
+func (p *Pass) conclude(ctx context.Context) error {
+	if p.DryRun {
+		return nil
+	}
+	err := p.Team.OfferToMembers()
+	return errors.Join(err, p.Deliver.WriteHints(), p.Store.Purge(ctx))
+}
+
+// advance revises the skills, and then runs their trials. The end of one lets the next revision through.
+func (p *Pass) advance(ctx context.Context) error {
+	for {
+		if err := p.Mining.Distil(ctx); err != nil {
+			return err
+		}
+		if ended, err := p.Revision.RunTrials(); err != nil || !ended {
+			return err
+		}
+	}
+}
+
+func (p *Pass) result(installation client.Installation, work *client.ModelWork) (client.LearnResult, error) {
+	trajectories, err := p.Store.Trajectories()
+	if err != nil {
+		return client.LearnResult{}, err
+	}
+	mined, err := p.Store.Mined.All()
+	var replay domain.Replay
+	unwritten := 0
+	for _, m := range mined {
+		replay, unwritten = replay.Plus(m.Replay), unwritten+m.Unwritten
+	}
+	return client.LearnResult{
+		Trajectories: len(trajectories), New: p.Sessions.Created,
+		Skipped: lists.OrEmpty(p.Skipped), Skills: lists.OrEmpty(p.Lifecycle.Changes), Looked: lists.OrEmpty(p.Sessions.Looked),
+		Install: installation, Backtest: client.BacktestTotals(replay), Withdrawn: p.Revision.Withdrawn, Model: work, Unwritten: unwritten,
+	}, err
+}
+
+// Decide carries out a person's decision, and then the stages that follow from it.
+func (svc *Service) Decide(ctx context.Context, dryRun bool, decision func(*Pass) error) (client.Outcome, error) {
+	svc.home.Writing.Lock()
+	defer svc.home.Writing.Unlock()
+	p, err := svc.Begin(dryRun)
+	if err != nil {
+		return client.Outcome{}, err
+	}
+	unfinished, _, err := p.Store.Deciding.Get("")
+	if err == nil {
+		err = p.Store.Deciding.Put("", true)
+	}
+	if err != nil {
+		return client.Outcome{}, err
+	}
+	err = decision(p)
+	if _, refused := errors.AsType[fault.Refusal](err); err != nil && !refused {
+		return client.Outcome{}, err
+	}
+	// A decision that was cut short after it took effect is refused when it is repeated. What follows from it is still due.
+	var outcome client.Outcome
+	if err == nil || unfinished {
+		var failure error
+		if outcome, failure = p.followUp(ctx); failure != nil {
+			return outcome, failure
+		}
+	}
+	return outcome, cmp.Or(p.Store.Deciding.Delete(""), err)
+}
+
+// followUp runs the stages after a decision.
+func (p *Pass) followUp(ctx context.Context) (client.Outcome, error) {
+	if err := p.runStages(ctx); err != nil {
+		return client.Outcome{}, err
+	}
+	p.PutOff("", p.conclude(ctx))
+	// Only learn, install and sync make the first writes to agents' folders.
+	dir, apply := "", !p.DryRun && p.Deliver.HasInstalled()
+	if p.InstallsIn != nil {
+		dir, apply = *p.InstallsIn, !p.DryRun
+	}
+	installation, err := p.Deliver.InstallUnlessPaused(ctx, dir, apply)
+	if err == nil {
+		err = p.Scrub.FinishCleaning()
+	}
+	return client.Outcome{Skills: lists.OrEmpty(p.Lifecycle.Changes), Lessons: p.Lifecycle.LessonChanges, Withdrawn: p.Revision.Withdrawn, Skipped: lists.OrEmpty(p.Skipped), Install: installation}, err
+}

@@ -1,0 +1,153 @@
+package proposals
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/knack/knack/core/internal/app/mining"
+	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/propose"
+)
+
+// finding is a proposal, and the ID of its skill's project.
+type finding struct {
+	propose.Proposal
+	Project string
+	// wanted is its skill's name, less any number that was added to make that free.
+	wanted string
+}
+
+// survey reads the latest window roots of each project that began before a time. Zero values set no limits.
+func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]finding, error) {
+	if window < 0 {
+		return nil, fault.Invalid("the window is %d: it must be a number of sessions, or 0 for all", window)
+	}
+	projects, err := p.Store.Projects.All()
+	if err != nil {
+		return nil, err
+	}
+	trajectories, err := p.Store.Trajectories()
+	if err != nil {
+		return nil, err
+	}
+	byProject, checkouts := sessions.GroupByProject(trajectories), p.svc.sessions.NewSites().Checkouts(projects, nil)
+	var activations []propose.Activation
+	var gaps []finding
+	covers := p.covers()
+	for _, id := range slices.Sorted(maps.Keys(byProject)) {
+		j := mining.Job{Project: projects[id], Checkouts: checkouts[id]}
+		if j.Documented, err = p.svc.mining.Instructions(checkouts[id]); err != nil {
+			return nil, err
+		}
+		runs, err := p.sessions.LoadRuns(ctx, latestRoots(byProject[id], window, before))
+		if err != nil {
+			return nil, err
+		}
+		m, err := p.mining.Mine(j, runs)
+		if err != nil {
+			return nil, err
+		}
+		activations = append(activations, p.mining.Activations(m.Observed.Project())...)
+		if j.ID == "" {
+			continue // a skill for sessions that have no project would be installed nowhere
+		}
+		gaps = p.addGaps(gaps, id, propose.Gaps(m.Observed.Project(), p.mining.Proposable(m), asProposeSkills(covers.of(j.Project))))
+	}
+	return append(p.retirements(activations), gaps...), nil
+}
+
+// addGaps adds a project's gaps to those found so far, each under a free name.
+func (p *Pass) addGaps(found []finding, project string, gaps []propose.Proposal) []finding {
+	for _, gap := range gaps {
+		f := finding{gap, project, gap.Skill}
+		if f.Skill = p.nameGap(f.wanted, project, found); f.Skill != "" {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func (p *Pass) retirements(activations []propose.Activation) (found []finding) {
+	for _, r := range propose.Retirements(activations) {
+		if live, ok := p.Shelf.Skills[r.Skill][domain.Main]; ok && !p.Lives[r.Skill].Frozen {
+			found = append(found, finding{r, live.Project, r.Skill})
+		}
+	}
+	for _, name := range p.Shelf.Names() {
+		if live, ok := p.Shelf.Skills[name][domain.Main]; ok && p.Lives[name].Unwanted && !p.Lives[name].Frozen {
+			found = append(found, finding{propose.Unwanted(name, len(live.Lessons)), live.Project, name})
+		}
+	}
+	return found
+}
+
+// latestRoots returns the latest n roots that began before a time, with their forks and sub-agents.
+func latestRoots(trajectories []domain.Trajectory, n int, before time.Time) []domain.Trajectory {
+	rootOf := func(t domain.Trajectory) domain.Ref { return domain.Ref{Agent: t.Agent, ID: t.Root} }
+	trajectories = slices.SortedFunc(slices.Values(trajectories), domain.CompareStart)
+	trajectories = slices.DeleteFunc(trajectories, func(t domain.Trajectory) bool { return !before.IsZero() && !t.Started.Before(before) })
+	place := map[domain.Ref]int{}
+	for _, t := range trajectories {
+		if _, seen := place[rootOf(t)]; !seen {
+			place[rootOf(t)] = len(place)
+		}
+	}
+	return slices.DeleteFunc(trajectories, func(t domain.Trajectory) bool { return n > 0 && place[rootOf(t)] < len(place)-n })
+}
+
+// covers holds, by project ID, the versions that are live, on trial or in
+// review. What the person retired is in it too, so that it does not return.
+type covers map[string][]skillset.Version
+
+func (p *Pass) covers() covers {
+	all := covers{}
+	for name, s := range p.Shelf.Skills {
+		for branch, v := range s {
+			if hidden := branch == domain.Baby || (branch == domain.Retired && !p.Lives[name].Retired); !hidden {
+				all[v.Project] = append(all[v.Project], v)
+			}
+		}
+	}
+	return all
+}
+
+// of returns the versions of a project's skills and of the person's own, in the order of their commits.
+func (c covers) of(project domain.Project) (versions []skillset.Version) {
+	for id := range c {
+		if id == "" || project.WasKnownAs(id) {
+			versions = append(versions, c[id]...)
+		}
+	}
+	slices.SortFunc(versions, func(a, b skillset.Version) int { return strings.Compare(a.Commit, b.Commit) })
+	return versions
+}
+
+func asProposeSkills(versions []skillset.Version) []propose.Skill {
+	skills := make([]propose.Skill, len(versions))
+	for i, v := range versions {
+		skills[i] = propose.Skill{Text: string(v.Files[domain.SkillFile]), Lessons: v.Lessons}
+	}
+	return skills
+}
+
+// nameGap returns a free name for a new skill, or "" if the project has one of that name: it was proposed before.
+func (p *Pass) nameGap(wanted, project string, others []finding) string {
+	name := wanted
+	for n := 2; ; n++ {
+		if s, ok := p.Shelf.Skills[name]; ok && s.Current().Project == project && s.Current().Topic == domain.OwnTopic {
+			return ""
+		}
+		if !p.Shelf.Taken(name) && !slices.ContainsFunc(others, func(f finding) bool { return f.Skill == name }) {
+			return name
+		}
+		name = fmt.Sprintf("%s-%d", wanted, n)
+	}
+}

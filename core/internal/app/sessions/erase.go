@@ -1,0 +1,73 @@
+package sessions
+
+import (
+	"errors"
+
+	"github.com/knack/knack/core/internal/app/writing"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/adapter"
+)
+
+func (p *Pass) ForgetIgnored() (deleted int, err error) {
+	list, err := p.svc.IgnoreList(p.Store)
+	if err != nil {
+		return 0, err
+	}
+	forgetting, err := p.Store.WantsPurge()
+	if err != nil || (len(list.Entries) == 0 && !forgetting) {
+		return 0, err
+	}
+	trajectories, err := p.Store.Trajectories()
+	if err != nil {
+		return 0, err
+	}
+	for _, t := range trajectories {
+		if !list.HasRemote(t.Project) && !list.covers(t.Header) {
+			continue
+		}
+		if err := p.deleteIgnored(t); err != nil {
+			return deleted, err
+		}
+		deleted++
+	}
+	return deleted, nil
+}
+
+// deleteIgnored deletes a stored session, and has the skills and the store's files scrubbed of it.
+func (p *Pass) deleteIgnored(t domain.Trajectory) error {
+	if err := p.Store.WantScrub(t.Ref); err != nil {
+		return err
+	}
+	if err := writing.Forget(p.Store, t); err != nil {
+		return err
+	}
+	if err := p.withholdLog(t.Source); err != nil {
+		return err
+	}
+	if err := errors.Join(unversionCopy(p.Store, t.Ref), p.Store.Forget(t.Ref)); err != nil {
+		return err
+	}
+	return nil
+}
+
+// withholdLog notes that some of a log is not stored, and deletes the records that may quote it.
+func (p *Pass) withholdLog(path string) error {
+	source, read, err := p.Store.Sources.Get(path)
+	if source.Withheld, source.Cursor = true, (adapter.Cursor{}); read {
+		err = p.Store.Sources.Put(path, source)
+	}
+	return errors.Join(err, p.Store.Skipped().Delete(path))
+}
+
+// A hub's copy of a trajectory outlasts `ignore` and `disconnect`. So does the note of it here, for `forget` to act on.
+
+// unversionCopy is for a trajectory that is deleted here. If it is read again, its versions start over.
+func unversionCopy(s *store.Store, ref domain.Ref) error {
+	sent, was, err := s.Sent().Get(ref.Key())
+	if err != nil || !was {
+		return err
+	}
+	sent.Version = 0
+	return s.Sent().Put(ref.Key(), sent)
+}

@@ -1,0 +1,103 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// EvidenceIndex looks up the events that lessons cite. A look-up that fails finds
+// nothing, so check [EvidenceIndex.Err] before acting on what was not found.
+type EvidenceIndex struct {
+	store *store.Store
+	runs  map[domain.Ref][]domain.Event
+	// failure points to the first error of a look-up.
+	failure *error
+}
+
+// Err returns the first failure to read, if there was one.
+func (x EvidenceIndex) Err() error { return *x.failure }
+
+func (x EvidenceIndex) note(ref domain.Ref, err error) {
+	if err != nil {
+		*x.failure = cmp.Or(*x.failure, fmt.Errorf("read the evidence in session %s: %w", ref.ID, err))
+	}
+}
+
+// NewEvidenceIndex returns an index that has runs at hand, and reads others when asked.
+func NewEvidenceIndex(s *store.Store, runs []domain.Run) EvidenceIndex {
+	index := EvidenceIndex{s, map[domain.Ref][]domain.Event{}, new(error)}
+	for _, run := range runs {
+		index.runs[run.Ref] = run.Events
+	}
+	return index
+}
+
+// CitedBy returns an index that has at hand only the runs that the lessons cite.
+func (x EvidenceIndex) CitedBy(lessons []domain.Lesson) EvidenceIndex {
+	cited := NewEvidenceIndex(x.store, nil)
+	for _, l := range lessons {
+		for _, e := range l.Evidence {
+			ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+			if events, loaded := x.runs[ref]; loaded {
+				cited.runs[ref] = events
+			}
+		}
+	}
+	return cited
+}
+
+func (x EvidenceIndex) locate(e domain.Evidence) (ref domain.Ref, position int) {
+	ref = domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+	if _, loaded := x.runs[ref]; !loaded {
+		var run domain.Run
+		t, stored, err := x.store.Trajectory(ref)
+		if stored && err == nil {
+			run, err = LoadRun(x.store, t)
+		}
+		x.note(ref, err)
+		x.runs[ref] = run.Events
+	}
+	for i := range x.runs[ref] {
+		if x.runs[ref][i].ID == e.Event {
+			return ref, i
+		}
+	}
+	return ref, -1
+}
+
+func (x EvidenceIndex) Event(e domain.Evidence) (domain.Event, bool) {
+	ref, position := x.locate(e)
+	if position < 0 {
+		return domain.Event{}, false
+	}
+	return x.runs[ref][position], true
+}
+
+// CitesLost reports whether a lesson rests on a trajectory that the store no longer has.
+func CitesLost(s *store.Store, lessons ...domain.Lesson) (bool, error) {
+	for _, l := range lessons {
+		for _, e := range l.Evidence {
+			if _, stored, err := s.Trajectory(domain.Ref{Agent: e.Agent, ID: e.Trajectory}); err != nil {
+				return false, fmt.Errorf("read the evidence in session %s: %w", e.Trajectory, err)
+			} else if !stored {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// Atom returns the ID of the atom that holds the event, or else that of its trajectory.
+func (x EvidenceIndex) Atom(e domain.Evidence) string {
+	ref, position := x.locate(e)
+	atoms, _, err := x.store.Atoms(ref)
+	x.note(ref, err)
+	if i := slices.IndexFunc(atoms, func(a domain.Atom) bool { return a.From <= position && position < a.To }); i >= 0 {
+		return atoms[i].ID
+	}
+	return ref.ID
+}

@@ -1,0 +1,116 @@
+package sessions
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/knack/knack/core/internal/parallel"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// Identify gives each trajectory its root and its project, and marks the projects that must be mined again.
+func (p *Pass) Identify(ctx context.Context) error {
+	changed, err := p.Store.Changed()
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	sites := p.svc.NewSites()
+	const kept = 64 << 20
+	var size atomic.Int64
+	err = parallel.Each(ctx, changed, func(_ int, ref domain.Ref) error {
+		events, err := p.Trace(ref, sites)
+		if errors.Is(err, store.ErrDamagedEvents) {
+			return nil // distil reports it, and it holds up only its own project
+		}
+		if err == nil && size.Add(int64(domain.SizeOf(events))) <= kept {
+			p.traced.Store(ref, events)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return p.Resolve(changed)
+}
+
+// Trace notes what tells a trajectory's root and project, and returns its events.
+func (p *Pass) Trace(ref domain.Ref, sites *sites) ([]domain.Event, error) {
+	t, _, err := p.Store.Trajectory(ref)
+	if err != nil {
+		return nil, err
+	}
+	events, err := p.Store.Compact(ref)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Store.PutTraces(ref, identity.Trace(t, events)); err != nil {
+		return nil, err
+	}
+	// The checkout is noted now, since a worktree may be gone by the next pass.
+	at := site{Main: t.MemberCheckout, Remote: identity.Remote(t.Remote)}
+	if t.Member == "" {
+		at = sites.Of(t.Cwd)
+	}
+	return events, p.Store.Update(ref, func(t *domain.Trajectory) {
+		if at.Main != "" && t.CheckoutRemote == "" {
+			t.Checkout, t.CheckoutRemote = at.Main, at.Remote
+		}
+		if t.Started.IsZero() && len(events) > 0 {
+			t.Started = events[0].Time
+		}
+	})
+}
+
+func (p *Pass) Resolve(changed []domain.Ref) error {
+	trajectories, err := p.Store.Trajectories()
+	if err != nil {
+		return err
+	}
+	subjects := make([]identity.Subject, len(trajectories))
+	for i, t := range trajectories {
+		subjects[i].Trajectory = t
+		if subjects[i].Traces, err = p.Store.Traces(t.Ref); err != nil {
+			return err
+		}
+	}
+	standings, projects := identity.Resolve(subjects)
+	if err := p.replaceProjects(projects); err != nil {
+		return err
+	}
+	isChanged := map[domain.Ref]bool{}
+	for _, ref := range changed {
+		isChanged[ref] = true
+	}
+	for i, t := range trajectories {
+		if standings[i] == t.Standing && !isChanged[t.Ref] {
+			continue
+		}
+		if err := p.Store.Settle(t.Ref, standings[i]); err != nil {
+			return err
+		}
+	}
+	return p.Store.Sync()
+}
+
+func (p *Pass) replaceProjects(projects []domain.Project) error {
+	stale, err := p.Store.Projects.All()
+	if err != nil {
+		return err
+	}
+	for _, project := range projects {
+		delete(stale, project.ID)
+		if err := p.Store.Projects.Put(project.ID, project); err != nil {
+			return err
+		}
+	}
+	for id := range stale {
+		if err := p.Store.Projects.Delete(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package sessions
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/app/fence"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/redact"
+)
+
+// maskedList is an ignore list for stored sessions, in which a mask may hide the name of a folder or a remote.
+// One mask can hide several names, so a match says only that a session may have been in an ignored folder.
+type maskedList struct {
+	IgnoreList
+	mask func(string) string
+}
+
+func (l maskedList) mayCover(h domain.Header) bool {
+	for _, ignored := range l.Entries {
+		if strings.Contains(h.Remote, redact.Mask) && slices.ContainsFunc(ignored.Remotes, func(remote string) bool {
+			return strings.EqualFold(l.mask(remote), identity.Remote(h.Remote))
+		}) {
+			return true
+		}
+	}
+	return l.mayCoverPlace(fence.Place{Path: h.Cwd})
+}
+
+func (l maskedList) mayCoverPlace(spot fence.Place) bool {
+	if !strings.Contains(spot.Path, redact.Mask) {
+		return false
+	}
+	for _, ignored := range l.Entries {
+		if domain.Within(l.mask(ignored.Path), spot.Path) {
+			return true
+		}
+	}
+	// It may be another checkout of an ignored project.
+	return slices.ContainsFunc(fence.Folders(strings.ReplaceAll(spot.Path, redact.Mask, "*")), func(path string) bool {
+		return l.mask(path) == spot.Path && l.CoversPlace(fence.Place{Path: path})
+	})
+}
+
+// sweep deletes a stored session that may have begun in an ignored folder, or else blanks what it may have done in one.
+// Its log is then read again, which brings back whatever was only hidden by the same mask.
+func (p *Pass) sweep(list maskedList, t domain.Trajectory) (deleted, trimmed bool, _ error) {
+	if list.mayCover(t.Header) {
+		if err := p.Store.Sources.Delete(t.Source); err != nil {
+			return false, false, err
+		}
+		return true, false, p.deleteIgnored(t)
+	}
+	events, err := p.Store.Events(t.Ref)
+	if err != nil {
+		return false, false, err
+	}
+	unsure := false
+	blanks := domain.NewBlanks(events, fence.Fence{Home: list.Sites.Home, Closed: func(spot fence.Place) bool {
+		may := list.mayCoverPlace(spot)
+		unsure = unsure || may
+		return may || list.CoversPlace(spot)
+	}}.Apply(t.Cwd, events))
+	if len(blanks) == 0 {
+		return false, false, nil
+	}
+	if unsure {
+		err = p.Store.Sources.Delete(t.Source)
+	}
+	return false, true, errors.Join(err, p.overwrite(t, blanks))
+}

@@ -1,0 +1,120 @@
+package sessions
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/knack/knack/core/internal/checkout"
+	"github.com/knack/knack/core/internal/ingest"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Ingest reads the named paths, or else all the logs that can be found.
+func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
+	if len(req.Paths) > 0 {
+		return p.ReadPaths(ctx, req.Paths)
+	}
+	if p.Home.IsTenant() {
+		return nil
+	}
+	in, broken, err := p.svc.NewIngester()
+	if err != nil {
+		return err
+	}
+	p.Skipped = append(p.Skipped, broken...)
+	registry, err := p.Store.Registry.All()
+	if err != nil {
+		return err
+	}
+	read := map[string]bool{}
+	if err := p.read(ctx, in, read, in.InHomes(p.Home.Env), in.AtPaths(slices.Sorted(maps.Keys(registry)))); err != nil {
+		return err
+	}
+	// Some agents keep their logs in the checkout, which those just read may be the first to mention.
+	trajectories, err := p.Store.Trajectories()
+	if err != nil {
+		return err
+	}
+	dirs := append(p.svc.installer.Checkouts(), req.Dir)
+	for _, t := range trajectories {
+		if t.Member == "" {
+			dirs = append(dirs, t.Cwd, t.Checkout)
+		}
+	}
+	membership, err := p.Store.Membership()
+	if err != nil {
+		return err
+	}
+	dirs = slices.AppendSeq(dirs, maps.Values(membership.Shared))
+	checkouts := p.svc.NewSites().roots(dirs)
+	for _, root := range checkouts {
+		if err := checkout.CheckConfig(root); err != nil {
+			p.Skipped = append(p.Skipped, client.Problem{Path: root, Reason: fmt.Sprintf("its git remote cannot be read, so `ignore` and `share` cannot tell its project: %v", err)})
+		}
+	}
+	if !p.DryRun {
+		p.Home.Cues.Checkouts.Store(&checkouts)
+	}
+	return p.read(ctx, in, read, in.InCheckouts(p.Home.Env, checkouts))
+}
+
+func (p *Pass) ReadPaths(ctx context.Context, paths []string) error {
+	if err := p.Home.OnThisMachine("read logs"); err != nil {
+		return err
+	}
+	in, broken, err := p.svc.NewIngester()
+	if err != nil {
+		return err
+	}
+	p.Skipped = append(p.Skipped, broken...)
+	return p.read(ctx, in, map[string]bool{}, in.AtPaths(paths))
+}
+
+// read stores the logs that searches found, but for those already in read.
+func (p *Pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bool, searches ...ingest.Search) error {
+	ignored, err := p.svc.IgnoreList(p.Store)
+	if err != nil {
+		return err
+	}
+	if err := p.noteSearches(searches); err != nil {
+		return err
+	}
+	before := len(read)
+	var logs []ingest.Log
+	for _, s := range searches {
+		for _, log := range s.Logs {
+			if !read[log.Path] && (p.Settled == nil || p.Settled(log)) {
+				read[log.Path], logs = true, append(logs, log)
+			}
+		}
+		for _, place := range s.Places {
+			p.Looked = append(p.Looked, client.Place{Agent: place.Agent, Path: place.Path, Files: place.Logs})
+		}
+		p.skip(s.Skipped)
+	}
+	report, err := in.Read(ctx, logs, ingest.Options{
+		Store:       p.Store,
+		Ignore:      ignored.covers,
+		Unforgotten: ignored.Repeats.Drop,
+		Blank:       ignored.blanker(),
+		Progress: func(done int) {
+			p.Progress(client.Progress{Stage: client.StageRead, Done: before + done, Total: len(read)})
+		},
+	})
+	p.Created += report.New
+	p.skip(report.Skipped)
+	return err
+}
+
+func (p *Pass) skip(skips []ingest.Skip) {
+	for _, s := range skips {
+		p.Skipped = append(p.Skipped, client.Problem(s))
+	}
+}
+
+func (svc *Service) NewIngester() (*ingest.Ingester, []client.Problem, error) {
+	working, broken, err := svc.adapterset.WorkingAdapters()
+	return ingest.New(working, svc.home.Masks().Storing()), broken, err
+}

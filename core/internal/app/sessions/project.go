@@ -1,0 +1,49 @@
+package sessions
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/sdk/client"
+)
+
+// FindProject returns the project that has the given ID or name, or that a folder lies in. A folder
+// that no agent has worked in gets the ID that it would have, and one as wide as the home folder gets none.
+func (svc *Service) FindProject(_ context.Context, project string) (client.Project, error) {
+	if filepath.IsAbs(project) && !svc.home.IsTenant() {
+		return svc.projectOf(project)
+	}
+	if project == "" {
+		return client.Project{}, fault.Invalid("no project is named\nhint: give its ID, its name or a folder of it")
+	}
+	found, err := svc.ProjectsCalled(project)
+	if err != nil {
+		return client.Project{}, err
+	}
+	if len(found) > 1 {
+		return client.Project{}, fault.Invalid("%d projects are called %q\nhint: give an ID, such as %s", len(found), project, found[0].ID)
+	}
+	return client.Project{ID: found[0].ID}, nil
+}
+
+func (svc *Service) projectOf(dir string) (client.Project, error) {
+	all, err := svc.store.Projects.All()
+	if err != nil {
+		return client.Project{}, err
+	}
+	places := slices.DeleteFunc(PlacesOf(dir, svc.home.Env.Home), func(place string) bool { return place == "" })
+	if len(places) == 0 {
+		return client.Project{}, nil
+	}
+	ids := slices.Sorted(maps.Keys(all))
+	for _, place := range places {
+		if i := slices.IndexFunc(ids, func(id string) bool { return all[id].WasKnownAs(place) }); i >= 0 {
+			return client.Project{ID: ids[i]}, nil
+		}
+	}
+	return client.Project{ID: places[0]}, nil
+}

@@ -1,0 +1,137 @@
+package sessions
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/knack/knack/core/internal/place"
+
+	"github.com/knack/knack/core/internal/checkout"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/identity"
+)
+
+// PlacesOf returns what the project of a folder may be known by, likeliest first.
+func PlacesOf(dir, home string) []string {
+	s := &sites{Home: home}
+	at := s.find(dir)
+	if at.Main != "" {
+		return []string{at.Remote, at.Main}
+	}
+	var places []string
+	for _, dir := range at.Roots {
+		for ; !s.TooWide(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			places = append(places, dir)
+		}
+	}
+	return places
+}
+
+// site is where a project lies on this machine. The zero site is nowhere.
+type site struct {
+	// Roots are the top folders of a checkout and its worktrees, or one folder that is not in git.
+	Roots []string
+	// Main is the root of the main worktree, and remote is normalised. Both are empty outside git.
+	Main, Remote string
+}
+
+// sites looks up the site of each folder once. It is safe for concurrent use.
+type sites struct {
+	Home string
+	// nowhere is set for a tenant, whose folders are on other machines whatever lies at their paths here.
+	nowhere bool
+	mu      sync.Mutex
+	known   map[string]site
+}
+
+func (svc *Service) NewSites() *sites {
+	return &sites{Home: svc.home.Env.Home, nowhere: svc.home.IsTenant(), known: map[string]site{}}
+}
+
+func (s *sites) Of(dir string) site {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found, ok := s.known[dir]
+	if !ok {
+		found = s.find(dir)
+		s.known[dir] = found
+	}
+	return found
+}
+
+// Around returns the site of the nearest folder that exists, at or above path.
+func (s *sites) Around(path string) site {
+	for {
+		parent := filepath.Dir(path)
+		if info, err := os.Stat(path); parent == path || (err == nil && info.IsDir()) {
+			return s.Of(path)
+		}
+		path = parent
+	}
+}
+
+func (s *sites) find(dir string) site {
+	if s.nowhere {
+		return site{}
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return site{}
+	}
+	if c, ok := checkout.Find(dir); ok && !s.TooWide(c.Root) {
+		found := site{Roots: c.Worktrees(), Main: c.Root, Remote: identity.Remote(c.Remote)}
+		if main := filepath.Dir(c.CommonDir); slices.Contains(found.Roots, main) {
+			found.Main = main
+		}
+		return found
+	}
+	if dir = place.Resolved(dir); !s.TooWide(dir) {
+		return site{Roots: []string{dir}}
+	}
+	return site{}
+}
+
+// TooWide reports whether dir is no project's own: skills put there would apply to all that lies below.
+func (s *sites) TooWide(dir string) bool {
+	return domain.Within(dir, s.Home) || domain.Within(dir, place.Resolved(os.TempDir()))
+}
+
+// roots returns the sorted roots of the sites of dirs.
+func (s *sites) roots(dirs []string) []string {
+	var roots []string
+	for _, dir := range dirs {
+		roots = append(roots, s.Of(dir).Roots...)
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
+}
+
+// Checkouts returns the roots of each project on this machine. Beside the
+// folders that its trajectories ran in, those of others that have its remote count.
+func (s *sites) Checkouts(projects map[string]domain.Project, others []string) map[string][]string {
+	owner := map[string]string{}
+	for id, project := range projects {
+		others = append(others, project.Folders...)
+		for _, remote := range project.Remotes {
+			owner[remote] = id
+		}
+	}
+	dirs := map[string][]string{}
+	for _, dir := range others {
+		if id, owned := owner[s.Of(dir).Remote]; owned {
+			dirs[id] = append(dirs[id], dir)
+		}
+	}
+	roots := map[string][]string{}
+	for id, project := range projects {
+		for _, dir := range project.Folders {
+			// A folder with another remote now holds another repository.
+			if at := s.Of(dir); at.Remote == "" || (len(project.Remotes) == 0 && owner[at.Remote] == "") {
+				dirs[id] = append(dirs[id], dir)
+			}
+		}
+		roots[id] = s.roots(dirs[id])
+	}
+	return roots
+}

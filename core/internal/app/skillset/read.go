@@ -1,0 +1,105 @@
+package skillset
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/fault"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/merge"
+)
+
+// PresentCommit returns the ID that a commit which a marker names has now.
+func (s *Shelf) PresentCommit(name, commit string) string {
+	moved, _ := s.library.Moved(name) // a log may name a skill that is not here
+	return MovedTo(moved, commit)
+}
+
+// MovedTo also follows the start of an ID, since a log may hold no more of it.
+func MovedTo(moved map[string]string, commit string) string {
+	const shortest = 7
+	for old, id := range moved {
+		if len(commit) >= shortest && strings.HasPrefix(old, commit) {
+			return id
+		}
+	}
+	return commit
+}
+
+// ViewShelf returns the library as it was last seen, which is cheap. Its revisions are shared, and must not be changed.
+func (svc *Service) ViewShelf() (*Shelf, error) {
+	snapshot, err := svc.library.Snapshot()
+	if err != nil {
+		return &Shelf{}, err
+	}
+	return ShelfOf(svc.library, snapshot), nil
+}
+
+func (svc *Service) Skill(name string) (Skill, error) {
+	if _, err := svc.library.Heads(name); errors.Is(err, library.ErrNotFound) {
+		return nil, NoSuchSkill(name)
+	}
+	return ReadSkill(svc.library, name)
+}
+
+// Resolve returns the version that a side or the start of a commit names. With no name it is the one before the current.
+func (svc *Service) Resolve(name string, s Skill, ref string) (Version, error) {
+	if v, ok := s[domain.Branch(ref)]; ok {
+		return v, nil
+	}
+	history, err := svc.library.Log(name, s.Current().Branch)
+	if err != nil {
+		return Version{}, err
+	}
+	life, _, err := svc.store.Lives.Get(name)
+	if err != nil {
+		return Version{}, err
+	}
+	var commits []string
+	for _, entry := range history {
+		commits = append(commits, entry.Commit)
+	}
+	if ref == "" {
+		if len(commits) < 2 {
+			return Version{}, fault.Invalid("%s has no earlier version", name)
+		}
+		ref = commits[1]
+	}
+	for _, t := range life.Past {
+		commits = append(commits, t.Staging...)
+	}
+	for _, d := range life.Discards {
+		commits = append(commits, d.Commit)
+	}
+	commits = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(commits))), func(commit string) bool { return !strings.HasPrefix(commit, ref) })
+	if len(commits) != 1 {
+		return Version{}, fault.NotFound("%q names no one version of %s\nhint: `knack skill log %[2]s` and `knack skill trials %[2]s` show its commits", ref, name)
+	}
+	rev, err := svc.library.Read(name, commits[0])
+	return Version{Commit: commits[0], Revision: rev}, err
+}
+
+func DiffFiles(older, newer map[string][]byte) string {
+	var text strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(domain.Union(older, newer))) {
+		text.WriteString(merge.Diff("a/"+path, "b/"+path, string(older[path]), string(newer[path])))
+	}
+	return text.String()
+}
+
+// DigestOfChange is empty for no change. It is the same for the same edit to another version, which is then not proposed again.
+func DigestOfChange(before, after map[string][]byte) string {
+	lines := slices.DeleteFunc(strings.Split(DiffFiles(before, after), "\n"), func(line string) bool {
+		return !strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "-")
+	})
+	if len(lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(lines, "\n"))))
+}

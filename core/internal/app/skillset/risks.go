@@ -1,0 +1,41 @@
+package skillset
+
+import (
+	"slices"
+
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/verify"
+)
+
+// Screen returns why a lesson would wait for a person: what following it would do, and any doubt about its evidence.
+func Screen(l domain.Lesson) verify.Findings {
+	findings := verify.Screen(l)
+	if l.Doubt != "" {
+		findings = append(findings, verify.Finding{Verdict: verify.Review, Rule: string(l.Doubt), Detail: guard.Reason(l.Doubt)})
+	}
+	return findings
+}
+
+// Risks returns why a lesson needs approval, unless one of the approved lessons covers it.
+// An approval covers any wording of the same claim that has no other command or file, and no new kind of risk.
+func Risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
+	findings := Screen(l)
+	if len(findings) > 0 && slices.ContainsFunc(approved, func(other domain.Lesson) bool {
+		if !other.SameClaim(l) || other.File != l.File || !l.RunsOnly(other) {
+			return false
+		}
+		known := Screen(other)
+		return !slices.ContainsFunc(findings, func(f verify.Finding) bool {
+			return !slices.ContainsFunc(known, func(k verify.Finding) bool { return k.Rule == f.Rule })
+		})
+	}) {
+		return nil
+	}
+	return findings
+}
+
+// RiskyIn returns the lessons that need an approval which none of the approved lessons gives.
+func RiskyIn(lessons, approved []domain.Lesson) []domain.Lesson {
+	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return len(Risks(l, approved)) == 0 })
+}

@@ -1,0 +1,18 @@
+package skillset
+
+import (
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// UsesOf returns the uses of a skill, by root.
+func UsesOf(name string, byRoot map[string][]domain.Use) map[string][]domain.Use {
+	own := map[string][]domain.Use{}
+	for root, uses := range byRoot {
+		for _, use := range uses {
+			if use.Skill == name {
+				own[root] = append(own[root], use)
+			}
+		}
+	}
+	return own
+}

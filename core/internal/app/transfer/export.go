@@ -1,0 +1,190 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knack/knack/core/internal/app/home"
+	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/fault"
+
+	"aead.dev/minisign"
+
+	"github.com/knack/knack/core/internal/bundle"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/sdk/client"
+)
+
+// Export returns the live versions of skills as an archive. One that may not
+// leave the machine is skipped, or is an error if it was named.
+func (svc *Service) Export(ctx context.Context, req client.ExportRequest) (client.Export, error) {
+	format := cmp.Or(req.Format, client.BundleFormat)
+	if req.History && format != client.BundleFormat {
+		return client.Export{}, fault.Invalid("only a bundle holds history\nhint: leave out --history or --format")
+	}
+	pack, folder, err := svc.packer(ctx, format)
+	if err != nil {
+		return client.Export{}, err
+	}
+	e := exporter{Service: svc, skipped: []client.Problem{}}
+	skills, err := e.gather(req)
+	if err != nil {
+		return client.Export{}, err
+	}
+	result := client.Export{Skipped: e.skipped, Folder: folder}
+	for _, s := range skills {
+		result.Skills = append(result.Skills, s.Name)
+	}
+	result.Archive, err = pack(skills)
+	return result, err
+}
+
+// SignBundle returns a bundle with a signature by an unencrypted minisign secret
+// key, given as the text of its file. It is no method of a hub, since a hub never holds the key.
+func SignBundle(archive, secretKey []byte) ([]byte, error) {
+	var key minisign.PrivateKey
+	if err := key.UnmarshalText(secretKey); err != nil {
+		return nil, err
+	}
+	return bundle.Sign(archive, key)
+}
+
+// exported is a skill as it travels, and the commit that it was taken from.
+type exported struct {
+	bundle.Skill
+	commit string
+}
+
+type exporter struct {
+	*Service
+	skipped []client.Problem
+}
+
+func (e *exporter) gather(req client.ExportRequest) (skills []exported, err error) {
+	names, named := slices.Compact(slices.Sorted(slices.Values(req.Names))), len(req.Names) > 0
+	if !named {
+		if names, err = e.library.Names(); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range names {
+		s, err := e.take(name, named, req.History)
+		switch {
+		case err == nil:
+			skills = append(skills, s)
+		case named:
+			return nil, err
+		case !errors.Is(err, errNotLive):
+			reason, _, _ := strings.Cut(err.Error(), "\nhint:")
+			e.skipped = append(e.skipped, client.Problem{Path: name, Reason: reason})
+		}
+	}
+	if len(skills) > 0 {
+		return skills, nil
+	}
+	var reasons strings.Builder
+	for _, problem := range e.skipped {
+		fmt.Fprintf(&reasons, "\n%s: %s", problem.Path, problem.Reason)
+	}
+	return nil, fault.Invalid("there is no skill to export%s\nhint: only live skills are exported; `knack skill list` shows the states", &reasons)
+}
+
+var errNotLive = fmt.Errorf("not live: %w", fault.ErrInvalid)
+
+func (e *exporter) take(name string, named, withHistory bool) (exported, error) {
+	s, err := skillset.ReadSkill(e.library, name)
+	if errors.Is(err, library.ErrNotFound) {
+		return exported{}, skillset.NoSuchSkill(name)
+	} else if err != nil { // its text may name the hub's paths, which a reader is not shown
+		return exported{}, fault.Invalid("skill %s cannot be read; `knack check` says why", name)
+	}
+	v, live := s[domain.Main]
+	switch {
+	case !live:
+		return exported{}, fault.Of(errNotLive, "skill %s has no live version: its state is %s\nhint: only live skills are exported", name, skillset.StateOf(s.Current().Branch))
+	case v.IsPersonal() && !named:
+		return exported{}, errors.New("left out, since it is about this machine; name it to export it")
+	}
+	if e.home.Masks().HeldIn(v.Files) {
+		return exported{}, fault.Invalid("skill %s may not leave this machine: %v", name, home.ErrHeldMask)
+	}
+	if err := checkPrivacy(v.Revision); err != nil {
+		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
+	}
+	cleared := clearedIn(v.Revision, named)
+	if err := cleared.check(v.Revision); err != nil && clearedIn(v.Revision, true).check(v.Revision) == nil {
+		return exported{}, fmt.Errorf("left out, since %w; name the skill to export it as you wrote it", err)
+	} else if err != nil {
+		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
+	}
+	result := exported{bundle.Skill{Name: name, Personal: v.IsPersonal(), Topic: v.Topic, Lessons: skillset.PortableLessons(v.Lessons), Files: v.Files}, v.Commit}
+	result.Project, result.Folder = portableProject(v.Project)
+	if withHistory {
+		result.History, err = e.history(name, v.Commit, cleared)
+	}
+	return result, err
+}
+
+// portableProject returns a project's ID if that is a remote, and else only the last name of its folder.
+func portableProject(id string) (remote, folder string) {
+	id = strings.ReplaceAll(id, `\`, "/")
+	if host, _, nested := strings.Cut(id, "/"); id == "" || nested && strings.Trim(host, ".~") != "" && !strings.HasSuffix(host, ":") {
+		return id, ""
+	}
+	return "", path.Base(id)
+}
+
+// history returns main's commits up to head, oldest first. Of a message it keeps
+// only the subject, since the rest may name the trajectory behind it.
+func (e *exporter) history(name, head string, cleared clearedLines) (commits []bundle.Commit, err error) {
+	entries, err := e.library.Log(name, domain.Main)
+	for _, entry := range slices.Backward(entries) {
+		subject, _, _ := strings.Cut(entry.Message, "\n")
+		rev, err := e.library.Read(name, entry.Commit)
+		if err == nil && e.home.Masks().HeldIn(rev.Files) {
+			err = home.ErrHeldMask
+		} else if err == nil {
+			err = cmp.Or(checkPrivacy(rev), cleared.check(rev))
+		}
+		if err != nil {
+			e.skipped = append(e.skipped, client.Problem{Path: name, Reason: fmt.Sprintf("commit %.12s is left out of its history: %v", entry.Commit, err)})
+			continue
+		}
+		if len(verify.Private(subject)) > 0 {
+			subject = "(withheld)"
+		}
+		commits = append(commits, bundle.Commit{ID: entry.Commit, Time: entry.Time, Message: verify.Scrub(subject), Lessons: skillset.PortableLessons(rev.Lessons), Files: rev.Files})
+		if entry.Commit == head { // a pass may have added more since
+			break
+		}
+	}
+	return commits, err
+}
+
+// checkPrivacy does not rely on verify having seen a revision, since plain git can commit one.
+func checkPrivacy(rev domain.Revision) error {
+	if rev.Files[domain.SkillFile] == nil {
+		return errors.New("it has no " + domain.SkillFile)
+	}
+	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
+		if found := verify.Private(string(rev.Files[file])); len(found) > 0 {
+			return fmt.Errorf("%s has %s", file, found[0].Detail)
+		}
+	}
+	var texts []string
+	for _, l := range rev.Lessons {
+		texts = slices.Concat(texts, []string{l.Text, l.Why, l.Cause, l.Subject, l.Failed}, l.Commands, l.Paths)
+	}
+	if len(verify.Private(strings.Join(texts, "\n"))) > 0 {
+		return errors.New("a lesson has a secret or a path in someone's home folder")
+	}
+	return nil
+}

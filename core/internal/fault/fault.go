@@ -1,0 +1,66 @@
+// Package fault holds the kinds of error that callers tell apart.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+var (
+	// ErrNotFound matches the error of a request for something that does not exist.
+	ErrNotFound = errors.New("not found")
+	// ErrInvalid matches the error of a request that cannot be carried out as it is.
+	ErrInvalid = errors.New("invalid request")
+	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
+	ErrNoStore = errors.New("the store does not open")
+	// ErrMoved matches the error of a decision about a version that has changed since the person saw it. It is an [ErrInvalid].
+	ErrMoved = fmt.Errorf("the version has moved: %w", ErrInvalid)
+)
+
+// NoStore wraps the error of opening a store, so that it matches [ErrNoStore].
+func NoStore(err error) error { return storeFault{err} }
+
+type storeFault struct{ error }
+
+func (f storeFault) Unwrap() []error { return []error{ErrNoStore, f.error} }
+
+// Refusal is an error that is the caller's to mend.
+type Refusal struct {
+	kind    error
+	message string
+}
+
+func (r Refusal) Error() string { return r.message }
+
+func (r Refusal) Unwrap() error { return r.kind }
+
+func NotFound(format string, args ...any) error {
+	return Refusal{ErrNotFound, fmt.Sprintf(format, args...)}
+}
+
+func Invalid(format string, args ...any) error {
+	return Refusal{ErrInvalid, fmt.Sprintf(format, args...)}
+}
+
+func Moved(format string, args ...any) error {
+	return Refusal{ErrMoved, fmt.Sprintf(format, args...)}
+}
+
+// CheckPath refuses a path from a request unless it is absolute and exists.
+func CheckPath(path string) error {
+	if !filepath.IsAbs(path) {
+		return Invalid("%q is not an absolute path", path)
+	}
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return NotFound("%s does not exist\nhint: check the spelling of the path", path)
+	}
+	return nil
+}
+
+// Of returns a refusal that matches an error of the caller's own.
+func Of(kind error, format string, args ...any) error {
+	return Refusal{kind, fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,21 @@
+// Package core is knack as a library: a [Hub] reads agents' logs, distils
+// skills from them, keeps the skills in git and installs them.
+//
+// Its requests and results are the types of package client.
+package place
+
+import (
+	"path/filepath"
+)
+
+// Resolved returns path without links in the part of it that exists.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolved(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,63 @@
+package core
+
+import (
+	"context"
+	"io"
+
+	"github.com/knack/knack/core/internal/app/deliver"
+	"github.com/knack/knack/core/internal/app/maintain"
+	"github.com/knack/knack/core/internal/app/mining"
+	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/app/transfer"
+
+	"github.com/knack/knack/sdk/client"
+)
+
+// The functions of this file need no open home, so they never wait for another process.
+
+// Hint returns the live fix for a command's failure, or the zero hint.
+func Hint(opts Options, req client.HintRequest) (client.Hint, error) {
+	return deliver.Hint(opts.getenv(), req)
+}
+
+// Hook answers the JSON payload that an agent sends its hook after a command. The reply is empty unless there is a [Hint].
+func Hook(opts Options, agent string, payload io.Reader) ([]byte, error) {
+	return deliver.Hook(opts.getenv(), agent, payload)
+}
+
+// Setup registers knack's hook, MCP server and bundled skill with each agent that is present.
+func Setup(opts Options, req client.SetupRequest) (client.Setup, error) {
+	return deliver.Setup(opts.getenv(), req)
+}
+
+// UndoSetup takes back all that [Setup] did.
+func UndoSetup(opts Options, dryRun bool) (client.Setup, error) {
+	return deliver.UndoSetup(opts.getenv(), dryRun)
+}
+
+// AgentProgram is an agent's command line, which can write skills.
+type AgentProgram = mining.AgentProgram
+
+// AgentPrograms returns the agents' programs that are on PATH. It runs none.
+func AgentPrograms(opts Options) []AgentProgram { return mining.AgentPrograms(opts.getenv()) }
+
+// AllowWriter records which agent's program may be sent each project's dossier to write its skills. An empty command allows none.
+func AllowWriter(opts Options, command string) error {
+	return mining.AllowWriter(opts.getenv(), command)
+}
+
+// SignBundle returns a bundle with a signature by an unencrypted minisign secret key, given as the text of its file.
+func SignBundle(archive, secretKey []byte) ([]byte, error) {
+	return transfer.SignBundle(archive, secretKey)
+}
+
+// Diagnose says what `knack doctor` would about a home that [Open] refused with err.
+func Diagnose(err error) client.Diagnosis { return maintain.Diagnose(err) }
+
+// Sandbox runs one adapter with no home, settings or store on disk. It is the Runner of package adaptertest.
+type Sandbox = sessions.Sandbox
+
+// OpenSandbox loads the adapter in wasm, and keeps its compiled code in cacheDir.
+func OpenSandbox(ctx context.Context, wasm []byte, cacheDir string) (*Sandbox, error) {
+	return sessions.OpenSandbox(ctx, wasm, cacheDir)
+}
