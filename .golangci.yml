@@ -10,6 +10,7 @@ linters:
     - bodyclose
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - gocyclo
     - misspell
@@ -24,6 +25,11 @@ linters:
   settings:
     gocyclo:
       min-complexity: 25
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^library\.Library\.(Commit|Move|Drop|Keep|Delete)$
+          msg: change a skill by applying an event of package lifecycle
     errcheck:
       exclude-functions:
         - (*database/sql.DB).Close
@@ -93,6 +99,116 @@ linters:
             - {pkg: github.com/knack/knack/core/internal/route$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/library$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/install$, desc: only core and its use cases call a stage}
+        # Each use case may import only the other use cases that are listed for it. docs/architecture.md draws the layers.
+        use-cases:
+          files: ["**/core/internal/**", "!**/core/internal/index/bench/**", "!$test"]
+          deny: [{pkg: github.com/knack/knack/core$, desc: core is above its parts}]
+        below-use-cases:
+          files: ["**/core/internal/**", "!**/core/internal/app/**", "!$test"]
+          deny: &use-cases [{pkg: github.com/knack/knack/core/internal/app/, desc: this arrow is not in docs/architecture.md}]
+        app-base:
+          files: ["**/app/cleaning/**", "**/app/consent/**", "**/app/erasure/**", "**/app/fence/**", "**/app/skillset/**", "**/app/writing/**", "!$test"]
+          deny: *use-cases
+        app-home:
+          files: ["**/app/home/**", "!$test"]
+          list-mode: lax
+          allow: [&cleaning github.com/knack/knack/core/internal/app/cleaning]
+          deny: *use-cases
+        app-pass:
+          files: ["**/app/pass/**", "!$test"]
+          list-mode: lax
+          allow: [&home github.com/knack/knack/core/internal/app/home, &skillset github.com/knack/knack/core/internal/app/skillset]
+          deny: *use-cases
+        app-adapterset:
+          files: ["**/app/adapterset/**", "!$test"]
+          list-mode: lax
+          allow: [*home]
+          deny: *use-cases
+        app-auth:
+          files: ["**/app/auth/**", "!$test"]
+          list-mode: lax
+          allow: [*home]
+          deny: *use-cases
+        app-sessions:
+          files: ["**/app/sessions/**", "!$test"]
+          list-mode: lax
+          allow: [&adapterset github.com/knack/knack/core/internal/app/adapterset, &erasure github.com/knack/knack/core/internal/app/erasure, &fence github.com/knack/knack/core/internal/app/fence, *home, &pass github.com/knack/knack/core/internal/app/pass, &writing github.com/knack/knack/core/internal/app/writing]
+          deny: *use-cases
+        app-lifecycle:
+          files: ["**/app/lifecycle/**", "!$test"]
+          list-mode: lax
+          allow: [&auth github.com/knack/knack/core/internal/app/auth, *pass, *skillset]
+          deny: *use-cases
+        app-revision:
+          files: ["**/app/revision/**", "!$test"]
+          list-mode: lax
+          allow: [&lifecycle github.com/knack/knack/core/internal/app/lifecycle, *pass, &sessions github.com/knack/knack/core/internal/app/sessions, *skillset]
+          deny: *use-cases
+        app-decisions:
+          files: ["**/app/decisions/**", "!$test"]
+          list-mode: lax
+          allow: [*lifecycle, *pass, *skillset]
+          deny: *use-cases
+        app-scrub:
+          files: ["**/app/scrub/**", "!$test"]
+          list-mode: lax
+          allow: [*cleaning, *erasure, *lifecycle, *pass, *sessions, *skillset, *writing]
+          deny: *use-cases
+        app-mining:
+          files: ["**/app/mining/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, &consent github.com/knack/knack/core/internal/app/consent, *home, *lifecycle, *pass, &revision github.com/knack/knack/core/internal/app/revision, *sessions, *skillset, *writing]
+          deny: *use-cases
+        app-deliver:
+          files: ["**/app/deliver/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, *home, *lifecycle, *pass, &scrub github.com/knack/knack/core/internal/app/scrub, *sessions, *skillset]
+          deny: *use-cases
+        app-transfer:
+          files: ["**/app/transfer/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, &deliver github.com/knack/knack/core/internal/app/deliver, *home, *lifecycle, *pass, *skillset]
+          deny: *use-cases
+        app-proposals:
+          files: ["**/app/proposals/**", "!$test"]
+          list-mode: lax
+          allow: [*home, *lifecycle, &mining github.com/knack/knack/core/internal/app/mining, *pass, *sessions, *skillset]
+          deny: *use-cases
+        app-teamhub:
+          files: ["**/app/teamhub/**", "!$test"]
+          list-mode: lax
+          allow: [*cleaning, *erasure, *home, *lifecycle, *pass, *scrub, *sessions, *skillset]
+          deny: *use-cases
+        app-member:
+          files: ["**/app/member/**", "!$test"]
+          list-mode: lax
+          allow: [*auth, *cleaning, *deliver, *fence, *home, *lifecycle, *mining, *pass, *sessions, *skillset]
+          deny: *use-cases
+        app-query:
+          files: ["**/app/query/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, *home, &member github.com/knack/knack/core/internal/app/member, *mining, &proposals github.com/knack/knack/core/internal/app/proposals, *sessions, *skillset, &teamhub github.com/knack/knack/core/internal/app/teamhub]
+          deny: *use-cases
+        app-search:
+          files: ["**/app/search/**", "!$test"]
+          list-mode: lax
+          allow: [*home, *pass, *proposals, &query github.com/knack/knack/core/internal/app/query, *sessions, *skillset]
+          deny: *use-cases
+        app-pipeline:
+          files: ["**/app/pipeline/**", "!$test"]
+          list-mode: lax
+          allow: [*deliver, *home, *lifecycle, *mining, *pass, *proposals, *revision, *scrub, &search github.com/knack/knack/core/internal/app/search, *sessions, *skillset, *teamhub]
+          deny: *use-cases
+        app-maintain:
+          files: ["**/app/maintain/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, *deliver, *erasure, *home, *member, *mining, *pass, *query, *revision, *scrub, *search, *sessions, *skillset, *teamhub]
+          deny: *use-cases
+        app-daemon:
+          files: ["**/app/daemon/**", "!$test"]
+          list-mode: lax
+          allow: [*adapterset, *deliver, *home, *member, &pipeline github.com/knack/knack/core/internal/app/pipeline, *query, *sessions, *teamhub]
+          deny: *use-cases
         wazero:
           files: ["!**/plugins/*.go", "!**/plugins/internal/meter/*_test.go"]
           deny: [{pkg: github.com/tetratelabs/wazero, desc: only plugins imports it}]
@@ -121,6 +237,9 @@ linters:
           deny:
             - {pkg: github.com/gofiber/fiber, desc: it stays under web}
             - {pkg: github.com/valyala/fasthttp, desc: it stays under web}
+  exclusions:
+    rules:
+      - {linters: [forbidigo], path: (_test\.go|app/lifecycle/execute\.go|internal/library/.*)$}
 
 formatters:
   enable: [gofmt, goimports]
