@@ -27,7 +27,7 @@ type storeFault struct{ error }
 
 func (f storeFault) Unwrap() []error { return []error{ErrNoStore, f.error} }
 
-// Refusal is an error that is the caller's to mend.
+// Refusal is an error that the caller can correct. Its message is meant for the person.
 type Refusal struct {
 	kind    error
 	message string
@@ -37,14 +37,17 @@ func (r Refusal) Error() string { return r.message }
 
 func (r Refusal) Unwrap() error { return r.kind }
 
+// NotFound returns a refusal that matches [ErrNotFound].
 func NotFound(format string, args ...any) error {
 	return Refusal{ErrNotFound, fmt.Sprintf(format, args...)}
 }
 
+// Invalid returns a refusal that matches [ErrInvalid].
 func Invalid(format string, args ...any) error {
 	return Refusal{ErrInvalid, fmt.Sprintf(format, args...)}
 }
 
+// Moved returns a refusal that matches [ErrMoved].
 func Moved(format string, args ...any) error {
 	return Refusal{ErrMoved, fmt.Sprintf(format, args...)}
 }
@@ -60,7 +63,7 @@ func CheckPath(path string) error {
 	return nil
 }
 
-// Of returns a refusal that matches an error of the caller's own.
+// Of returns a refusal that matches kind, for errors that another package defines.
 func Of(kind error, format string, args ...any) error {
 	return Refusal{kind, fmt.Sprintf(format, args...)}
 }

@@ -16,7 +16,8 @@ func OrEmpty[T any](list []T) []T {
 	return list
 }
 
-// CompleteID returns the one of ids that starts with prefix, or "" if none does.
+// CompleteID returns the ID that starts with prefix, or "" if none does. It refuses
+// a prefix that several IDs have, and what names the things in that message.
 func CompleteID(what, prefix string, ids []string) (string, error) {
 	found := slices.Compact(slices.Sorted(slices.Values(ids)))
 	found = slices.DeleteFunc(found, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })

@@ -4,11 +4,10 @@ import (
 	"cmp"
 
 	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/sdk/client"
 )
 
-// Page returns a page of a list, with which it shares its items. A page past the end is empty, and never nil.
+// Page returns one page of a list, without copying the items. A page past the end is empty, and never nil.
 func Page[T any](all []T, page client.Page) ([]T, error) {
 	if page.Offset < 0 {
 		return nil, fault.Invalid("offset is %d, and cannot be negative", page.Offset)

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// Memo holds a value for each key, for as long as it is asked for with the same stamp.
+// Memo caches one value for each key. A stamp identifies the inputs that the value was computed from.
 type Memo[Stamp comparable, Value any] struct {
 	mu   sync.Mutex
 	held map[string]stamped[Stamp, Value]
@@ -16,6 +16,7 @@ type stamped[Stamp, Value any] struct {
 	value Value
 }
 
+// Get returns the cached value of a key. It calls compute if there is none, or if the stamp has changed.
 func (m *Memo[Stamp, Value]) Get(key string, stamp Stamp, compute func() Value) Value {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -7,10 +7,9 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
-
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
@@ -71,7 +70,7 @@ func (svc *Service) RestoreLesson(ctx context.Context, id string) (client.Outcom
 	})
 }
 
-// readmit undoes omit for one lesson, in whichever of the hub's skills had it.
+// readmit puts a restored lesson's line back into each skill from the team's hub that had it.
 func (p *Pass) readmit(r store.Rejection) error {
 	for _, name := range p.Shelf.Names() {
 		live := p.Shelf.Skills[name][domain.Main]

@@ -8,10 +8,9 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
-
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
 

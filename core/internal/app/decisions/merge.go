@@ -1,23 +1,22 @@
 package decisions
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/sdk/client"
 )
 
-// joined returns the draft that two live skills would make together, or why they cannot be merged.
-func (p *Pass) joined(into, from string) (skillset.Draft, error) {
+// mergedDraft returns the draft that two live skills would make together, or why they cannot be merged.
+func (p *Pass) mergedDraft(into, from string) (skillset.Draft, error) {
 	a, b := p.Shelf.Skills[into], p.Shelf.Skills[from]
-	if err := errors.Join(a.Require(into, domain.Main), b.Require(from, domain.Main)); err != nil {
+	if err := cmp.Or(a.Require(into, domain.Main), b.Require(from, domain.Main)); err != nil {
 		return skillset.Draft{}, err
 	}
 	target, source := a[domain.Main], b[domain.Main]
@@ -56,7 +55,7 @@ func (svc *Service) MergeSkills(ctx context.Context, into string, req client.Mer
 		if err := p.lifecycle.Allows(req.From, retire); err != nil {
 			return err
 		}
-		d, err := p.joined(into, req.From)
+		d, err := p.mergedDraft(into, req.From)
 		if err != nil {
 			return err
 		}
@@ -88,7 +87,7 @@ func (svc *Service) EvaluateMerge(_ context.Context, name string) (client.MergeA
 	advice := client.MergeAdvice{Reason: "its project has no other live skill that it could go into"}
 	for _, other := range p.Shelf.Names() {
 		similarity := index.Similarity(string(s.Current().Files[domain.SkillFile]), string(p.Shelf.Skills[other].Current().Files[domain.SkillFile]))
-		if _, err := p.joined(other, name); err == nil && (advice.Into == "" || similarity > advice.Similarity) {
+		if _, err := p.mergedDraft(other, name); err == nil && (advice.Into == "" || similarity > advice.Similarity) {
 			advice = client.MergeAdvice{Into: other, Similarity: similarity, Should: similarity >= index.NearDuplicate, Reason: "they are for different tasks"}
 		}
 	}

@@ -7,9 +7,8 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
@@ -39,7 +38,7 @@ func (svc *Service) RollbackSkill(ctx context.Context, name, to, seen string) (c
 		if err := p.mayRollBack(name, earlier, others); err != nil {
 			return err
 		}
-		return p.lifecycle.Apply(name, lifecycle.Rollback{To: earlier.Revision, Message: fmt.Sprintf("Roll back to %.12s", earlier.Commit), Rejections: byEdit.Ids()})
+		return p.lifecycle.Apply(name, lifecycle.Rollback{To: earlier.Revision, Message: fmt.Sprintf("Roll back to %.12s", earlier.Commit), Rejections: byEdit.IDs()})
 	})
 }
 
@@ -61,10 +60,10 @@ func (p *Pass) dropOwnEdits(name, to string, all skillset.Rejections) error {
 	if to != "" || skillset.SameFiles(rev.Files, live.Files) {
 		return fault.Invalid("%s comes from the team's hub, and a rollback here can only take out your edits\nhint: ask an admin to roll it back there; `knack skill freeze` or `retire` holds for you alone", name)
 	}
-	return p.lifecycle.Apply(name, lifecycle.Rollback{To: rev, Message: "Take the hub's version in the place of the edited one", Rejections: undone.Ids()})
+	return p.lifecycle.Apply(name, lifecycle.Rollback{To: rev, Message: "Take the hub's version in the place of the edited one", Rejections: undone.IDs()})
 }
 
-// mayRollBack refuses a rollback that would go round an approval, a rejection or a merge.
+// mayRollBack refuses a rollback that would bypass an approval, a rejection or a merge.
 func (p *Pass) mayRollBack(name string, to skillset.Version, rejected skillset.Rejections) error {
 	live := p.Shelf.Skills[name][domain.Main]
 	if to.Upstream != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
@@ -63,7 +62,7 @@ func (svc *Service) RestoreSkill(ctx context.Context, name, seen string) (client
 			if err != nil {
 				return err
 			}
-			e.Rejections = all.Of(v.Project, v.Lessons).Ids()
+			e.Rejections = all.Of(v.Project, v.Lessons).IDs()
 		}
 		return p.lifecycle.Apply(name, e)
 	})

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )

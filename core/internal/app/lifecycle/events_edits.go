@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/verify"
 )
@@ -21,7 +20,7 @@ var ErrEditedTwice = errors.New("the same lines were edited elsewhere")
 // Edit merges a hand edit into main, into a version on trial and into the version in review.
 // A lesson whose line the person has deleted is rejected.
 type Edit struct {
-	// files are an edit of base, as that was on one side.
+	// Files are the edited files. Base is the version that was edited, and Side the branch that it was on.
 	Base  domain.Revision
 	Side  domain.Branch
 	Files map[string][]byte

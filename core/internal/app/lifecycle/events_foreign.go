@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -15,7 +14,7 @@ type Import struct {
 	Message  string
 	// Holds says why it must wait for approval. With none it goes live.
 	Holds domain.Holds
-	// Frozen and past are taken only for a skill that is not live here.
+	// Frozen and Past are taken only for a skill that is not live here.
 	Frozen bool
 	Past   []PastVersion
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/route"
 	"github.com/knack/knack/core/internal/trial"
 	"github.com/knack/knack/sdk/client"
@@ -114,6 +113,7 @@ func (t *transition) recordUntested() {
 	}
 }
 
+// EditedLineStays is the warning for a lesson that was taken out, while the person's wording of it stays.
 const EditedLineStays = "a line that you edited stays as you wrote it; to be rid of it, delete it from the installed skill"
 
 // Prune takes lessons out of one version at once, with no trial. The draft has the lessons that stay.

@@ -1,9 +1,8 @@
 package lifecycle
 
 import (
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/trial"
 )
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
@@ -156,7 +155,7 @@ func (e Line) plan(t *transition) error {
 // Queue has a draft's lines wait in review again. The person has heard of them already, so it reports nothing.
 type Queue struct {
 	Draft skillset.Draft
-	// refused, unless it is the zero version, has a change that the person has turned down.
+	// Refused, unless it is the zero version, has a change that the person has turned down.
 	Refused skillset.Version
 }
 

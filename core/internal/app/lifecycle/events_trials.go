@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/trial"
 	"github.com/knack/knack/sdk/client"
@@ -155,6 +154,6 @@ func (t *transition) turnDown(v skillset.Version) {
 	if skillset.SameLines(v.Lessons, live) {
 		return // only the person's text differs, which knack never proposes
 	}
-	t.add(mineWrite{project: v.Project}) // or the project's survey would propose them as a new skill
+	t.add(mineWrite{project: v.Project}) // so that the project's proposals leave these lessons out too
 	t.changeLife(func(l *domain.Life) { l.Discards = append(l.Discards, trial.NewDiscard(v.Commit, v.Lessons, live)) })
 }

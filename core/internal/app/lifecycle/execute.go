@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/sdk/client"
 )

@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/sdk/client"
 )
 
-// recordChange notes what the pass has just done to a skill.
+// recordChange adds a change to the audit log.
 func (p *Pass) recordChange(name string, change client.Change, v skillset.Version) {
 	if p.DryRun {
 		return

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 )
@@ -66,7 +65,7 @@ func (p *Pass) DraftOf(name string, v skillset.Version) (skillset.Draft, error) 
 	return skillset.Draft{Skill: name, Project: project, Topic: topic}, err
 }
 
-// Promote makes the version on trial live. Seen is as for [promoteEvent].
+// Promote makes the version on trial live. If seen is not empty, it must be the start of that version's commit.
 func (p *Pass) Promote(name, seen string, outcome domain.Outcome) error {
 	fork, err := p.ForkOf(name, domain.Staging)
 	if err != nil {

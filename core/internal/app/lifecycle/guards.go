@@ -4,9 +4,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 )
 
 // expect refuses an event unless the skill has a branch. If seen is not empty,

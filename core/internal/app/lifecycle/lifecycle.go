@@ -29,7 +29,8 @@ type Pass struct {
 	// due holds the skills that the person has restored, which are rewritten whatever their candidates weigh.
 	due map[string]bool
 	// unqueued holds, by skill, the lines that waited in a version which the pass has dropped.
-	unqueued      map[string][]skillset.Line
+	unqueued map[string][]skillset.Line
+	// Changes and LessonChanges are what the pass has done so far, for its report.
 	Changes       []client.SkillChange
 	LessonChanges []client.LessonChange
 }

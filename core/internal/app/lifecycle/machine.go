@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Requeue has the lines that an event took out of review wait again, if they still stand. They need no rewrite to be due.
+// Requeue puts back in review the lines that an event of this pass took out of it, if the draft still has them.
+// It does so even if the skill is not due for a rewrite.
 func (p *Pass) Requeue(d skillset.Draft) error {
 	s, waited := p.Shelf.Skills[d.Skill], p.unqueued[d.Skill]
 	delete(p.unqueued, d.Skill)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
@@ -23,12 +22,12 @@ type State struct {
 	Process  func(context.Context) error
 	DryRun   bool
 	Progress func(client.Progress)
-	// InstallsIn is set by a decision that may make the first writes to agents' folders. It is where the person is.
+	// InstallsIn is the person's working folder. Only a decision that may install skills for the first time sets it.
 	InstallsIn *string
 	Skipped    []client.Problem
 }
 
-// PutOff reports the error, if any, of work that stays pending, so that it holds up no other.
+// PutOff turns an error, if there is one, into a warning about a project or skill. The pass goes on, and the next one tries again.
 func (p *State) PutOff(project string, err error) {
 	if err != nil {
 		p.Skipped = append(p.Skipped, client.Problem{Path: project, Reason: err.Error() + "; the next pass tries again"})

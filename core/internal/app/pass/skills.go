@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -26,7 +25,7 @@ func (p *State) LacksApproval(project domain.Project) func(domain.Lesson) bool {
 	return func(l domain.Lesson) bool { return len(skillset.Risks(l, approved)) > 0 }
 }
 
-// ProjectKnownAs returns the project that has or had an ID. No log need have named it.
+// ProjectKnownAs returns the project that has or had an ID. For an unknown ID, it returns a project with only that ID.
 func (p *State) ProjectKnownAs(id string) (domain.Project, error) {
 	projects, err := p.Store.Projects.All()
 	for _, key := range append([]string{id}, slices.Sorted(maps.Keys(projects))...) {

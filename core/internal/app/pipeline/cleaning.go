@@ -8,11 +8,10 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/revision"
-
 	"github.com/knack/knack/sdk/client"
 )
 
-// CleanNow runs the later stages of a pass only if any text has changed.
+// CleanNow redacts the stored text again. If that changes any, it also brings the skills up to date.
 func (svc *Service) CleanNow(ctx context.Context) ([]client.Problem, error) {
 	svc.home.Writing.Lock()
 	defer svc.home.Writing.Unlock()

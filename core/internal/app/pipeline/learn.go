@@ -1,17 +1,15 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/lifecycle"
-	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/ingest"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -21,6 +19,7 @@ func (svc *Service) Learn(ctx context.Context, req client.LearnRequest, progress
 	return svc.LearnSettled(ctx, req, progress, nil)
 }
 
+// LearnSettled is [Service.Learn] for only the logs that settled accepts. If settled is nil, it reads them all.
 func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, progress func(client.Progress), settled func(ingest.Log) bool) (client.LearnResult, error) {
 	for _, path := range req.Paths {
 		if err := fault.CheckPath(path); err != nil {
@@ -45,7 +44,7 @@ func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, p
 	}
 
 	if req.ApplyMasks && !p.DryRun {
-		resume := svc.stages.Team.PauseUploads() // an upload that is being redacted without them must be in the inbox first
+		resume := svc.stages.Team.PauseUploads() // waits for uploads that are being redacted with the old masks
 		err := svc.home.Masks().Confirm()
 		if resume(); err != nil {
 			return client.LearnResult{}, err
@@ -93,7 +92,7 @@ func (p *Pass) runStages(ctx context.Context) error {
 	if err := p.Sessions.Identify(ctx); err != nil {
 		return err
 	}
-	// Only now is it known of some trajectories that their project is ignored.
+	// Some sessions were matched to a project only just now, and that project may be ignored.
 	deleted, err := p.Sessions.ForgetIgnored()
 	if err != nil {
 		return err
@@ -110,8 +109,8 @@ func (p *Pass) runStages(ctx context.Context) error {
 	return p.Scrub.ScrubErased(ctx, p.advance)
 }
 
-// conclude shows what the pass has done to those who do not read the library: hints, and a team's members.
-// It then rids the disk of what was forgotten.
+// conclude updates the hints and what a team's members are offered, and then purges forgotten data from the disk.
+// The three steps are independent, so each runs even if another fails.
 func (p *Pass) conclude(ctx context.Context) error {
 	if p.DryRun {
 		return nil
@@ -120,7 +119,7 @@ func (p *Pass) conclude(ctx context.Context) error {
 	return errors.Join(err, p.Deliver.WriteHints(), p.Store.Purge(ctx))
 }
 
-// advance revises the skills, and then runs their trials. The end of one lets the next revision through.
+// advance revises the skills, and then runs their trials. It repeats when a trial ends, since a revision may have waited for that.
 func (p *Pass) advance(ctx context.Context) error {
 	for {
 		if err := p.Mining.Distil(ctx); err != nil {
@@ -148,52 +147,4 @@ func (p *Pass) result(installation client.Installation, work *client.ModelWork) 
 		Skipped: lists.OrEmpty(p.Skipped), Skills: lists.OrEmpty(p.Lifecycle.Changes), Looked: lists.OrEmpty(p.Sessions.Looked),
 		Install: installation, Backtest: client.BacktestTotals(replay), Withdrawn: p.Revision.Withdrawn, Model: work, Unwritten: unwritten,
 	}, err
-}
-
-// Decide carries out a person's decision, and then the stages that follow from it.
-func (svc *Service) Decide(ctx context.Context, dryRun bool, decision func(*Pass) error) (client.Outcome, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
-	p, err := svc.Begin(dryRun)
-	if err != nil {
-		return client.Outcome{}, err
-	}
-	unfinished, _, err := p.Store.Deciding.Get("")
-	if err == nil {
-		err = p.Store.Deciding.Put("", true)
-	}
-	if err != nil {
-		return client.Outcome{}, err
-	}
-	err = decision(p)
-	if _, refused := errors.AsType[fault.Refusal](err); err != nil && !refused {
-		return client.Outcome{}, err
-	}
-	// A decision that was cut short after it took effect is refused when it is repeated. What follows from it is still due.
-	var outcome client.Outcome
-	if err == nil || unfinished {
-		var failure error
-		if outcome, failure = p.followUp(ctx); failure != nil {
-			return outcome, failure
-		}
-	}
-	return outcome, cmp.Or(p.Store.Deciding.Delete(""), err)
-}
-
-// followUp runs the stages after a decision.
-func (p *Pass) followUp(ctx context.Context) (client.Outcome, error) {
-	if err := p.runStages(ctx); err != nil {
-		return client.Outcome{}, err
-	}
-	p.PutOff("", p.conclude(ctx))
-	// Only learn, install and sync make the first writes to agents' folders.
-	dir, apply := "", !p.DryRun && p.Deliver.HasInstalled()
-	if p.InstallsIn != nil {
-		dir, apply = *p.InstallsIn, !p.DryRun
-	}
-	installation, err := p.Deliver.InstallUnlessPaused(ctx, dir, apply)
-	if err == nil {
-		err = p.Scrub.FinishCleaning()
-	}
-	return client.Outcome{Skills: lists.OrEmpty(p.Lifecycle.Changes), Lessons: p.Lifecycle.LessonChanges, Withdrawn: p.Revision.Withdrawn, Skipped: lists.OrEmpty(p.Skipped), Install: installation}, err
 }

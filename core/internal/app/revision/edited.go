@@ -6,12 +6,12 @@ import (
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// keepEdited keeps each lesson that the person reworded in the skill where they did so. Otherwise their line would stay with no lesson
-// to list or reject, and its old wording could return in another skill. A miner may still propose new words for it there, and a reply may not.
+// keepEdited keeps each lesson that the person reworded in the skill where they did so. Otherwise their line would
+// have no lesson to list or reject, and its old wording could return in another skill. The built-in writer
+// may still propose a new wording for it, but a model may not.
 func (p *Pass) keepEdited(base *skillset.Draft, routed map[string]domain.Topic) error {
 	for _, name := range slices.Sorted(maps.Keys(routed)) {
 		live := p.Shelf.Skills[name][domain.Main]

@@ -6,7 +6,6 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
 )
@@ -19,7 +18,10 @@ func (p *Pass) ReviseImported() error {
 	}
 	for _, name := range p.Shelf.Names() {
 		if s := p.Shelf.Skills[name]; p.Lives[name].Retirement.Code == domain.RetiredAllRejected && s[domain.Retired].IsImported() {
-			err = errors.Join(err, p.reviveImport(name, s[domain.Retired], rejected))
+			if failed := p.reviveImport(name, s[domain.Retired], rejected); failed != nil {
+				err = errors.Join(err, failed)
+				continue
+			}
 		}
 		for _, branch := range []domain.Branch{domain.Review, domain.Main} {
 			if v := p.Shelf.Skills[name][branch]; v.IsImported() && len(v.Imported.Lessons) > 0 {

@@ -8,7 +8,6 @@ import (
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
@@ -51,7 +50,7 @@ func (p *Pass) Revise(base skillset.Draft, topics []domain.Topic, owns func(id s
 	for _, name := range names {
 		if p.Shelf.Damaged[name] == nil && !p.Lives[name].Retired {
 			base.Skill, base.Topic = name, routed[name]
-			err := p.file(base, evidence)
+			err := p.reviseSkill(base, evidence)
 			if err == nil {
 				err = p.lifecycle.Requeue(base)
 			}
@@ -61,8 +60,8 @@ func (p *Pass) Revise(base skillset.Draft, topics []domain.Topic, owns func(id s
 	return errors.Join(errs...)
 }
 
-// file adds a topic's candidates to its skill's buffer, and publishes the topic if that is then due.
-func (p *Pass) file(d skillset.Draft, evidence sessions.EvidenceIndex) error {
+// reviseSkill adds a topic's candidates to its skill's buffer, and publishes the topic if a rewrite is then due.
+func (p *Pass) reviseSkill(d skillset.Draft, evidence sessions.EvidenceIndex) error {
 	pruned, err := p.prune(d)
 	if err != nil {
 		return err
@@ -80,9 +79,9 @@ func (p *Pass) file(d skillset.Draft, evidence sessions.EvidenceIndex) error {
 	d.Lessons = trial.WithoutDiscarded(s[domain.Main].Lessons, d.Lessons, p.Lives[d.Skill].Discards)
 	latest := s.Latest()
 	var held []domain.Lesson
-	urgent := pruned || p.clears(d)
+	urgent := pruned || p.needsNoApprovalNow(d)
 	if latest.IsOffered() {
-		if held = latest.Lessons; skillset.SameLines(held, d.Lessons) && !d.Replaces(latest) && !p.clears(d) {
+		if held = latest.Lessons; skillset.SameLines(held, d.Lessons) && !d.Replaces(latest) && !p.needsNoApprovalNow(d) {
 			return nil // more evidence for the same lines makes no revision
 		}
 	}
@@ -121,7 +120,8 @@ func (p *Pass) publish(d skillset.Draft) error {
 	return p.lifecycle.Apply(d.Skill, lifecycle.Publish{Draft: d, Approved: p.Approvals(d.Project), NeedsAdmin: needsAdmin, Traffic: use})
 }
 
-// isDue reports whether a skill that holds some lessons is to be rewritten now. While a model's work is pending, only a withdrawal is.
+// isDue reports whether a skill is to be rewritten now. While a model has yet to see the latest sessions,
+// an existing skill is rewritten only to take a lesson out.
 func (p *Pass) isDue(d skillset.Draft, held []domain.Lesson, candidates domain.Buffer) bool {
 	due := p.Lives[d.Skill].Untried || p.lifecycle.WasRestored(d.Skill) || route.Due(d.Topic, held, candidates)
 	return due && (!d.Waits || len(held) == 0 || route.Withdraws(d.Topic, held))
@@ -135,16 +135,16 @@ func (p *Pass) awaitsTrial(d skillset.Draft) bool {
 	return open && !route.Withdraws(d.Topic, own) && !skillset.SameLines(s[domain.Main].Lessons, d.Lessons)
 }
 
-// clears reports whether a line that waits for the screen alone no longer has to, as when its doubt is gone.
-func (p *Pass) clears(d skillset.Draft) bool {
+// needsNoApprovalNow reports whether a line that waited only because it was risky or doubtful can now go live.
+func (p *Pass) needsNoApprovalNow(d skillset.Draft) bool {
 	s := p.Shelf.Skills[d.Skill]
 	return len(p.Lives[d.Skill].Holds) == 0 && s[domain.Staging].Commit == "" && slices.ContainsFunc(d.Lessons, func(l domain.Lesson) bool {
 		return slices.ContainsFunc(s[domain.Review].Lessons, l.Says) && !slices.ContainsFunc(s[domain.Main].Lessons, l.Says) && len(skillset.Risks(l, p.Approvals(d.Project))) == 0
 	})
 }
 
-// prune makes at once the changes that are for no trial to decide. It takes out of each version what the person has
-// rejected, evidence that is gone, and what the check or the screen refuses. It reports whether it did the last.
+// prune makes the changes that need no trial. It takes out of each version the lessons that the person has rejected,
+// those whose evidence is gone, and those that now fail the check or the screen. It reports whether any failed.
 func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 	approved := p.Approvals(d.Project)
 	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
@@ -152,7 +152,7 @@ func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 		var kept []domain.Lesson
 		stale := ok && v.Project != d.Project.ID
 		for _, l := range v.Lessons {
-			if relearnt, ok := p.relearnt(d, v, l, approved); ok {
+			if relearnt, ok := p.replaceRedacted(d, v, l, approved); ok {
 				l, stale = relearnt, true
 			}
 			lost, err := sessions.CitesLost(p.Store, l)
@@ -160,7 +160,7 @@ func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 				return false, err
 			}
 			i := slices.IndexFunc(d.Lessons, l.Says)
-			switch why := p.withdraws(d, v, l, approved); {
+			switch why := p.whyWithdraw(d, v, l, approved); {
 			case d.Rejected.Cover(d.Project, l), lost && i < 0:
 				stale = true
 			case why.Guard != "":
@@ -182,7 +182,7 @@ func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 	return withdrew, nil
 }
 
-// RetireOrphans retires the skills of projects that have no trajectories left.
+// RetireOrphans retires the skills of projects that have no sessions left.
 func (p *Pass) RetireOrphans(projects map[string]domain.Project) error {
 	var errs []error
 	for _, name := range p.Shelf.Names() {

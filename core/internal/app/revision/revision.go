@@ -12,6 +12,7 @@ type Pass struct {
 	*pass.State
 	lifecycle *lifecycle.Pass
 
+	// Withdrawn holds the live lines that the pass took out because they fail the check or the screen.
 	Withdrawn []client.WithdrawnLine
 }
 

@@ -9,12 +9,11 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/trial"
 )
 
-// samples returns a score for each root that loaded just one side of a trial, in time order.
+// samples returns a score for each session that loaded just one side of a trial, in time order.
 func samples(t *domain.Trial, byRoot map[string][]domain.Use) []trial.Sample {
 	// An agent may show only the start of a commit's ID.
 	among := func(commits []string, use domain.Use) bool {

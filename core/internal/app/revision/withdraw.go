@@ -6,16 +6,15 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/sdk/client"
 )
 
-// relearnt returns the lesson that the cleaned sessions give in the place of a line that was cleaned.
-// It needs no trial, since the cleaned line would have agents run a command with [redact.Word] in it.
-func (p *Pass) relearnt(d skillset.Draft, v skillset.Version, l domain.Lesson, approved []domain.Lesson) (domain.Lesson, bool) {
+// replaceRedacted returns the newly mined lesson that replaces a line of which a part was redacted.
+// That needs no trial, since the old line would have agents run a command with [redact.Word] in it.
+func (p *Pass) replaceRedacted(d skillset.Draft, v skillset.Version, l domain.Lesson, approved []domain.Lesson) (domain.Lesson, bool) {
 	if !strings.Contains(l.Line(), redact.Word) || p.Lives[d.Skill].Frozen || v.Rewords(l) || slices.ContainsFunc(d.Lessons, l.Says) {
 		return l, false
 	}
@@ -26,9 +25,9 @@ func (p *Pass) relearnt(d skillset.Draft, v skillset.Version, l domain.Lesson, a
 	return d.Lessons[i], true
 }
 
-// withdraws returns why a lesson must leave a version at once, with no trial, or nothing: it no longer
-// stands, or it would have to wait for approval. What the person froze or edited is theirs to change.
-func (p *Pass) withdraws(d skillset.Draft, v skillset.Version, l domain.Lesson, approved []domain.Lesson) client.RefusedLine {
+// whyWithdraw returns why a lesson must leave a version at once: it no longer holds, or it now needs approval.
+// It returns the zero value if the lesson may stay, as it always may if the person froze or edited it.
+func (p *Pass) whyWithdraw(d skillset.Draft, v skillset.Version, l domain.Lesson, approved []domain.Lesson) client.RefusedLine {
 	if p.Lives[d.Skill].Frozen || v.Rewords(l) || d.Replaces(v) || v.Imported != nil && len(l.Evidence) == 0 {
 		return client.RefusedLine{}
 	}
@@ -44,7 +43,7 @@ func (p *Pass) withdraws(d skillset.Draft, v skillset.Version, l domain.Lesson, 
 	return client.RefusedLine{}
 }
 
-// DescribeWithdrawal words the warning for a pass that has no result to list the line in.
+// DescribeWithdrawal returns a warning about a withdrawn line, for commands whose result has no list of them.
 func DescribeWithdrawal(line client.WithdrawnLine) string {
 	return fmt.Sprintf("%s: withdrew “%s”, since %s", line.Skill, line.Text, line.Reason)
 }

@@ -27,7 +27,7 @@ func WrittenFiles(p domain.Provenance) map[string][]byte {
 	return files
 }
 
-// Edited reports whether the person has had a hand in a version.
+// Edited reports whether a version differs from what knack wrote.
 func (v Version) Edited() bool {
 	return (v.Written != "" || v.Upstream != nil) && !maps.EqualFunc(v.Files, WrittenFiles(v.Provenance), bytes.Equal)
 }
@@ -77,6 +77,7 @@ func MergeFiles(base, persons, knacks map[string][]byte, overrule bool) (files m
 	return files, conflicts
 }
 
+// DescribeChange returns a commit message that lists the lessons added and dropped. A note goes into its subject.
 func DescribeChange(note string, before, after []domain.Lesson) string {
 	added, dropped := Missing(after, before), Missing(before, after)
 	if note != "" {
@@ -92,3 +93,6 @@ func DescribeChange(note string, before, after []domain.Lesson) string {
 	}
 	return message.String()
 }
+
+// SameFiles reports whether two sets of files have the same paths and contents.
+func SameFiles(a, b map[string][]byte) bool { return maps.EqualFunc(a, b, bytes.Equal) }

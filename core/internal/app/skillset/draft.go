@@ -4,17 +4,12 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// IsEmpty reports whether a version has no lesson and nothing that a person wrote.
-func (v Version) IsEmpty() bool {
-	return len(v.Lessons) == 0 && !v.Edited() && v.Imported == nil && v.Topic != domain.OwnTopic
-}
-
 // Draft is a topic on its way into a skill.
 type Draft struct {
 	Skill   string
 	Project domain.Project
 	domain.Topic
-	// Standing are the project's lessons that stand. Once topics are routed, only those that have no room in a skill are left.
+	// Standing are the project's lessons that are still true. After routing, it has only those that fit in no skill.
 	Standing  []domain.Lesson
 	Rejected  Rejections
 	Withdrawn Withdrawals
@@ -22,15 +17,16 @@ type Draft struct {
 	Waits bool
 }
 
+// With returns a copy of the draft that has other lessons.
 func (d Draft) With(lessons []domain.Lesson) Draft {
 	d.Lessons = lessons
 	return d
 }
 
-// Withdrawals holds, by lesson ID, the guard for each lesson in a project's skills that no longer stands.
+// Withdrawals holds, by lesson ID, the check that each of a project's lessons now fails.
 type Withdrawals map[string]domain.Guard
 
-// Replaces reports whether the draft is a writer's first of a skill that was mined until now.
+// Replaces reports whether the draft is a model's first version of a skill that the built-in writer wrote until now.
 func (d Draft) Replaces(v Version) bool {
 	_, written := domain.WrittenName(v.Topic)
 	return d.IsWritten() && v.Commit != "" && !written

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"maps"
 
-	"github.com/knack/knack/core/internal/fault"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/adapter"

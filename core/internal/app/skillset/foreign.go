@@ -10,11 +10,6 @@ import (
 	"github.com/knack/knack/core/internal/verify"
 )
 
-// IsPersonal reports whether a version holds lessons about the person's machine.
-func (v Version) IsPersonal() bool {
-	return v.Project == "" && v.Topic != "" && v.Topic != domain.OwnTopic
-}
-
 // ImportRisks says why what differs from the live version needs approval.
 func ImportRisks(rev, live domain.Revision) (reasons []string) {
 	for _, path := range slices.Sorted(maps.Keys(rev.Files)) {
@@ -35,17 +30,6 @@ func ImportRisks(rev, live domain.Revision) (reasons []string) {
 	return reasons
 }
 
-func Details(findings verify.Findings, verdict verify.Verdict) (all []string) {
-	for _, f := range findings {
-		if f.Verdict == verdict {
-			all = append(all, f.Detail)
-		}
-	}
-	return all
-}
-
-func SameFiles(a, b map[string][]byte) bool { return maps.EqualFunc(a, b, bytes.Equal) }
-
 // ImportedRevision returns a skill as it arrived, without the lessons that are not allowed and their lines.
 func ImportedRevision(origin *domain.Imported, allowed func(domain.Lesson) bool) domain.Revision {
 	rev := domain.Revision{Files: map[string][]byte{}, Provenance: domain.Provenance{Topic: domain.OwnTopic, Imported: origin}}
@@ -62,10 +46,10 @@ func ImportedRevision(origin *domain.Imported, allowed func(domain.Lesson) bool)
 	return rev
 }
 
-// IsImported reports whether a version is from another library, and not one that is mined here and took a change from there.
+// IsImported reports whether a whole version is from another library. A mined skill that only took a change from there is not.
 func (v Version) IsImported() bool { return v.Imported != nil && v.Topic == domain.OwnTopic }
 
-// ImportWaits reports whether the version in review is an import's. No pass could write it again.
+// ImportWaits reports whether the version in review came from an import. It must not be dropped, since no pass could write it again.
 func (s Skill) ImportWaits() bool {
 	waiting, live := s[domain.Review], s[domain.Main]
 	if waiting.Imported == nil || waiting.IsImported() || live.Commit == "" {

@@ -15,6 +15,7 @@ func LessonID(project string, l domain.Lesson) string {
 	return hex.EncodeToString(sum[:5])
 }
 
+// DescribeLesson returns a lesson as the API shows it.
 func DescribeLesson(l domain.Lesson, state client.State, skill, project string) client.Lesson {
 	return client.Lesson{
 		ID: LessonID(project, l), Kind: client.LessonKind(l.Kind), State: state, Skill: skill, Project: project,

@@ -17,16 +17,19 @@ type Line struct {
 	Replaces domain.Lesson
 }
 
+// PublicID returns the ID that the person knows the lesson by.
 func (l Line) PublicID() string { return LessonID(l.Project, l.Lesson) }
 
+// Waits reports whether the line waits for approval.
 func (l Line) Waits() bool { return l.Branch == domain.Review }
 
-// Digest changes with all that the person is shown of a line, but for its evidence.
+// Digest is a hash of the line's wording and file. A decision gives it to say what the person saw.
 func (l Line) Digest() string {
 	sum := sha256.Sum256(fmt.Append(nil, l.Wording, l.File))
 	return fmt.Sprintf("%x", sum[:6])
 }
 
+// Line returns a lesson with the wording that it has in its skill.
 func (s *Shelf) Line(held HeldLesson) Line {
 	if edited := s.Skills[held.Skill][held.Branch].EditedText(held.Lesson); edited != "" {
 		return Line{HeldLesson: held, Wording: edited}
@@ -49,7 +52,8 @@ func (s Skill) WaitingLines(name string) (lines []Line) {
 	return lines
 }
 
-// CounterpartOf returns the one of lessons that l is a wording of. Siblings are the lessons of l's own version, none of which it can be.
+// CounterpartOf finds l among the lessons of another version, where it may have another wording or ID.
+// Siblings are the lessons of l's own version. They are different lessons, so none of them is a match.
 func CounterpartOf(l domain.Lesson, lessons, siblings []domain.Lesson) (domain.Lesson, bool) {
 	i := IndexOfID(lessons, l.ID)
 	if i < 0 {
@@ -61,6 +65,7 @@ func CounterpartOf(l domain.Lesson, lessons, siblings []domain.Lesson) (domain.L
 	return lessons[i], true
 }
 
+// IndexOfID returns the index of the lesson that has an ID, or -1.
 func IndexOfID(lessons []domain.Lesson, id string) int {
 	return slices.IndexFunc(lessons, func(l domain.Lesson) bool { return l.ID == id })
 }

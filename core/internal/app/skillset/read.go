@@ -8,20 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/merge"
 )
 
-// PresentCommit returns the ID that a commit which a marker names has now.
+// PresentCommit returns the ID that a commit has now, since cleaning may have rewritten the skill's history.
 func (s *Shelf) PresentCommit(name, commit string) string {
 	moved, _ := s.library.Moved(name) // a log may name a skill that is not here
 	return MovedTo(moved, commit)
 }
 
-// MovedTo also follows the start of an ID, since a log may hold no more of it.
+// MovedTo looks a commit up in a map from old IDs to new ones. The start of an ID will do, since a log may hold no more.
 func MovedTo(moved map[string]string, commit string) string {
 	const shortest = 7
 	for old, id := range moved {
@@ -41,6 +40,7 @@ func (svc *Service) ViewShelf() (*Shelf, error) {
 	return ShelfOf(svc.library, snapshot), nil
 }
 
+// Skill reads the versions of one skill from its repository.
 func (svc *Service) Skill(name string) (Skill, error) {
 	if _, err := svc.library.Heads(name); errors.Is(err, library.ErrNotFound) {
 		return nil, NoSuchSkill(name)
@@ -85,6 +85,7 @@ func (svc *Service) Resolve(name string, s Skill, ref string) (Version, error) {
 	return Version{Commit: commits[0], Revision: rev}, err
 }
 
+// DiffFiles returns a unified diff of two sets of files.
 func DiffFiles(older, newer map[string][]byte) string {
 	var text strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(domain.Union(older, newer))) {
@@ -93,7 +94,8 @@ func DiffFiles(older, newer map[string][]byte) string {
 	return text.String()
 }
 
-// DigestOfChange is empty for no change. It is the same for the same edit to another version, which is then not proposed again.
+// DigestOfChange returns a hash of the lines that an edit adds and removes, or "" if there are none.
+// The same edit to another version has the same hash.
 func DigestOfChange(before, after map[string][]byte) string {
 	lines := slices.DeleteFunc(strings.Split(DiffFiles(before, after), "\n"), func(line string) bool {
 		return !strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "-")

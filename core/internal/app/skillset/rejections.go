@@ -18,6 +18,7 @@ import (
 // Rejections is all that the person has refused, oldest first.
 type Rejections []store.Rejection
 
+// ReadRejections returns all the rejections in the store.
 func ReadRejections(s *store.Store) (Rejections, error) {
 	all, err := s.Rejected.All()
 	return slices.SortedFunc(maps.Values(all), func(a, b store.Rejection) int { return a.Time.Compare(b.Time) }), err
@@ -38,7 +39,7 @@ func (rs Rejections) Of(project string, lessons []domain.Lesson) Rejections {
 	})
 }
 
-// SplitByEdit parts the rejections that hand edits made from the others.
+// SplitByEdit separates the rejections that hand edits made from the others.
 func (rs Rejections) SplitByEdit() (byEdit, others Rejections) {
 	for _, r := range rs {
 		if r.ByEdit {
@@ -50,8 +51,8 @@ func (rs Rejections) SplitByEdit() (byEdit, others Rejections) {
 	return byEdit, others
 }
 
-// Ids returns the IDs that the person knows the rejected lessons by.
-func (rs Rejections) Ids() (ids []string) {
+// IDs returns the IDs that the person knows the rejected lessons by.
+func (rs Rejections) IDs() (ids []string) {
 	for _, r := range rs {
 		ids = append(ids, LessonID(r.Project, r.Lesson))
 	}
@@ -63,8 +64,8 @@ func (v Version) UpstreamHas(r store.Rejection) bool {
 	return v.Upstream != nil && v.Project == r.Project && strings.Contains(string(v.Upstream.Files[domain.SkillFile]), r.Lesson.Text)
 }
 
-// RepeatsRejected reports whether a lesson says what a rejected one did. Where a written line was held for
-// something that it added, such as a risky step or words that nobody said, only lines with such a fault repeat it.
+// RepeatsRejected reports whether a lesson says the same as a rejected one. A model's line that was risky, or went
+// beyond its evidence, may have been rejected for that alone, so a line without such a fault does not repeat it.
 func RepeatsRejected(l, refused domain.Lesson) bool {
 	oversteps := func(l domain.Lesson) bool { return l.Doubt == guard.LooselySaid || len(verify.Screen(l)) > 0 }
 	return saysAlike(l, refused) && (l.Text == refused.Text || !refused.Modelled() || refused.Kind == domain.Fix || !oversteps(refused) || oversteps(l))
@@ -98,7 +99,7 @@ func nearDuplicate(a, b string) bool {
 	return index.Similarity(a, b) >= index.NearDuplicate && negation.MatchString(a) == negation.MatchString(b)
 }
 
-// holdsRule reports whether a line has a rule among whatever else it says.
+// holdsRule reports whether a line includes a rule, even if it says more.
 func holdsRule(line, rule string) bool {
 	words := dossier.Words(rule)
 	return len(words) >= threshold.SharedWords && negation.MatchString(line) == negation.MatchString(rule) &&

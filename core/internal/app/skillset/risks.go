@@ -39,3 +39,13 @@ func Risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
 func RiskyIn(lessons, approved []domain.Lesson) []domain.Lesson {
 	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return len(Risks(l, approved)) == 0 })
 }
+
+// Details returns the text of each finding that has a verdict.
+func Details(findings verify.Findings, verdict verify.Verdict) (all []string) {
+	for _, f := range findings {
+		if f.Verdict == verdict {
+			all = append(all, f.Detail)
+		}
+	}
+	return all
+}

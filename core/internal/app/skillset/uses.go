@@ -4,7 +4,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// UsesOf returns the uses of a skill, by root.
+// UsesOf returns the uses of one skill, by session.
 func UsesOf(name string, byRoot map[string][]domain.Use) map[string][]domain.Use {
 	own := map[string][]domain.Use{}
 	for root, uses := range byRoot {
