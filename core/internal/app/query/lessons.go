@@ -2,21 +2,22 @@ package query
 
 import (
 	"context"
-	"errors"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
 
-// addFollowed fills in what came of each fix where agents were given it.
+// addFollowed fills in how often each fix worked or failed in the sessions that were given it.
 func (svc *Service) addFollowed(lessons []client.Lesson) error {
 	mined, _, err := svc.views.mined.All()
+	if err != nil {
+		return err
+	}
 	byID := map[string]domain.Followed{}
 	for project, m := range mined {
 		for id, f := range m.Followed {
-			// A personal lesson has no project, and gathers the counts of all.
+			// A personal lesson has no project, so it adds up the counts of all projects.
 			for _, key := range []string{skillset.LessonID(project, domain.Lesson{ID: id}), skillset.LessonID("", domain.Lesson{ID: id})} {
 				byID[key] = domain.Followed{Worked: byID[key].Worked + f.Worked, Failed: byID[key].Failed + f.Failed}
 			}
@@ -25,7 +26,7 @@ func (svc *Service) addFollowed(lessons []client.Lesson) error {
 	for i, l := range lessons {
 		lessons[i].Worked, lessons[i].Failed = byID[l.ID].Worked, byID[l.ID].Failed
 	}
-	return err
+	return nil
 }
 
 // Lessons lists the lessons of all skills, and then the rejected ones.
@@ -40,8 +41,33 @@ func (svc *Service) Lessons(context.Context) ([]client.Lesson, error) {
 	}
 	addWordings(shelf, list)
 	rejected, err := skillset.ReadRejections(svc.store)
+	if err != nil {
+		return nil, err
+	}
 	for _, r := range rejected {
 		list = append(list, skillset.DescribeLesson(r.Lesson, client.Rejected, "", r.Project))
 	}
-	return list, errors.Join(err, svc.addFollowed(list))
+	return list, svc.addFollowed(list)
+}
+
+// addWordings replaces the text of each lesson that the person reworded, and fills in any rewording that waits for review.
+func addWordings(s *skillset.Shelf, lessons []client.Lesson) {
+	edited, waiting := map[string]string{}, map[string]string{}
+	for name, versions := range s.Skills {
+		live := versions[domain.Main]
+		for _, l := range live.Lessons {
+			edited[skillset.LessonID(live.Project, l)] = live.EditedText(l)
+		}
+		for _, l := range versions.WaitingLines(name) {
+			waiting[l.PublicID()] = l.Wording
+		}
+	}
+	for i, l := range lessons {
+		if l.State == client.Live && edited[l.ID] != "" {
+			lessons[i].Text, lessons[i].Why, lessons[i].Edited = edited[l.ID], "", true
+		}
+		if l.State == client.Live || l.State == client.State(domain.Staging) {
+			lessons[i].Rewording = waiting[l.ID]
+		}
+	}
 }

@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -53,7 +52,7 @@ func answerTo(s *skillset.Shelf, f domain.Recurring) (found string) {
 	return found
 }
 
-// activityOf counts the roots of the year up to the latest of the trajectories, which are in order.
+// activityOf counts top-level sessions by day and agent, for the year that ends with the latest one. Its argument is oldest first.
 func activityOf(trajectories []domain.Trajectory) []client.Activity {
 	const day, days = 24 * time.Hour, 365
 	activity := []client.Activity{}
@@ -75,7 +74,7 @@ func activityOf(trajectories []domain.Trajectory) []client.Activity {
 	return activity
 }
 
-// learnt returns the latest of the live revisions.
+// learnt returns the latest change of each of the live skills that changed most recently.
 func (svc *Service) learnt(ctx context.Context, shelf *skillset.Shelf) ([]client.Learnt, error) {
 	const most = 8
 	all := make([]*client.Learnt, 0, len(shelf.Skills))
@@ -108,7 +107,8 @@ func (svc *Service) learnt(ctx context.Context, shelf *skillset.Shelf) ([]client
 	return latest, err
 }
 
-// describeRevision returns nil if a pass has just replaced the version, or its history is damaged, as `knack check` then reports.
+// describeRevision says what a live version added. It returns nil if a pass has just
+// replaced the version, or if the skill's history is damaged, which `knack check` reports.
 func (svc *Service) describeRevision(name string, live skillset.Version) *client.Learnt {
 	history, err := svc.library.Log(name, domain.Main)
 	if err != nil || len(history) == 0 || history[0].Commit != live.Commit {

@@ -18,7 +18,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// Service is this package's part of one open home.
+// Service answers the queries of one open home.
 type Service struct {
 	home       *home.Home
 	store      *store.Store
@@ -34,12 +34,16 @@ type Service struct {
 	member     *member.Service
 
 	views *views
-	// revisions holds, by name, what each live skill last learnt.
+	// revisions caches each live skill's latest change, by the skill's name.
 	revisions sync.Map
 	recent    recentRuns
 }
 
 // New returns the service of one home.
 func New(home *home.Home, store *store.Store, library *library.Library, installer *install.Installer, model *model.Client, skillset *skillset.Service, adapterset *adapterset.Service, sessions *sessions.Service, mining *mining.Service, proposals *proposals.Service, teamhub *teamhub.Service, member *member.Service) *Service {
-	return &Service{home: home, store: store, library: library, installer: installer, model: model, skillset: skillset, adapterset: adapterset, sessions: sessions, mining: mining, proposals: proposals, teamhub: teamhub, member: member, views: newViews(store)}
+	return &Service{
+		home: home, store: store, library: library, installer: installer, model: model,
+		skillset: skillset, adapterset: adapterset, sessions: sessions, mining: mining, proposals: proposals, teamhub: teamhub, member: member,
+		views: newViews(store),
+	}
 }

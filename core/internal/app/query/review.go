@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/propose"
 	"github.com/knack/knack/sdk/client"
 )
@@ -21,7 +20,7 @@ var reviewOrder = []client.ReviewKind{
 	client.ReviewRisky, client.ReviewInconclusive, client.ReviewConflict, client.ReviewVersion, client.ReviewEdit, client.ReviewProposal,
 }
 
-// waiting is an item of the review queue. What is costly about it is filled in by complete.
+// waiting is an item of the review queue. Its costly fields are filled in by complete, only for the page that is shown.
 type waiting struct {
 	client.ReviewItem
 	complete func(*client.ReviewItem) error
@@ -79,7 +78,7 @@ func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ err
 		item.OnlyLines = len(lines) > 0 && len(life.Holds) == 0 && !life.Untried && len(skillset.RunRisks(v, life)) == 0
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
 			item.Diff, item.Lines = skillset.DiffFiles(before, v.Files), svc.describeLines(lines, shelf, lives)
-			// A pass may just have moved the branch, which costs the item only its time.
+			// If a pass has just moved the branch, the item is shown without a time.
 			if log, _ := svc.library.Log(name, v.Branch); len(log) > 0 {
 				item.Time = log[0].Time
 			}

@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -81,26 +80,4 @@ func whyLineWaits(l skillset.Line, live skillset.Version, life domain.Life) (rea
 		return []string{inconclusiveReason}
 	}
 	return append([]string{"it is part of a version that needs approval"}, life.Holds.Strings()...)
-}
-
-// addWordings gives lessons the person's wording where they edited one, and the rewording that waits for a live one.
-func addWordings(s *skillset.Shelf, lessons []client.Lesson) {
-	edited, waiting := map[string]string{}, map[string]string{}
-	for name, versions := range s.Skills {
-		live := versions[domain.Main]
-		for _, l := range live.Lessons {
-			edited[skillset.LessonID(live.Project, l)] = live.EditedText(l)
-		}
-		for _, l := range versions.WaitingLines(name) {
-			waiting[l.PublicID()] = l.Wording
-		}
-	}
-	for i, l := range lessons {
-		if l.State == client.Live && edited[l.ID] != "" {
-			lessons[i].Text, lessons[i].Why, lessons[i].Edited = edited[l.ID], "", true
-		}
-		if l.State == client.Live || l.State == client.State(domain.Staging) {
-			lessons[i].Rewording = waiting[l.ID]
-		}
-	}
 }

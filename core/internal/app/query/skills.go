@@ -8,11 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -50,7 +48,7 @@ func summaryOf(v skillset.Version) summary {
 	return summary{v.Description(), v.Edited(), slices.Sorted(maps.Keys(agents))}
 }
 
-// SkillDescriber returns a function that describes skills by what the store holds now.
+// SkillDescriber returns a function that describes a skill. It reads the store once, for any number of skills.
 func (svc *Service) SkillDescriber() (func(name string, s skillset.Skill) client.Skill, error) {
 	buffers, _, err := svc.views.buffers.All()
 	lives, _, livesErr := svc.views.lives.All()
@@ -69,7 +67,8 @@ func (svc *Service) SkillDescriber() (func(name string, s skillset.Skill) client
 			Weight: buffers[name].Weight(), Frozen: life.Frozen, Edited: sum.edited, FromHub: s.FromHub(), Reason: life.Retirement.String(),
 			Agents: slices.Clone(sum.agents), Restorable: s.Restorable(life),
 		}
-		if countUses(&described, uses[name], now); life.Trial != nil {
+		countUses(&described, uses[name], now)
+		if life.Trial != nil {
 			described.Trial = new(describeTrial(*life.Trial))
 		}
 		return described
@@ -105,7 +104,8 @@ func (svc *Service) Skill(_ context.Context, name, side string) (client.SkillVer
 	if err != nil {
 		return result, err
 	}
-	if result.Risks = append(result.Risks, skillset.RunRisks(v, life)...); v.Branch == domain.Review {
+	result.Risks = append(result.Risks, skillset.RunRisks(v, life)...)
+	if v.Branch == domain.Review {
 		result.Risks = append(result.Risks, life.Holds.Strings()...)
 	}
 	for _, placement := range svc.installer.Placements() {
@@ -114,29 +114,11 @@ func (svc *Service) Skill(_ context.Context, name, side string) (client.SkillVer
 		}
 	}
 	describe, err := svc.SkillDescriber()
-	if err == nil {
-		result.Skill = describe(name, s)
+	if err != nil {
+		return result, err
 	}
-	return result, errors.Join(err, svc.addFollowed(result.Lessons))
-}
-
-// describeEvidence returns that of each lesson. It reads all the trajectories that they cite.
-// Where one cannot be read, the text says so, and the skill can still be shown.
-func (svc *Service) describeEvidence(lessons []domain.Lesson) [][]client.Evidence {
-	events, described := sessions.NewEvidenceIndex(svc.store, nil), make([][]client.Evidence, len(lessons))
-	for i, l := range lessons {
-		for _, e := range l.Evidence {
-			event, found := events.Event(e)
-			if err := events.Err(); !found && err != nil {
-				event.Text = "(could not " + err.Error() + ")"
-			}
-			described[i] = append(described[i], client.Evidence{
-				Role: client.EvidenceRole(e.Role), Agent: e.Agent, Trajectory: e.Trajectory, Event: e.Event,
-				Time: event.Time, Text: cmp.Or(event.Command, event.Text, event.Path),
-			})
-		}
-	}
-	return described
+	result.Skill = describe(name, s)
+	return result, svc.addFollowed(result.Lessons)
 }
 
 // SkillLog returns a skill's history, newest first.

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -28,8 +27,9 @@ func (svc *Service) DiffSkill(_ context.Context, name, from, to string) (client.
 		return client.Diff{To: newer.Commit, Text: skillset.DiffFiles(nil, newer.Files)}, nil
 	}
 	older, err := svc.skillset.Resolve(name, s, from)
+	// A first version has none before it, and is compared with nothing.
 	if err != nil && from != "" {
 		return client.Diff{}, err
-	} // a first version is compared with nothing
+	}
 	return client.Diff{From: older.Commit, To: newer.Commit, Text: skillset.DiffFiles(older.Files, newer.Files)}, nil
 }

@@ -34,13 +34,13 @@ func (svc *Service) SkillUsage(_ context.Context, name string) (usage client.Ski
 	return usage, err
 }
 
-// candidates describes the atoms of a buffer whose trajectories are still stored.
+// candidates describes the tasks (atoms) that wait for a skill's next rewrite, if their sessions are still stored.
 func (svc *Service) candidates(buffer domain.Buffer) ([]client.Candidate, error) {
 	list := []client.Candidate{}
 	if len(buffer) == 0 {
 		return list, nil
 	}
-	// An atom's ID is its trajectory's, a "#" and an event's, and either may have a "#" of its own.
+	// An atom's ID is SESSION#EVENT. Either part may contain a "#", so each one is tried as the separator.
 	owners := map[string]bool{}
 	for id := range buffer {
 		for i, r := range id + "#" {
@@ -61,7 +61,7 @@ func (svc *Service) candidates(buffer domain.Buffer) ([]client.Candidate, error)
 		if err != nil {
 			return nil, err
 		}
-		// Evidence that lay in no atom is filed under its trajectory's ID.
+		// Evidence that belongs to no atom is filed under its session's ID.
 		for _, a := range append(atoms, domain.Atom{ID: t.ID}) {
 			if weight, filed := buffer[a.ID]; filed {
 				list = append(list, client.Candidate{

@@ -6,12 +6,11 @@ import (
 
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Status sums up the hub.
+// Status sums up the home.
 func (svc *Service) Status(ctx context.Context) (client.Status, error) {
 	status := client.Status{Home: svc.home.Dir, Skills: map[client.State]int{}, Waiting: []string{}, Installed: len(svc.installer.Placements())}
 	trajectories, err := svc.store.Catalogue()
@@ -85,6 +84,7 @@ func (svc *Service) modelStatus() (client.ModelStatus, error) {
 	return status, nil
 }
 
+// Pending counts the sessions and projects that an interrupted pass left for the next one.
 func (svc *Service) Pending() (int, error) {
 	changed, err := svc.store.Changed()
 	if err != nil {

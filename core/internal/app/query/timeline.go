@@ -8,15 +8,14 @@ import (
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
-
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Timeline returns a page of a trajectory's events. If the event that is asked
-// for is one that a fork copied, the timeline is that of the trajectory that it came from.
+// Timeline returns a page of a trajectory's events. A forked session starts with copies of
+// its parent's events; asking for one of those returns the parent's timeline.
 func (svc *Service) Timeline(ctx context.Context, req client.TimelineRequest) (none client.Timeline, _ error) {
 	t, err := svc.sessions.FindTrajectory(req.ID)
 	if err != nil {
@@ -64,7 +63,7 @@ func (svc *Service) Timeline(ctx context.Context, req client.TimelineRequest) (n
 	return timeline, nil
 }
 
-// findEvent returns the trajectory that has an event of t's as its own, and the event's index among those.
+// findEvent follows a copied event back to the session in which it happened, and returns that session and the event's index in it.
 func (svc *Service) findEvent(ctx context.Context, t domain.Trajectory, run *readRun, id string) (domain.Trajectory, *readRun, int, error) {
 	gone := fault.NotFound("event %q of %s is no longer stored\nhint: leave the event out to see those that are", id, t.Key())
 	at, visited := run.position(id), map[domain.Ref]bool{}
@@ -96,7 +95,8 @@ func (svc *Service) childrenOf(parent domain.Trajectory) ([]client.Trajectory, e
 	return children, err
 }
 
-// fedBy returns the evidence of current and pending lessons to which locate gives an index that is not negative.
+// fedBy returns the lessons, live or proposed, that cite an event of one session. Locate gives the
+// index of a cited event in that session, or a negative number if it is not there.
 func fedBy(s *skillset.Shelf, locate func(domain.Evidence) int) []client.FedLesson {
 	fed := map[client.FedLesson]bool{}
 	for name, versions := range s.Skills {

@@ -5,29 +5,29 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
 
-// readRun is a trajectory's events, with what a timeline says of them all. It is never changed.
+// readRun holds a session's events, and where its failures and skill loads are. It is never changed.
 type readRun struct {
 	ref     domain.Ref
 	written store.Moment
-	// events begin with so many that are copied.
+	// The first events may be copies from a parent session. Copied counts those.
 	events   []domain.Event
 	copied   int
 	failures []int
 	loads    []client.SkillLoad
 }
 
+// own returns the events that are not copies.
 func (r *readRun) own() []domain.Event { return r.events[r.copied:] }
 
-// position returns an event's place among all, or -1.
+// position returns an event's index, counting the copied events too, or -1.
 func (r *readRun) position(id string) int {
 	for i := range r.events {
 		if r.events[i].ID == id {

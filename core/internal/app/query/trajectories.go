@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/sessions"
-	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -57,6 +56,7 @@ func (svc *Service) TrajectoryPage(_ context.Context, filter client.TrajectoryFi
 	return page, nil
 }
 
+// DescribeTrajectory returns a stored session as the API shows it.
 func DescribeTrajectory(t domain.Trajectory) client.Trajectory {
 	return client.Trajectory{
 		ID: t.ID, Agent: t.Agent, Project: t.Project, Parent: t.Origin,
@@ -65,7 +65,7 @@ func DescribeTrajectory(t domain.Trajectory) client.Trajectory {
 	}
 }
 
-// Trajectory returns the one whose ID, or "agent/ID", is id or alone starts with it.
+// Trajectory returns a session with its events. The id is its ID or "agent/ID", or a start of either that only it has.
 func (svc *Service) Trajectory(_ context.Context, id string) (client.TrajectoryContent, error) {
 	t, err := svc.sessions.FindTrajectory(id)
 	if err != nil {

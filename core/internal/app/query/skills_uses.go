@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
@@ -24,7 +23,7 @@ func usesBySkill(byRoot map[string][]domain.Use) map[string]map[string][]domain.
 	return bySkill
 }
 
-// countUses fills in how often a skill was loaded, and how its main side has done of late.
+// countUses fills in how often a skill was loaded, and the mean score of its live version in the last 30 days.
 func countUses(s *client.Skill, byRoot map[string][]domain.Use, now time.Time) {
 	sum := 0
 	for _, uses := range skillset.UsesOf(s.Name, byRoot) {

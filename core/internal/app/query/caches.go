@@ -1,15 +1,14 @@
 package query
 
 import (
-	"github.com/knack/knack/core/internal/memo"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/memo"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
-// views keep at hand what is read far more often than it changes. Each is filled when it is first
-// asked for and does no work between requests. What they return is shared, and must not be changed.
+// views are caches of what is read far more often than it changes. Each is filled when it is first
+// used, and does no work between requests. What they return is shared, and must not be changed.
 type views struct {
 	lives     *store.Mirror[domain.Life]
 	buffers   *store.Mirror[domain.Buffer]
@@ -17,15 +16,15 @@ type views struct {
 	mined     *store.Mirror[store.Mined]
 	recurring *store.Mirror[[]domain.Recurring]
 
-	// These are by skill, and stamped with commits.
+	// These are keyed by skill. An entry is computed again when the skill's commits change.
 	summaries memo.Memo[string, summary]
 	risks     memo.Memo[[2]string, []string]
 	evidence  memo.Memo[evidenceStamp, [][]client.Evidence]
-	// usesBySkill has one key.
+	// usesBySkill has a single entry, under the empty key.
 	usesBySkill memo.Memo[store.Moment, map[string]map[string][]domain.Use]
 }
 
-// evidenceStamp changes with any trajectory, so that what was forgotten is not shown.
+// evidenceStamp changes whenever any session does, so that the cache never shows a forgotten one.
 type evidenceStamp struct {
 	commit       string
 	trajectories store.Moment
