@@ -38,8 +38,8 @@ func (h *Hub) EvaluateMerge(ctx context.Context, name string) (client.MergeAdvic
 	return h.decisions.EvaluateMerge(ctx, name)
 }
 
-// CreateToken makes a token for the HTTP API. Only a digest of its secret is kept.
-// The default tenant makes tokens for any tenant, and a tenant with its first token. Another tenant makes only its own.
+// CreateToken makes a token for the HTTP API. Only a hash of its secret is stored. The default tenant can make tokens for any
+// tenant, and a new tenant is created along with its first token. Any other tenant can make tokens only for itself.
 func (h *Hub) CreateToken(ctx context.Context, req client.TokenRequest) (client.NewToken, error) {
 	return h.auth.CreateToken(ctx, req)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/knack/knack/core/internal/app/home"
 )
 
-// cleanOnOpen brings the stored text up to today's redaction before anything can read it.
-// A failure is a warning, since it must not keep the person from a repair, a backup or an uninstall.
+// cleanOnOpen redacts the stored text again, if the redaction rules have changed, before anything can read it. A failure is
+// only a warning, so that the person can still repair, back up or uninstall.
 func (h *Hub) cleanOnOpen(ctx context.Context, warn func(string)) error {
 	unfinished, _, _ := h.store.Cleaned().Get("") // `knack check` reports damage
 	if !unfinished && !h.home.Masks().Due() {
@@ -19,7 +19,7 @@ func (h *Hub) cleanOnOpen(ctx context.Context, warn func(string)) error {
 	if !h.home.IsTenant() {
 		names, unlisted := home.TenantsIn(h.home.Dir)
 		for _, name := range names {
-			_, unopened := h.Tenant(ctx, name) // which cleans it
+			_, unopened := h.Tenant(ctx, name) // opening a tenant cleans it
 			err = errors.Join(err, unopened)
 		}
 		err = errors.Join(err, unlisted)
@@ -27,7 +27,7 @@ func (h *Hub) cleanOnOpen(ctx context.Context, warn func(string)) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
-		warn(fmt.Sprintf("not all that is stored could be redacted again, which the next pass tries: %v", err))
+		warn(fmt.Sprintf("some stored text could not be redacted again; the next pass will retry: %v", err))
 	}
 	for _, problem := range problems {
 		warn(problem.Reason)

@@ -23,21 +23,21 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// Options configure a hub.
+// Options configure how a home is opened.
 type Options struct {
 	// Getenv gives the environment, which says where the person's home folder,
 	// the agents' folders and $KNACK_HOME are. The default is [os.Getenv].
 	Getenv func(string) string
-	// Warn is told of settings that have no effect, and of a wait for another process.
+	// Warn is called about settings that have no effect, and when Open has to wait for another process.
 	Warn func(message string)
-	// Reopen is called when a backup is restored through the API, which is refused without it. It must not wait,
-	// and must soon have the hub closed and opened again.
+	// Reopen is called when a backup is restored through the API. If it is nil, such a restore is refused. It must not block, and
+	// must arrange for the home to be closed and opened again soon.
 	Reopen func()
-	// BeforeModelCall, if set, is called before each call to a model. It must not wait.
+	// BeforeModelCall, if set, is called before each call to a model. It must not block.
 	BeforeModelCall func()
-	// UseLastGoodConfig makes a mistake in config.yaml a warning, and opens the hub with the settings that last loaded.
+	// UseLastGoodConfig turns a mistake in config.yaml into a warning, and opens the home with the settings that last loaded.
 	UseLastGoodConfig bool
-	// DryRun is for a caller that must change nothing. Stored text is then not redacted again on opening, but by the next pass.
+	// DryRun is for a caller that must change nothing. Redacting stored text again is then left to the next pass.
 	DryRun bool
 }
 
@@ -46,7 +46,7 @@ type Hub struct {
 	home *home.Home
 	opts Options
 	lock *flock.Flock
-	// root is nil in the default tenant's Hub, which holds the other tenants.
+	// root is the default tenant's Hub, which holds the other tenants. It is nil in that Hub itself.
 	root    *Hub
 	tenants tenants
 
@@ -56,8 +56,8 @@ type Hub struct {
 	services
 }
 
-// Open opens the hub in $KNACK_HOME, or else ~/.knack, and creates it if need
-// be. If another process has it open, Open waits until ctx ends.
+// Open opens the home in $KNACK_HOME, or else ~/.knack, and creates it if needed. If another process has it open, Open waits
+// for that process, or until ctx ends.
 func Open(ctx context.Context, opts Options) (*Hub, error) {
 	opts = opts.withDefaults()
 	h, restored, err := lockHome(ctx, opts)
@@ -83,7 +83,7 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 func (h *Hub) loadConfig(opts Options, restored bool) (config.Config, error) {
 	path := filepath.Join(h.home.Dir, "config.yaml")
 	lastGood := config.LastGood(path)
-	if restored { // what was kept is of the home that was replaced
+	if restored { // the saved settings belong to the home that was replaced
 		if err := lastGood.Discard(); err != nil {
 			return config.Config{}, err
 		}
@@ -104,7 +104,7 @@ func (h *Hub) loadConfig(opts Options, restored bool) (config.Config, error) {
 	return cfg, err
 }
 
-// lockHome returns a hub that has nothing but its lock, and whether its home has just been restored.
+// lockHome locks the home and opens nothing else. It also reports whether the home has just been restored from a backup.
 func lockHome(ctx context.Context, opts Options) (_ *Hub, restored bool, err error) {
 	h := &Hub{opts: opts, home: &home.Home{Cues: home.NewCues()}}
 	h.home.Top = h.home
@@ -140,7 +140,7 @@ func (opts Options) getenv() func(string) string {
 	return opts.Getenv
 }
 
-// Dir returns the hub's folder.
+// Dir returns the home's folder.
 func (h *Hub) Dir() string { return h.home.Dir }
 
 // acquire takes the lock that keeps other processes out, since Badger admits only one.
@@ -160,8 +160,8 @@ func (h *Hub) acquire(ctx context.Context, warn func(string)) error {
 	return nil
 }
 
-// Close waits for a change in progress, and releases the hub. No other call may overlap or follow it.
-// The hubs of [Hub.Tenant] are released with it, and closing one of them does nothing.
+// Close waits for a change in progress, and releases the home. No other call may overlap or follow it. The homes returned by
+// [Hub.Tenant] are closed with it, and calling Close on one of them does nothing.
 func (h *Hub) Close() error {
 	if h.home.IsTenant() {
 		return nil

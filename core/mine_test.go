@@ -75,7 +75,7 @@ func TestMineFindsLowAdherence(t *testing.T) {
 	w.work(4, w.load()+"$ RATES_FILE=tests/rates.json ./scripts/test.sh")
 	w.work(6, w.load()+"$ pytest")
 	w.learnTo(client.Live)
-	proposals, err := w.hub.Proposals().Mine(t.Context(), client.MineRequest{})
+	proposals, err := w.hub.Proposals().Proposals(t.Context(), client.MineRequest{})
 	want := client.Signal{Type: client.AdherenceLow, Metric: 0.4, SampleSize: 10}
 	if err != nil || len(proposals) != 1 || proposals[0].Signal != want || proposals[0].Evidence[0].Command != "pytest" {
 		t.Fatalf("got %+v, %v; want %+v", proposals, err, want)

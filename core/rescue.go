@@ -9,10 +9,11 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// The functions of this file work on a home that [Open] refuses. If another process has it open, they wait until ctx ends.
+// The functions in this file work even on a home that [Open] refuses. If another process has it open, they wait for that
+// process, or until ctx ends.
 
-// Restore makes the home that [Open] would use what a backup holds, once all of the backup has been checked.
-// The next [Open] brings the hints and the links into line, and finishes a restore that was killed.
+// Restore checks a whole backup, and then replaces the contents of the home with it. The next [Open] updates the hints and the
+// links to match, and finishes a restore that was killed.
 func Restore(ctx context.Context, opts Options, req client.RestoreRequest) (result client.Restoration, err error) {
 	opts = opts.withDefaults()
 	h, _, err := lockHome(ctx, opts)
@@ -27,7 +28,7 @@ func Restore(ctx context.Context, opts Options, req client.RestoreRequest) (resu
 	return result, err
 }
 
-// Uninstall takes back what was written to agents' folders from a home that [Open] refuses with [ErrNoStore].
+// Uninstall removes what knack wrote to agents' folders. It is for a home that [Open] refuses with [ErrNoStore].
 func Uninstall(ctx context.Context, opts Options, req client.InstallRequest) (_ client.Installation, err error) {
 	opts = opts.withDefaults()
 	h, restored, err := lockHome(ctx, opts)

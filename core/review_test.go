@@ -77,7 +77,7 @@ func TestProposalWaitsUntilDismissed(t *testing.T) {
 	w.work(1, w.load()+"$ pytest")
 	w.learnTo(client.Live)
 	w.queue()
-	if mined, err := w.hub.Proposals().Mine(t.Context(), client.MineRequest{}); err != nil || len(mined) != 1 || mined[0].ID != dismissed.ID {
+	if mined, err := w.hub.Proposals().Proposals(t.Context(), client.MineRequest{}); err != nil || len(mined) != 1 || mined[0].ID != dismissed.ID {
 		t.Errorf("got %+v, %v; want %s", mined, err, dismissed.ID)
 	}
 	if _, err := w.hub.Proposals().DismissProposal(t.Context(), "0123456789ab"); !errors.Is(err, core.ErrNotFound) {

@@ -30,7 +30,7 @@ func Setup(opts Options, req client.SetupRequest) (client.Setup, error) {
 	return deliver.Setup(opts.getenv(), req)
 }
 
-// UndoSetup takes back all that [Setup] did.
+// UndoSetup reverses everything that [Setup] did.
 func UndoSetup(opts Options, dryRun bool) (client.Setup, error) {
 	return deliver.UndoSetup(opts.getenv(), dryRun)
 }
@@ -51,7 +51,7 @@ func SignBundle(archive, secretKey []byte) ([]byte, error) {
 	return transfer.SignBundle(archive, secretKey)
 }
 
-// Diagnose says what `knack doctor` would about a home that [Open] refused with err.
+// Diagnose returns the `knack doctor` report for a home that [Open] refused with err.
 func Diagnose(err error) client.Diagnosis { return maintain.Diagnose(err) }
 
 // Sandbox runs one adapter with no home, settings or store on disk. It is the Runner of package adaptertest.

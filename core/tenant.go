@@ -17,8 +17,9 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// setTeamApart makes the team's tenant, if it is due. Its folder is filled under another name, so it appears whole or not at all.
-func (h *Hub) setTeamApart() error {
+// ensureTeamTenant creates the team's tenant once the home holds its owner's own work. The folder is filled under a temporary
+// name and then renamed, so it appears whole or not at all.
+func (h *Hub) ensureTeamTenant() error {
 	if made, err := h.home.HasTeamTenant(); err != nil || made {
 		return err
 	}
@@ -43,20 +44,20 @@ func (h *Hub) setTeamApart() error {
 	return os.Rename(draft, h.home.TenantDir(client.TeamTenant))
 }
 
-// tenants are the hubs that a root has opened below its folder.
+// tenants holds the other tenants' homes that the default tenant has opened.
 type tenants struct {
 	mu   sync.Mutex
 	open map[string]*Hub
-	// opened, unless it is nil, is told of each that is added.
+	// opened, if set, is called with each newly opened tenant.
 	opened func(*Hub)
 
 	// copying is held while the team's tenant is made.
 	copying sync.Mutex
 }
 
-// Tenant returns a tenant's hub, which has a store and a library of its own. That of
-// [client.DefaultTenant] is the one that [Open] gave, and the others are closed with it.
-// [Hub.CreateToken] makes a tenant. One tenant's hub finds no other.
+// Tenant returns a tenant's home, which has its own store and library. The home of [client.DefaultTenant] is the one that
+// [Open] returned, and the others are closed with it. [Hub.CreateToken] creates a tenant. Only the default tenant can reach the
+// others.
 func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	if name == h.home.TenantName() {
 		return h, nil
@@ -66,7 +67,7 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 		return nil, missing
 	}
 	if name == client.TeamTenant {
-		if err := h.setTeamApart(); err != nil {
+		if err := h.ensureTeamTenant(); err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +103,7 @@ func (h *Hub) makeTenant(ctx context.Context, name string) error {
 	if !home.TenantPattern.MatchString(name) {
 		return fault.Invalid("%q cannot name a tenant\nhint: start with a small letter or a digit, and use up to 64 of those and _ -", name)
 	}
-	if name != client.TeamTenant { // that one is made when it is due
+	if name != client.TeamTenant { // ensureTeamTenant creates that one
 		if err := os.MkdirAll(h.home.TenantDir(name), 0o700); err != nil {
 			return err
 		}
@@ -114,7 +115,7 @@ func (h *Hub) makeTenant(ctx context.Context, name string) error {
 func (h *Hub) openTenant(ctx context.Context, name string) (*Hub, error) {
 	t := &Hub{root: h, opts: h.opts, home: &home.Home{Top: h.home, Tenant: name, Dir: place.Resolved(h.home.TenantDir(name)), Cues: home.NewCues()}}
 	t.home.Env = place.Env{Home: t.home.Dir, Getenv: func(string) string { return "" }}
-	briefly, cancel := context.WithTimeout(ctx, time.Second) // the other tenants wait meanwhile
+	briefly, cancel := context.WithTimeout(ctx, time.Second) // short, because this blocks the other tenants
 	defer cancel()
 	if err := t.acquire(briefly, func(string) {}); err != nil {
 		return nil, err
@@ -141,7 +142,8 @@ func (ts *tenants) close() error {
 	return errors.Join(errs...)
 }
 
-// watchTenants runs the passes of each tenant, those made later included, until ctx ends. Wait returns after that.
+// watchTenants runs the passes of each tenant, including those created later, until ctx ends. The function that it returns
+// blocks until they have all stopped.
 func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func()) {
 	var watching sync.WaitGroup
 	start := func(t *Hub) { watching.Go(func() { t.daemon.Watch(ctx, logger.With("tenant", t.home.Tenant)) }) }
@@ -170,12 +172,10 @@ func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func(
 	}
 }
 
-// Watch runs the pass of [Hub.Learn] at once, and then whenever a log has
-// settled or something else falls due, until ctx ends. It leaves a model's large
-// backlog, and a pause in installing, as they are. A pass that fails is logged
-// and tried again. After each, the process gives memory back to the system.
-// It does the same for each tenant, and syncs with a team's hub if one is joined.
-// A nil logger means [slog.Default].
+// Watch runs the pass of [Hub.Learn] at once, and again whenever a log has settled or other work is due, until ctx ends. It
+// never approves a large backlog of model work, and never resumes a paused install. A pass that fails is logged and tried
+// again. After each pass, the process returns memory to the system. Watch does the same for each tenant, and syncs with the
+// team's hub if this home has joined one. A nil logger means [slog.Default].
 func (h *Hub) Watch(ctx context.Context, logger *slog.Logger) {
 	if logger == nil {
 		logger = slog.Default()

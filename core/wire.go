@@ -71,7 +71,7 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 	if err := h.openSkills(); err != nil {
 		return err
 	}
-	tenants := auth.Tenants{Ensure: h.makeTenant, Revoked: h.standDown}
+	tenants := auth.Tenants{Ensure: h.makeTenant, Revoked: h.removeFromTrials}
 	if h.root != nil {
 		h.adapters, h.auth = h.root.adapters.ForTenant(h.home, h.store), auth.New(h.home, h.store, h.root.auth, tenants)
 	} else {
@@ -154,7 +154,7 @@ func (h *Hub) maintainPass(p *pipeline.Pass) *maintain.Pass {
 	return h.maintain.NewPass(p.State, p.Sessions, p.Mining, p.Deliver, p.Team, h.memberPass(p))
 }
 
-// maintenanceOf returns the maintenance of any tenant of the home.
+// maintenanceOf returns the maintenance service of the named tenant.
 func (h *Hub) maintenanceOf(ctx context.Context, tenant string) (*maintain.Service, error) {
 	t, err := cmp.Or(h.root, h).Tenant(ctx, tenant)
 	if err != nil {
@@ -163,11 +163,11 @@ func (h *Hub) maintenanceOf(ctx context.Context, tenant string) (*maintain.Servi
 	return t.maintain, nil
 }
 
-// standDown takes the holder of a revoked token out of their tenant's trials.
-func (h *Hub) standDown(ctx context.Context, token client.Token) error {
+// removeFromTrials takes the holder of a revoked token out of their tenant's trials.
+func (h *Hub) removeFromTrials(ctx context.Context, token client.Token) error {
 	t, err := h.Tenant(ctx, token.Tenant)
 	if err != nil {
 		return err
 	}
-	return t.teamhub.StandDown(token.Name)
+	return t.teamhub.RemoveFromTrials(token.Name)
 }

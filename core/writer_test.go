@@ -190,7 +190,7 @@ func TestReplyThatIsInvalidOrLeavesNothingChangesNoSkill(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	m.learn(client.LearnRequest{})
-	proposals, err := m.hub.Proposals().Mine(t.Context(), client.MineRequest{})
+	proposals, err := m.hub.Proposals().Proposals(t.Context(), client.MineRequest{})
 	if must(t, err); m.live() != before || len(proposals) != 1 {
 		t.Fatalf("got the proposals %+v and\n%s", proposals, m.live())
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 var (
@@ -66,4 +67,10 @@ func CheckPath(path string) error {
 // Of returns a refusal that matches kind, for errors that another package defines.
 func Of(kind error, format string, args ...any) error {
 	return Refusal{kind, fmt.Sprintf(format, args...)}
+}
+
+// SplitHint separates an error's text into its message and its hint, which is "" if it has none.
+func SplitHint(err error) (message, hint string) {
+	message, hint, _ = strings.Cut(err.Error(), "\nhint: ")
+	return message, hint
 }

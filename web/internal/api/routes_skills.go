@@ -30,7 +30,7 @@ func skillRoutes(hub *core.Hub) []route {
 		{"GET /skills/:name/merge", reader, "Say whether a skill should be merged into another", with(name, hub.EvaluateMerge)},
 		{"POST /skills/:name/merge", admin, "Merge another skill into this one", with2(name, mergeRequest(), hub.Decisions().MergeSkills)},
 
-		{"POST /mine", reader, "Propose skills to retire and skills to write", readOnly(with(body[client.MineRequest](), hub.Proposals().Mine))},
+		{"POST /mine", reader, "Propose skills to retire and skills to write", readOnly(with(body[client.MineRequest](), hub.Proposals().Proposals))},
 		{"POST /mine/:id/apply", admin, "Act on a proposal", with2(id, body[client.ApplyRequest](), hub.Proposals().ApplyProposal)},
 		{"POST /mine/:id/dismiss", admin, "Keep a proposal out of the review queue", with(id, hub.Proposals().DismissProposal)},
 

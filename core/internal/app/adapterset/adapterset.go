@@ -21,7 +21,7 @@ type Service struct {
 	adapters func() ([]loaded, error)
 }
 
-// Open returns the default tenant's service, which has the sandbox. Close it when the home is closed.
+// Open returns the default tenant's service, which owns the WebAssembly sandbox. Close it when the home is closed.
 func Open(ctx context.Context, home *home.Home, store *store.Store) (*Service, error) {
 	host, err := plugins.NewHost(ctx, filepath.Join(home.Dir, "cache"), plugins.Limits{})
 	if err != nil {
@@ -34,10 +34,10 @@ func Open(ctx context.Context, home *home.Home, store *store.Store) (*Service, e
 
 // ForTenant returns another tenant's service, which uses this one's working adapters.
 func (svc *Service) ForTenant(home *home.Home, store *store.Store) *Service {
-	return &Service{home: home, store: store, adapters: svc.lendAdapters}
+	return &Service{home: home, store: store, adapters: svc.adaptersForTenants}
 }
 
-// Close frees the sandbox, if this service has it.
+// Close frees the sandbox, if this service owns it.
 func (svc *Service) Close() error {
 	if svc.host == nil {
 		return nil

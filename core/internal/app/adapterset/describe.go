@@ -26,7 +26,7 @@ func (l loaded) name() string {
 	return l.whole.Manifest.Name
 }
 
-// WorkingAdapters returns the adapters in use, and a problem for each file that is not.
+// WorkingAdapters returns the adapters in use, and a problem for each adapter file that was not loaded.
 func (svc *Service) WorkingAdapters() (working []*plugins.Adapter, broken []client.Problem, err error) {
 	all, err := svc.adapters()
 	for _, l := range all {
@@ -56,6 +56,7 @@ func (svc *Service) Present(m adapter.Manifest, trajectories []domain.Trajectory
 	return HasHome(svc.home.Env, m) || slices.ContainsFunc(trajectories, func(t domain.Trajectory) bool { return t.Agent == m.Name && t.Member == "" })
 }
 
+// HasHome reports whether any of an agent's home folders exists.
 func HasHome(env place.Env, m adapter.Manifest) bool {
 	return slices.ContainsFunc(m.Homes, func(home adapter.Path) bool {
 		path, ok := env.Resolve(home, "")
@@ -73,6 +74,7 @@ func (svc *Service) Adapters(context.Context) ([]client.Adapter, error) {
 	return svc.DescribeAdapters(trajectories)
 }
 
+// DescribeAdapters is [Service.Adapters] for a caller that has already read the trajectories.
 func (svc *Service) DescribeAdapters(trajectories []domain.Trajectory) ([]client.Adapter, error) {
 	all, err := svc.adapters()
 	list := make([]client.Adapter, len(all))
@@ -98,8 +100,8 @@ func (svc *Service) describeAdapter(l loaded, trajectories []domain.Trajectory) 
 	return a
 }
 
-// lendAdapters returns the adapters that work. Why another does not is the owner's business.
-func (svc *Service) lendAdapters() (working []loaded, err error) {
+// adaptersForTenants returns the adapters that work. It leaves out load errors, which only the machine's owner may see.
+func (svc *Service) adaptersForTenants() (working []loaded, err error) {
 	all, err := svc.adapters()
 	for _, l := range all {
 		if l.err = nil; l.Adapter != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// askedBy lists what a manifest has the host do, none of it marked as granted.
+// askedBy lists the permissions that a manifest asks for. None is marked as granted.
 func askedBy(m adapter.Manifest) (asked []client.Grant) {
 	ask := func(kind client.GrantKind, path adapter.Path, glob string, detail ...string) {
 		places := slices.Clone(path)
@@ -67,7 +67,7 @@ func compact(value any) string {
 	return string(text)
 }
 
-// grants marks what the adapter asked for and has.
+// grants lists the permissions that the adapter asks for, and marks those that it was granted.
 func (l loaded) grants() []client.Grant {
 	grants := askedBy(l.whole.Manifest)
 	if l.Adapter != nil {

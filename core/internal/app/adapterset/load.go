@@ -17,13 +17,13 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// loaded is a built-in adapter, or what came of a dropped-in file.
+// loaded is a built-in adapter, or the result of loading a dropped-in file.
 type loaded struct {
-	// Adapter has only what it is granted. It is nil if it is not in use.
+	// Adapter is limited to the permissions that it was granted. It is nil if the adapter is not in use.
 	*plugins.Adapter
-	// whole has all that it asks for. It is nil if no version of the file has loaded.
+	// whole is the adapter with all the permissions that it asks for. It is nil if no version of the file has loaded.
 	whole *plugins.Adapter
-	// err says why the file is not in use. Its last good version may be.
+	// err says why the file is not in use. Its last good version may still be in use.
 	err error
 
 	// These are unset for a built-in.
@@ -33,7 +33,7 @@ type loaded struct {
 	broken, replaces bool
 }
 
-// adapterLoader loads the adapters, and again when their files change, since a daemon's hub stays open.
+// adapterLoader loads the adapters, and reloads them when their files change, since a daemon keeps its home open.
 type adapterLoader struct {
 	host *plugins.Host
 	home dropin.Home
@@ -42,7 +42,7 @@ type adapterLoader struct {
 	stamp    string
 	all      []loaded
 	builtins []loaded
-	// modules holds those of the last load by their hashes, so that none is compiled again.
+	// modules caches the modules of the last load by hash, so that none is compiled twice.
 	modules map[string]module
 }
 
@@ -71,7 +71,8 @@ func (l *adapterLoader) current(ctx context.Context) ([]loaded, error) {
 	return l.all, nil
 }
 
-// change runs what alters the files, which their times may be too coarse to show.
+// change runs alter, which modifies adapter files, and forces a reload. Modification times may be too coarse to show the
+// change.
 func (l *adapterLoader) change(alter func() error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -79,6 +80,7 @@ func (l *adapterLoader) change(alter func() error) error {
 	return alter()
 }
 
+// LoadBuiltins loads the built-in adapters into host.
 func LoadBuiltins(host *plugins.Host) ([]*plugins.Adapter, error) {
 	builtins, err := builtin.All()
 	if err != nil {
@@ -93,7 +95,7 @@ func LoadBuiltins(host *plugins.Host) ([]*plugins.Adapter, error) {
 	return all, nil
 }
 
-// LoadModule refuses an adapter that asks for what not even trust grants.
+// LoadModule loads an adapter. It refuses one that asks for setup changes which even a trusted adapter may not make.
 func LoadModule(ctx context.Context, host *plugins.Host, wasm []byte) (*plugins.Adapter, error) {
 	a, err := host.Load(ctx, wasm)
 	if err != nil {
@@ -110,7 +112,7 @@ func (l *adapterLoader) loadFiles(ctx context.Context) (all []loaded) {
 	if err != nil {
 		return []loaded{{path: l.home.Folder(), err: err, broken: true}}
 	}
-	_ = l.home.Prune(files) // a copy that stays is not used
+	_ = l.home.Prune(files) // a leftover copy is never used, so a failure is harmless
 	pins, pinsErr := l.home.Pins()
 	before := l.modules
 	l.modules = map[string]module{}
@@ -120,7 +122,7 @@ func (l *adapterLoader) loadFiles(ctx context.Context) (all []loaded) {
 		}
 		hash := dropin.Hash(wasm)
 		m, known := before[hash]
-		if !known || m.err != nil { // the fault may have been the machine's
+		if !known || m.err != nil { // retry a failed load, since the cause may have been temporary
 			m.hash = hash
 			m.Adapter, m.err = LoadModule(ctx, l.host, wasm)
 		}
@@ -190,7 +192,7 @@ func arrange(builtins, files []loaded) []loaded {
 // Stamp returns a value that changes whenever an adapter's file or the trust in it does.
 func (svc *Service) Stamp() string { return svc.loader.home.Stamp() }
 
-// Recompile runs what empties the cache of compiled code, and has each dropped-in adapter loaded afresh.
+// Recompile calls emptyCache to delete the compiled code, and makes each dropped-in adapter load again.
 func (svc *Service) Recompile(emptyCache func() error) error {
 	return svc.loader.change(func() error {
 		svc.loader.modules = nil
@@ -206,7 +208,7 @@ func VetEmitted(text string) error {
 	return nil
 }
 
-// TrustedManifests are those of the only adapters that may edit settings: the built-in ones, and those trusted in dir.
+// TrustedManifests returns the manifests of the adapters that may edit settings: the built-in ones, and those trusted in dir.
 func TrustedManifests(dir string) ([]adapter.Manifest, error) {
 	builtins, err := builtin.All()
 	manifests := make([]adapter.Manifest, len(builtins))
@@ -216,7 +218,7 @@ func TrustedManifests(dir string) ([]adapter.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	trusted, _ := dropin.Home(dir).Trusted() // a record that cannot be read trusts none, and the list of adapters names it
+	trusted, _ := dropin.Home(dir).Trusted() // if the record is unreadable, none is trusted; the list of adapters reports that
 	for _, m := range trusted {
 		manifests = append(slices.DeleteFunc(manifests, func(other adapter.Manifest) bool { return other.Name == m.Name }), m)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Adapter describes the adapter of this name, or in the dropped-in file of this
-// name. A dropped-in one goes before the built-in that it would replace.
+// Adapter describes the adapter with this name, or the one in the dropped-in file with this name. A dropped-in adapter is
+// preferred to the built-in that it would replace.
 func (svc *Service) Adapter(_ context.Context, name string) (client.Adapter, error) {
 	l, err := svc.findAdapter(name)
 	if err != nil {
@@ -72,11 +72,11 @@ func (svc *Service) AddAdapter(ctx context.Context, req client.AddAdapterRequest
 	return svc.Adapter(ctx, file)
 }
 
-// RemoveAdapter deletes a dropped-in adapter and any trust in it. What it read
-// stays, and what it installed is taken back by the next pass.
+// RemoveAdapter deletes a dropped-in adapter and any trust in it. The sessions that it read stay, and the next pass removes
+// what it installed.
 func (svc *Service) RemoveAdapter(_ context.Context, name string) (client.Adapter, error) {
 	l, err := svc.changeAdapter(name, func(l loaded) error {
-		// Trust that the file never had may be that of another of its name.
+		// Trust is recorded by name, so keep the record if it may belong to another file with the same adapter name.
 		if other, _ := svc.findAdapter(l.name()); l.trust != client.AdapterUntrusted && other.path == l.path {
 			if err := svc.setPin(l, nil); err != nil {
 				return err
@@ -107,7 +107,7 @@ func (svc *Service) TrustAdapter(ctx context.Context, req client.TrustAdapterReq
 	return svc.Adapter(ctx, l.file())
 }
 
-// DistrustAdapter leaves a dropped-in adapter only what any such file is granted.
+// DistrustAdapter withdraws trust from a dropped-in adapter, which keeps only the permissions of an untrusted one.
 func (svc *Service) DistrustAdapter(ctx context.Context, name string) (client.Adapter, error) {
 	l, err := svc.changeAdapter(name, func(l loaded) error { return svc.setPin(l, nil) })
 	if err != nil {

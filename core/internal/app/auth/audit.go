@@ -13,10 +13,11 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Record adds an entry to the audit log, with the next ID and the time. The hub records what
-// becomes of skills by itself; who asked for a change is for the caller to record, as package web does.
+// Record adds an entry to the audit log, with the next ID and the time. Changes to skills are recorded automatically. The
+// caller must record who asked for a change, as package web does.
 func (svc *Service) Record(_ context.Context, e client.AuditEntry) error { return svc.Append(e) }
 
+// Append is [Service.Record] for a caller that has no context.
 func (svc *Service) Append(e client.AuditEntry) error {
 	const longest = 1000
 	e.Time, e.Target = time.Now().UTC().Truncate(time.Second), svc.home.Masks().Storing().Text(e.Target)

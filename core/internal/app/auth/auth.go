@@ -16,12 +16,12 @@ type Service struct {
 
 	keyring *keyring
 	tenants Tenants
-	// owner is the default tenant's service, or nil if this is it.
+	// owner is the default tenant's service. It is nil in that service itself.
 	owner   *Service
 	ownWork ownWork
 }
 
-// Tenants is what issuing and revoking a token must do outside this service's own tenant.
+// Tenants holds the callbacks through which issuing and revoking a token affect other tenants.
 type Tenants struct {
 	// Ensure makes a tenant, unless it exists.
 	Ensure func(ctx context.Context, name string) error
@@ -29,7 +29,8 @@ type Tenants struct {
 	Revoked func(context.Context, client.Token) error
 }
 
-// New returns the service of one home. Owner is the default tenant's service, which keeps all tokens, or nil if this is it.
+// New returns the service of one home. Owner is the default tenant's service, which keeps all tokens; pass nil for the default
+// tenant.
 func New(home *home.Home, store *store.Store, owner *Service, tenants Tenants) *Service {
 	svc := &Service{home: home, store: store, owner: owner, tenants: tenants, keyring: &keyring{store: store}}
 	if owner != nil {

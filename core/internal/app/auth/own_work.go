@@ -6,8 +6,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// The default tenant's members and readers use its library only while that holds nothing of the owner's.
-// From then on, for good, they belong to [client.TeamTenant], which starts with a copy of what they shared.
+// The default tenant's members and readers share its library only while it holds none of the owner's own work. Once it does,
+// they move permanently to [client.TeamTenant], which starts with a copy of what they shared.
 
 // ownWork remembers what [Service.HoldsOwnWork] has found.
 type ownWork struct {
@@ -35,7 +35,7 @@ func (svc *Service) HoldsOwnWork() (bool, error) {
 	return found, nil
 }
 
-// findOwnWork looks at what is stored now, and with lookBack also for traces of what once was.
+// findOwnWork checks what is stored now. With lookBack, it also checks for traces of own work that has since been removed.
 func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 	if lookBack {
 		if made, err := svc.home.HasTeamTenant(); err != nil || made {
@@ -60,8 +60,8 @@ func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 	return false, err
 }
 
-// placed returns a token with the tenant that serves it.
-func (svc *Service) placed(token client.Token) (client.Token, error) {
+// withServingTenant sets a token's tenant to the one that serves its requests, which may be [client.TeamTenant].
+func (svc *Service) withServingTenant(token client.Token) (client.Token, error) {
 	if token.Tenant != client.DefaultTenant || token.Role == client.Admin {
 		return token, nil
 	}

@@ -19,21 +19,22 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// secretPrefix is known to package redact: an agent may make a token, and any reader can read its log.
+// secretPrefix lets package redact recognise tokens. An agent may print one into its log, which any reader can then see.
 const secretPrefix = "knack_"
 
 var tokenName = regexp.MustCompile(`^[A-Za-z0-9][\w.@-]{0,63}$`)
 
-// keyring holds the tokens of all tenants, which lie in the root's store.
+// keyring holds the tokens of all tenants. They are kept in the default tenant's store.
 type keyring struct {
 	store *store.Store
 	// issuing is held while a token is made or revoked, which must not wait for a pass.
 	issuing sync.Mutex
-	// byDigest is nil until the tokens are read, and after each change. With it a request need not wake the store.
+	// byDigest caches the tokens, so that a request need not reopen the store. It is nil until first use, and after each change.
 	byDigest atomic.Pointer[map[string]client.Token]
 }
 
-// tokenKey lets each tenant have its own names. The default tenant shares them with its team's.
+// tokenKey returns a token's key in the store. Each tenant has its own token names, except that the default tenant and the
+// team's tenant share theirs.
 func tokenKey(tenant, name string) string {
 	if tenant == client.DefaultTenant || tenant == client.TeamTenant {
 		return name
@@ -62,8 +63,8 @@ func (k *keyring) tokens() (map[string]client.Token, error) {
 	return known, nil
 }
 
-// CreateToken makes a token for the HTTP API. Only a digest of its secret is kept. The default
-// tenant's hub makes tokens for any tenant, and the tenant with its first; another's only its own.
+// CreateToken makes a token for the HTTP API. Only a hash of its secret is stored. The default tenant can make tokens for any
+// tenant, and a new tenant is created along with its first token. Any other tenant can make tokens only for itself.
 func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (none client.NewToken, _ error) {
 	role, tenant := cmp.Or(req.Role, client.Member), cmp.Or(req.Tenant, svc.home.TenantName())
 	switch {
@@ -86,7 +87,7 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	secret := secretPrefix + rand.Text()
 	digest := sha256.Sum256([]byte(secret)) // it is random, so a slow hash would add nothing
 	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second)}
-	described, err := svc.placed(describeToken(req.Name, token))
+	described, err := svc.withServingTenant(describeToken(req.Name, token))
 	if err != nil {
 		return none, err
 	}
@@ -97,7 +98,7 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	return client.NewToken{Token: described, Secret: secret}, k.store.Sync()
 }
 
-// Tokens lists a tenant's tokens by name. The default tenant's hub lists those of the other tenants too.
+// Tokens lists a tenant's tokens by name. The default tenant also sees those of the other tenants.
 func (svc *Service) Tokens(context.Context) ([]client.Token, error) {
 	all, err := svc.keyring.tokens()
 	if err != nil {
@@ -105,7 +106,7 @@ func (svc *Service) Tokens(context.Context) ([]client.Token, error) {
 	}
 	list := []client.Token{}
 	for _, token := range all {
-		if token, err = svc.placed(token); err != nil {
+		if token, err = svc.withServingTenant(token); err != nil {
 			return nil, err
 		} else if !svc.home.IsTenant() || token.Tenant == svc.home.Tenant {
 			list = append(list, token)
@@ -117,8 +118,8 @@ func (svc *Service) Tokens(context.Context) ([]client.Token, error) {
 	return list, nil
 }
 
-// RevokeToken deletes a token of the hub's own tenant, which for the default one includes its team's.
-// The next request that bears it is refused.
+// RevokeToken deletes a token of this tenant. The default tenant can also revoke those of the team's tenant. The next request
+// that uses the token is refused.
 func (svc *Service) RevokeToken(ctx context.Context, name string) (client.Token, error) {
 	token, err := svc.revoke(name)
 	if err != nil {
@@ -135,7 +136,7 @@ func (svc *Service) revoke(name string) (client.Token, error) {
 	if err != nil {
 		return client.Token{}, err
 	}
-	described, err := svc.placed(describeToken(name, token))
+	described, err := svc.withServingTenant(describeToken(name, token))
 	if err != nil {
 		return client.Token{}, err
 	}
@@ -149,17 +150,17 @@ func (svc *Service) revoke(name string) (client.Token, error) {
 	return described, k.store.Sync()
 }
 
-// Authenticate returns the token that has the given secret. If none that
-// [Service.Tokens] lists has, the error matches [fault.ErrNotFound].
+// Authenticate returns the token that has the given secret. If it is not among those that [Service.Tokens] lists, the error
+// matches [fault.ErrNotFound].
 func (svc *Service) Authenticate(_ context.Context, secret string) (client.Token, error) {
 	all, err := svc.keyring.tokens()
 	if err != nil {
 		return client.Token{}, err
 	}
-	// The time that a look-up takes can tell only of digests, which lead to no secret.
+	// The lookup need not take constant time: its timing could reveal only hashes, not secrets.
 	digest := sha256.Sum256([]byte(secret))
 	token, known := all[string(digest[:])]
-	if token, err = svc.placed(token); err != nil {
+	if token, err = svc.withServingTenant(token); err != nil {
 		return client.Token{}, err
 	} else if known && (!svc.home.IsTenant() || token.Tenant == svc.home.Tenant) {
 		return token, nil

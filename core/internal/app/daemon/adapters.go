@@ -29,6 +29,6 @@ func (w *watcher) followAdapters() {
 		return
 	}
 	if stamp := w.adapterset.Stamp(); stamp != w.adapterStamp {
-		w.adapterStamp, w.settler, w.owed = stamp, ingest.NewSettler(w.home.Config.Ingest.Settle), time.Now()
+		w.adapterStamp, w.settler, w.forcedPass = stamp, ingest.NewSettler(w.home.Config.Ingest.Settle), time.Now()
 	}
 }

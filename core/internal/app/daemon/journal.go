@@ -15,8 +15,8 @@ type passJournal struct {
 	faulty   bool
 }
 
-// lasting logs err unless it is nil, or follows another.
-func (j *passJournal) lasting(message string, err error) {
+// warnOnce logs the first error of a run of failures. A nil err ends the run.
+func (j *passJournal) warnOnce(message string, err error) {
 	switch {
 	case err == nil:
 		j.faulty = false

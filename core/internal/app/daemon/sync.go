@@ -12,7 +12,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// keepSynced exchanges with the team's hub, if there is one, after each pass over the logs and at each poll.
+// keepSynced syncs with the team's hub, if there is one, after each pass over the logs and at each poll.
 func (svc *Service) keepSynced(ctx context.Context, logger *slog.Logger) {
 	journal := passJournal{Logger: logger}
 	var last client.Offer
@@ -37,7 +37,7 @@ func (svc *Service) keepSynced(ctx context.Context, logger *slog.Logger) {
 			if unsent, shared = false, member.SharedProjects(m); err != nil {
 				return err
 			}
-			// A skill that cannot be taken is offered at each poll.
+			// The hub repeats its offer of a skill that could not be taken, so skip an offer that has not changed.
 			if (len(offer.Skills)+len(offer.Withdrawn) > 0 || svc.member.HasNewErasures(offer)) && !reflect.DeepEqual(offer, last) {
 				outcome, err := svc.member.Take(ctx, offer, "", nil)
 				if err != nil {
@@ -49,7 +49,7 @@ func (svc *Service) keepSynced(ctx context.Context, logger *slog.Logger) {
 			return nil
 		}()
 		if ctx.Err() == nil {
-			journal.lasting("the sync failed, and will be tried again", err)
+			journal.warnOnce("the sync failed, and will be tried again", err)
 		}
 	}
 }

@@ -15,16 +15,17 @@ import (
 )
 
 const (
-	// surveyGap is the least time from a change to the look at it, so that a busy log is not looked at for each line.
+	// surveyGap is the shortest delay between a log's change and the next check, so that a busy log is not checked for every line.
 	surveyGap = 250 * time.Millisecond
-	// modelRetry is the time after which work that a model's cap or fault stopped is tried again.
+	// modelRetry is the delay before retrying model work that the daily cap or an error stopped.
 	modelRetry = 15 * time.Minute
 )
 
+// Watch runs this tenant's passes as they fall due, and syncs with the team's hub, until ctx ends.
 func (svc *Service) Watch(ctx context.Context, logger *slog.Logger) {
 	w := &watcher{
 		Service: svc, journal: passJournal{Logger: logger}, files: watch.New(),
-		settler: ingest.NewSettler(svc.home.Config.Ingest.Settle), owed: time.Now(),
+		settler: ingest.NewSettler(svc.home.Config.Ingest.Settle), forcedPass: time.Now(),
 	}
 	defer func() { _ = w.files.Close() }() // nothing is left to act on a failure
 	svc.teamhub.SetWatched(true)
@@ -47,15 +48,15 @@ type watcher struct {
 	journal passJournal
 	files   *watch.Watcher
 	settler *ingest.Settler
-	// adapterStamp is that of the adapters which the settler's logs were offered to.
+	// adapterStamp identifies the set of adapters that the settler's logs were offered to.
 	adapterStamp string
-	// owed is when a pass is due whatever the logs do, or zero.
-	owed time.Time
+	// forcedPass is when a pass is due even if no log changes, or zero.
+	forcedPass time.Time
 }
 
 // step runs a pass if one is due, and returns when to look again.
 func (w *watcher) step(ctx context.Context) time.Time {
-	if due := earliest(w.settles(ctx), w.owed, w.deliver.NextDue()); due.IsZero() || due.After(time.Now()) {
+	if due := earliest(w.nextSettle(ctx), w.forcedPass, w.deliver.NextDue()); due.IsZero() || due.After(time.Now()) {
 		w.rest()
 		return earliest(due, time.Now().Add(w.home.Config.Watcher.Poll))
 	}
@@ -63,23 +64,23 @@ func (w *watcher) step(ctx context.Context) time.Time {
 	defer w.rest()
 	var settles time.Time
 	if w.pass(ctx) {
-		settles = w.settles(ctx) // the pass may have found more checkouts
+		settles = w.nextSettle(ctx) // the pass may have found more checkouts
 	}
-	// Whatever the pass left due waits for the next poll, or it would be tried without a break.
+	// Work that the pass left undone waits for the next poll, or it would be retried in a tight loop.
 	return earliest(settles, time.Now().Add(w.home.Config.Watcher.Poll))
 }
 
 func (w *watcher) rest() {
 	w.query.DropRecent()
 	if err := w.store.Rest(); err != nil {
-		w.journal.Warn("the store could not be put to rest", "error", err)
+		w.journal.Warn("the idle store could not be closed", "error", err)
 	}
 }
 
-// settles returns when the first unread log settles, or zero if there is none.
-func (w *watcher) settles(ctx context.Context) time.Time {
+// nextSettle returns when the first unread log will have settled, or zero if there is none.
+func (w *watcher) nextSettle(ctx context.Context) time.Time {
 	first, err := w.survey(ctx)
-	w.journal.lasting("new logs may be noticed late", err)
+	w.journal.warnOnce("new logs may be noticed late", err)
 	return first
 }
 
@@ -117,19 +118,19 @@ func (w *watcher) survey(ctx context.Context) (time.Time, error) {
 	return w.settler.Survey(ctx, logs, time.Now()), w.files.Follow(folders, places)
 }
 
-// pass reports whether it ran to its end.
+// pass runs one pass, and reports whether it finished.
 func (w *watcher) pass(ctx context.Context) bool {
 	began := time.Now()
 	result, err := w.pipeline.LearnSettled(ctx, client.LearnRequest{}, nil, func(log ingest.Log) bool { return w.settler.Take(log, time.Now()) })
-	w.owed = time.Time{}
+	w.forcedPass = time.Time{}
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
-		w.owed = time.Now().Add(w.home.Config.Watcher.Poll)
+		w.forcedPass = time.Now().Add(w.home.Config.Watcher.Poll)
 		w.journal.Error("the pass failed, and will be tried again", "error", err)
 	default:
 		if result.Model != nil && result.Model.Stopped != "" {
-			w.owed = time.Now().Add(modelRetry)
+			w.forcedPass = time.Now().Add(modelRetry)
 		}
 		w.journal.passed(result, time.Since(began))
 	}
@@ -144,7 +145,7 @@ func (w *watcher) sleep(ctx context.Context, until time.Time) {
 			until = earliest(until, time.Now().Add(max(w.home.Config.Ingest.Settle, surveyGap)))
 			continue
 		case <-w.home.Cues.Wanted:
-			w.owed = time.Now()
+			w.forcedPass = time.Now()
 		case <-time.After(time.Until(until)):
 		case <-ctx.Done():
 		}

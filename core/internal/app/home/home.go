@@ -22,29 +22,31 @@ type Home struct {
 	Config   config.Config
 	Tenant   string
 	Redactor *redact.Redactor
-	// Top is the default tenant's home, whose folders and settings hold for all.
+	// Top is the default tenant's home, whose folders and settings apply to all tenants.
 	Top *Home
-	// Masks returns the state of the person's patterns. A pattern that waits for their yes
-	// applies to what leaves the machine, through the redactor, and not to what is stored.
+	// Masks returns the state of the person's mask patterns. A pattern that they have yet to confirm applies to what leaves the
+	// machine, through Redactor, but not to what is stored.
 	Masks func() *cleaning.Masks
-	Cues  cues
+	Cues  Cues
 	// Writing is held by each operation that changes anything.
 	Writing sync.Mutex
 }
 
-// CleanText makes a remark from elsewhere fit to be stored and shown.
+// CleanText redacts text from an outside source, and deals with its invisible characters, so that it is safe to store and show.
 func (h *Home) CleanText(text string) string { return h.Masks().Storing().Text(skillmd.Visible(text)) }
 
-// IsTenant reports whether h is the hub of a tenant other than the default one. Such a hub
-// has no part in this machine: it reads no logs, knows no checkouts and installs nothing.
+// IsTenant reports whether h belongs to a tenant other than the default one. Such a tenant cannot use this machine's files: it
+// reads no logs, knows no checkouts and installs nothing.
 func (h *Home) IsTenant() bool { return h.Tenant != "" }
 
+// TenantName returns the tenant's name, which is [client.DefaultTenant] for the default one.
 func (h *Home) TenantName() string { return cmp.Or(h.Tenant, client.DefaultTenant) }
 
-// OnThisMachine refuses a tenant's hub something that needs this machine's folders.
+// OnThisMachine returns an error unless h is the default tenant's, the only one that may use this machine's files. The argument
+// names the refused action, such as "add adapters".
 func (h *Home) OnThisMachine(what string) error {
 	if h.IsTenant() {
-		return fault.Invalid("the tenant %s cannot %s: it has no part in the hub's machine\nhint: its members send their logs with `knack sync`", h.Tenant, what)
+		return fault.Invalid("the tenant %s cannot %s: it has no access to the server's files\nhint: its members send their logs with `knack sync`", h.Tenant, what)
 	}
 	return nil
 }

@@ -1,7 +1,3 @@
-// Package core is knack as a library: a [Hub] reads agents' logs, distils
-// skills from them, keeps the skills in git and installs them.
-//
-// Its requests and results are the types of package client.
 package home
 
 import (
@@ -15,6 +11,7 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
+// Locate returns the person's environment and knack's folder, which it creates if needed.
 func Locate(getenv func(string) string) (env place.Env, dir string, err error) {
 	variable := "HOME"
 	if runtime.GOOS == "windows" {

@@ -14,5 +14,5 @@ func closeToOthers(dir, userHome string) {
 	if err != nil || info.Mode().Perm()&0o077 == 0 || info.Mode()&fs.ModeSticky != 0 || domain.Within(dir, userHome) {
 		return
 	}
-	_ = os.Chmod(dir, info.Mode()&^0o077) // only its owner may, and each thing that knack puts in it is private too
+	_ = os.Chmod(dir, info.Mode()&^0o077) // fails unless we own the folder; the files that knack puts in it are private anyway
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// TenantsIn names the tenants of a home beside the default one.
+// TenantsIn lists the tenants in a home's folder, other than the default one.
 func TenantsIn(home string) ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(home, "tenants"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -26,6 +26,7 @@ func TenantsIn(home string) ([]string, error) {
 	return names, nil
 }
 
+// HasTeamTenant reports whether the folder of [client.TeamTenant] exists.
 func (h *Home) HasTeamTenant() (bool, error) {
 	_, err := os.Stat(h.TenantDir(client.TeamTenant))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,7 +35,9 @@ func (h *Home) HasTeamTenant() (bool, error) {
 	return err == nil, err
 }
 
-// TenantPattern has no capitals, since it names a folder, and some file systems would take two such names for one.
+// TenantPattern matches a valid tenant name. It allows no capitals, because the name becomes a folder's and some file systems
+// ignore case.
 var TenantPattern = lazy.MustCompile(`^(?:[a-z0-9][a-z0-9_-]{0,63}|` + regexp.QuoteMeta(client.TeamTenant) + `)$`)
 
+// TenantDir returns the folder of the named tenant.
 func (h *Home) TenantDir(name string) string { return filepath.Join(h.Dir, "tenants", name) }

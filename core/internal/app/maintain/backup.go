@@ -21,8 +21,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Backup writes the whole home to one file, which only its owner can read. Each tenant's
-// store and skills are taken between two of its passes, so they agree.
+// Backup writes the whole home to one file, which only its owner can read. Each tenant's store and skills are copied between
+// its passes, so they are consistent.
 func (svc *Service) Backup(ctx context.Context, req client.BackupRequest) (client.Backup, error) {
 	if err := svc.home.OnThisMachine("make a backup"); err != nil {
 		return client.Backup{}, err
@@ -135,7 +135,7 @@ func (svc *Service) backUpLibrary(ctx context.Context, w *backup.Writer, result 
 	return w.AddLibrary(ctx, svc.home.Tenant, svc.store, repositories)
 }
 
-// damage returns what of the store and the skills cannot be read.
+// damage lists what cannot be read in the store and the skills.
 func (svc *Service) damage(ctx context.Context) ([]client.Problem, error) {
 	if faults, err := svc.damagedRecords(); err != nil || len(faults) > 0 {
 		return faults, err

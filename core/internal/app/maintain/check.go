@@ -17,7 +17,7 @@ func (svc *Service) Check(ctx context.Context) (client.Check, error) {
 	svc.home.Writing.Lock()
 	defer svc.home.Writing.Unlock()
 	if faults, err := svc.damagedRecords(); err != nil || len(faults) > 0 {
-		return client.Check{Faults: faults, Notes: []client.Problem{}}, err // the other checks would stumble over them
+		return client.Check{Faults: faults, Notes: []client.Problem{}}, err // the other checks would fail on the damaged records
 	}
 	p, err := svc.passes.Begin(true)
 	if err != nil {
@@ -84,7 +84,7 @@ func (p *Pass) checkSkills(_ context.Context, check *client.Check) error {
 		if lost, err := sessions.CitesLost(p.Store, live.Lessons...); err != nil {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: err.Error()})
 		} else if lost {
-			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "it cites a trajectory that is not in the store; run `knack learn`"})
+			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "it cites a session that is not in the store; run `knack learn`"})
 		}
 	}
 	return nil
@@ -101,7 +101,7 @@ func (p *Pass) checkStrays(_ context.Context, check *client.Check) error {
 	return err
 }
 
-// checkHints does not compare the file's text, which follows the checkouts as they come and go.
+// checkHints checks only that the hints file is intact. Its text changes as checkouts come and go, so it is not compared.
 func (p *Pass) checkHints(_ context.Context, check *client.Check) error {
 	if file, err := hints.Read(p.Home.Dir); len(p.Shelf.Skills) > 0 && (err != nil || !file.IsWhole()) {
 		check.Faults = append(check.Faults, client.Problem{Path: hints.Path(p.Home.Dir), Reason: "missing or damaged, so no hint is given; run `knack learn`"})

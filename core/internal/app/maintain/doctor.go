@@ -14,6 +14,7 @@ import (
 	"github.com/knack/knack/core/internal/app/deliver"
 
 	"github.com/knack/knack/core/internal/config"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/model"
 	"github.com/knack/knack/sdk/client"
@@ -40,7 +41,7 @@ func Diagnose(err error) client.Diagnosis {
 	return client.Diagnosis{Findings: []client.Finding{finding}}
 }
 
-func sound(part, detail string) client.Finding {
+func healthy(part, detail string) client.Finding {
 	return client.Finding{Part: part, Health: client.HealthOK, Detail: detail}
 }
 
@@ -49,7 +50,7 @@ func noteOn(part, detail, hint string) client.Finding {
 }
 
 func faultIn(part string, err error) client.Finding {
-	detail, hint, _ := strings.Cut(err.Error(), "\nhint: ")
+	detail, hint := fault.SplitHint(err)
 	if errors.Is(err, model.ErrCap) {
 		return noteOn(part, "not tried, since "+detail, hint)
 	}
@@ -57,7 +58,7 @@ func faultIn(part string, err error) client.Finding {
 }
 
 func configFault(err error) client.Finding {
-	return faultIn("config", fmt.Errorf("%w\nhint: mend the file, or move it away to use the defaults; then run `knack doctor` again", err))
+	return faultIn("config", fmt.Errorf("%w\nhint: fix the file, or move it away to use the defaults; then run `knack doctor` again", err))
 }
 
 func (svc *Service) examineConfig(context.Context) []client.Finding {
@@ -66,9 +67,9 @@ func (svc *Service) examineConfig(context.Context) []client.Finding {
 	if err != nil {
 		return []client.Finding{configFault(err)}
 	}
-	findings := []client.Finding{sound("config", path+" is valid")}
+	findings := []client.Finding{healthy("config", path+" is valid")}
 	if _, err := os.Stat(path); err != nil {
-		findings[0].Detail = "there is no " + path + ", so the defaults hold"
+		findings[0].Detail = "there is no " + path + ", so the defaults apply"
 	}
 	for _, warning := range warnings {
 		findings = append(findings, noteOn("config", strings.TrimPrefix(warning, path+": "), "remove them, unless another tool reads this file"))
@@ -85,11 +86,11 @@ func (svc *Service) examineModels(ctx context.Context) []client.Finding {
 		if err := svc.model.Probe(ctx, stages[0]); err != nil {
 			findings = append(findings, faultIn("model", err))
 		} else {
-			findings = append(findings, sound("model", svc.model.Name(stages[0])+" answers"))
+			findings = append(findings, healthy("model", svc.model.Name(stages[0])+" answers"))
 		}
 	}
 	if findings == nil {
-		return []client.Finding{sound("model", "none is set, so the built-in stages do the work")}
+		return []client.Finding{healthy("model", "none is set, so the built-in stages do the work")}
 	}
 	return findings
 }
@@ -97,13 +98,13 @@ func (svc *Service) examineModels(ctx context.Context) []client.Finding {
 func (svc *Service) examineEmbedder(ctx context.Context) []client.Finding {
 	embedder := svc.model.Embedder()
 	if embedder == nil {
-		return []client.Finding{sound("embedding", "none is set, so search uses the built-in embedder")}
+		return []client.Finding{healthy("embedding", "none is set, so search uses the built-in embedder")}
 	}
 	vectors, err := embedder.Embed(ctx, []string{"Run the tests."})
 	if err != nil {
 		return []client.Finding{faultIn("embedding", err)}
 	}
-	return []client.Finding{sound("embedding", fmt.Sprintf("%s gives vectors of %d dimensions", embedder.Name(), len(vectors[0])))}
+	return []client.Finding{healthy("embedding", fmt.Sprintf("%s gives vectors of %d dimensions", embedder.Name(), len(vectors[0])))}
 }
 
 func (svc *Service) examineAdapters(ctx context.Context) []client.Finding {
@@ -128,7 +129,7 @@ func (svc *Service) examineAdapters(ctx context.Context) []client.Finding {
 	if present == nil {
 		return append(findings, noteOn("adapters", "no agent was found", "if your logs are elsewhere, run `knack registry add DIR`"))
 	}
-	return append(findings, sound("adapters", "found "+strings.Join(present, ", ")))
+	return append(findings, healthy("adapters", "found "+strings.Join(present, ", ")))
 }
 
 func (svc *Service) examineSkills(ctx context.Context) []client.Finding {
@@ -144,7 +145,7 @@ func (svc *Service) examineSkills(ctx context.Context) []client.Finding {
 	}
 	add(client.HealthFault, check.Faults)
 	if findings == nil {
-		findings = append(findings, sound("skills", "the store, the repositories and the links agree"))
+		findings = append(findings, healthy("skills", "the store, the repositories and the links agree"))
 	}
 	add(client.HealthNote, check.Notes)
 	return findings
@@ -169,7 +170,7 @@ func (svc *Service) examineSetup(context.Context) []client.Finding {
 		findings = append(findings, finding)
 	}
 	if len(agents) > 0 && findings == nil {
-		findings = append(findings, sound("setup", "knack is registered with "+strings.Join(agents, ", ")))
+		findings = append(findings, healthy("setup", "knack is registered with "+strings.Join(agents, ", ")))
 	}
 	var lacking []string
 	for _, m := range deliver.AgentsToSetUp(svc.home.Env, manifests) {

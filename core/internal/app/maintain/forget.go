@@ -18,11 +18,11 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Forget erases trajectories from the store, the index and the team's hub, takes what rested only
-// on them out of the skills and their histories, and keeps them from being read again.
+// Forget erases trajectories from the store, the index and the team's hub. It removes the lessons that only they supported from
+// the skills and their histories, and keeps them from being read again.
 func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (result client.Forgotten, failure error) {
 	if named := slices.DeleteFunc([]string{req.Trajectory, req.Project, req.Person}, func(s string) bool { return s == "" }); len(named) != 1 {
-		return result, fault.Invalid("name one trajectory, project or person to forget")
+		return result, fault.Invalid("name one session, project or person to forget")
 	}
 	if !req.DryRun {
 		defer func() { failure = errors.Join(failure, svc.forgetCopies(ctx)) }()
@@ -42,19 +42,19 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 		if err != nil {
 			return err
 		}
-		var doomed func(domain.Trajectory) bool
+		var selected func(domain.Trajectory) bool
 		switch {
 		case req.Trajectory != "":
-			doomed, err = p.lineOf(req.Trajectory, all, gone)
+			selected, err = p.withDescendants(req.Trajectory, all, gone)
 		case req.Project != "":
-			doomed, result.Ignored, err = p.forgetProject(ctx, req.Project, gone)
+			selected, result.Ignored, err = p.forgetProject(ctx, req.Project, gone)
 		default:
-			doomed, err = p.forgetPerson(req.Person, all)
+			selected, err = p.forgetPerson(req.Person, all)
 		}
 		if err != nil {
 			return err
 		}
-		result.Trajectories, err = p.erase(slices.DeleteFunc(append(all, gone...), func(t domain.Trajectory) bool { return !doomed(t) }))
+		result.Trajectories, err = p.erase(slices.DeleteFunc(append(all, gone...), func(t domain.Trajectory) bool { return !selected(t) }))
 		return errors.Join(err, p.member.WarnOfLeftCopies(result.Trajectories))
 	})
 	if err != nil || req.DryRun {
@@ -62,7 +62,7 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 	}
 	var untold error
 	if result.Retracted, untold = svc.member.RetractNow(ctx); untold != nil {
-		result.Skipped = append(result.Skipped, client.Problem{Reason: "the team's hub still has its copy, until the next sync that can tell it: " + untold.Error()})
+		result.Skipped = append(result.Skipped, client.Problem{Reason: "the team's hub still has its copy, until the next successful sync: " + untold.Error()})
 	} else if result.Retracted > 0 {
 		err = svc.member.TakeErasures(ctx, &result.Outcome)
 		return result, err
@@ -70,8 +70,8 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 	return result, nil
 }
 
-// lineOf picks a trajectory with all that descends from it, since a fork holds a copy of its origin.
-func (p *Pass) lineOf(id string, all, gone []domain.Trajectory) (func(domain.Trajectory) bool, error) {
+// withDescendants selects a trajectory and all its descendants, since a fork holds a copy of its origin.
+func (p *Pass) withDescendants(id string, all, gone []domain.Trajectory) (func(domain.Trajectory) bool, error) {
 	if i := slices.IndexFunc(gone, func(t domain.Trajectory) bool { return t.ID == id || t.Key() == id }); i >= 0 {
 		return nil, fault.Invalid("only the team's hub has %s, since it is ignored here, and so its forks are not known\nhint: `knack forget --project %s` erases it with the rest, and an admin can forget it alone", id, gone[i].Project)
 	}
@@ -88,8 +88,8 @@ func (p *Pass) lineOf(id string, all, gone []domain.Trajectory) (func(domain.Tra
 	return func(t domain.Trajectory) bool { return line[t.Ref] }, err
 }
 
-// forgetProject also ignores the project, unless it is a folder that holds others.
-func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Trajectory) (doomed func(domain.Trajectory) bool, ignored string, _ error) {
+// forgetProject selects a project's trajectories. It also ignores the project, unless it is a folder that holds other projects.
+func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Trajectory) (selected func(domain.Trajectory) bool, ignored string, _ error) {
 	all, err := p.Store.Projects.All()
 	if err != nil {
 		return nil, "", err
@@ -98,9 +98,9 @@ func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Tra
 	project, known := all[found.ID]
 	if !known && len(gone) > 0 { // it may be ignored already
 		remote := p.svc.sessions.NewSites().Of(name).Remote
-		doomed = func(t domain.Trajectory) bool { return t.Project == name || (remote != "" && t.Project == remote) }
-		if slices.ContainsFunc(gone, doomed) {
-			return doomed, "", nil
+		selected = func(t domain.Trajectory) bool { return t.Project == name || (remote != "" && t.Project == remote) }
+		if slices.ContainsFunc(gone, selected) {
+			return selected, "", nil
 		}
 	}
 	if err != nil {
@@ -108,24 +108,24 @@ func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Tra
 	} else if !known {
 		return nil, "", fault.NotFound("nothing is stored of %s\nhint: `knack traj list` shows the projects, and `knack ignore DIR` keeps one out", name)
 	}
-	doomed = func(t domain.Trajectory) bool { return t.Project == project.ID }
+	selected = func(t domain.Trajectory) bool { return t.Project == project.ID }
 	holdsOthers := slices.ContainsFunc(slices.Collect(maps.Values(all)), func(other domain.Project) bool {
 		return other.ID != project.ID && slices.ContainsFunc(other.Folders, func(dir string) bool { return domain.Within(project.ID, dir) })
 	})
 	if holdsOthers || (filepath.IsAbs(project.ID) && p.svc.sessions.NewSites().TooWide(project.ID)) {
-		return doomed, "", nil
+		return selected, "", nil
 	}
-	return doomed, project.ID, p.Store.Ignored.Put(project.ID, store.Ignored{Path: project.ID, Remotes: project.Remotes})
+	return selected, project.ID, p.Store.Ignored.Put(project.ID, store.Ignored{Path: project.ID, Remotes: project.Remotes})
 }
 
 func (p *Pass) forgetPerson(name string, all []domain.Trajectory) (func(domain.Trajectory) bool, error) {
-	doomed := func(t domain.Trajectory) bool { return t.Member == name }
+	selected := func(t domain.Trajectory) bool { return t.Member == name }
 	if _, known, err := p.Store.Members().Get(name); err != nil {
 		return nil, err
-	} else if !known && !slices.ContainsFunc(all, doomed) {
+	} else if !known && !slices.ContainsFunc(all, selected) {
 		return nil, fault.NotFound("%q is no member of this hub\nhint: run this on the hub, where `knack team members` lists them", name)
 	}
-	return doomed, errors.Join(
+	return selected, errors.Join(
 		p.Store.ForgottenPeople().Put(name, time.Now().UTC()),
 		scrub.DropEdits(p.Store, func(e store.MemberEdit) bool { return e.Member == name }),
 		p.Store.Members().Delete(name))

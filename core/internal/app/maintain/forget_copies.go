@@ -9,8 +9,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// forgetCopies repeats what h has forgotten of members and their sessions in the other
-// library that may hold them: the default tenant's for the team's, and the reverse.
+// forgetCopies forgets the same members and sessions in the other tenant that may hold copies of them. The team's tenant began
+// as a copy of the default tenant, so each does this for the other.
 func (svc *Service) forgetCopies(ctx context.Context) error {
 	name := client.DefaultTenant
 	if !svc.home.IsTenant() {
@@ -46,7 +46,7 @@ func (svc *Service) forgetCopies(ctx context.Context) error {
 			if _, err := p.forgetPerson(name, sessions); err != nil {
 				return err
 			}
-			// With the same time in both stores, neither takes the other's record for a new one.
+			// Store the same time in both, so that neither mistakes the other's record for a new one.
 			if err := p.Store.ForgottenPeople().Put(name, when); err != nil {
 				return err
 			}

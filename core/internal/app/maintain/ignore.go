@@ -28,9 +28,8 @@ func describeIgnored(i store.Ignored) client.Ignored {
 	return client.Ignored{Path: i.Path, Remotes: lists.OrEmpty(i.Remotes)}
 }
 
-// Ignore keeps all that runs in or below a folder, or in another checkout of
-// its project, out of the store. It deletes what is there, and what rested on it in
-// the skills. The folder need not exist any more.
+// Ignore keeps out of the store all sessions in or below a folder, or in another checkout of its project. It deletes those
+// already stored, and the lessons that only they supported. The folder need not exist any more.
 func (svc *Service) Ignore(ctx context.Context, req client.IgnoreRequest) (result client.IgnoreResult, err error) {
 	if !filepath.IsAbs(req.Path) {
 		return result, fault.Invalid("%q is not an absolute path", req.Path)
@@ -99,7 +98,7 @@ func (svc *Service) Unignore(_ context.Context, path string) (client.Ignored, er
 		}
 	}
 	svc.home.Cues.WantPass()
-	// A hub reads no logs of its members, so they must send again what it deleted or refused.
+	// A hub cannot read its members' logs, so they must send again what it deleted or refused.
 	defer svc.teamhub.PauseUploads()()
 	if len(entry.Remotes) > 0 {
 		if err := svc.teamhub.VoidMarks(); err != nil {

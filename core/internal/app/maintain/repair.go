@@ -26,8 +26,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Repair rebuilds all that is derived, since damage that still decodes cannot be seen, and then checks the hub.
-// It keeps all sound work of a model's, and saves each file that may be the person's before it replaces that.
+// Repair rebuilds all derived data, since damage that still decodes cannot be detected, and then checks the home. It keeps a
+// model's work if that is intact. Before it replaces a file that the person may have edited, it saves a copy.
 func (svc *Service) Repair(ctx context.Context) (client.Repair, error) {
 	result := client.Repair{Mended: []client.Problem{}}
 	hintsBefore, _ := hints.Read(svc.home.Dir) // a file that cannot be read is written again
@@ -67,7 +67,7 @@ func (r repair) mended(path, format string, args ...any) {
 	r.result.Mended = append(r.result.Mended, client.Problem{Path: path, Reason: fmt.Sprintf(format, args...)})
 }
 
-// emptyCache leaves the folders, since the sandbox makes them only when it starts.
+// emptyCache deletes the compiled adapters. It leaves the folders, since the sandbox makes them only when it starts.
 func (r repair) emptyCache() error {
 	if r.Home.IsTenant() {
 		return nil
@@ -101,7 +101,8 @@ func (r repair) mendWorkTrees() {
 	}
 }
 
-// dropGarbledSkills has the installed skills replaced that differ from their commits, but for edits that a pass can take in.
+// dropGarbledSkills marks for replacement each installed skill whose changes do not pass verify, after saving a copy. Valid
+// edits are left for a pass to take in.
 func (r repair) dropGarbledSkills() {
 	for _, edit := range r.svc.installer.Edits() {
 		files := domain.Revision{Files: maps.Clone(edit.Files)}
@@ -128,7 +129,7 @@ func (r repair) rebuildStore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// To mark them as changed would cost them their atoms, which a model may have cut.
+	// Trace them without marking them as changed, which would discard atoms that a model may have cut.
 	sites, unread := r.svc.sessions.NewSites(), make([]error, len(trajectories))
 	err = parallel.Each(ctx, trajectories, func(i int, t domain.Trajectory) error {
 		_, unread[i] = r.sessions.Trace(t.Ref, sites)
@@ -182,7 +183,7 @@ func (r repair) readAgain(ctx context.Context, ref domain.Ref) error {
 	if len(remaining) == len(logs) && len(logs) > 0 {
 		r.mended("", "the events of %s were damaged, and are read again from its logs", ref.Key())
 	} else {
-		r.mended("", "some events of %s were damaged, and are dropped; what no log still holds takes `knack restore` to bring back", ref.Key())
+		r.mended("", "some events of %s were damaged, and are dropped; only `knack restore` can bring back those that are no longer in a log", ref.Key())
 	}
 	if len(remaining) == 0 {
 		return nil
@@ -190,7 +191,7 @@ func (r repair) readAgain(ctx context.Context, ref domain.Ref) error {
 	return r.sessions.ReadPaths(ctx, remaining)
 }
 
-// splitAgain cuts a project's trajectories afresh, but for those whose atoms are a model's, and whole.
+// splitAgain cuts a project's trajectories into atoms again, except those whose atoms a model cut and are intact.
 func (r repair) splitAgain(ctx context.Context, project string, trajectories []domain.Trajectory) error {
 	notes, _, err := r.Store.Notes.Get(project)
 	if err != nil {
@@ -212,7 +213,7 @@ func (r repair) splitAgain(ctx context.Context, project string, trajectories []d
 			if coverAll(atoms, len(run.Events)) {
 				continue
 			}
-			delete(notes.Asked, key) // so that the model's cut comes back
+			delete(notes.Asked, key) // so that the model is asked to cut it again
 			if err := r.Store.Notes.Put(project, notes); err != nil {
 				return err
 			}

@@ -22,13 +22,14 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Restore is the function [core.Restore] for a hub that is open. It calls [core.Options.Reopen], and takes effect when the hub is next opened.
+// Restore is [core.Restore] for a home that is open. It calls [core.Options.Reopen], and takes effect when the home is next
+// opened.
 func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (client.Restoration, error) {
 	if err := svc.home.OnThisMachine("restore a backup"); err != nil {
 		return client.Restoration{}, err
 	}
 	if svc.reopen == nil {
-		return client.Restoration{}, fault.Invalid("the program that holds %s cannot open it afresh\nhint: stop that, and restore again", svc.home.Dir)
+		return client.Restoration{}, fault.Invalid("the program that holds %s cannot reopen it\nhint: stop that, and restore again", svc.home.Dir)
 	}
 	svc.home.Writing.Lock()
 	defer svc.home.Writing.Unlock()
@@ -39,7 +40,7 @@ func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (cli
 	return result, err
 }
 
-// Restorer puts a backup in the place of a home that is locked, and need not be open.
+// Restorer replaces a home with a backup. The home must be locked, but need not be open.
 type Restorer struct {
 	Home *home.Home
 	// Store is nil unless the home is open.
@@ -56,7 +57,7 @@ func (r Restorer) StageRestore(ctx context.Context, req client.RestoreRequest) (
 	if err != nil {
 		return client.Restoration{}, fmt.Errorf("restore %s: %w", req.Path, err)
 	}
-	empty, installs := r.glance()
+	empty, installs := r.inspectStore()
 	result, err := r.stage(ctx, req.Path, dir, installs || install.HasLedger(r.Home.Dir))
 	if refusal, ok := errors.AsType[backup.Refusal](err); ok {
 		err = fault.Invalid("%s cannot be restored, so nothing was changed: %s", req.Path, refusal)
@@ -75,14 +76,14 @@ func (r Restorer) StageRestore(ctx context.Context, req client.RestoreRequest) (
 			Reason: "what was decided after the backup is undone, but what you revoked, forgot, ignored, unshared or rejected stays so",
 		})
 	}
-	// An open hub may yet be given data before it is closed.
+	// An open home may still receive data before it is closed.
 	result.Kept, err = swap.Commit(hasData || r.Store != nil, time.Now())
 	result.Restored = err == nil
 	return result, err
 }
 
-// glance reports whether the store is known to be empty, and whether it is known that this home installs skills.
-func (r Restorer) glance() (empty, installs bool) {
+// inspectStore reports whether the store is empty, and whether this home installs skills. Each is false if it cannot be told.
+func (r Restorer) inspectStore() (empty, installs bool) {
 	s := r.Store
 	if s == nil {
 		var err error
@@ -95,7 +96,7 @@ func (r Restorer) glance() (empty, installs bool) {
 	return s.Empty(), installs
 }
 
-// stage unpacks a backup in dir, sees that its stores open, and fits it to this machine.
+// stage unpacks a backup in dir, checks that its stores open, and adapts it to this machine.
 func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (result client.Restoration, _ error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -117,7 +118,7 @@ func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (r
 		return result, err
 	}
 	err = examineStaged(dir, &result.Backup, func(s *store.Store) error {
-		// Consent to write to agents' folders belongs to the home, and does not travel.
+		// Consent to write to agents' folders comes from this home, never from the backup.
 		return errors.Join(s.Began.Put(deliver.BeganInstalling, installs), moveFolders(s, manifest.UserHome, r.Home.Env.Home))
 	})
 	if !installs && result.Backup.Skills > 0 {
@@ -132,7 +133,8 @@ func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (r
 	return result, r.stageConfig(filepath.Join(dir, "config.yaml"), &result)
 }
 
-// examineStaged counts one tenant's library in, and has adjust change its store.
+// examineStaged adds one tenant's sessions and skills to counts, lets adjust change its store, and records the restore in its
+// audit log.
 func examineStaged(dir string, counts *client.Backup, adjust func(*store.Store) error) error {
 	s, err := store.Open(filepath.Join(dir, "store"))
 	if err != nil {
@@ -145,8 +147,8 @@ func examineStaged(dir string, counts *client.Backup, adjust func(*store.Store) 
 	return errors.Join(err, adjust(s), s.AppendAudit(restored), s.Sync(), s.Close())
 }
 
-// moveFolders carries the registered and the ignored folders from one home folder to another.
-// An ignored one also stays, since the logs that came along name it.
+// moveFolders rewrites the paths of the registered and ignored folders from one user's home folder to another. An ignored
+// folder also keeps its old path, since the restored sessions use it.
 func moveFolders(s *store.Store, from, to string) error {
 	if from == to || !filepath.IsAbs(from) {
 		return nil
@@ -172,7 +174,8 @@ func moveFolders(s *store.Store, from, to string) error {
 	return errors.Join(err, unread)
 }
 
-// stageConfig keeps the skills in the home, since a backup must not choose where else files are written.
+// stageConfig adapts the restored config.yaml. It drops skill_dir, since a backup must not choose where files are written, and
+// keeps the mask patterns added since the backup.
 func (r Restorer) stageConfig(path string, result *client.Restoration) error {
 	was, err := config.DropSkillDir(path)
 	if err != nil {
@@ -190,7 +193,7 @@ func (r Restorer) stageConfig(path string, result *client.Restoration) error {
 		result.Notes = append(result.Notes, client.Problem{Reason: "config.yaml keeps the patterns that ingest.mask_patterns gained after the backup, and they apply to what is restored"})
 	}
 	if _, _, err := config.Load(path, r.Home.Env.Getenv); err != nil && r.Store != nil {
-		return backup.Refusal(fmt.Sprintf("the daemon could not start with its settings: %s\nhint: stop the daemon, restore again and mend config.yaml",
+		return backup.Refusal(fmt.Sprintf("the daemon could not start with its settings: %s\nhint: stop the daemon, restore again and fix config.yaml",
 			strings.ReplaceAll(err.Error(), path, "config.yaml")))
 	}
 	return nil
@@ -203,12 +206,13 @@ func (r Restorer) FinishRestore(warn func(string)) (restored bool, err error) {
 		restored, err = swap.Finish()
 	}
 	if err != nil {
-		return false, fmt.Errorf("finish the restore in %s: %w\nhint: mend that, and any command goes on with it", r.Home.Dir, err)
+		return false, fmt.Errorf("finish the restore in %s: %w\nhint: fix that; the next knack command then finishes the restore", r.Home.Dir, err)
 	}
 	return restored, nil
 }
 
-// FollowRestore deletes the restored sessions that were forgotten or ignored, and makes the hints and the links those of the restored skills.
+// FollowRestore deletes the restored sessions that were forgotten or ignored, and updates the hints and the links to match the
+// restored skills.
 func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error {
 	outcome, err := svc.passes.Decide(ctx, false, (*Pass).purgeInbox)
 	for _, line := range outcome.Withdrawn {
@@ -220,12 +224,12 @@ func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error 
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
-		warn(fmt.Sprintf("the restored skills could not be installed, which `knack check --repair` tries again: %v", err))
+		warn(fmt.Sprintf("the restored skills could not be installed; `knack check --repair` tries again: %v", err))
 	}
 	return backup.Swap(svc.home.Dir).Clear()
 }
 
-// purgeInbox empties the inbox if the store is to be purged, since an upload that waits there may be of a forgotten session.
+// purgeInbox takes in the waiting uploads if the store is to be purged, since one of them may belong to a forgotten session.
 func (p *Pass) purgeInbox() error {
 	if due, err := p.Store.WantsPurge(); err != nil || !due {
 		return err

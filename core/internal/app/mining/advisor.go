@@ -20,9 +20,9 @@ const backlog = 50_000
 // advisor is the model as one pass uses it.
 type advisor struct {
 	stages.Model
-	// halted is why no more is asked of it in this pass.
+	// halted is the error that stopped model calls for the rest of this pass.
 	halted error
-	// useless counts its latest replies in a row that were of no use.
+	// useless counts consecutive replies that could not be used.
 	useless int
 }
 
@@ -38,8 +38,9 @@ func isUseless(err error) bool {
 	return errors.Is(err, model.ErrBadReply) || errors.Is(err, model.ErrOverflow)
 }
 
-// heed notes how a question went. A fault that is not in one reply would meet all further questions too.
-func (a *advisor) heed(err error) error {
+// recordResult notes how a model call went, and returns err. It halts further calls after three unusable replies in a row, or
+// after any other failure, such as an endpoint error, which would only repeat.
+func (a *advisor) recordResult(err error) error {
 	const patience = 3
 	switch {
 	case err == nil:
@@ -52,7 +53,7 @@ func (a *advisor) heed(err error) error {
 	return err
 }
 
-// Consult puts to the model the work that the pass so far has only estimated. Advance mines the projects again.
+// Consult has the model do the work that the pass has so far only estimated. It calls advance to mine the projects again.
 func (p *Pass) Consult(ctx context.Context, req client.LearnRequest, advance func(context.Context) error) (*client.ModelWork, error) {
 	if p.advisor == nil {
 		return nil, nil

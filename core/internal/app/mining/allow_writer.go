@@ -14,11 +14,11 @@ import (
 
 // AgentProgram is an agent's command line, which can write skills.
 type AgentProgram struct {
-	// Command is the program's name, and Adapter that of the adapter which reads its logs.
+	// Command is the program's name. Adapter names the adapter that reads its logs.
 	Command, Adapter string
 }
 
-// AgentPrograms returns those that are on PATH. It runs none.
+// AgentPrograms returns the agents' programs that are on PATH. It runs none.
 func AgentPrograms(getenv func(string) string) []AgentProgram {
 	var programs []AgentProgram
 	for _, agent := range model.FindAgents(getenv("PATH")) {
@@ -27,10 +27,9 @@ func AgentPrograms(getenv func(string) string) []AgentProgram {
 	return programs
 }
 
-// AllowWriter records that the agent's program on PATH may be sent each project's
-// dossier to write its skills, unless config.yaml names a model. An empty command
-// records that none may. It needs no open hub, and holds for the next call of one
-// that is open. The HTTP API has no route to it.
+// AllowWriter records that the agent's program on PATH may be sent each project's dossier to write its skills, unless
+// config.yaml names a model. An empty command records that no program may. It needs no open home, and one that is open sees the
+// answer at its next model call. The HTTP API has no route to it.
 func AllowWriter(getenv func(string) string, command string) error {
 	_, dir, err := home.Locate(getenv)
 	if err != nil {
@@ -65,7 +64,7 @@ func (svc *Service) AllowedWriter() model.Agent {
 	return consent.Home(svc.home.Dir).Allowed()
 }
 
-// WriterAnswer returns nil if the person has given none.
+// WriterAnswer returns the person's answer to whether an agent may write skills, or nil if they have not answered.
 func (svc *Service) WriterAnswer() *client.WriterAnswer {
 	agent, answered := consent.Home(svc.home.Dir).Answer()
 	if !answered {
@@ -74,9 +73,9 @@ func (svc *Service) WriterAnswer() *client.WriterAnswer {
 	return &client.WriterAnswer{Agent: string(agent.Command), InUse: svc.model.UsesAllowed()}
 }
 
-// ChooseWriter fits a pass, and its request, to the agent that is allowed or supposed to write.
+// ChooseWriter adjusts the pass and req for the agent that is allowed to write, or for the one that req asks an estimate for.
 func (p *Pass) ChooseWriter(req *client.LearnRequest) error {
-	// The person's yes covers any backlog within the cap.
+	// By allowing the agent, the person approved any backlog within the daily cap.
 	req.Spend = req.Spend || p.svc.model.UsesAllowed() && !p.svc.model.Serves(model.Split)
 	if req.EstimateWith == "" {
 		return nil

@@ -48,8 +48,8 @@ func writtenFixes(lessons []domain.Lesson) []domain.Lesson {
 	return slices.DeleteFunc(slices.Clone(lessons), func(l domain.Lesson) bool { return l.Kind != domain.Fix || !l.Modelled() })
 }
 
-// givable returns a test of whether agents would have been given a fix of the project:
-// the person has not rejected it, no writer has left it out, and it needs no approval that it lacks.
+// givable returns a function that reports whether agents would have been given a fix: the person has not rejected it, no writer
+// has left it out, and it is not waiting for approval.
 func (p *Pass) givable(m *mining) func(domain.Lesson) bool {
 	waits, known := p.LacksApproval(m.Project.Project), map[string]bool{}
 	return func(l domain.Lesson) bool {

@@ -13,11 +13,11 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// consultation is a model's work on one project. Each answer is saved as it comes, so any may be the last.
+// consultation is a model's work on one project. Each answer is saved as it arrives, so the work can stop at any point.
 type consultation struct {
 	*Pass
 	*mining
-	// counted says that a question was only counted for the estimate, so that the work is still to do.
+	// counted is true if a call was only counted for the estimate, so the work is still to do.
 	counted bool
 }
 
@@ -72,14 +72,14 @@ func (c *consultation) save() error {
 	return c.Store.Notes.Put(c.ID, c.Notes)
 }
 
-// once does a piece of work that the built-in stage has done already, unless it
-// was done at this size. So a reply of no use leaves the built-in result, and holds nothing up.
+// once has the model redo work that the built-in stage has already done, unless the model has seen this input at this size. If
+// the reply is unusable, the built-in result stays and the pass goes on.
 func (c *consultation) once(stage model.Stage, id string, size int, work func() error) error {
 	key := AskedKey(stage, id)
 	if !c.advisor.Client.Serves(stage) || c.Notes.Asked[key] == size {
 		return nil
 	}
-	switch err := c.advisor.heed(work()); {
+	switch err := c.advisor.recordResult(work()); {
 	case errors.Is(err, model.ErrNotAsked):
 		c.counted = true
 		return nil
@@ -115,7 +115,7 @@ func (c *consultation) judge(ctx context.Context) error {
 	return nil
 }
 
-// write has the model answer the dossier, once what is new in it weighs enough.
+// write sends the dossier to the model, if enough in it is new.
 func (c *consultation) write(ctx context.Context) error {
 	if !c.advisor.Client.Serves(model.Write) || c.Supplied(c.Project.Project) {
 		return nil
@@ -130,8 +130,8 @@ func (c *consultation) write(ctx context.Context) error {
 		c.counted = true
 		return nil
 	case isUseless(err):
-		return err // it says nothing of the other projects
-	case c.advisor.heed(err) != nil:
+		return err // a bad reply about this project need not halt the others
+	case c.advisor.recordResult(err) != nil:
 		return err
 	}
 	c.warnOfRefused(result.Refused)

@@ -21,7 +21,7 @@ import (
 type Job struct {
 	domain.Project
 	trajectories []domain.Trajectory
-	// Checkouts are its top folders on this machine, and documented is what they already tell agents.
+	// Checkouts are the project's top folders on this machine. Documented is the text of their instruction files for agents.
 	Checkouts  []string
 	Documented string
 }
@@ -45,11 +45,11 @@ func (p *Pass) Distil(ctx context.Context) error {
 	if err := writing.CarryNotes(p.Store, projects, gone); err != nil {
 		return err
 	}
-	prospector := p.newProspector(ctx, jobs)
-	defer prospector.ahead.Wait()
+	prefetcher := p.newPrefetcher(ctx, jobs)
+	defer prefetcher.ahead.Wait()
 	for i, j := range jobs {
 		p.Progress(client.Progress{Stage: client.StageDistil, Done: i, Total: len(jobs)})
-		err := p.distilProject(ctx, j, prospector.take(i), projects)
+		err := p.distilProject(ctx, j, prefetcher.take(i), projects)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -61,8 +61,8 @@ func (p *Pass) Distil(ctx context.Context) error {
 	return p.Store.Sync()
 }
 
-// basis digests all that a project's skills depend on beside its trajectories
-// and rejections. The names are in it so that a lost skill is written again.
+// basis hashes everything that a project's skills depend on, other than its trajectories and rejections. It includes the
+// skills' names, so that a lost skill is written again.
 func (p *Pass) basis(j Job) string {
 	damaged := slices.Sorted(maps.Keys(p.Shelf.Damaged))
 	return fmt.Sprintf("%d:%x", distill.Version, sha256.Sum256(fmt.Append(nil, surveyVersion, p.Shelf.NamesIn(j.ID), damaged, j.Documented, p.Supplied(j.Project))))

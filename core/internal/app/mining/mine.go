@@ -14,28 +14,28 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// manyTrajectories is the size from which a project has the memory to itself.
+// manyTrajectories is the size from which projects are mined one at a time, to limit memory use.
 const manyTrajectories = 1000
 
-// prospect is the part of a job that changes nothing, and so can be done ahead. Each function works once.
-type prospect struct {
+// prefetch is the read-only part of a job, which can be done ahead of time. Each function computes its result only once.
+type prefetch struct {
 	runs   func() ([]domain.Run, error)
 	mining func() (*mining, error)
 }
 
-// prospector mines the next few projects while one's skills are written.
-type prospector struct {
-	jobs      []Job
-	prospects []prospect
-	started   int // the first job that may yet be started
-	ahead     sync.WaitGroup
+// prefetcher mines the next few projects in the background while the current one's skills are written.
+type prefetcher struct {
+	jobs       []Job
+	prefetches []prefetch
+	started    int // the first job that may yet be started
+	ahead      sync.WaitGroup
 }
 
-func (p *Pass) newProspector(ctx context.Context, jobs []Job) *prospector {
-	r := &prospector{jobs: jobs}
+func (p *Pass) newPrefetcher(ctx context.Context, jobs []Job) *prefetcher {
+	r := &prefetcher{jobs: jobs}
 	for _, j := range jobs {
 		runs := sync.OnceValues(func() ([]domain.Run, error) { return p.sessions.LoadRuns(ctx, j.trajectories) })
-		r.prospects = append(r.prospects, prospect{runs, sync.OnceValues(func() (*mining, error) {
+		r.prefetches = append(r.prefetches, prefetch{runs, sync.OnceValues(func() (*mining, error) {
 			loaded, err := runs()
 			if err != nil {
 				return nil, err
@@ -46,21 +46,22 @@ func (p *Pass) newProspector(ctx context.Context, jobs []Job) *prospector {
 	return r
 }
 
-// take hands over the prospect of job i, having started on it and on those after it, unless they are large.
-func (r *prospector) take(i int) prospect {
+// take returns the prefetch of job i. It first starts mining that job and the next few in the background, unless they are
+// large.
+func (r *prefetcher) take(i int) prefetch {
 	const most = 4
 	held := 0
 	for next := i; next < min(i+most, len(r.jobs)); next++ {
 		if held += len(r.jobs[next].trajectories); held >= manyTrajectories {
 			break
 		}
-		if mine := r.prospects[next].mining; next >= r.started {
+		if mine := r.prefetches[next].mining; next >= r.started {
 			r.started = next + 1
-			r.ahead.Go(func() { _, _ = mine() }) // whoever takes it gets the error
+			r.ahead.Go(func() { _, _ = mine() }) // the error is kept for the caller of take
 		}
 	}
-	taken := r.prospects[i]
-	r.prospects[i] = prospect{}
+	taken := r.prefetches[i]
+	r.prefetches[i] = prefetch{}
 	return taken
 }
 
@@ -71,6 +72,7 @@ type mining struct {
 	rejected skillset.Rejections
 }
 
+// Mine extracts the lessons from a project's runs. It changes nothing.
 func (p *Pass) Mine(j Job, runs []domain.Run) (*mining, error) {
 	rejected, err := skillset.ReadRejections(p.Store)
 	if err != nil {
@@ -119,8 +121,8 @@ func (p *Pass) mineNamed(ctx context.Context, name string) (*mining, error) {
 	return p.Mine(j, runs)
 }
 
-// makeRoom lets go of what the store and the heap hold in reserve, if the project is large.
-// Badger's buffers and mapped files come to hundreds of megabytes, as the project's events do.
+// makeRoom frees the store's buffers and the unused heap before work on a large project. Badger's buffers and mapped files take
+// hundreds of megabytes, and so do the project's events.
 func (p *Pass) makeRoom(j Job) error {
 	if len(j.trajectories) < manyTrajectories {
 		return nil

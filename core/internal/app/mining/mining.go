@@ -35,7 +35,7 @@ type Pass struct {
 	lifecycle *lifecycle.Pass
 	revision  *revision.Pass
 
-	// advisor is nil if no model has a part in the pass. Until it is consulted, it only estimates.
+	// advisor is nil if the pass uses no model. Until [Pass.Consult] is called, it only estimates the cost.
 	advisor *advisor
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // distilProject takes one project from its trajectories to its skills: split, judge, mine, consult a model and write.
-func (p *Pass) distilProject(ctx context.Context, j Job, found prospect, projects map[string]domain.Project) error {
+func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, projects map[string]domain.Project) error {
 	if err := p.makeRoom(j); err != nil {
 		return err
 	}
@@ -48,7 +48,8 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prospect, project
 	return p.Store.Unmined.Delete(j.ID)
 }
 
-// dropProject forgets what was mined from a project that has no runs. Of the runs that have no project, it keeps a survey.
+// dropProject deletes what was mined for a project that has no runs, or for the empty project ID. For runs that belong to no
+// project, it still stores a survey.
 func (p *Pass) dropProject(j Job, m *mining) (err error) {
 	if len(m.Runs) == 0 {
 		err = SurveysIn(p.Store).Delete(j.ID)
@@ -58,8 +59,8 @@ func (p *Pass) dropProject(j Job, m *mining) (err error) {
 	return errors.Join(err, p.Store.Projects.Delete(j.ID), p.Store.Mined.Delete(j.ID), p.Store.Recurring.Delete(j.ID))
 }
 
-// harvest is what mining a project gives. It refers to no events but those that its lessons cite.
-type harvest struct {
+// miningResult is what mining a project produces. It keeps only the events that its lessons cite.
+type miningResult struct {
 	store.Mined
 	standing  []domain.Lesson
 	withdrawn skillset.Withdrawals
@@ -71,24 +72,24 @@ type harvest struct {
 }
 
 // gather consults a model, if there is one, and then collects all that the skills need from a mined project.
-func (p *Pass) gather(ctx context.Context, m *mining) (h harvest) {
-	h.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.Proposable(m))
-	h.Model = p.consultOn(ctx, m)
+func (p *Pass) gather(ctx context.Context, m *mining) (result miningResult) {
+	result.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.Proposable(m))
+	result.Model = p.consultOn(ctx, m)
 	standing, dropped := m.Lessons()
-	h.standing, h.withdrawn = p.weighHeld(m, standing, dropped)
-	h.notes, h.rejected, h.Reliance, h.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
-	h.Replay, _ = m.Observed.Replay(writtenFixes(h.standing), p.givable(m))
-	h.recurring = m.Observed.Recurring(h.standing)
-	for i := range h.recurring {
-		h.recurring[i].Project = m.ID
+	result.standing, result.withdrawn = p.reviewExisting(m, standing, dropped)
+	result.notes, result.rejected, result.Reliance, result.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
+	result.Replay, _ = m.Observed.Replay(writtenFixes(result.standing), p.givable(m))
+	result.recurring = m.Observed.Recurring(result.standing)
+	for i := range result.recurring {
+		result.recurring[i].Project = m.ID
 	}
-	h.evidence = m.evidence.CitedBy(h.standing)
-	return h
+	result.evidence = m.evidence.CitedBy(result.standing)
+	return result
 }
 
 // learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
 func (p *Pass) learnFrom(ctx context.Context, j Job, m *mining, projects map[string]domain.Project) error {
-	h, runs := p.gather(ctx, m), m.Runs
+	result, runs := p.gather(ctx, m), m.Runs
 	if err := m.evidence.Err(); err != nil {
 		return err
 	}
@@ -96,33 +97,33 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *mining, projects map[str
 	for i := range runs {
 		runs[i].Events = nil
 	}
-	if err := errors.Join(p.makeRoom(j), SurveysIn(p.Store).Put(j.ID, h.survey), p.Store.Recurring.Put(j.ID, domain.Costliest(h.recurring))); err != nil {
+	if err := errors.Join(p.makeRoom(j), SurveysIn(p.Store).Put(j.ID, result.survey), p.Store.Recurring.Put(j.ID, domain.Costliest(result.recurring))); err != nil {
 		return err
 	}
-	h.Followed = map[string]domain.Followed{}
+	result.Followed = map[string]domain.Followed{}
 	var lessons []domain.Lesson
-	for _, l := range h.standing {
+	for _, l := range result.standing {
 		if l.Followed != (domain.Followed{}) {
-			h.Followed[l.ID] = l.Followed
+			result.Followed[l.ID] = l.Followed
 		}
 		if !l.Personal {
 			lessons = append(lessons, l)
 		} else if !citesMember(l, runs) {
-			h.Personal = append(h.Personal, l)
+			result.Personal = append(result.Personal, l)
 		}
 	}
 	if p.Supplied(j.Project) {
-		lessons, h.Unwritten = nil, 0
+		lessons, result.Unwritten = nil, 0
 	}
 	lessons = p.revision.WithoutImported(j.Project, lessons)
-	// A skill made under an earlier ID of this project is carried over, unless that ID is now another's.
+	// A skill made under an earlier ID of this project is carried over, unless another project now has that ID.
 	owns := func(id string) bool { return id == j.ID || (j.WasKnownAs(id) && projects[id].ID == "") }
-	base := skillset.Draft{Project: j.Project, Standing: lessons, Rejected: h.rejected, Withdrawn: h.withdrawn, Waits: h.Model == store.ModelPending}
-	if err := p.revision.Revise(base, distill.Topics(j.Name, lessons, h.notes), owns, h.evidence); err != nil {
+	base := skillset.Draft{Project: j.Project, Standing: lessons, Rejected: result.rejected, Withdrawn: result.withdrawn, Waits: result.Model == store.ModelPending}
+	if err := p.revision.Revise(base, distill.Topics(j.Name, lessons, result.notes), owns, result.evidence); err != nil {
 		return err
 	}
-	h.Basis = p.basis(j)
-	return p.Store.Mined.Put(j.ID, h.Mined)
+	result.Basis = p.basis(j)
+	return p.Store.Mined.Put(j.ID, result.Mined)
 }
 
 // split cuts the runs that have no atoms yet, and counts their events.

@@ -8,7 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/trial"
 )
 
-// Split and judge are each done by a model or by the built-in stage.
+// These are the two stages that either a model or the built-in code can do.
 type (
 	splitter interface {
 		Split(context.Context, domain.Run) ([]domain.Atom, error)
@@ -19,6 +19,7 @@ type (
 )
 
 var (
+	// BuiltinSplitter cuts a run into atoms without a model.
 	BuiltinSplitter splitter = split.Builtin{}
 	builtinJudge    judge    = trial.Builtin{}
 )

@@ -11,25 +11,26 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// surveyVersion is raised when a projectSurvey would come out differently, which has all projects mined again.
+// surveyVersion must be raised when a ProjectSurvey would come out differently. All projects are then mined again.
 const surveyVersion = 1
 
 // ProjectSurvey is what a pass keeps of a project's sessions, so that no request for its proposals has to mine them.
 type ProjectSurvey struct {
 	store.Offers
 	Activations []propose.Activation `json:"activations,omitempty"`
-	// Gaps are there whether or not a skill covers them.
+	// Gaps includes those that a skill already covers.
 	Gaps []propose.Proposal `json:"gaps,omitempty"`
 }
 
+// SurveysIn returns the table of surveys, keyed by project ID.
 func SurveysIn(s *store.Store) store.Table[*ProjectSurvey] { return store.Surveys[*ProjectSurvey](s) }
 
-// surveyOf proposes gaps only from the lessons given.
+// surveyOf builds a project's survey. Its gaps come only from the given lessons.
 func (p *Pass) surveyOf(runs []domain.Run, observed *observe.Project, lessons []domain.Lesson) *ProjectSurvey {
 	return &ProjectSurvey{Offers: CountOffers(runs), Activations: p.Activations(observed), Gaps: propose.Gaps(observed, lessons, nil)}
 }
 
-// Activations reads each version that was loaded once.
+// Activations lists the times that skills were loaded in a project. It reads each loaded version only once.
 func (p *Pass) Activations(observed *observe.Project) []propose.Activation {
 	read := map[[3]string]propose.Skill{}
 	return propose.Activations(observed, func(load domain.Event) propose.Skill {
@@ -41,8 +42,8 @@ func (p *Pass) Activations(observed *observe.Project) []propose.Activation {
 	})
 }
 
-// loadedSkill returns the version that a load's marker names, or else as much of it as the log shows.
-// Of a skill that the library lacks, it returns nothing.
+// loadedSkill returns the version that a load's marker names, or else as much of it as the log shows. It returns the zero Skill
+// if the library has no skill of that name.
 func (p *Pass) loadedSkill(load domain.Event) propose.Skill {
 	if _, ours := p.Shelf.Skills[load.Name]; !ours {
 		return propose.Skill{}
@@ -67,7 +68,7 @@ func (p *Pass) Proposable(m *mining) []domain.Lesson {
 	})
 }
 
-// CountOffers takes a load with no marker for a use too.
+// CountOffers counts the sessions in which each skill was offered and loaded. A load counts even if it has no version marker.
 func CountOffers(runs []domain.Run) store.Offers {
 	offers := store.Offers{Offered: map[string]int{}, Loaded: map[string]int{}}
 	for _, f := range familiesOf(runs) {

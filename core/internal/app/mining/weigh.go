@@ -10,9 +10,10 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// weighHeld compares the lessons in a project's skills with those that stand. It adds to those a mined
-// lesson that the person approved, as long as the sessions do not speak against it.
-func (p *Pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.Dropped) ([]domain.Lesson, skillset.Withdrawals) {
+// reviewExisting compares the lessons already in a project's skills with those that mining supports now (standing), and returns
+// the lessons to keep and those to withdraw. A mined lesson that the person approved is kept as long as the sessions do not
+// contradict it.
+func (p *Pass) reviewExisting(m *mining, standing []domain.Lesson, dropped []writing.Dropped) ([]domain.Lesson, skillset.Withdrawals) {
 	withdrawn, approved := skillset.Withdrawals{}, p.Approvals(m.Project.Project)
 	for _, held := range p.Shelf.Lessons() {
 		l, s := held.Lesson, p.Shelf.Skills[held.Skill]
@@ -20,7 +21,8 @@ func (p *Pass) weighHeld(m *mining, standing []domain.Lesson, dropped []writing.
 			continue
 		}
 		if slices.ContainsFunc(standing, l.SameClaim) {
-			// The claim stands in other words. These may stay while those wait, unless they name what is gone.
+			// The claim is still supported, but reworded. The old wording may stay while the new one waits, unless it names something that
+			// is gone from the checkout.
 			if _, g := m.Recheck(l); g == guard.GoneFromCheckout {
 				withdrawn[l.ID] = g
 			}

@@ -15,7 +15,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// WhyNot says what became of the findings of a project that hold all the words, the best supported first.
+// WhyNot says what became of a project's findings that contain all the words, the best supported first.
 func (svc *Service) WhyNot(ctx context.Context, project, words string) ([]client.Fate, error) {
 	wanted := strings.Fields(strings.ToLower(words))
 	if len(wanted) == 0 {
@@ -69,7 +69,7 @@ func whyHeld(l skillset.HeldLesson) string {
 	return ""
 }
 
-// whyInNoSkill returns the guard for a lesson that stands, and that no skill holds.
+// whyInNoSkill returns the reason that a supported lesson is in no skill.
 func (p *Pass) whyInNoSkill(m *mining, l domain.Lesson) domain.Guard {
 	if m.Rejects(l) {
 		return guard.Rejected

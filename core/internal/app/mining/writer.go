@@ -36,8 +36,8 @@ func (svc *Service) Dossier(ctx context.Context, project string) (client.Dossier
 	return result, nil
 }
 
-// Propose checks a writer's reply to a project's dossier, and makes the lines that pass the project's whole set.
-// A reply in which no line could go live takes nothing away.
+// Propose checks a writer's reply to a project's dossier, and replaces the project's lessons with the lines that pass. If no
+// line could go live, the existing lessons stay.
 func (svc *Service) Propose(ctx context.Context, req client.ProposeRequest) (result client.Proposed, _ error) {
 	reply, err := writing.ParseReply(req.Reply)
 	if err != nil {
@@ -119,7 +119,8 @@ func (p *Pass) outcomeOf(project domain.Project, l domain.Lesson) (waits bool, _
 	return false, out // if nothing keeps it out, it follows once the open trial has ended
 }
 
-// markUnwanted notes whether the last reply left the project's skills with nothing, which only the person can accept. It returns the number of their lines.
+// markUnwanted records whether the last reply found nothing worth keeping in the project's skills. Only the person can then
+// retire them. It returns the number of lessons in the skills that it marked as unwanted.
 func (p *Pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _ error) {
 	for name, s := range p.Shelf.Skills {
 		live, ok := s[domain.Main]

@@ -20,12 +20,12 @@ type Service struct {
 	mining   *mining.Service
 	passes   pass.Runner[*Pass]
 
-	standing *standing
+	cache *cache
 }
 
 // New returns the service of one home.
 func New(home *home.Home, store *store.Store, library *library.Library, sessions *sessions.Service, mining *mining.Service, passes pass.Runner[*Pass]) *Service {
-	return &Service{home: home, store: store, library: library, sessions: sessions, mining: mining, passes: passes, standing: newStanding(store)}
+	return &Service{home: home, store: store, library: library, sessions: sessions, mining: mining, passes: passes, cache: newCache(store)}
 }
 
 // Pass is this package's part of one pass.

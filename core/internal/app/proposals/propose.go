@@ -17,8 +17,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Mine returns the proposals that the stored sessions call for, those to retire a skill first. It changes nothing.
-func (svc *Service) Mine(ctx context.Context, req client.MineRequest) ([]client.Proposal, error) {
+// Proposals returns the proposals that the stored sessions support, starting with those to retire a skill. It changes nothing.
+func (svc *Service) Proposals(ctx context.Context, req client.MineRequest) ([]client.Proposal, error) {
 	p, err := svc.passes.Begin(true) // it only reads, so it need not wait for a pass, or hold one up
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (svc *Service) ApplyProposal(ctx context.Context, id string, req client.App
 	return applied, err
 }
 
-// findingWith returns the finding that had an ID on a recent day, and that day.
+// findingWith returns the finding that had this ID on one of the last 30 days, and that day. IDs change daily.
 func findingWith(id string, found []finding, now time.Time) (finding, time.Time, bool) {
 	const days = 30
 	for ago := range days + 1 {

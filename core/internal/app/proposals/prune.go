@@ -19,7 +19,7 @@ import (
 // pruneAfter is how often a skill may be offered or retrieved with no use.
 const pruneAfter = 40
 
-// NoteRetrieved counts the live skills that a search returns, if unused ones are pruned.
+// NoteRetrieved counts each live skill that a search returned as retrieved once. It does nothing unless auto-pruning is on.
 func (svc *Service) NoteRetrieved(hits []client.SkillHit) error {
 	for _, hit := range hits {
 		if !svc.home.Config.Mine.AutoPrune || hit.State != client.Live {
@@ -32,8 +32,8 @@ func (svc *Service) NoteRetrieved(hits []client.SkillHit) error {
 	return nil
 }
 
-// RetireUnused retires the live skills that have had their chances and were never
-// loaded, if the person opted in. One that they froze or restored stays.
+// RetireUnused retires the live skills that were offered or retrieved pruneAfter times and never loaded, if the person opted
+// in. It skips skills that they froze or restored.
 func (p *Pass) RetireUnused(ctx context.Context) error {
 	if !p.Home.Config.Mine.AutoPrune {
 		return nil
@@ -77,7 +77,7 @@ func (p *Pass) RetireUnused(ctx context.Context) error {
 	return nil
 }
 
-// offers sums those of all projects, and reads the events only of those that have changed.
+// offers totals how often each skill was offered and loaded. It reads events only for the projects that have changed.
 func (p *Pass) offers(ctx context.Context) (store.Offers, error) {
 	total := store.Offers{Offered: map[string]int{}, Loaded: map[string]int{}}
 	counted, err := p.Store.Offers().All()

@@ -23,18 +23,18 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// standingFindings returns what a survey of all sessions finds, as of the last pass over each project.
+// standingFindings returns the current proposals, from the survey that the last pass stored for each project.
 func (svc *Service) standingFindings() ([]finding, error) {
 	snapshot, err := svc.library.Snapshot()
-	lives, livesAt, livesErr := svc.standing.lives.All()
-	projects, projectsAt, projectsErr := svc.standing.projects.All()
-	surveys, surveysAt, surveysErr := svc.standing.surveys.All()
+	lives, livesAt, livesErr := svc.cache.lives.All()
+	projects, projectsAt, projectsErr := svc.cache.projects.All()
+	surveys, surveysAt, surveysErr := svc.cache.surveys.All()
 	if err := errors.Join(err, livesErr, projectsErr, surveysErr); err != nil {
 		return nil, err
 	}
-	return svc.standing.findings.Get("", findingsStamp{snapshot, livesAt, projectsAt, surveysAt}, func() []finding {
+	return svc.cache.findings.Get("", findingsStamp{snapshot, livesAt, projectsAt, surveysAt}, func() []finding {
 		p := &Pass{State: &pass.State{Home: svc.home, Shelf: skillset.ShelfOf(svc.library, snapshot), Lives: lives}, svc: svc}
-		covers := p.covers()
+		covers := p.coveringSkills()
 		var activations []propose.Activation
 		var gaps []finding
 		for _, id := range slices.Sorted(maps.Keys(surveys)) {
@@ -50,18 +50,18 @@ func (svc *Service) uncovered(project string, survey *mining.ProjectSurvey, cove
 	for _, v := range covering {
 		commits.WriteString(v.Commit)
 	}
-	return svc.standing.gaps.Get(project, gapsStamp{survey, commits.String()}, func() []propose.Proposal {
+	return svc.cache.gaps.Get(project, gapsStamp{survey, commits.String()}, func() []propose.Proposal {
 		return propose.Uncovered(survey.Gaps, asProposeSkills(covering))
 	})
 }
 
-// key is the same on every day, and whichever name is free for a new skill.
+// key identifies a finding. Unlike its ID, it does not depend on the day, or on which name is free for a new skill.
 func (f finding) key() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s", f.Project, f.Signal, f.wanted))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-// DismissProposal keeps a proposal, and the same one of later days, out of the review queue. [Service.Mine] still lists it.
+// DismissProposal keeps a proposal out of the review queue, today and on later days. [Service.Proposals] still lists it.
 func (svc *Service) DismissProposal(_ context.Context, id string) (client.Proposal, error) {
 	found, err := svc.standingFindings()
 	if err != nil {
@@ -78,19 +78,19 @@ func (svc *Service) DismissProposal(_ context.Context, id string) (client.Propos
 	return described, errors.Join(svc.store.Dismissed().Put(f.key(), time.Now().UTC()), svc.store.Sync())
 }
 
-// standing keeps in memory what the proposals rest on, since each view of the review queue needs them.
-type standing struct {
+// cache keeps in memory the data that proposals are computed from, since every view of the review queue needs it.
+type cache struct {
 	lives     *store.Mirror[domain.Life]
 	projects  *store.Mirror[domain.Project]
 	surveys   *store.Mirror[*mining.ProjectSurvey]
 	dismissed *store.Mirror[time.Time]
-	// gaps is by project, and findings has one key.
+	// gaps is keyed by project ID. findings has a single entry.
 	gaps     memo.Memo[gapsStamp, []propose.Proposal]
 	findings memo.Memo[findingsStamp, []finding]
 }
 
-func newStanding(s *store.Store) *standing {
-	return &standing{
+func newCache(s *store.Store) *cache {
+	return &cache{
 		lives: store.NewMirror(s, s.Lives), projects: store.NewMirror(s, s.Projects),
 		surveys: store.NewMirror(s, mining.SurveysIn(s)), dismissed: store.NewMirror(s, s.Dismissed()),
 	}
@@ -98,7 +98,7 @@ func newStanding(s *store.Store) *standing {
 
 // Surveys returns each project's survey, by its ID. The result is shared, and must not be changed.
 func (svc *Service) Surveys() (map[string]*mining.ProjectSurvey, error) {
-	all, _, err := svc.standing.surveys.All()
+	all, _, err := svc.cache.surveys.All()
 	return all, err
 }
 
@@ -108,7 +108,7 @@ func (svc *Service) Undismissed() ([]finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	dismissed, _, err := svc.standing.dismissed.All()
+	dismissed, _, err := svc.cache.dismissed.All()
 	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool {
 		_, ok := dismissed[f.key()]
 		return ok

@@ -21,11 +21,12 @@ import (
 type finding struct {
 	propose.Proposal
 	Project string
-	// wanted is its skill's name, less any number that was added to make that free.
+	// wanted is the skill's name before any number was added to make it unique.
 	wanted string
 }
 
-// survey reads the latest window roots of each project that began before a time. Zero values set no limits.
+// survey mines each project's latest sessions for proposals. It takes at most window sessions that began before the given time.
+// A zero value sets no limit.
 func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]finding, error) {
 	if window < 0 {
 		return nil, fault.Invalid("the window is %d: it must be a number of sessions, or 0 for all", window)
@@ -41,7 +42,7 @@ func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]find
 	byProject, checkouts := sessions.GroupByProject(trajectories), p.svc.sessions.NewSites().Checkouts(projects, nil)
 	var activations []propose.Activation
 	var gaps []finding
-	covers := p.covers()
+	covers := p.coveringSkills()
 	for _, id := range slices.Sorted(maps.Keys(byProject)) {
 		j := mining.Job{Project: projects[id], Checkouts: checkouts[id]}
 		if j.Documented, err = p.svc.mining.Instructions(checkouts[id]); err != nil {
@@ -103,12 +104,12 @@ func latestRoots(trajectories []domain.Trajectory, n int, before time.Time) []do
 	return slices.DeleteFunc(trajectories, func(t domain.Trajectory) bool { return n > 0 && place[rootOf(t)] < len(place)-n })
 }
 
-// covers holds, by project ID, the versions that are live, on trial or in
-// review. What the person retired is in it too, so that it does not return.
-type covers map[string][]skillset.Version
+// coveringSkills holds, by project ID, the versions that are live, on trial or in review. It includes skills that the person
+// retired, so that they are not proposed again.
+type coveringSkills map[string][]skillset.Version
 
-func (p *Pass) covers() covers {
-	all := covers{}
+func (p *Pass) coveringSkills() coveringSkills {
+	all := coveringSkills{}
 	for name, s := range p.Shelf.Skills {
 		for branch, v := range s {
 			if hidden := branch == domain.Baby || (branch == domain.Retired && !p.Lives[name].Retired); !hidden {
@@ -120,7 +121,7 @@ func (p *Pass) covers() covers {
 }
 
 // of returns the versions of a project's skills and of the person's own, in the order of their commits.
-func (c covers) of(project domain.Project) (versions []skillset.Version) {
+func (c coveringSkills) of(project domain.Project) (versions []skillset.Version) {
 	for id := range c {
 		if id == "" || project.WasKnownAs(id) {
 			versions = append(versions, c[id]...)

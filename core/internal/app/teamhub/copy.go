@@ -11,7 +11,8 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// CopyTeam fills a tenant's folder with the members, their sessions, and the skills that rest on those alone.
+// CopyTeam copies into a tenant's folder the members, their sessions, and the skills that were learnt from those sessions
+// alone.
 func (svc *Service) CopyTeam(dir string) error {
 	if _, hadTeam, err := svc.store.Team().Get(""); err != nil {
 		return err
@@ -108,7 +109,7 @@ func (p *Pass) teamPart() (part store.TeamPart, _ error) {
 	return part, nil
 }
 
-// everyRevision reports whether something holds of all revisions of a skill, on all of its branches.
+// everyRevision reports whether holds is true for all revisions of a skill, on all of its branches.
 func (svc *Service) everyRevision(name string, holds func(domain.Revision) bool) (bool, error) {
 	heads, err := svc.library.Heads(name)
 	if err != nil {

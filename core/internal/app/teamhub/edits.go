@@ -23,8 +23,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// receiveEdit files a member's edit in the place of their last to that skill.
-// Its ID is a digest of all of it, so an admin approves just what they have read.
+// receiveEdit stores a member's edit, replacing their previous edit to that skill. The ID is a hash of the whole edit, so an
+// admin approves exactly what they have read.
 func (svc *Service) receiveEdit(member string, edit client.SkillEdit) error {
 	base, err := svc.library.Read(edit.Name, edit.Commit)
 	if err != nil && !errors.Is(err, library.ErrNotFound) {
@@ -35,7 +35,7 @@ func (svc *Service) receiveEdit(member string, edit client.SkillEdit) error {
 	if findings := verify.Skill(edit.Name, domain.Revision{Files: edit.Files}); findings.Refused() {
 		return fault.Invalid("your edit does not pass verify: %s", findings)
 	}
-	// After a restore a member sends every edit again, also one that was rejected before the backup.
+	// After a restore a member sends every edit again, including any that was rejected before the backup.
 	key := member + "/" + edit.Name
 	if last, rejected, err := svc.store.RejectedEdits().Get(key); err != nil || (rejected && last == skillset.DigestOfChange(base.Files, edit.Files)) {
 		return err
@@ -67,6 +67,7 @@ func (svc *Service) MemberEdits(context.Context) ([]client.MemberEdit, error) {
 	return list, err
 }
 
+// DescribeEdit returns a member's edit with its diff, and the safety risks that it adds.
 func (svc *Service) DescribeEdit(id string, e store.MemberEdit) client.MemberEdit {
 	base, _ := svc.library.Read(e.Skill, e.Commit) // if that is gone, all of the edit shows as new
 	described := client.MemberEdit{ID: id, Member: e.Member, Skill: e.Skill, Time: e.Time, Diff: skillset.DiffFiles(base.Files, e.Files), Risks: []string{}}
@@ -81,7 +82,7 @@ func (svc *Service) DescribeEdit(id string, e store.MemberEdit) client.MemberEdi
 	return described
 }
 
-// ApproveEdit merges a member's edit into the live skill. The start of its ID will do.
+// ApproveEdit merges a member's edit into the live skill. A prefix of its ID is enough.
 func (svc *Service) ApproveEdit(ctx context.Context, id string) (client.Outcome, error) {
 	return svc.decideOnEdit(ctx, id, func(p *Pass, e store.MemberEdit) error {
 		if err := p.Shelf.Skills[e.Skill].Require(e.Skill, domain.Main); err != nil {

@@ -8,10 +8,11 @@ import (
 	"github.com/knack/knack/core/internal/fault"
 )
 
-// A receipt's mark is a series and the upload's number in it. Each start of the hub begins a series, and the
-// store holds the last number of each. So a store from a backup knows just the marks that are older than it.
+// Each upload's receipt carries a mark: a random series name and the upload's number in that series. Each start of the hub
+// begins a new series, and the store keeps the last number of each. A store that was restored from a backup therefore knows
+// only the marks given before the backup, which tells members when to send everything again.
 
-// newMark numbers an upload that has been stored.
+// newMark returns the mark for an upload that has just been stored.
 func (svc *Service) newMark() (string, error) {
 	svc.team.marking.Lock()
 	defer svc.team.marking.Unlock()
@@ -25,7 +26,7 @@ func (svc *Service) newMark() (string, error) {
 	return svc.team.series + "-" + strconv.Itoa(last+1), svc.store.Marks().Put(svc.team.series, last+1)
 }
 
-// knowsMark reports whether all that the hub had when it gave a mark, or refused, still stands.
+// knowsMark reports whether a mark is still valid: the hub has lost no upload up to that mark, and wants none of them again.
 func (svc *Service) knowsMark(mark string) (bool, error) {
 	series, number, _ := strings.Cut(mark, "-")
 	n, malformed := strconv.Atoi(number)
@@ -36,7 +37,7 @@ func (svc *Service) knowsMark(mark string) (bool, error) {
 	return n <= last, err
 }
 
-// VoidMarks has every member send all again.
+// VoidMarks invalidates all marks, which makes every member send everything again.
 func (svc *Service) VoidMarks() error {
 	svc.team.marking.Lock()
 	defer svc.team.marking.Unlock()

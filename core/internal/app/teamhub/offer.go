@@ -16,7 +16,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// erasedForMembers returns the digests of erased lines under each remote of their project, less those that were learnt again.
+// erasedForMembers returns the hashes of erased lines, keyed by each remote of their project. It leaves out lines that were
+// learnt again.
 func (p *Pass) erasedForMembers(projects map[string]domain.Project) (map[string][]string, error) {
 	all, err := p.Store.ErasedLines().All()
 	byRemote := map[string][]string{}
@@ -36,41 +37,41 @@ func (p *Pass) erasedForMembers(projects map[string]domain.Project) (map[string]
 
 const (
 	maxSharedProjects = 1000
-	// offerPatience is how long a member may wait for the pass over their upload.
-	offerPatience = 10 * time.Second
-	// activeWithin is how lately a member must have synced to have a place in a trial.
+	// offerTimeout is how long a member may wait for the pass over their upload.
+	offerTimeout = 10 * time.Second
+	// activeWithin is how recently a member must have synced to take part in a trial.
 	activeWithin = 7 * 24 * time.Hour
 )
 
-// stock is what a hub has for its members. It is never changed.
-type stock struct {
+// catalogue lists the skills that a hub offers its members. It is immutable.
+type catalogue struct {
 	// byProject holds the skills that are not retired, under each remote that their project is known by.
-	byProject map[string][]stocked
-	// notLive holds the names of those that members must not have.
+	byProject map[string][]catalogueEntry
+	// notLive is true for the skills that have no live version, which members must remove.
 	notLive map[string]bool
-	// erased holds the digests of erased lines, under each remote that their project is known by.
+	// erased holds the hashes of erased lines, under each remote that their project is known by.
 	erased map[string][]string
 }
 
-type stocked struct {
+type catalogueEntry struct {
 	name          string
 	main, staging skillset.Version
 	waits         bool
-	// trial is nil unless some members are to have staging.
+	// trial is nil unless some members should get the staging version.
 	trial *domain.Trial
 }
 
-// restock returns what the library, as this pass sees it, has for members.
-func (p *Pass) restock() (*stock, error) {
+// buildCatalogue lists what the library offers members, as this pass sees it.
+func (p *Pass) buildCatalogue() (*catalogue, error) {
 	projects, err := p.Store.Projects.All()
 	if err != nil {
 		return nil, err
 	}
 	masks := p.Home.Masks()
-	s := &stock{byProject: map[string][]stocked{}, notLive: map[string]bool{}}
+	s := &catalogue{byProject: map[string][]catalogueEntry{}, notLive: map[string]bool{}}
 	for _, name := range p.Shelf.Names() {
 		versions, life := p.Shelf.Skills[name], p.Lives[name]
-		item := stocked{name: name, main: versions[domain.Main], staging: versions[domain.Staging], waits: versions[domain.Review].Commit != ""}
+		item := catalogueEntry{name: name, main: versions[domain.Main], staging: versions[domain.Staging], waits: versions[domain.Review].Commit != ""}
 		if life.Trial != nil && !life.Frozen && item.staging.Commit != "" {
 			item.trial = new(*life.Trial)
 		}
@@ -78,7 +79,7 @@ func (p *Pass) restock() (*stock, error) {
 		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) {
 			continue // members keep the version that they have
 		}
-		// The person's own skill has no project, and so is never asked for.
+		// A personal skill has no project, so no member's request matches it.
 		id := versions.Current().Project
 		for _, remote := range slices.Compact(slices.Sorted(slices.Values(append([]string{id}, projects[id].Remotes...)))) {
 			s.byProject[remote] = append(s.byProject[remote], item)
@@ -88,22 +89,22 @@ func (p *Pass) restock() (*stock, error) {
 	return s, err
 }
 
-func (svc *Service) currentStock() (*stock, error) {
-	if s := svc.team.stock.Load(); s != nil {
+func (svc *Service) currentCatalogue() (*catalogue, error) {
+	if s := svc.team.catalogue.Load(); s != nil {
 		return s, nil
 	}
 	p, err := svc.passes.Begin(true)
 	if err != nil {
 		return nil, err
 	}
-	s, err := p.restock()
+	s, err := p.buildCatalogue()
 	if err == nil {
-		svc.team.stock.CompareAndSwap(nil, s) // a pass that has ended meanwhile knows better
+		svc.team.catalogue.CompareAndSwap(nil, s) // keep a newer catalogue, if a pass has stored one meanwhile
 	}
 	return s, err
 }
 
-// Offer returns the versions that a member lacks of their projects' skills, and notes them as a member.
+// Offer returns the skill versions that a member lacks for their projects, and records them as a member.
 func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.OfferRequest) (client.Offer, error) {
 	projects := lists.OrEmpty(slices.Compact(slices.Sorted(slices.Values(req.Projects))))
 	if len(projects) > maxSharedProjects {
@@ -118,13 +119,13 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 		return client.Offer{}, err
 	}
 	if req.Wait {
-		svc.awaitDigestion(ctx)
+		svc.awaitPass(ctx)
 	}
 	team, err := svc.changeTeam(nil)
 	if err != nil {
 		return client.Offer{}, err
 	}
-	s, err := svc.currentStock()
+	s, err := svc.currentCatalogue()
 	if err != nil {
 		return client.Offer{}, err
 	}
@@ -162,17 +163,17 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 	return offer, nil
 }
 
-func (svc *Service) awaitDigestion(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, offerPatience)
+func (svc *Service) awaitPass(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, offerTimeout)
 	defer cancel()
-	for uploads := svc.team.uploads.Load(); svc.team.watched.Load() && svc.team.digested.Load() < uploads && ctx.Err() == nil; {
+	for uploads := svc.team.uploads.Load(); svc.team.watched.Load() && svc.team.learnt.Load() < uploads && ctx.Err() == nil; {
 		time.Sleep(20 * time.Millisecond)
 	}
 }
 
-// sideFor returns the version of a skill that a member is to have. Only those who
-// upload give scores, and so only they get staging. One alone follows the clock.
-func (svc *Service) sideFor(member, project string, item stocked) (skillset.Version, error) {
+// sideFor returns the version of a skill that a member should have. Only members who upload produce scores, so only they get
+// staging. Several members are divided between the two versions; a single member alternates over time.
+func (svc *Service) sideFor(member, project string, item catalogueEntry) (skillset.Version, error) {
 	if item.trial == nil {
 		return item.main, nil
 	}
@@ -194,9 +195,9 @@ func (svc *Service) sideFor(member, project string, item stocked) (skillset.Vers
 	return item.main, err
 }
 
-// OfferToMembers has members offered the library as this pass leaves it.
+// OfferToMembers publishes the library to members, as this pass leaves it.
 func (p *Pass) OfferToMembers() error {
-	s, err := p.restock()
-	p.svc.team.stock.Store(s)
+	s, err := p.buildCatalogue()
+	p.svc.team.catalogue.Store(s)
 	return err
 }

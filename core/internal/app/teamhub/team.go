@@ -19,20 +19,21 @@ import (
 type teamState struct {
 	// settings is held from reading the team's record to writing it.
 	settings sync.Mutex
-	// intake is shared by uploads. Forgetting holds it alone, so that none lands between its look at the inbox and its ban.
+	// intake is read-locked by uploads. Forgetting write-locks it, so that no upload arrives after it has read the inbox and before
+	// it has recorded what is forgotten.
 	intake sync.RWMutex
-	// stock is the library as the last pass left it, or nil.
-	stock atomic.Pointer[stock]
-	// uploads counts those received, and digested those that a finished pass had before it.
-	uploads, digested atomic.Int64
-	// watched says that a watcher will digest them.
+	// catalogue is what the last pass left for members, or nil.
+	catalogue atomic.Pointer[catalogue]
+	// uploads counts the uploads received, and learnt those that a finished pass has processed.
+	uploads, learnt atomic.Int64
+	// watched is true if a daemon is running, and so will process them.
 	watched atomic.Bool
-	// marking guards series, which is that of the marks now given.
+	// marking guards series, the series of the marks that are now being given.
 	marking sync.Mutex
 	series  string
 }
 
-// changeTeam returns the team's record, after a change unless that is nil.
+// changeTeam applies change, unless it is nil, and returns the team's record. It creates the record on first use.
 func (svc *Service) changeTeam(change func(*store.Team)) (store.Team, error) {
 	svc.team.settings.Lock()
 	defer svc.team.settings.Unlock()
@@ -87,7 +88,7 @@ func (svc *Service) SetTeam(ctx context.Context, settings client.TeamSettings) (
 	return svc.Team(ctx)
 }
 
-// enrol notes that a member has been heard from, and unless projects is nil, which they share.
+// enrol records that a member has synced, and which projects they share. A nil list leaves their projects unchanged.
 func (svc *Service) enrol(caller client.Token, projects []string) error {
 	if forgotten, err := svc.wasForgotten(caller); err != nil || forgotten {
 		return err
@@ -102,8 +103,8 @@ func (svc *Service) enrol(caller client.Token, projects []string) error {
 	return svc.store.Members().Put(caller.Name, store.Member{Role: string(caller.Role), Synced: time.Now().UTC().Truncate(time.Second), Projects: projects})
 }
 
-// StandDown takes a member out of every project, and so out of its trials, until they sync again.
-func (svc *Service) StandDown(name string) error {
+// RemoveFromTrials takes a member out of every project, and so out of its trials, until they sync again.
+func (svc *Service) RemoveFromTrials(name string) error {
 	m, known, err := svc.store.Members().Get(name)
 	if err != nil || !known {
 		return err
@@ -129,4 +130,4 @@ func (svc *Service) PauseUploads() (resume func()) {
 func (svc *Service) SetWatched(watched bool) { svc.team.watched.Store(watched) }
 
 // NoteUploadsLearnt releases the members who wait for a pass over the uploads that this one took in.
-func (p *Pass) NoteUploadsLearnt() { p.svc.team.digested.Store(p.uploads) }
+func (p *Pass) NoteUploadsLearnt() { p.svc.team.learnt.Store(p.uploads) }

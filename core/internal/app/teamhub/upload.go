@@ -18,7 +18,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Upload keeps a member's events for the next pass, and their edits for an admin. When it returns they are on disk.
+// Upload stores a member's events for the next pass, and their edits for an admin. When it returns they are on disk.
 func (svc *Service) Upload(_ context.Context, caller client.Token, upload client.Upload) (client.Receipt, error) {
 	svc.team.intake.RLock()
 	defer svc.team.intake.RUnlock()
@@ -26,7 +26,7 @@ func (svc *Service) Upload(_ context.Context, caller client.Token, upload client
 	if forgotten, err := svc.wasForgotten(caller); err != nil {
 		return receipt, err
 	} else if forgotten {
-		return receipt, fault.Invalid("this hub has forgotten %s, and takes nothing more by this token\nhint: ask an admin for a new one", caller.Name)
+		return receipt, fault.Invalid("this hub has forgotten %s, and accepts no more uploads with this token\nhint: ask an admin for a new one", caller.Name)
 	}
 	if err := svc.enrol(caller, nil); err != nil {
 		return receipt, err
@@ -35,7 +35,7 @@ func (svc *Service) Upload(_ context.Context, caller client.Token, upload client
 	if err != nil {
 		return receipt, err
 	}
-	// note turns what is the member's to mend into a line of the receipt.
+	// note turns an error that the member can fix into a line of the receipt.
 	note := func(path string, err error) error {
 		if errors.Is(err, fault.ErrInvalid) {
 			receipt.Refused = append(receipt.Refused, client.Problem{Path: path, Reason: "the hub refused it: " + err.Error()})
@@ -76,7 +76,7 @@ func (svc *Service) receive(member string, part client.UploadPart, ignored sessi
 	return svc.store.Receive(parcel)
 }
 
-// checkProjectID refuses all but a normalised remote. Any other ID is a folder of the hub's machine.
+// checkProjectID accepts only a normalised git remote. Any other ID would name a folder on the server.
 func checkProjectID(id string) error {
 	if len(id) > 256 || id == "" || identity.Remote("https://"+id) != id || strings.ContainsFunc(id, unicode.IsControl) {
 		return fault.Invalid("%.80q is not a project's remote, such as github.com/acme/shop", id)

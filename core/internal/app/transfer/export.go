@@ -47,8 +47,8 @@ func (svc *Service) Export(ctx context.Context, req client.ExportRequest) (clien
 	return result, err
 }
 
-// SignBundle returns a bundle with a signature by an unencrypted minisign secret
-// key, given as the text of its file. It is no method of a hub, since a hub never holds the key.
+// SignBundle returns a bundle with a signature by an unencrypted minisign secret key, given as the text of its file. It is not
+// a method of Service, because a home never holds the key.
 func SignBundle(archive, secretKey []byte) ([]byte, error) {
 	var key minisign.PrivateKey
 	if err := key.UnmarshalText(secretKey); err != nil {
@@ -57,7 +57,7 @@ func SignBundle(archive, secretKey []byte) ([]byte, error) {
 	return bundle.Sign(archive, key)
 }
 
-// exported is a skill as it travels, and the commit that it was taken from.
+// exported is a skill in its portable form, and the commit that it was taken from.
 type exported struct {
 	bundle.Skill
 	commit string
@@ -83,7 +83,7 @@ func (e *exporter) gather(req client.ExportRequest) (skills []exported, err erro
 		case named:
 			return nil, err
 		case !errors.Is(err, errNotLive):
-			reason, _, _ := strings.Cut(err.Error(), "\nhint:")
+			reason, _ := fault.SplitHint(err)
 			e.skipped = append(e.skipped, client.Problem{Path: name, Reason: reason})
 		}
 	}
@@ -103,7 +103,7 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 	s, err := skillset.ReadSkill(e.library, name)
 	if errors.Is(err, library.ErrNotFound) {
 		return exported{}, skillset.NoSuchSkill(name)
-	} else if err != nil { // its text may name the hub's paths, which a reader is not shown
+	} else if err != nil { // the error may name paths on the server, which a reader must not see
 		return exported{}, fault.Invalid("skill %s cannot be read; `knack check` says why", name)
 	}
 	v, live := s[domain.Main]
@@ -117,13 +117,13 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 		return exported{}, fault.Invalid("skill %s may not leave this machine: %v", name, home.ErrHeldMask)
 	}
 	if err := checkPrivacy(v.Revision); err != nil {
-		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
+		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
 	}
 	cleared := clearedIn(v.Revision, named)
 	if err := cleared.check(v.Revision); err != nil && clearedIn(v.Revision, true).check(v.Revision) == nil {
 		return exported{}, fmt.Errorf("left out, since %w; name the skill to export it as you wrote it", err)
 	} else if err != nil {
-		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: mend it in its repository in the library, and commit that", name, err)
+		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
 	}
 	result := exported{bundle.Skill{Name: name, Personal: v.IsPersonal(), Topic: v.Topic, Lessons: skillset.PortableLessons(v.Lessons), Files: v.Files}, v.Commit}
 	result.Project, result.Folder = portableProject(v.Project)
@@ -169,7 +169,8 @@ func (e *exporter) history(name, head string, cleared clearedLines) (commits []b
 	return commits, err
 }
 
-// checkPrivacy does not rely on verify having seen a revision, since plain git can commit one.
+// checkPrivacy fails if a revision holds a secret or a private path. It checks again on export, because a commit made with
+// plain git skips package verify.
 func checkPrivacy(rev domain.Revision) error {
 	if rev.Files[domain.SkillFile] == nil {
 		return errors.New("it has no " + domain.SkillFile)

@@ -15,7 +15,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// packer returns what makes an archive in a format, and whether the format is a folder.
+// packer returns the function that makes an archive in a format, and whether the format is a folder.
 func (svc *Service) packer(ctx context.Context, format client.ExportFormat) (pack func([]exported) ([]byte, error), folder bool, err error) {
 	switch format {
 	case client.BundleFormat:

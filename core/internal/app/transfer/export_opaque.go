@@ -11,7 +11,7 @@ import (
 	"github.com/knack/knack/core/internal/verify"
 )
 
-// clearedLines are lines of a skill's files that may leave even if a value in them looks generated.
+// clearedLines are the lines of a skill's files that may be exported even if they hold a value that looks like a secret.
 type clearedLines map[string]bool
 
 func (c clearedLines) add(text string) {
@@ -34,7 +34,7 @@ func clearedIn(live domain.Revision, named bool) clearedLines {
 	return cleared
 }
 
-// check fails if a line has a value that looks generated, and was neither cleared nor imported. It changes no file.
+// check fails if a line has a value that looks like a secret, and was neither cleared nor imported. It changes no file.
 func (c clearedLines) check(rev domain.Revision) error {
 	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
 		if !utf8.Valid(rev.Files[file]) {

@@ -19,8 +19,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Import takes skills into the library, and installs those that need no approval.
-// A source that is damaged or has a bad signature is refused whole; a skill that is refused holds up no other.
+// Import adds skills to the library, and installs those that need no approval. A source that is damaged or has a bad signature
+// is refused whole. Refusing one skill does not stop the others.
 func (svc *Service) Import(ctx context.Context, req client.ImportRequest) (client.ImportResult, error) {
 	src, err := svc.readSource(ctx, req)
 	if err != nil {
@@ -50,7 +50,8 @@ func (svc *Service) Import(ctx context.Context, req client.ImportRequest) (clien
 	}
 	p.PutOff("", p.deliver.WriteHints())
 	result.Skipped = lists.OrEmpty(append(src.skipped, p.Skipped...))
-	// Only who may name a source may make the first writes to agents' folders.
+	// The first write to agents' folders needs a caller who may name a source. An upload installs only if knack has installed
+	// before.
 	result.Install, err = p.deliver.InstallUnlessPaused(ctx, req.Dir, !req.DryRun && (req.Source != "" || p.deliver.HasInstalled()))
 	if err == nil && !req.DryRun {
 		err = p.rememberFolders(req.Source, src, result.Install.Problems)
@@ -124,7 +125,7 @@ func (p *Pass) importVersion(src *importSource, s intake.Skill) (client.Imported
 	return result, p.lifecycle.Apply(s.Name, e)
 }
 
-// pastOf returns the earlier versions of a skill that is new here, but for those that verify refuses.
+// pastOf returns the earlier versions of a skill that is new here, except those that verify refuses.
 func (p *Pass) pastOf(s intake.Skill, latest domain.Revision) (past []lifecycle.PastVersion, notes []string) {
 	refused := 0
 	for i, v := range s.Past {
@@ -151,7 +152,7 @@ func (p *Pass) pastOf(s intake.Skill, latest domain.Revision) (past []lifecycle.
 // importRecords stores a skill's candidates and scores, each once however often it is imported.
 func (p *Pass) importRecords(s intake.Skill) (notes []string, err error) {
 	if p.Shelf.Skills[s.Name].Current().Topic != domain.OwnTopic || p.Lives[s.Name].Retired {
-		return nil, nil // they are not those of a skill that was mined here, and of no use to a retired one
+		return nil, nil // the records do not apply to a skill that was mined here, or to a retired one
 	}
 	buffer, _, err := p.Store.Buffers.Get(s.Name)
 	if all := domain.Union(buffer, s.Candidates); err == nil && !maps.Equal(all, buffer) {

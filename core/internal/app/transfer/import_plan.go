@@ -19,10 +19,10 @@ import (
 type importPlan struct {
 	change client.ImportChange
 	domain.Revision
-	// refusals say why it is not taken, and holds why it waits for approval.
+	// refusals say why the version is refused, and holds why it waits for approval.
 	refusals, notes []string
 	holds           domain.Holds
-	// newAncestor says that both sides came to the same text, which the next merge must start from.
+	// newAncestor is true if both sides arrived at the same text, which the next merge must start from.
 	newAncestor bool
 }
 
@@ -86,7 +86,7 @@ func (p *Pass) waitsInReview(s intake.Skill) bool {
 	return local.ImportWaits() && maps.Equal(local[domain.Review].Imported.Files, asText(s.Files))
 }
 
-// importObstacle says why a name is not free for a project's skill, or nothing.
+// importObstacle says why a project's skill cannot be imported under this name, or returns "" if it can.
 func (p *Pass) importObstacle(name string, project domain.Project) string {
 	current := p.Shelf.Skills[name].Current()
 	switch {
@@ -102,7 +102,7 @@ func (p *Pass) importObstacle(name string, project domain.Project) string {
 	return ""
 }
 
-// planMerge brings an arriving version together with the live one.
+// planMerge merges an imported version with the live one.
 func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version, allowed func(domain.Lesson) bool) (importPlan, error) {
 	origin, theirs := plan.Imported, plan.Files
 	if skillset.SameFiles(theirs, live.Files) {
@@ -147,7 +147,7 @@ func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version,
 // ancestor returns the latest version that both sides have had. If none is known, it returns our version that is most like theirs.
 func ancestor(history []domain.Revision, s intake.Skill, allowed func(domain.Lesson) bool) (files map[string][]byte, known bool) {
 	for i, rev := range history {
-		// Later revisions carry an import along, so it was made at the oldest that has it.
+		// Later revisions keep the Imported record, so the import happened at the oldest revision that has it.
 		if rev.Imported != nil && (i+1 == len(history) || history[i+1].Imported == nil || !maps.Equal(history[i+1].Imported.Files, rev.Imported.Files)) {
 			return skillset.ImportedRevision(rev.Imported, allowed).Files, true
 		}

@@ -36,7 +36,7 @@ const (
 
 // importSource is all that was read from what an import names.
 type importSource struct {
-	// name may be shown and committed: it holds no folder of the person's, and no password.
+	// name is safe to show and commit: it holds none of the person's folders, and no password.
 	name      string
 	skills    []intake.Skill
 	signature client.Signature
@@ -225,7 +225,7 @@ func (svc *Service) trustedKeys() (keys []minisign.PublicKey, names map[uint64]s
 			err = key.UnmarshalText(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))))
 		}
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s is not a minisign public key: %w\nhint: mend it, or move it out of that folder", filepath.Join(keysFolder, entry.Name()), err)
+			return nil, nil, fmt.Errorf("%s is not a minisign public key: %w\nhint: fix it, or move it out of that folder", filepath.Join(keysFolder, entry.Name()), err)
 		}
 		keys, names[key.ID()] = append(keys, key), name
 	}

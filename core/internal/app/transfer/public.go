@@ -9,7 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// PublicSkill is a skill as anyone may have it.
+// PublicSkill is a skill as it is served to callers without a token.
 type PublicSkill struct {
 	Name, Description string
 	// Archive is a zip with SKILL.md at its root, which must not be changed. Digest is "sha256:" and its hash in hex.
@@ -17,7 +17,7 @@ type PublicSkill struct {
 	Digest  string
 }
 
-// offer is what the public gets of a commit. Its skill is nil if that is nothing.
+// offer caches the public form of one commit. Its skill is nil if the commit may not be published.
 type offer struct {
 	commit string
 	skill  *PublicSkill
@@ -36,7 +36,8 @@ func (svc *Service) PublicSkills(context.Context) ([]PublicSkill, error) {
 	return skills, err
 }
 
-// publicSkill checks and packs each commit once, since its callers need no token.
+// publicSkill returns a skill's public form, or nil. The result is cached per commit, since anyone can ask for it without a
+// token.
 func (svc *Service) publicSkill(name string) *PublicSkill {
 	heads, err := svc.library.Heads(name)
 	commit := heads[domain.Main]

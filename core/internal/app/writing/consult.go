@@ -17,30 +17,31 @@ import (
 const (
 	// mostOutput is the number of tokens that a full reply takes, and leastOutput that of a short one.
 	mostOutput, leastOutput = 6000, 1000
-	// leastEvidence is the room in tokens, beside a request's fixed parts, below which a call is not worth making.
+	// leastEvidence is the fewest tokens of evidence, beyond a request's fixed parts, that make a call worthwhile.
 	leastEvidence = 1000
 )
 
-// Due reports whether what no writer has seen of the project weighs enough for a call.
+// Due reports whether the project has enough new evidence to justify a model call.
 func (d *Desk) Due() bool {
-	_, buffer := d.news()
+	_, buffer := d.newItems()
 	return buffer.Weight() >= domain.RewriteWeight
 }
 
-// Consulted is what came of asking a model.
+// Consulted is the result of asking a model.
 type Consulted struct {
 	Checked
 	// Empty says that its reply had no line at all.
 	Empty bool
 }
 
-// Consult sends a model what is new in the project, and takes its reply. It makes one call, and at most
-// one more: for a reply that cannot be read, or else for the lines that were refused and could be mended.
+// Consult sends a model what is new in the project, and applies its reply. It makes one call, and at most one more: either
+// because the reply cannot be read, or to have refused lines corrected.
 func (d *Desk) Consult(ctx context.Context, client *model.Client) (Consulted, error) {
-	items, _ := d.news()
+	items, _ := d.newItems()
 	onlyNew := len(d.Notes.Seen) > 0
 	whole := d.request(items, dossier.MostTokens, onlyNew)
-	// Unless max_context says how much the model takes, only the server's refusal does. That costs nothing.
+	// Unless max_context is set, only the server's refusal reveals the model's limit. A refusal is free, so halve the request and
+	// retry.
 	var request dossier.Request
 	var reply Reply
 	output, attempts := 0, 0
@@ -72,8 +73,8 @@ func (d *Desk) leastRequest(items []dossier.Item, onlyNew bool) int {
 	return model.Tokens(d.request(slices.DeleteFunc(slices.Clone(items), isEvidence), 0, onlyNew).Text) + leastEvidence
 }
 
-// fit returns a request of at most so many tokens, cut to what the day's cap and the model's context
-// leave room for, and the room for its reply. If even the least does not fit, the call is refused with the reason.
+// fit returns a request within the given number of tokens, cut further to fit the daily cap and the model's context. It also
+// returns the room for the reply. If even the smallest request does not fit, the model call later fails with the reason.
 func (d *Desk) fit(client *model.Client, items []dossier.Item, onlyNew bool, most int) (_ dossier.Request, output int, _ error) {
 	least := d.leastRequest(items, onlyNew)
 	wanted := d.request(items, max(most, least), onlyNew)
@@ -94,7 +95,7 @@ const system = "You write Agent Skills from a dossier."
 
 func isEvidence(item dossier.Item) bool { return item.Kind != dossier.Line }
 
-// ask adds the calls that it makes to calls.
+// ask sends a request and parses the reply. It adds the number of calls made to *calls.
 func ask(ctx context.Context, client *model.Client, request string, output, attempts int, calls *int) (reply Reply, err error) {
 	before := client.Used().Calls
 	req := model.Request{Stage: model.Write, System: system, Prompt: request, Schema: schema, MaxOutput: output, Attempts: attempts}
@@ -106,18 +107,18 @@ func ask(ctx context.Context, client *model.Client, request string, output, atte
 	return reply, err
 }
 
-// mendable are the guards that a line can pass when it is written again.
-var mendable = []domain.Guard{guard.Malformed, guard.BareCommand, guard.NoEvidence, guard.Unsupported, guard.NeverPassed, guard.NeverPrinted}
+// correctable are the guards that a refused line may pass if it is written again.
+var correctable = []domain.Guard{guard.Malformed, guard.BareCommand, guard.NoEvidence, guard.Unsupported, guard.NeverPassed, guard.NeverPrinted}
 
-// repair sends back the refused lines that could be mended, with the items that they cite and the commands that they name.
-// If that call fails, the lines stay refused.
+// repair asks the model to correct the refused lines that are correctable, and shows it the items that they cite and the
+// commands that they name. If that call fails, the lines stay refused.
 func (d *Desk) repair(ctx context.Context, client *model.Client, c Checked, output int) Checked {
 	const mostFaults, mostTokens = 20, 10_000
 	var faults []string
 	var items []dossier.Item
 	final := Checked{Lessons: c.Lessons, Skills: c.Skills}
 	for _, r := range c.Refused {
-		if !slices.Contains(mendable, r.Guard) || len(faults) == mostFaults {
+		if !slices.Contains(correctable, r.Guard) || len(faults) == mostFaults {
 			final.Refused = append(final.Refused, r)
 			continue
 		}

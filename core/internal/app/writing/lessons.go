@@ -10,14 +10,15 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Dropped is a lesson that does not stand, and why.
+// Dropped is a lesson that was left out, with the guard that says why.
 type Dropped struct {
 	domain.Lesson
 	Guard domain.Guard
 }
 
-// Lessons returns those that stand: the lines of the last reply, and the mined lessons that it did not replace.
-// Once there is a reply, only the fixes and rules that were mined after it join it.
+// Lessons returns the project's current ("standing") lessons, and the dropped ones. The current ones are the lines of the last
+// reply, and the mined lessons that it did not replace. Once there is a reply, only fixes and rules that were mined after it
+// are added.
 func (p *Project) Lessons() (standing []domain.Lesson, dropped []Dropped) {
 	sort := func(l domain.Lesson, g domain.Guard) {
 		if g == "" {
@@ -52,8 +53,8 @@ func (p *Project) LeftOut(l domain.Lesson) bool {
 	return p.Notes.Replied && !l.Modelled() && !l.Personal && !joins
 }
 
-// WhyDropped returns the guard for a lesson that a skill holds and that does not stand.
-// It returns none for a written line that a later reply left out, since that is a rewrite like any other.
+// WhyDropped returns the reason that a lesson in a skill is no longer current. It returns "" for a written line that a later
+// reply left out, since that is an ordinary rewrite.
 func (p *Project) WhyDropped(l domain.Lesson, dropped []Dropped) domain.Guard {
 	if i := slices.IndexFunc(dropped, func(d Dropped) bool { return d.ID == l.ID && d.Modelled() == l.Modelled() }); i >= 0 {
 		return dropped[i].Guard
@@ -69,7 +70,8 @@ func (p *Project) WhyDropped(l domain.Lesson, dropped []Dropped) domain.Guard {
 	return cmp.Or(g, guard.NoLongerFound)
 }
 
-// AllFindings returns the miners' findings, and one for each written line that none of those stands for.
+// AllFindings returns the miners' findings, and one for each written line. A written line replaces the mined finding with its
+// ID.
 func (p *Project) AllFindings() []domain.Finding {
 	findings := slices.Clone(p.Findings)
 	for _, l := range p.Notes.Lessons {
@@ -79,7 +81,8 @@ func (p *Project) AllFindings() []domain.Finding {
 	return findings
 }
 
-// keysOf returns what a mined lesson is remembered by. A fix has a second key, since more evidence can change its ID.
+// keysOf returns the keys under which a mined lesson is remembered. A fix has a second key, since more evidence can change its
+// ID.
 func keysOf(l domain.Lesson) []string {
 	if l.Kind != domain.Fix || l.Remedy == "" {
 		return []string{l.ID}
@@ -104,8 +107,8 @@ func findingKey(f domain.Finding) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// weigh notes that a writer has had the findings before it. The mined lessons count only if its reply replaced them.
-func (p *Project) weigh(replaced bool) {
+// markWeighed records that a writer has seen the findings. The mined lessons are included only if its reply replaced them.
+func (p *Project) markWeighed(replaced bool) {
 	keys := slices.Clone(p.Notes.Weighed)
 	for _, f := range p.Findings {
 		if f.Guard == "" && replaced {

@@ -8,7 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// CarryNotes moves the notes of each project that is gone to the one that it became, if any.
+// CarryNotes moves the notes of each project that is gone to its successor, if it has one.
 func CarryNotes(s *store.Store, projects map[string]domain.Project, gone []string) error {
 	for _, id := range gone {
 		old, ok, err := s.Notes.Get(id)
@@ -36,8 +36,8 @@ func CarryNotes(s *store.Store, projects map[string]domain.Project, gone []strin
 	return nil
 }
 
-// Forget deletes what a model may have taken from a trajectory: each line that was written from it, with the
-// description of that line's skill, and all cached replies. A mined fix or rule then stands in for such a line.
+// Forget deletes what a model may have taken from a trajectory: each line that was written from it, the description of that
+// line's skill, and all cached replies. A mined fix or rule then replaces such a line.
 func Forget(s *store.Store, t domain.Trajectory) error {
 	notes, ok, err := s.Notes.Get(t.Project)
 	if err != nil {

@@ -24,7 +24,7 @@ type Library struct {
 	Scrub func(string) string
 }
 
-// Desk holds a project's dossier while a writer is asked, and while its reply is checked.
+// Desk is the working state of one exchange with a writer: the project's dossier, which the reply is then checked against.
 type Desk struct {
 	*Project
 	library Library
@@ -76,8 +76,9 @@ func (d *Desk) request(items []dossier.Item, tokens int, onlyNew bool) dossier.R
 	}
 }
 
-// news returns the present lines with the items that no writer has seen as they are now, and the buffer of their weights.
-func (d *Desk) news() ([]dossier.Item, domain.Buffer) {
+// newItems returns the present lines, and the items that are new or have grown since a writer last saw them. The buffer holds
+// their weights.
+func (d *Desk) newItems() ([]dossier.Item, domain.Buffer) {
 	var items []dossier.Item
 	buffer := domain.Buffer{}
 	for _, item := range d.items {
@@ -92,14 +93,14 @@ func (d *Desk) news() ([]dossier.Item, domain.Buffer) {
 		case !known || seen == 1:
 			buffer[item.ID] = item.Weight
 		case item.Sessions >= 2*seen:
-			buffer[item.ID] = min(1, item.Weight) // more of the same is little news
+			buffer[item.ID] = min(1, item.Weight) // more evidence for a known item counts for little
 		}
 		items = append(items, item)
 	}
 	return items, buffer
 }
 
-// markSeen notes that a writer has had its turn at the project as it is now, but for the items that it could not be shown.
+// markSeen records that a writer has seen the dossier's items as they are now, except those withheld from it.
 func (d *Desk) markSeen(withheld []dossier.Item) {
 	seen := map[string]int{}
 	for _, item := range d.items {

@@ -16,7 +16,8 @@ import (
 	"github.com/knack/knack/core/internal/verify"
 )
 
-// A writer is asked for 5 skills and 40 lines. A little more is let through, and mostChecked bounds the work on a reply.
+// A writer is asked for 5 skills and 40 lines, and a few more are accepted. mostChecked limits how many lines of a reply are
+// checked at all.
 const mostSkills, mostLines, mostChecked = 6, 60, 200
 
 // Refused is a line of a reply that becomes no lesson.
@@ -86,8 +87,8 @@ func (d *Desk) lesson(line check.Line, skill string) (domain.Lesson, error) {
 	return l, nil
 }
 
-// idOf returns the ID of the earlier line that a lesson rewords, or else its own. One error or one
-// prompt can give several lines with one claim, so of those the nearest in wording is taken.
+// idOf returns the ID of the earlier line that a lesson rewords, or else its own. Several earlier lines may make the same
+// claim; the one closest in wording wins.
 func (d *Desk) idOf(l domain.Lesson) string {
 	id, best := l.ID, -1
 	for _, earlier := range d.Notes.Lessons {
@@ -109,12 +110,13 @@ func likeness(a, b string) int {
 	return 100 * shared / max(1, len(x)+len(y)-shared)
 }
 
-// withoutLosses adds each present line whose rewording was refused for a slip. The writer meant to keep what it says.
+// withoutLosses keeps each present line whose rewording was refused for a correctable mistake, since the writer meant to keep
+// it.
 func (d *Desk) withoutLosses(c Checked) Checked {
 	for _, r := range c.Refused {
 		for _, item := range d.items {
 			old := item.Lesson
-			if item.Kind != dossier.Line || !slices.Contains(mendable, r.Guard) || slices.ContainsFunc(c.Lessons, old.SameClaim) ||
+			if item.Kind != dossier.Line || !slices.Contains(correctable, r.Guard) || slices.ContainsFunc(c.Lessons, old.SameClaim) ||
 				!slices.Contains(r.Evidence, item.ID) && likeness(r.Text, old.Text) < threshold.Rewording {
 				continue
 			}
@@ -125,18 +127,18 @@ func (d *Desk) withoutLosses(c Checked) Checked {
 	return c
 }
 
-// Take makes the checked lines the project's whole set, and returns the present lines that this drops.
-// If agents could be given none of them, they only wait beside the set as it is.
+// Take replaces the project's written lessons with the checked lines, and returns the present lines that this drops. If every
+// checked line needs approval, nothing is replaced, and they wait beside the present ones.
 func (d *Desk) Take(c Checked) (dropped []domain.Lesson) {
 	d.markSeen(nil)
 	replaces := slices.ContainsFunc(c.Lessons, func(l domain.Lesson) bool { return !d.library.Waits(l) })
-	d.weigh(replaces)
+	d.markWeighed(replaces)
 	if !replaces {
 		d.addWaiting(c)
 		return nil
 	}
 	c = d.withoutLosses(c)
-	// A line that is kept as it was has the first right to its ID.
+	// Assign IDs to unchanged lines first, so that they keep theirs.
 	taken := map[string]bool{}
 	for _, kept := range []bool{true, false} {
 		for i, l := range c.Lessons {
@@ -149,7 +151,7 @@ func (d *Desk) Take(c Checked) (dropped []domain.Lesson) {
 			taken[c.Lessons[i].ID] = true
 		}
 	}
-	// A rejected line stays in the notes, where it is passed over, so that restoring it brings it back.
+	// A rejected line stays in the notes, unused, so that it can be restored.
 	rejected := slices.DeleteFunc(slices.Clone(d.Notes.Lessons), func(l domain.Lesson) bool { return taken[l.ID] || !d.Rejects(l) })
 	d.Notes.Lessons, d.Notes.Skills, d.Notes.Replied = slices.Concat(c.Lessons, rejected), c.Skills, true
 	d.Notes.Why, d.Notes.Topics = nil, nil
