@@ -28,7 +28,7 @@ func (w *worker) close() {
 	}
 }
 
-// read stores what is new in a log, and records how far it got last of all.
+// read stores what is new in a log. It records how far it got last, so that a kill loses nothing.
 func (w *worker) read(ctx context.Context, log Log) error {
 	state, known, err := w.Store.Sources.Get(log.Path)
 	if err != nil {

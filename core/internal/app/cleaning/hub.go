@@ -73,9 +73,9 @@ func removedFrom(stored, masked []domain.Event, afresh bool) (removed []string) 
 // Withdrawn is what members have masked in sessions that the hub already had, by [domain.Ref.Key].
 type Withdrawn map[string][]string
 
-// Redactors returns what [SkillEdit] takes for a skill with these revisions, and whether any of the sessions bears
-// on it. A member has a say only over the texts that a lesson took from their session. Short ones, which
-// may be ordinary words, stay in what people wrote.
+// Redactors returns the redactors that [SkillEdit] takes for a skill with these revisions, and whether there is anything to mask.
+// A member's mask reaches only the texts that a lesson took from that member's session.
+// Short texts may be ordinary words, so they stay in what people wrote.
 func (w Withdrawn) Redactors(revisions []domain.Revision) (everywhere, distilled *redact.Redactor, bears bool) {
 	taken := map[string]bool{}
 	for _, rev := range revisions {

@@ -119,7 +119,10 @@ func (m *Masks) Confirm() error {
 // Done records that all stored text has passed [Masks.Storing].
 func (m *Masks) Done() error {
 	m.record.Rules = redact.Version
-	return errors.Join(m.store.Redaction().Put("", m.record), m.store.Sync())
+	if err := m.store.Redaction().Put("", m.record); err != nil {
+		return err
+	}
+	return m.store.Sync()
 }
 
 // Weigh holds each new pattern that matches a large share of the sessions' words, or of the words

@@ -8,7 +8,6 @@ import (
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/library"
@@ -60,7 +59,7 @@ func (p *Pass) absorb(edit install.Edit) error {
 	return p.svc.installer.Absorb(edit)
 }
 
-// NextDue returns when time alone gives a pass work to do, or no time.
+// NextDue returns when a trial or a hand edit next needs a pass, or the zero time if none will.
 func (svc *Service) NextDue() time.Time {
 	now, canary := time.Now(), svc.home.Config.Canary
 	lives, _ := svc.store.Lives.All() // a pass reports a store that cannot be read

@@ -8,10 +8,9 @@ import (
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/sessions"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/hints"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/sdk/adapter"
@@ -19,7 +18,7 @@ import (
 )
 
 // Hint returns the live fix for a command's failure, or the zero hint. It opens
-// no hub, and so never waits for one that another process holds.
+// no store, and so never waits for one that another process holds.
 func Hint(getenv func(string) string, req client.HintRequest) (client.Hint, error) {
 	env, dir, err := home.Locate(getenv)
 	if err != nil {
@@ -28,7 +27,7 @@ func Hint(getenv func(string) string, req client.HintRequest) (client.Hint, erro
 	return hint(dir, env.Home, req)
 }
 
-// Hint is as the function [core.Hint].
+// Hint is like the function [Hint], for a home that is open.
 func (svc *Service) Hint(_ context.Context, req client.HintRequest) (client.Hint, error) {
 	if svc.home.IsTenant() {
 		req.Cwd = "" // it is not on this machine

@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/hints"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
-// WriteHints makes the file that [core.Hint] reads agree with the live skills.
+// WriteHints makes the file that [Hint] reads agree with the live skills.
 func (p *Pass) WriteHints() error {
 	projects, err := p.projects()
 	if err != nil {

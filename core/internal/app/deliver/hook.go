@@ -8,7 +8,6 @@ import (
 
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
-
 	"github.com/knack/knack/core/internal/hook"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -17,7 +16,7 @@ import (
 const maxPayload = 16 << 20
 
 // Hook answers the JSON payload that an agent sends its hook after a command.
-// The reply is empty unless there is a [core.Hint]. It reads no further than the payload's end.
+// The reply is empty unless [Hint] has a fix. It reads no further than the payload's end.
 func Hook(getenv func(string) string, agent string, payload io.Reader) ([]byte, error) {
 	_, dir, err := home.Locate(getenv)
 	if err != nil {

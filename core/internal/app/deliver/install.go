@@ -6,10 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -45,6 +44,7 @@ func (p *Pass) resumeInstalling(ctx context.Context, dir string) (client.Install
 	return p.install(ctx, dir, !p.DryRun)
 }
 
+// InstallUnlessPaused plans an install, and carries it out if apply is set. After `uninstall` it does nothing.
 func (p *Pass) InstallUnlessPaused(ctx context.Context, dir string, apply bool) (client.Installation, error) {
 	if p.svc.installer.Paused() {
 		return p.InstallNothing(), nil
@@ -52,6 +52,7 @@ func (p *Pass) InstallUnlessPaused(ctx context.Context, dir string, apply bool) 
 	return p.install(ctx, dir, apply)
 }
 
+// InstallNothing returns the result of a pass that installs nothing.
 func (p *Pass) InstallNothing() client.Installation {
 	return client.Installation{Writes: []client.Write{}, Problems: lists.OrEmpty(p.Shelf.Problems()), Paused: p.svc.installer.Paused()}
 }
@@ -72,6 +73,7 @@ func (p *Pass) install(ctx context.Context, dir string, apply bool) (client.Inst
 	return installation, err
 }
 
+// BeganInstalling is the key in the store's Began table that marks the first install.
 const BeganInstalling = "install"
 
 // HasInstalled reports whether the first writes to agents' folders have been made, even if no skill is live now.
@@ -80,6 +82,7 @@ func (p *Pass) HasInstalled() bool {
 	return began
 }
 
+// PlanInstall returns the changes that would make agents' folders agree with the live skills. Dir is where the person is.
 func (p *Pass) PlanInstall(ctx context.Context, dir string) (install.Plan, error) {
 	if p.Home.IsTenant() {
 		return install.Plan{}, nil

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/runnable"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/adapter"
@@ -107,7 +106,7 @@ func (p *Pass) rootFor(name, project, dir string) (root string, err error) {
 	return "", fault.Invalid("%s is a skill of %s, which has no checkout on this machine\nhint: clone it, and run the skill there", name, project)
 }
 
-// AskSkill renders a template and puts it to the hub's model, if there is one, within the daily cap.
+// AskSkill renders a template and puts it to the home's model, if there is one, within the daily cap.
 func (svc *Service) AskSkill(ctx context.Context, name string, req client.RenderRequest) (client.Answer, error) {
 	r, err := svc.RenderSkill(ctx, name, req)
 	if err != nil {

@@ -6,12 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/fault"
-
-	"github.com/gofrs/flock"
-
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/adapter"
@@ -19,7 +18,7 @@ import (
 )
 
 // Setup registers knack's hook, MCP server and bundled skill with each agent that is present.
-// It needs no hub, and has no route: no caller from afar may name a program for agents to run.
+// It opens no store. It has no HTTP route, since a remote caller must not choose a program for agents to run.
 func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, error) {
 	if err := fault.CheckPath(req.Program); err != nil {
 		return client.Setup{}, err
@@ -42,7 +41,7 @@ func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, e
 	return result, err
 }
 
-// UndoSetup takes back all that [core.Setup] did.
+// UndoSetup takes back all that [Setup] did.
 func UndoSetup(getenv func(string) string, dryRun bool) (client.Setup, error) {
 	return changeSetup(getenv, dryRun, func(env place.Env, dir string) (*install.Setup, error) {
 		manifests, err := adapterset.TrustedManifests(dir)
@@ -94,6 +93,7 @@ func changeSetup(getenv func(string) string, dryRun bool, plan func(place.Env, s
 	return result, nil
 }
 
+// AgentsToSetUp returns the agents that are present, and that have settings or plugins for knack to add.
 func AgentsToSetUp(env place.Env, manifests []adapter.Manifest) []adapter.Manifest {
 	return slices.DeleteFunc(slices.Clone(manifests), func(m adapter.Manifest) bool {
 		return len(m.Setup.Settings)+len(m.Setup.Plugins) == 0 || !adapterset.HasHome(env, m)

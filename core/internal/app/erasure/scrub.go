@@ -57,11 +57,11 @@ func (s *Scrubber) File(text string) string {
 
 // Text returns a text without its erased lines.
 func (s *Scrubber) Text(text string) string {
-	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), s.Erases), "")
+	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), s.erases), "")
 }
 
-// Erases reports whether a line is an erased one, or holds one and is no line that stands.
-func (s *Scrubber) Erases(line string) bool {
+// erases reports whether a line is or contains an erased one. A line that other sessions support is never erased.
+func (s *Scrubber) erases(line string) bool {
 	digest := Digest(line)
 	if _, stands := s.standing[digest]; stands {
 		return false
@@ -81,12 +81,12 @@ func (s *Scrubber) Life(life domain.Life, live []domain.Lesson) domain.Life {
 		}
 		return live[i], true
 	})
-	life.Holds = slices.DeleteFunc(slices.Clone(life.Holds), func(h domain.Hold) bool { return s.Erases(h.Detail) })
+	life.Holds = slices.DeleteFunc(slices.Clone(life.Holds), func(h domain.Hold) bool { return s.erases(h.Detail) })
 	discards := life.Discards[:0:0]
 	for _, d := range life.Discards {
 		changed := len(d.Changed)
-		d.Lines, d.Changed = maps.Clone(d.Lines), slices.DeleteFunc(slices.Clone(d.Changed), s.Erases)
-		maps.DeleteFunc(d.Lines, func(line string, _ int) bool { return s.Erases(line) })
+		d.Lines, d.Changed = maps.Clone(d.Lines), slices.DeleteFunc(slices.Clone(d.Changed), s.erases)
+		maps.DeleteFunc(d.Lines, func(line string, _ int) bool { return s.erases(line) })
 		if changed == 0 || len(d.Changed) > 0 { // with no changed line it would stand for a version that only dropped some
 			discards = append(discards, d)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// leaveCopies files what the hub has under the hubs that were left.
+// leaveCopies records which sessions a hub still has when this machine disconnects from it.
 func leaveCopies(s *store.Store, m store.Membership, untold []client.TrajectoryRef) error {
 	sent, err := s.Sent().All()
 	if err != nil {
@@ -29,7 +29,10 @@ func leaveCopies(s *store.Store, m store.Membership, untold []client.TrajectoryR
 	} else if err := s.LeftHubs().Put(m.Hub+"/"+m.Name, left); err != nil {
 		return err
 	}
-	return errors.Join(markTold(s, untold), s.Sent().Clear())
+	if err := markTold(s, untold); err != nil {
+		return err
+	}
+	return s.Sent().Clear()
 }
 
 // resumeCopies undoes leaveCopies for a hub that is joined again, which is then told what was forgotten meanwhile.

@@ -41,7 +41,7 @@ func (p *Pass) noteErasedByHub(m store.Membership, offer client.Offer) (err erro
 }
 
 // TakeErasures fetches the hub's skills just after it has forgotten something, since the copies here may quote that.
-// The caller holds h.syncing.
+// The caller has called [Service.PauseSync].
 func (svc *Service) TakeErasures(ctx context.Context, outcome *client.Outcome) error {
 	m, err := svc.Connected()
 	if err != nil {

@@ -28,7 +28,7 @@ type Service struct {
 	sessions  *sessions.Service
 	passes    pass.Runner[*Pass]
 	learnLogs Learner
-	// syncing is held, before writing, by whatever talks to a team's hub or changes what is shared with it.
+	// syncing is held while talking to the hub or changing what is shared. Take it before the home's writing lock.
 	syncing sync.Mutex
 }
 

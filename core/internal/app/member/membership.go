@@ -13,13 +13,12 @@ import (
 
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/team"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Membership describes this library's tie to a team's hub.
+// Membership describes this home's connection to a team's hub.
 func (svc *Service) Membership(context.Context) (client.Membership, error) {
 	m, err := svc.store.Membership()
 	described := client.Membership{
@@ -31,7 +30,7 @@ func (svc *Service) Membership(context.Context) (client.Membership, error) {
 	return described, err
 }
 
-// Connected returns the tie to a hub, which there must be. A caller that changes it holds h.syncing.
+// Connected returns the membership, or an error if no hub is joined. A caller that changes it calls [Service.PauseSync] first.
 func (svc *Service) Connected() (store.Membership, error) {
 	m, err := svc.store.Membership()
 	if err == nil && m.URL == "" {
@@ -75,7 +74,10 @@ func (svc *Service) Connect(ctx context.Context, req client.ConnectRequest) (non
 	}
 	m.URL, m.Token, m.AllowHTTP, m.CA, m.Fault = req.URL, req.Token, req.AllowHTTP, req.CA, ""
 	m.Hub, m.Name, m.Role, m.Tenant = offer.Hub, offer.Caller.Name, string(offer.Caller.Role), offer.Caller.Tenant
-	if err := errors.Join(resumeCopies(svc.store, m), svc.store.PutMembership(m), svc.store.Sync()); err != nil {
+	if err := resumeCopies(svc.store, m); err != nil {
+		return none, err
+	}
+	if err := errors.Join(svc.store.PutMembership(m), svc.store.Sync()); err != nil {
 		return none, err
 	}
 	return svc.Membership(ctx)

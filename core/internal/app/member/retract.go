@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/pass"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
@@ -33,7 +32,7 @@ func markTold(s *store.Store, refs []client.TrajectoryRef) (err error) {
 	return err
 }
 
-// RetractNow tells the team's hub, if there is one, what to forget. The caller holds h.syncing.
+// RetractNow tells the team's hub, if there is one, what to forget. The caller has called [Service.PauseSync].
 func (svc *Service) RetractNow(ctx context.Context) (retracted int, _ error) {
 	m, err := svc.store.Membership()
 	if err != nil || m.URL == "" {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
-
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/team"
 	"github.com/knack/knack/sdk/client"
@@ -54,32 +53,32 @@ func (svc *Service) previewSync(ctx context.Context, m store.Membership, req cli
 	if err := p.Process(ctx); err != nil {
 		return client.SyncResult{}, err
 	}
-	hub := &listener{}
+	hub := &dryRunHub{}
 	s := newSender(p, &m, hub)
 	if req.Content {
-		hub.heard = &client.Upload{}
+		hub.uploaded = &client.Upload{}
 	}
 	err = s.send(ctx)
-	s.result.Content = hub.heard
+	s.result.Content = hub.uploaded
 	s.result.Outcome = client.Outcome{Skills: []client.SkillChange{}, Skipped: lists.OrEmpty(slices.Concat(p.Skipped, s.result.Skipped)), Install: p.deliver.InstallNothing()}
 	return s.result, err
 }
 
-// listener stands for the hub in a dry run.
-type listener struct{ heard *client.Upload }
+// dryRunHub stands for the hub in a dry run.
+type dryRunHub struct{ uploaded *client.Upload }
 
-func (l *listener) Upload(_ context.Context, upload client.Upload) (client.Receipt, error) {
-	if l.heard != nil {
-		l.heard.Parts, l.heard.Edits = append(l.heard.Parts, upload.Parts...), append(l.heard.Edits, upload.Edits...)
+func (l *dryRunHub) Upload(_ context.Context, upload client.Upload) (client.Receipt, error) {
+	if l.uploaded != nil {
+		l.uploaded.Parts, l.uploaded.Edits = append(l.uploaded.Parts, upload.Parts...), append(l.uploaded.Edits, upload.Edits...)
 	}
 	return client.Receipt{}, nil
 }
 
-func (l *listener) Retract(_ context.Context, req client.Retraction) (client.Retraction, error) {
+func (l *dryRunHub) Retract(_ context.Context, req client.Retraction) (client.Retraction, error) {
 	return req, nil
 }
 
-// Exchange sends if asked to, and fetches the hub's offer, which is empty after a fault. The caller holds h.syncing.
+// Exchange sends if asked to, and fetches the hub's offer, which is empty after a fault. The caller has called [Service.PauseSync].
 func (svc *Service) Exchange(ctx context.Context, m store.Membership, send, wait bool) (result client.SyncResult, offer client.Offer, err error) {
 	defer func() {
 		if m.Fault = ""; err != nil {
@@ -94,7 +93,7 @@ func (svc *Service) Exchange(ctx context.Context, m store.Membership, send, wait
 		return result, offer, err
 	}
 	defer done()
-	p, err := svc.passes.Begin(false) // it only reads the library, and so does not hold h.writing
+	p, err := svc.passes.Begin(false) // it only reads the library, and so does not take the home's writing lock
 	if err != nil {
 		return result, offer, err
 	}
@@ -105,7 +104,7 @@ func (svc *Service) Exchange(ctx context.Context, m store.Membership, send, wait
 		}
 	}
 	ask := func() error {
-		// The mark is from before this exchange, since a hub that has lost uploads would own to one that it has just given.
+		// Send the previous receipt's mark: a new one cannot reveal lost uploads.
 		offer, err = hub.Offer(ctx, client.OfferRequest{Projects: s.result.Projects, Have: p.received(m), Wait: wait && len(s.result.Sent) > 0, Mark: m.Mark})
 		if err != nil {
 			return hubFault(m.URL, err)
@@ -130,6 +129,7 @@ func dialHub(m store.Membership) (*client.Client, func(), error) {
 	return team.Dial(client.ConnectRequest{URL: m.URL, Token: m.Token, AllowHTTP: m.AllowHTTP, CA: m.CA})
 }
 
+// SharedProjects returns the sorted IDs of the projects that are shared with the hub.
 func SharedProjects(m store.Membership) []string {
 	return lists.OrEmpty(slices.Sorted(maps.Keys(m.Shared)))
 }

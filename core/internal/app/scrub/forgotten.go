@@ -9,11 +9,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-
-	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/store"
@@ -60,7 +59,9 @@ func (p *Pass) ScrubErased(ctx context.Context, advance func(context.Context) er
 	}
 	if err := errors.Join(errs...); err != nil {
 		p.PutOff("", err)
-	} else if err := errors.Join(p.Store.WantPurge(), p.Store.Unscrubbed().Clear()); err != nil {
+	} else if err := p.Store.WantPurge(); err != nil {
+		return err
+	} else if err := p.Store.Unscrubbed().Clear(); err != nil {
 		return err
 	}
 	// Sessions that had loaded an erased line have changed, and a project may have lost a skill.
@@ -102,7 +103,10 @@ func (p *Pass) scrubProject(project string, gone func(domain.Evidence) bool, rej
 		return err
 	}
 	if digests := s.Erased(); len(digests) > 0 {
-		if err := errors.Join(p.Store.ErasedLines().Put(project, digests), p.Store.ForgetSkillVectors(), p.scrubLoads(s, project)); err != nil {
+		if err := p.Store.ErasedLines().Put(project, digests); err != nil {
+			return err
+		}
+		if err := errors.Join(p.Store.ForgetSkillVectors(), p.scrubLoads(s, project)); err != nil {
 			return err
 		}
 	}
@@ -220,7 +224,7 @@ func (p *Pass) scrubRevision(s *erasure.Scrubber, name string, rev domain.Revisi
 	return v.Revision // it has lost the same lines, and is only less tidy
 }
 
-// dropEmptied does away with the versions on offer that the scrub has left with nothing.
+// dropEmptied removes the live, trial and waiting versions in which the scrub has left no lesson.
 func (p *Pass) dropEmptied(name string, before skillset.Skill) error {
 	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
 		v, ok := p.Shelf.Skills[name][branch]

@@ -2,12 +2,9 @@ package scrub
 
 import (
 	"errors"
-	"reflect"
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
-
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 )
 
@@ -59,31 +56,6 @@ func (p *Pass) moveUses(name string, present func(string) string) error {
 		}
 		if changed {
 			err = errors.Join(err, p.Store.Uses.Put(root, uses))
-		}
-	}
-	return err
-}
-
-func (p *Pass) moveMemberEdits(name string, present func(string) string) error {
-	all, err := p.Store.MemberEdits().All()
-	for id, e := range all {
-		if e.Skill == name && present(e.Commit) != e.Commit {
-			e.Commit = present(e.Commit)
-			err = errors.Join(err, p.Store.MemberEdits().Put(id, e))
-		}
-	}
-	return err
-}
-
-func (p *Pass) editMemberEdits(name string, change func(string) string) error {
-	all, err := p.Store.MemberEdits().All()
-	for id, e := range all {
-		if e.Skill != name {
-			continue
-		}
-		if files := domain.MapFiles(e.Files, change); !reflect.DeepEqual(files, e.Files) {
-			e.Files = files
-			err = errors.Join(err, p.Store.MemberEdits().Put(id, e))
 		}
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
+// ForgetIgnored deletes the stored sessions that were forgotten, or that belong to an ignored folder or project.
 func (p *Pass) ForgetIgnored() (deleted int, err error) {
 	list, err := p.svc.IgnoreList(p.Store)
 	if err != nil {
@@ -45,10 +46,10 @@ func (p *Pass) deleteIgnored(t domain.Trajectory) error {
 	if err := p.withholdLog(t.Source); err != nil {
 		return err
 	}
-	if err := errors.Join(unversionCopy(p.Store, t.Ref), p.Store.Forget(t.Ref)); err != nil {
+	if err := resetSentVersion(p.Store, t.Ref); err != nil {
 		return err
 	}
-	return nil
+	return p.Store.Forget(t.Ref)
 }
 
 // withholdLog notes that some of a log is not stored, and deletes the records that may quote it.
@@ -60,10 +61,9 @@ func (p *Pass) withholdLog(path string) error {
 	return errors.Join(err, p.Store.Skipped().Delete(path))
 }
 
-// A hub's copy of a trajectory outlasts `ignore` and `disconnect`. So does the note of it here, for `forget` to act on.
-
-// unversionCopy is for a trajectory that is deleted here. If it is read again, its versions start over.
-func unversionCopy(s *store.Store, ref domain.Ref) error {
+// resetSentVersion is for a session that is deleted here, whose version numbers start over if it is read again.
+// The record that it was sent stays: the hub keeps its copy, which a later `forget` must find.
+func resetSentVersion(s *store.Store, ref domain.Ref) error {
 	sent, was, err := s.Sent().Get(ref.Key())
 	if err != nil || !was {
 		return err

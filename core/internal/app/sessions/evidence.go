@@ -69,6 +69,7 @@ func (x EvidenceIndex) locate(e domain.Evidence) (ref domain.Ref, position int) 
 	return ref, -1
 }
 
+// Event returns a cited event, and whether it is stored.
 func (x EvidenceIndex) Event(e domain.Evidence) (domain.Event, bool) {
 	ref, position := x.locate(e)
 	if position < 0 {

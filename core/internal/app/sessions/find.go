@@ -1,41 +1,14 @@
 package sessions
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 )
 
-func (svc *Service) ProjectsCalled(name string) ([]domain.Project, error) {
-	all, err := svc.store.Projects.All()
-	if err != nil {
-		return nil, err
-	}
-	at := svc.NewSites().Of(name)
-	var found []domain.Project
-	for _, id := range slices.Sorted(maps.Keys(all)) {
-		if p := all[id]; name == "" || name == p.Name || slices.ContainsFunc([]string{name, at.Remote, at.Main}, p.WasKnownAs) {
-			found = append(found, p)
-		}
-	}
-	if name != "" && len(found) == 0 {
-		return nil, fault.NotFound("there is no project %q\nhint: `knack traj list` shows each trajectory's project", name)
-	}
-	return found, nil
-}
-
-func GroupByProject(trajectories []domain.Trajectory) map[string][]domain.Trajectory {
-	groups := map[string][]domain.Trajectory{}
-	for _, t := range trajectories {
-		groups[t.Project] = append(groups[t.Project], t)
-	}
-	return groups
-}
-
+// FindTrajectory returns the one session whose ID, or AGENT/ID, is or starts with id.
 func (svc *Service) FindTrajectory(id string) (domain.Trajectory, error) {
 	if t, stored, err := svc.store.Trajectory(domain.RefOf(id)); stored || err != nil {
 		return t, err

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/store"
 )
 
@@ -38,7 +37,7 @@ func (p *Pass) Identify(ctx context.Context) error {
 }
 
 // Trace notes what tells a trajectory's root and project, and returns its events.
-func (p *Pass) Trace(ref domain.Ref, sites *sites) ([]domain.Event, error) {
+func (p *Pass) Trace(ref domain.Ref, sites *Sites) ([]domain.Event, error) {
 	t, _, err := p.Store.Trajectory(ref)
 	if err != nil {
 		return nil, err
@@ -51,7 +50,7 @@ func (p *Pass) Trace(ref domain.Ref, sites *sites) ([]domain.Event, error) {
 		return nil, err
 	}
 	// The checkout is noted now, since a worktree may be gone by the next pass.
-	at := site{Main: t.MemberCheckout, Remote: identity.Remote(t.Remote)}
+	at := Site{Main: t.MemberCheckout, Remote: identity.Remote(t.Remote)}
 	if t.Member == "" {
 		at = sites.Of(t.Cwd)
 	}
@@ -65,6 +64,7 @@ func (p *Pass) Trace(ref domain.Ref, sites *sites) ([]domain.Event, error) {
 	})
 }
 
+// Resolve works out every session's root and project from the stored traces, and stores those that have changed.
 func (p *Pass) Resolve(changed []domain.Ref) error {
 	trajectories, err := p.Store.Trajectories()
 	if err != nil {

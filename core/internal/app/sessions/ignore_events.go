@@ -4,11 +4,10 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/app/fence"
 	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/store"
 )
 
@@ -20,6 +19,7 @@ func (l IgnoreList) blanker() func(dir string, events []domain.Event) []domain.E
 	return fence.Fence{Home: l.Sites.Home, Closed: l.CoversPlace}.Apply
 }
 
+// CoversPlace reports whether a path is in an ignored folder, or in any checkout of an ignored project.
 func (l IgnoreList) CoversPlace(spot fence.Place) bool {
 	target := place.Resolved(spot.Path)
 	at := l.Sites.Around(target)
@@ -32,7 +32,7 @@ func (l IgnoreList) CoversPlace(spot fence.Place) bool {
 }
 
 // SweepIgnored takes out of the stored sessions what they did in ignored folders, once for each such folder.
-// It returns how many it deleted and how many it changed. Those that plainly began in one are left to forgetIgnored.
+// It returns how many it deleted and how many it changed. Those that plainly began in one are left to [Pass.ForgetIgnored].
 func (p *Pass) SweepIgnored() (deleted, trimmed int, _ error) {
 	list, err := p.svc.IgnoreList(p.Store)
 	if err != nil {

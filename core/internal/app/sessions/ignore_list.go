@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/store"
 )
 
@@ -20,9 +19,10 @@ type IgnoreList struct {
 	Entries   map[string]store.Ignored
 	forgotten map[string]store.Forgotten
 	Repeats   erasure.Repeats
-	Sites     *sites
+	Sites     *Sites
 }
 
+// IgnoreList reads from s what is ignored and what was forgotten.
 func (svc *Service) IgnoreList(s *store.Store) (IgnoreList, error) {
 	entries, err := s.Ignored.All()
 	if err != nil {
@@ -82,6 +82,7 @@ func namedAfter(log, dir string) bool {
 	})
 }
 
+// HasRemote reports whether a normalised git remote is that of an ignored project.
 func (l IgnoreList) HasRemote(remote string) bool {
 	for _, ignored := range l.Entries {
 		if slices.Contains(ignored.Remotes, remote) {

@@ -60,6 +60,7 @@ func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
 	return p.read(ctx, in, read, in.InCheckouts(p.Home.Env, checkouts))
 }
 
+// ReadPaths stores the logs at or below the given paths.
 func (p *Pass) ReadPaths(ctx context.Context, paths []string) error {
 	if err := p.Home.OnThisMachine("read logs"); err != nil {
 		return err
@@ -72,7 +73,7 @@ func (p *Pass) ReadPaths(ctx context.Context, paths []string) error {
 	return p.read(ctx, in, map[string]bool{}, in.AtPaths(paths))
 }
 
-// read stores the logs that searches found, but for those already in read.
+// read stores the logs that searches found, except those already in read, to which it adds them.
 func (p *Pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bool, searches ...ingest.Search) error {
 	ignored, err := p.svc.IgnoreList(p.Store)
 	if err != nil {
@@ -114,6 +115,7 @@ func (p *Pass) skip(skips []ingest.Skip) {
 	}
 }
 
+// NewIngester returns an ingester with the adapters that work, and a problem for each that does not.
 func (svc *Service) NewIngester() (*ingest.Ingester, []client.Problem, error) {
 	working, broken, err := svc.adapterset.WorkingAdapters()
 	return ingest.New(working, svc.home.Masks().Storing()), broken, err

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -46,4 +46,32 @@ func (svc *Service) projectOf(dir string) (client.Project, error) {
 		}
 	}
 	return client.Project{ID: places[0]}, nil
+}
+
+// ProjectsCalled returns the projects that have the given name, ID or folder. An empty name gives all of them.
+func (svc *Service) ProjectsCalled(name string) ([]domain.Project, error) {
+	all, err := svc.store.Projects.All()
+	if err != nil {
+		return nil, err
+	}
+	at := svc.NewSites().Of(name)
+	var found []domain.Project
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		if p := all[id]; name == "" || name == p.Name || slices.ContainsFunc([]string{name, at.Remote, at.Main}, p.WasKnownAs) {
+			found = append(found, p)
+		}
+	}
+	if name != "" && len(found) == 0 {
+		return nil, fault.NotFound("there is no project %q\nhint: `knack traj list` shows each trajectory's project", name)
+	}
+	return found, nil
+}
+
+// GroupByProject groups sessions by the ID of their project.
+func GroupByProject(trajectories []domain.Trajectory) map[string][]domain.Trajectory {
+	groups := map[string][]domain.Trajectory{}
+	for _, t := range trajectories {
+		groups[t.Project] = append(groups[t.Project], t)
+	}
+	return groups
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -22,6 +21,7 @@ func runOf(t domain.Trajectory, all []domain.Event) domain.Run {
 	return domain.Run{Trajectory: t, Events: slices.Delete(all, 0, min(t.Copied, len(all)))}
 }
 
+// LoadRuns reads the own events of many sessions in parallel, with their cached observations.
 func (p *Pass) LoadRuns(ctx context.Context, trajectories []domain.Trajectory) ([]domain.Run, error) {
 	runs := make([]domain.Run, len(trajectories))
 	return runs, parallel.Each(ctx, trajectories, func(i int, t domain.Trajectory) (err error) {
@@ -38,6 +38,7 @@ func (p *Pass) LoadRuns(ctx context.Context, trajectories []domain.Trajectory) (
 // DropCached forgets the events that the pass has kept of a session, since they are about to change.
 func (p *Pass) DropCached(ref domain.Ref) { p.traced.Delete(ref) }
 
+// WireEvents returns a run's events in the form that adapters and the API use.
 func WireEvents(run domain.Run) []adapter.Event {
 	events := make([]adapter.Event, len(run.Events))
 	for i, e := range run.Events {

@@ -12,7 +12,6 @@ import (
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/pass"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/core/internal/install"
@@ -23,7 +22,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Sandbox runs one adapter as a hub would once it is trusted, but with no home,
+// Sandbox runs one adapter as a home would once it is trusted, but with no home,
 // settings or store on disk. It is the Runner of package adaptertest.
 type Sandbox struct {
 	host     *plugins.Host

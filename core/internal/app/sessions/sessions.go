@@ -33,10 +33,12 @@ type Pass struct {
 
 	// Settled picks the logs to read. If it is nil, all are read.
 	Settled func(ingest.Log) bool
-	// traced hands the events of changed trajectories, up to a size, from identify to distil, so that they are decoded once.
-	traced  sync.Map
+	// traced keeps the events that Identify has decoded, up to a size, for LoadRuns.
+	traced sync.Map
+	// Created counts the sessions that this pass stored for the first time.
 	Created int
-	Looked  []client.Place
+	// Looked lists where this pass searched for logs.
+	Looked []client.Place
 }
 
 // NewPass returns this package's part of a pass.

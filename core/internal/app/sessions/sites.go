@@ -6,16 +6,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/place"
 )
 
 // PlacesOf returns what the project of a folder may be known by, likeliest first.
 func PlacesOf(dir, home string) []string {
-	s := &sites{Home: home}
+	s := &Sites{Home: home}
 	at := s.find(dir)
 	if at.Main != "" {
 		return []string{at.Remote, at.Main}
@@ -29,28 +28,30 @@ func PlacesOf(dir, home string) []string {
 	return places
 }
 
-// site is where a project lies on this machine. The zero site is nowhere.
-type site struct {
+// Site is where a project lies on this machine. The zero site is nowhere.
+type Site struct {
 	// Roots are the top folders of a checkout and its worktrees, or one folder that is not in git.
 	Roots []string
-	// Main is the root of the main worktree, and remote is normalised. Both are empty outside git.
+	// Main is the root of the main worktree, and Remote is normalised. Both are empty outside git.
 	Main, Remote string
 }
 
-// sites looks up the site of each folder once. It is safe for concurrent use.
-type sites struct {
+// Sites looks up the site of each folder once. It is safe for concurrent use.
+type Sites struct {
 	Home string
 	// nowhere is set for a tenant, whose folders are on other machines whatever lies at their paths here.
 	nowhere bool
 	mu      sync.Mutex
-	known   map[string]site
+	known   map[string]Site
 }
 
-func (svc *Service) NewSites() *sites {
-	return &sites{Home: svc.home.Env.Home, nowhere: svc.home.IsTenant(), known: map[string]site{}}
+// NewSites returns an empty cache of sites.
+func (svc *Service) NewSites() *Sites {
+	return &Sites{Home: svc.home.Env.Home, nowhere: svc.home.IsTenant(), known: map[string]Site{}}
 }
 
-func (s *sites) Of(dir string) site {
+// Of returns the site that a folder lies in.
+func (s *Sites) Of(dir string) Site {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found, ok := s.known[dir]
@@ -62,7 +63,7 @@ func (s *sites) Of(dir string) site {
 }
 
 // Around returns the site of the nearest folder that exists, at or above path.
-func (s *sites) Around(path string) site {
+func (s *Sites) Around(path string) Site {
 	for {
 		parent := filepath.Dir(path)
 		if info, err := os.Stat(path); parent == path || (err == nil && info.IsDir()) {
@@ -72,33 +73,33 @@ func (s *sites) Around(path string) site {
 	}
 }
 
-func (s *sites) find(dir string) site {
+func (s *Sites) find(dir string) Site {
 	if s.nowhere {
-		return site{}
+		return Site{}
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
-		return site{}
+		return Site{}
 	}
 	if c, ok := checkout.Find(dir); ok && !s.TooWide(c.Root) {
-		found := site{Roots: c.Worktrees(), Main: c.Root, Remote: identity.Remote(c.Remote)}
+		found := Site{Roots: c.Worktrees(), Main: c.Root, Remote: identity.Remote(c.Remote)}
 		if main := filepath.Dir(c.CommonDir); slices.Contains(found.Roots, main) {
 			found.Main = main
 		}
 		return found
 	}
 	if dir = place.Resolved(dir); !s.TooWide(dir) {
-		return site{Roots: []string{dir}}
+		return Site{Roots: []string{dir}}
 	}
-	return site{}
+	return Site{}
 }
 
-// TooWide reports whether dir is no project's own: skills put there would apply to all that lies below.
-func (s *sites) TooWide(dir string) bool {
+// TooWide reports whether dir is, or holds, the person's home or the temporary folder, and so cannot be one project's.
+func (s *Sites) TooWide(dir string) bool {
 	return domain.Within(dir, s.Home) || domain.Within(dir, place.Resolved(os.TempDir()))
 }
 
 // roots returns the sorted roots of the sites of dirs.
-func (s *sites) roots(dirs []string) []string {
+func (s *Sites) roots(dirs []string) []string {
 	var roots []string
 	for _, dir := range dirs {
 		roots = append(roots, s.Of(dir).Roots...)
@@ -109,7 +110,7 @@ func (s *sites) roots(dirs []string) []string {
 
 // Checkouts returns the roots of each project on this machine. Beside the
 // folders that its trajectories ran in, those of others that have its remote count.
-func (s *sites) Checkouts(projects map[string]domain.Project, others []string) map[string][]string {
+func (s *Sites) Checkouts(projects map[string]domain.Project, others []string) map[string][]string {
 	owner := map[string]string{}
 	for id, project := range projects {
 		others = append(others, project.Folders...)
