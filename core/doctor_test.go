@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/knack/knack/internal/modeltest"
+	"github.com/knack/knack/sdk/client"
 )
 
 func TestDoctorTriesEachEndpointOnceAndShowsNoKey(t *testing.T) {
@@ -28,7 +29,7 @@ embedding: {base_url: %[1]q, model: mini}`, server.URL, key), 0o600))
 
 	diagnosis, err := hub.Maintenance().Doctor(t.Context())
 	must(t, err)
-	status, err := hub.Queries().Status(t.Context())
+	status, err := hub.Queries().Status(t.Context(), client.Admin)
 	must(t, err)
 	shown := strings.ReplaceAll(fmt.Sprint(diagnosis, status), server.URL, "URL")
 	for _, want := range []string{

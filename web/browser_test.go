@@ -221,7 +221,7 @@ func TestInBrowser(t *testing.T) {
 
 	const phone = 360
 	b.do(chromedp.EmulateViewport(phone, 740))
-	for _, path := range []string{"/", "/skills", "/skills/" + s.live, "/skills/" + s.live + "/history", "/review", "/review/new", "/trajectories", "/trajectories/shop%20%23%3F0", "/adapters", "/admin"} {
+	for _, path := range []string{"/", "/skills", "/skills/" + s.live, "/skills/" + s.live + "/history", "/review", "/review/new", "/review/rejected", "/trajectories", "/trajectories/shop%20%23%3F0", "/adapters", "/admin"} {
 		b.do(chromedp.Navigate(s.url + b.area() + path))
 		b.shows(".me", "Sign out")
 		b.holds("document.documentElement.scrollWidth <= " + strconv.Itoa(phone) + " // " + path)

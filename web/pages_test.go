@@ -28,6 +28,7 @@ const markup = `<img src=x onerror=alert(1)><b id=planted>`
 // site is a served hub. The project shop has a live skill, and depot a risky one.
 type site struct {
 	hub         *core.Hub
+	home        string
 	url, link   string
 	live, risky string
 }
@@ -48,6 +49,7 @@ func serveSite(t *testing.T) (s site) {
 			must(t, logtest.Session{ID: fmt.Sprint(project, " #?", day), Cwd: dir, Day: day, Script: script}.WriteClaudeCode(filepath.Join(home, ".claude")))
 		}
 	}
+	s.home = home
 	s.hub = openAt(t, home, filepath.Join(home, ".knack"))
 	learnt, err := s.hub.Learn(t.Context(), client.LearnRequest{}, nil)
 	must(t, err)
@@ -211,7 +213,7 @@ func TestPages(t *testing.T) {
 	})
 
 	t.Run("a form needs its token and the role", func(t *testing.T) {
-		for _, path := range []string{"/skills/" + s.live + "/retire", "/skills/" + s.live + "/edit", "/review", "/review/lines", "/admin/tokens", "/admin/tokens/revoke", "/admin/approval", "/import"} {
+		for _, path := range []string{"/skills/" + s.live + "/retire", "/skills/" + s.live + "/edit", "/review", "/review/lines", "/review/rejected", "/admin/tokens", "/admin/tokens/revoke", "/admin/approval", "/import"} {
 			form := url.Values{"name": {"admin"}, "seen": {"0"}, "skill": {s.risky}, "id": {"0"}, "choice": {"reject"}, "digest": {"0"}}
 			expect(t, 401, "Sign in")(newVisitor(t, s.url).post(path, form))
 			expect(t, 403, "not from your present session")(admin.post(path, form))
@@ -245,7 +247,7 @@ func TestPages(t *testing.T) {
 	})
 
 	t.Run("a stale page misleads nobody", func(t *testing.T) {
-		expect(t, 400, "is not the version")(admin.post("/review", url.Values{"csrf": {adminForms}, "skill": {s.risky}, "id": {"gone"}, "choice": {"reject"}}))
+		expect(t, 200, "Nothing was changed")(admin.post("/review", url.Values{"csrf": {adminForms}, "skill": {s.risky}, "id": {"gone"}, "choice": {"reject"}}))
 		expect(t, 200, "<code>sudo</code> runs")(admin.get("/review?from=20"))
 		expect(t, 200, "<h1>"+s.live)(admin.get("/skills/" + s.live + "?side=staging"))
 	})
@@ -261,7 +263,7 @@ func TestPages(t *testing.T) {
 		expect(t, 200, "Imported a.zip")(admin.post("/import", form))
 		expect(t, 200, "No skill was changed")(admin.post("/import", form))
 		expect(t, 200, `pdf</a></h2><span class="tag" data-kind="risky">`)(admin.get("/review"))
-		expect(t, 400, "<code>pdf</code> is not live")(admin.post("/skills/pdf/freeze", form))
+		expect(t, 200, "<code>pdf</code> is not live")(admin.post("/skills/pdf/freeze", form))
 	})
 
 	t.Run("a link signs in once", func(t *testing.T) {

@@ -68,7 +68,7 @@ func TestReviewPagesGoLineByLine(t *testing.T) {
 
 	waiting := firstForm("/review", "<code>sudo</code> runs")
 	submit(waiting, "edit", "mine <!-- unseen -->"+markup, 400, "mine <!-- unseen -->"+markup+"</textarea>")
-	submit(waiting, "discard", "", 400, "No rewording")
+	submit(waiting, "discard", "", 200, "No rewording")
 	if live(s.risky) != "" {
 		t.Fatal("a refused decision made the line live")
 	}
@@ -76,7 +76,11 @@ func TestReviewPagesGoLineByLine(t *testing.T) {
 	if text := live(s.risky); !strings.Contains(text, "- Join the depot group before you test.\n") || strings.Contains(text, "sudo ./") {
 		t.Errorf("the edited skill says: %s", text)
 	}
-	submit(waiting, "keep", "", 400, "has changed since you read it")
+	submit(waiting, "keep", "", 200, "Nothing was changed")
+	submit(waiting, "reject", "", 200, "Nothing was changed")
+	edited, err := s.hub.Queries().Skill(t.Context(), s.risky, "")
+	must(t, err)
+	waiting.Set("seen", edited.Lessons[0].Digest)
 	submit(waiting, "reject", "", 200, "The line is out")
 	if text := live(s.risky); strings.Contains(text, "depot group") {
 		t.Errorf("the rejected line is live: %s", text)

@@ -44,6 +44,12 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// Parts splits the message into what went wrong and the next step to take. The hint may be empty.
+func (e *Error) Parts() (problem, hint string) {
+	problem, hint, _ = strings.Cut(e.Message, "\nhint: ")
+	return problem, hint
+}
+
 // call sends body, unless it is nil, and decodes the response.
 func call[T any](ctx context.Context, c *Client, method, path string, body any) (result T, err error) {
 	response, err := c.send(ctx, method, path, body, "application/json")

@@ -38,6 +38,8 @@ type Lesson struct {
 	Project string `json:"project"`
 	// Text is its line in the skill, as Markdown.
 	Text string `json:"text"`
+	// Digest is a hash of its wording. A decision that gives it is refused if the line has changed.
+	Digest string `json:"digest,omitempty"`
 	// Edited says that Text is the person's wording.
 	Edited bool `json:"edited,omitempty"`
 	// Rewording is a new text for it that waits for approval, if any.
@@ -77,7 +79,7 @@ func (c *Client) Lessons(ctx context.Context) ([]Lesson, error) {
 // LessonEdit is the person's wording of a line.
 type LessonEdit struct {
 	Text string `json:"text"`
-	// Seen, if it is not empty, must be the line's [ReviewLine.Digest].
+	// Seen, if it is not empty, must be the line's [Lesson.Digest].
 	Seen string `json:"seen,omitempty"`
 }
 
@@ -91,7 +93,7 @@ type LessonOutcome struct {
 }
 
 // ApproveLesson makes one waiting line live. Of a live line it only notes that the person kept it.
-// If seen is not empty, it must be the line's [ReviewLine.Digest].
+// If seen is not empty, it must be the line's [Lesson.Digest].
 func (c *Client) ApproveLesson(ctx context.Context, id, seen string) (LessonOutcome, error) {
 	return call[LessonOutcome](ctx, c, http.MethodPost, "/lessons/"+url.PathEscape(id)+"/approve?seen="+url.QueryEscape(seen), nil)
 }

@@ -16,7 +16,9 @@ type Trial struct {
 	Outcome TrialOutcome `json:"outcome"`
 	Main    TrialSide    `json:"main"`
 	Staging TrialSide    `json:"staging"`
-	// Difference is staging's mean less main's, like compared with like, and lies between Low and High.
+	// Compared says that the two sides have sessions that can be compared. Without it, the next three fields mean nothing.
+	Compared bool `json:"compared"`
+	// Difference is staging's mean minus main's, within each agent and model. It is likely to lie between Low and High.
 	Difference float64 `json:"difference"`
 	Low        float64 `json:"low"`
 	High       float64 `json:"high"`
@@ -74,7 +76,7 @@ type MergeAdvice struct {
 //
 // A version is the start of a commit: [Skill.Staging] to promote or discard, [Skill.Review] to approve or reject,
 // [Skill.Restorable] to restore, and otherwise that of the skill's current version. A merge takes two,
-// the second for the skill that is merged away. To reject a lesson, it is [ReviewLine.Digest].
+// the second for the skill that is merged away. To reject a lesson, it is [Lesson.Digest].
 func (c *Client) Expecting(versions ...string) *Client {
 	expecting := *c
 	expecting.seen = slices.Clone(versions)

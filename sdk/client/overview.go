@@ -21,7 +21,7 @@ type Learnt struct {
 	Skill   string `json:"skill"`
 	Project string `json:"project"`
 	Commit
-	// Lessons are the lines that it added, as Markdown.
+	// Lessons are the lines that it added, as Markdown, in the wording that agents get.
 	Lessons []string `json:"lessons"`
 }
 
@@ -37,6 +37,9 @@ type RecurringFailure struct {
 	Latest  Sighting `json:"latest"`
 	// Skill is the live one that has a fix or a warning for it, if any.
 	Skill string `json:"skill,omitempty"`
+	// OnTrial and InReview name a skill that has one in its version on trial, or in one that waits for approval.
+	OnTrial  string `json:"on_trial,omitempty"`
+	InReview string `json:"in_review,omitempty"`
 }
 
 // Activity is what one agent did on one day.

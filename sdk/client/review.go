@@ -23,6 +23,20 @@ const (
 	ReviewProposal ReviewKind = "proposal"
 )
 
+// Effect says what approving a [ReviewItem] will do.
+type Effect string
+
+// The effects.
+const (
+	GoesLive    Effect = "live"
+	GoesOnTrial Effect = "trial"
+	// AllowsRun lets the run file of a skill that is already live be run.
+	AllowsRun    Effect = "run"
+	RetiresSkill Effect = "retire"
+	// MakesDraft turns a proposal into a skill that waits for review in its turn.
+	MakesDraft Effect = "draft"
+)
+
 // ReviewItem is a change that waits for a person.
 type ReviewItem struct {
 	Kind ReviewKind `json:"kind"`
@@ -36,6 +50,9 @@ type ReviewItem struct {
 	Reasons []string  `json:"reasons"`
 	// Diff is what approval would change, as a unified diff. A retirement takes out every line.
 	Diff string `json:"diff"`
+	// Effect says what approval will do, and EndsTrial that it will also end the skill's open trial.
+	Effect    Effect `json:"effect"`
+	EndsTrial bool   `json:"ends_trial,omitempty"`
 	// Lines are those of a version that can be decided one at a time. OnlyLines says that it waits for nothing else.
 	Lines     []ReviewLine `json:"lines,omitempty"`
 	OnlyLines bool         `json:"only_lines,omitempty"`
@@ -44,8 +61,6 @@ type ReviewItem struct {
 // ReviewLine is a line that waits for approval, or a live one that the person has not kept yet. Its State tells which.
 type ReviewLine struct {
 	Lesson
-	// Digest names this wording. A decision that gives it is refused if the line has changed.
-	Digest string `json:"digest"`
 	// Reasons say why it waits.
 	Reasons []string `json:"reasons"`
 	// Replaces is the live line that it rewords, if any.

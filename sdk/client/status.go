@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-// Status sums up a hub.
+// Status sums up a home.
 type Status struct {
 	// Home is the folder that holds its state.
 	Home         string `json:"home"`
@@ -15,7 +15,11 @@ type Status struct {
 	Pending int `json:"pending"`
 	// Skills counts the skills in each state.
 	Skills map[State]int `json:"skills"`
-	// Waiting names the skills with a version that waits for approval.
+	// ToReview is the length of the caller's review queue: Waiting, Edits and Proposals together.
+	ToReview int `json:"to_review"`
+	// Proposals counts the skills that knack proposes to write or retire.
+	Proposals int `json:"proposals"`
+	// Waiting names the skills with a version or a run file that waits for approval.
 	Waiting []string `json:"waiting"`
 	// HeldMasks are the new patterns that wait for a yes.
 	HeldMasks []HeldMask `json:"held_masks,omitempty"`
@@ -23,7 +27,7 @@ type Status struct {
 	Installed int           `json:"installed"`
 	Agents    []AgentStatus `json:"agents"`
 	Model     ModelStatus   `json:"model"`
-	// Membership is nil unless it has joined a team's hub. Edits counts its own members' that wait for an admin.
+	// Membership is nil unless it has joined a team's hub. Edits counts members' edits that wait, and is shown only to admins.
 	Membership *Membership `json:"membership,omitempty"`
 	Edits      int         `json:"edits,omitempty"`
 }

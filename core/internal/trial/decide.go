@@ -134,3 +134,6 @@ func weigh(strata []stratum, r Rule) Result {
 
 // has reports whether each side has n scores.
 func (s stratum) has(n int) bool { return min(s.main.n, s.staging.n) >= n }
+
+// Compared reports whether a trial's interval rests on any scores. With none that can be compared, it is empty or spans the whole scale.
+func Compared(low, high float64) bool { return low < high && (low > -widest || high < widest) }

@@ -23,7 +23,7 @@ func routes(hub *core.Hub, g *gate) []route {
 	reply := operatorIf(body[client.ProposeRequest](), "naming a folder", func(r client.ProposeRequest) bool { return filepath.IsAbs(r.Project) || r.Dir != "" })
 	return slices.Concat([]route{
 		{"GET /health", anyone, "Say that the hub is up", plain(health)},
-		{"GET /status", reader, "Sum up what has been read, learnt, installed and spent", plain(hub.Queries().Status)},
+		{"GET /status", reader, "Sum up what has been read, learnt, installed and spent", with(callerRole(), hub.Queries().Status)},
 		{"GET /check", admin, "Test that the store, the repositories and the links agree", plain(hub.Maintenance().Check)},
 		{"POST /repair", operator, "Rebuild all that is derived, and then check", anyTenant(plain(hub.Maintenance().Repair))},
 		{"POST /backup", operator, "Write the whole home to a file", with(body[client.BackupRequest](), hub.Maintenance().Backup)},
@@ -49,7 +49,7 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"PUT /lessons/:id", admin, "Reword a live or waiting line, which is then live", with2(id, body[client.LessonEdit](), hub.Decisions().EditLesson)},
 		{"POST /lessons/:id/approve", admin, "Release one waiting line, or keep a live one", with2(id, query("seen"), hub.Decisions().ApproveLesson)},
 		{"POST /lessons/:id/discard", admin, "Turn down the rewording that waits for a live line", with2(id, query("seen"), hub.Decisions().DiscardRewording)},
-		{"POST /lessons/:id/reject", admin, "Take a lesson out for good", with2(id, query("seen"), hub.Decisions().RejectLesson)},
+		{"POST /lessons/:id/reject", admin, "Take a lesson out until it is restored; with seen, only if that is still its digest", with2(id, query("seen"), hub.Decisions().RejectLesson)},
 		{"POST /lessons/:id/restore", admin, "Undo a lesson's rejection", with(id, hub.Decisions().RestoreLesson)},
 
 		{"GET /dossier", admin, "Give the request from which a model writes a project's skills", with(project, hub.Mining().Dossier)},

@@ -43,11 +43,8 @@ func saveEdit(v *visit) error {
 		v.Status(p.Refusal.Status)
 		return v.render("edit", "Edit "+name, p)
 	}
-	if changed(outcome, name, client.SkillInReview) {
-		return v.done(skillURL(name), "Saved. A version now waits in the review queue.", outcome)
-	}
 	if !slices.ContainsFunc(outcome.Skills, func(c client.SkillChange) bool { return c.Name == name }) {
 		return v.done(skillURL(name), "The live version already says that, so nothing was changed.", outcome)
 	}
-	return v.done(skillURL(name), "Saved. Agents get your version from their next run.", outcome)
+	return v.done(skillURL(name), "Saved. Agents get your version from their next run.", except(outcome, name, client.SkillUpdated))
 }

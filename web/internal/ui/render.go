@@ -44,7 +44,7 @@ type page struct {
 	Me      visitor
 	CSRF    string
 	Waiting int
-	Notice  *notice
+	Notices []notice
 	// Data is the page's own.
 	Data any
 }
@@ -52,12 +52,10 @@ type page struct {
 func (v *visit) render(name, title string, data any) error {
 	p := page{Title: title, Me: v.me, CSRF: v.formToken, Data: data}
 	p.Section, _, _ = strings.Cut(strings.TrimPrefix(v.Path(), "/"), "/")
-	if queue, err := v.hub.ReviewQueue(v.ctx, client.Page{Limit: 1}); err == nil { // the review page tells of a failure
+	if queue, err := v.hub.ReviewQueue(v.ctx, client.Page{Limit: 1}); err == nil { // the review page reports a failure
 		p.Waiting = queue.Total
 	}
-	if told, ok := v.site.notices.LoadAndDelete(v.formToken); ok {
-		p.Notice = told.(*notice)
-	}
+	p.Notices = v.takeNotices()
 	return send(v.Ctx, name, p)
 }
 
@@ -96,8 +94,17 @@ func failureOf(err error) *failure {
 	if !ok {
 		told = api.Describe(err)
 	}
-	message, hint, _ := strings.Cut(told.Message, "\nhint: ")
+	message, hint := told.Parts()
 	return &failure{told.Status, message, hint}
+}
+
+// failureOf also marks the skill's name as code where it starts the message, so that it is not capitalised.
+func (v *visit) failureOf(err error) *failure {
+	f := failureOf(err)
+	if name := v.param("name"); name != "" && strings.HasPrefix(f.Message, name+" ") {
+		f.Message = "`" + name + "`" + f.Message[len(name):]
+	}
+	return f
 }
 
 // HandleError answers with a page, unless the path is one that programs call.
@@ -108,16 +115,17 @@ func (s *Site) HandleError(c *fiber.Ctx, err error) error {
 			return unseen
 		}
 	}
+	v, signedIn := c.Locals(visitKey{}).(*visit)
 	f := failureOf(err)
+	if signedIn {
+		f = v.failureOf(err)
+	}
 	if c.Status(f.Status); f.Status == fiber.StatusUnauthorized {
 		return loginForm(c, "")
 	} else if f.Status == fiber.StatusRequestEntityTooLarge {
 		f.Message, f.Hint = "that is more than a page can send to the hub", "`knack import FILE`, on the hub's machine, takes larger archives"
 	}
-	if v, ok := c.Locals(visitKey{}).(*visit); ok {
-		if name := v.param("name"); name != "" && strings.HasPrefix(f.Message, name+" ") { // as code, it keeps its case
-			f.Message = "`" + name + "`" + f.Message[len(name):]
-		}
+	if signedIn {
 		return v.render("error", http.StatusText(f.Status), f)
 	}
 	return send(c, "error", page{Title: http.StatusText(f.Status), Data: f})

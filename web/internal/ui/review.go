@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"slices"
-
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/knack/knack/sdk/client"
@@ -25,7 +23,7 @@ func review(v *visit) error {
 	return v.render("review", "Review", reviewPage{queue.Items, v.pager(part, queue.Total)})
 }
 
-// decide approves or rejects an item. Either names the very version that was shown.
+// decide approves or rejects an item. The item's ID names the version that the page showed.
 func decide(v *visit) (err error) {
 	kind, name, id, choice := client.ReviewKind(v.FormValue("kind")), v.FormValue("skill"), v.FormValue("id"), v.FormValue("choice")
 	if (choice != "approve" && choice != "reject") || id == "" {
@@ -48,30 +46,11 @@ func decide(v *visit) (err error) {
 	default:
 		outcome, err = v.hub.RejectSkill(v.ctx, name, id)
 	}
-	if err != nil {
-		return err
-	}
-	if choice == "reject" {
-		return v.done("/review", "Rejected the change to `"+name+"`.", outcome)
-	}
-	return v.done("/review", "Approved the change to `"+name+"`."+afterApproval(kind, name, outcome), outcome)
-}
-
-// afterApproval tells what came of an approval, if that is not simply a live version.
-func afterApproval(kind client.ReviewKind, name string, outcome client.Outcome) string {
 	switch {
-	case changed(outcome, name, client.SkillInReview) && kind == client.ReviewProposal:
-		return " It is now a draft in this queue, and agents get it once you approve that."
-	case changed(outcome, name, client.SkillInReview):
-		return " Another version of it now waits."
-	case changed(outcome, name, client.SkillOnTrial):
-		return " A version of it is now on trial."
-	case changed(outcome, name, client.SkillRetired):
-		return " It is retired."
+	case err != nil:
+		return v.refused("/review", err)
+	case choice == "reject":
+		return v.done("/review", "Rejected the change to `"+name+"`.", except(outcome, name, client.SkillRejected))
 	}
-	return ""
-}
-
-func changed(outcome client.Outcome, name string, how client.Change) bool {
-	return slices.ContainsFunc(outcome.Skills, func(c client.SkillChange) bool { return c.Name == name && c.Change == how })
+	return v.done("/review", "Approved the change to `"+name+"`.", outcome)
 }

@@ -50,10 +50,14 @@ type refusedEdit struct {
 
 // decideLine keeps, edits or rejects the line that a form showed.
 func decideLine(v *visit) (err error) {
-	l := client.ReviewLine{Digest: v.FormValue("seen")}
-	l.ID, l.State, l.Text = v.FormValue("id"), client.State(v.FormValue("state")), v.FormValue("text")
+	var l client.ReviewLine
+	l.ID, l.Digest, l.State, l.Text = v.FormValue("id"), v.FormValue("seen"), client.State(v.FormValue("state")), v.FormValue("text")
 	if l.ID == "" || l.Digest == "" {
 		return fiber.ErrBadRequest
+	}
+	back := "/review"
+	if l.State == client.Live {
+		back = "/review/new"
 	}
 	var result client.LessonOutcome
 	var done string
@@ -72,16 +76,13 @@ func decideLine(v *visit) (err error) {
 		result, err = v.hub.DiscardRewording(v.ctx, l.ID, l.Digest)
 		done = "The live line stays as it is."
 	case "reject":
-		result.Outcome, err = v.hub.RejectLesson(v.ctx, l.ID)
-		done = "The line is out, and will not return unless you run `knack lesson restore " + l.ID + "`."
+		outcome, err := v.hub.Expecting(l.Digest).RejectLesson(v.ctx, l.ID)
+		return v.afterRejection(back, outcome, err)
 	default:
 		return fiber.ErrBadRequest
 	}
-	switch {
-	case err != nil:
-		return err
-	case l.State == client.Live:
-		return v.done("/review/new", done, result.Outcome)
+	if err != nil {
+		return v.refused(back, err)
 	}
-	return v.done("/review", done, result.Outcome)
+	return v.done(back, done, except(result.Outcome, result.Skill, client.SkillCreated, client.SkillUpdated))
 }

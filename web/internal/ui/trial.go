@@ -12,13 +12,12 @@ type trialChart struct {
 	client.Trial
 	Verdict                   string
 	MainWidth, StagingWidth   percent
-	Compared                  bool
 	Reach                     float64
 	LowAt, DifferenceAt, Span percent
 }
 
 func chartTrial(t client.Trial) trialChart {
-	c := trialChart{Trial: t, Verdict: verdict(t), MainWidth: share(t.Main.Mean, 10), StagingWidth: share(t.Staging.Mean, 10), Compared: t.Low < t.High}
+	c := trialChart{Trial: t, Verdict: verdict(t), MainWidth: share(t.Main.Mean, 10), StagingWidth: share(t.Staging.Mean, 10)}
 	c.Reach = math.Ceil(max(-t.Low, t.High, 1) * 1.05)
 	at := func(points float64) percent { return share(points+c.Reach, 2*c.Reach) }
 	c.LowAt, c.DifferenceAt, c.Span = at(t.Low), at(t.Difference), at(t.High)-at(t.Low)
@@ -44,7 +43,7 @@ func verdict(t client.Trial) string {
 		return "This change went live with no trial."
 	}
 	switch {
-	case t.Low >= t.High:
+	case !t.Compared:
 		return "Too early to say: the two versions have no sessions that can be compared yet."
 	case t.Low > 0:
 		return fmt.Sprintf("The new version is %.1f points ahead so far. The trial goes on until that is sure.", t.Difference)

@@ -24,7 +24,7 @@ type Site struct {
 	hub      *client.Client
 	sessions *login.Sessions
 	formKey  string
-	// notices holds, by form token, what a visitor's next page tells of their last change.
+	// notices holds, by form token, the notices that a visitor's next page will show.
 	notices sync.Map
 }
 
@@ -55,6 +55,8 @@ func (s *Site) Mount(app *fiber.App) {
 	get("/review", review)
 	post("/review", decide)
 	get("/review/new", newLines)
+	get("/review/rejected", rejectedLessons)
+	post("/review/rejected", restoreLesson)
 	post("/review/lines", decideLine)
 	get("/trajectories", trajectories)
 	get("/trajectories/+", timeline)
@@ -130,16 +132,4 @@ func (v *visit) param(key string) string {
 		return value
 	}
 	return raw
-}
-
-// notice tells of a change that was made.
-type notice struct {
-	Text     string
-	Problems []client.Problem
-}
-
-// done sends the visitor to a page that tells what their change came to.
-func (v *visit) done(path, text string, outcome client.Outcome) error {
-	v.site.notices.Store(v.formToken, &notice{text, append(outcome.Skipped, outcome.Install.Problems...)})
-	return v.Redirect(path, fiber.StatusSeeOther)
 }

@@ -26,7 +26,7 @@ func (s *streams) sayChanges(changes []client.SkillChange, edited map[string][]s
 			for _, path := range edited[c.Name] {
 				s.say("  %s", s.short(path))
 			}
-			s.say("Once that edit has settled, `knack learn` merges the two.")
+			s.say("Once that copy has stopped changing, `knack learn` merges the two.")
 		case c.Change == client.SkillRetired:
 			s.say("\nretired %s", c.Name)
 		case c.Change == client.SkillInReview:

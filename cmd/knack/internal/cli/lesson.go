@@ -12,11 +12,22 @@ import (
 )
 
 func (a *app) lessonCommand() *cobra.Command {
+	var seen string
+	approve := a.command("approve ID", "Release one line that waits for review; the start of its ID will do", asInUsage,
+		func(ctx context.Context, c *client.Client, args []string) error {
+			return a.approveLesson(ctx, c, args[0], seen)
+		})
+	reject := a.lessonDecision("reject ID", "Take a lesson out of its skill for good; the start of its ID will do", "Rejected",
+		func(c *client.Client, ctx context.Context, id string) (client.Outcome, error) {
+			return c.Expecting(seen).RejectLesson(ctx, id)
+		})
+	for _, cmd := range []*cobra.Command{approve, reject} {
+		cmd.Flags().StringVar(&seen, "seen", "", "decide only if the line still has this `digest`, as it had when you read it")
+	}
 	return group("lesson", "See, approve, reject and restore single lessons",
 		a.command("list [SKILL]", "List the lessons of all skills, or of one", asInUsage, a.listLessons),
-		a.command("approve ID", "Release one line that waits for review; the start of its ID will do", asInUsage, a.approveLesson),
-		a.decisionCommand("reject ID", "Take a lesson out of its skill for good; the start of its ID will do", "Rejected lesson", (*client.Client).RejectLesson),
-		a.decisionCommand("restore ID", "Undo a rejection", "Restored lesson", (*client.Client).RestoreLesson),
+		approve, reject,
+		a.lessonDecision("restore ID", "Undo a rejection", "Restored", (*client.Client).RestoreLesson),
 		a.command("why-not PROJECT WORDS...", "Say what became of the findings that hold some words", asInUsage, a.whyNot),
 	)
 }
@@ -45,8 +56,8 @@ func (a *app) listLessons(ctx context.Context, c *client.Client, args []string) 
 	})
 }
 
-func (a *app) approveLesson(ctx context.Context, c *client.Client, args []string) error {
-	result, err := c.ApproveLesson(ctx, args[0], "")
+func (a *app) approveLesson(ctx context.Context, c *client.Client, id, seen string) error {
+	result, err := c.ApproveLesson(ctx, id, seen)
 	if err != nil {
 		return err
 	}

@@ -14,27 +14,44 @@ func (a *app) lifecycleCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.diffCommand(),
 		a.command("trials NAME", "Show a skill's open trial, and what came of its changes", asInUsage, a.listTrials),
-		a.decisionCommand("promote NAME", "Make the version on trial live; rollback undoes it", "Promoted", (*client.Client).PromoteSkill),
-		a.decisionCommand("discard NAME", "Turn down the version on trial; restore undoes it", "Discarded the trial of", (*client.Client).DiscardSkill),
-		a.rollbackCommand(),
-		a.decisionCommand("freeze NAME", "Keep a skill's live version as it is", "Froze", (*client.Client).FreezeSkill),
-		a.decisionCommand("unfreeze NAME", "Let a frozen skill be rewritten again", "Unfroze", (*client.Client).UnfreezeSkill),
-		a.decisionCommand("retire NAME", "Take a skill from the agents; restore undoes it", "Retired", (*client.Client).RetireSkill),
-		a.decisionCommand("restore NAME", "Bring back a retired or merged skill, or else its last discarded change", "Restored", (*client.Client).RestoreSkill),
-		a.command("merge INTO FROM", "Move one skill's lessons into another; restoring FROM undoes it", asInUsage,
-			func(ctx context.Context, c *client.Client, args []string) error {
-				outcome, err := c.MergeSkills(ctx, args[0], args[1])
-				if err != nil {
-					return err
-				}
-				return a.reportOutcome(outcome, outcome, "Merged "+args[1]+" into "+args[0]+".")
+		a.skillDecision("approve", "Release the version of a skill that waits for review", "Approved", client.SkillApproved,
+			func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
+				return c.ApproveSkill(ctx, name, "")
 			}),
+		a.skillDecision("reject", "Turn down the version of a skill that waits for review", "Turned down what waited in", client.SkillRejected,
+			func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
+				return c.RejectSkill(ctx, name, "")
+			}),
+		a.skillDecision("promote", "Make the version on trial live; rollback undoes it", "Promoted", client.SkillPromoted, (*client.Client).PromoteSkill),
+		a.skillDecision("discard", "Turn down the version on trial; restore undoes it", "Discarded the trial of", client.SkillDiscarded, (*client.Client).DiscardSkill),
+		a.rollbackCommand(),
+		a.skillDecision("freeze", "Keep a skill's live version as it is", "Froze", client.SkillFrozen, (*client.Client).FreezeSkill),
+		a.skillDecision("unfreeze", "Let a frozen skill be rewritten again", "Unfroze", client.SkillUnfrozen, (*client.Client).UnfreezeSkill),
+		a.skillDecision("retire", "Take a skill from the agents, and end its open trial; restore undoes it", "Retired", client.SkillRetired, (*client.Client).RetireSkill),
+		a.skillDecision("restore", "Bring back a retired or merged skill, or else its last discarded change", "Restored", client.SkillRestored, (*client.Client).RestoreSkill),
+		a.mergeCommand(),
 	}
+}
+
+func (a *app) mergeCommand() *cobra.Command {
+	var intoCommit, fromCommit string
+	cmd := a.command("merge INTO FROM", "Move one skill's lessons into another; restoring FROM undoes it", asInUsage,
+		func(ctx context.Context, c *client.Client, args []string) error {
+			into, from := args[0], args[1]
+			outcome, err := c.Expecting(intoCommit, fromCommit).MergeSkills(ctx, into, from)
+			if err != nil {
+				return err
+			}
+			return a.reportOutcome(outcome, outcome, "Merged "+from+" into "+into+".")
+		})
+	cmd.Flags().StringVar(&intoCommit, "commit", "", "merge only if this `commit` is still the live version of INTO")
+	cmd.Flags().StringVar(&fromCommit, "from-commit", "", "merge only if this `commit` is still the live version of FROM")
+	return cmd
 }
 
 func (a *app) rollbackCommand() *cobra.Command {
 	var to string
-	cmd := a.decisionCommand("rollback NAME", "Make the version before live again; a second rollback undoes it", "Rolled back",
+	cmd := a.skillDecision("rollback", "Make the version before live again, and end an open trial; a second rollback undoes it", "Rolled back", client.SkillUpdated,
 		func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
 			return c.RollbackSkill(ctx, name, to)
 		})
@@ -76,7 +93,7 @@ func (a *app) listTrials(ctx context.Context, c *client.Client, args []string) e
 		var rows [][]any
 		for _, t := range trials {
 			difference := "-"
-			if t.Main.Scores > 0 && t.Staging.Scores > 0 {
+			if t.Compared {
 				difference = fmt.Sprintf("%+.1f (%+.1f to %+.1f)", t.Difference, t.Low, t.High)
 			}
 			rows = append(rows, []any{day(t.Started), t.Outcome, fmt.Sprintf("%.12s", t.Staging.Commit), side(t.Main), side(t.Staging), difference, t.Installed})

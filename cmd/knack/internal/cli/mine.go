@@ -36,11 +36,11 @@ func (a *app) mineCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done := "Drafted %s. `knack skill show %[1]s` prints it, and `knack skill approve %[1]s` makes it live."
+			told, done := client.SkillInReview, "Drafted %s. `knack skill show %[1]s` prints it, and `knack skill approve %[1]s` makes it live."
 			if applied.Proposal.Kind == client.RetireProposal {
-				done = "Retired %s. `knack skill restore %[1]s` undoes that."
+				told, done = client.SkillRetired, "Retired %s. `knack skill restore %[1]s` undoes that."
 			}
-			return a.reportOutcome(applied, applied.Outcome, fmt.Sprintf(done, applied.Proposal.Skill))
+			return a.reportOutcome(applied, except(applied.Outcome, applied.Proposal.Skill, told), fmt.Sprintf(done, applied.Proposal.Skill))
 		}))
 	return cmd
 }

@@ -23,7 +23,7 @@ With no terminal, or with --json, this lists the lines and asks nothing.`,
 	}
 }
 
-// review connects for each decision, so that other commands can use the hub while the person reads.
+// review connects for each decision, so that other commands can use the home while the person reads.
 func (a *app) review(ctx context.Context) error {
 	var queue client.LineQueue
 	err := a.connected(ctx, a.getenv, func(c *client.Client) (err error) {
@@ -148,7 +148,7 @@ func (a *app) decideLine(ctx context.Context, c *client.Client, l client.ReviewL
 		result, err = c.DiscardRewording(ctx, l.ID, l.Digest)
 		done = "The live line stays as it is."
 	default:
-		result.Outcome, err = c.RejectLesson(ctx, l.ID)
+		result.Outcome, err = c.Expecting(l.Digest).RejectLesson(ctx, l.ID)
 		done = "Rejected. `knack lesson restore " + l.ID + "` undoes that."
 	}
 	if err != nil {
@@ -164,5 +164,6 @@ func (a *app) decideLine(ctx context.Context, c *client.Client, l client.ReviewL
 		done += " Agents get it once you run `knack skill install`."
 	}
 	a.aside().say("%s", done)
+	a.aside().sayChanges(except(except(result.Outcome, l.Skill, client.SkillCreated), l.Skill, client.SkillUpdated).Skills, result.Install.Edited)
 	return nil
 }

@@ -18,27 +18,9 @@ func (a *app) skillCommand() *cobra.Command {
 		a.sideCommand("why NAME", "Show the evidence behind each line of a skill", a.sayWhy),
 		a.command("log NAME", "Show a skill's history", asInUsage, a.logSkill),
 		a.installCommand(), a.runCommand(), a.forgeCommand(),
-		a.approveCommand(), a.rejectCommand(),
 	)
 	g.AddCommand(a.lifecycleCommands()...)
 	return g
-}
-
-func (a *app) approveCommand() *cobra.Command {
-	var commit string
-	cmd := a.decisionCommand("approve NAME", "Release the version of a skill that waits for review", "Approved",
-		func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
-			return c.ApproveSkill(ctx, name, commit)
-		})
-	cmd.Flags().StringVar(&commit, "commit", "", "approve only if this `commit`, which you have read, is still what waits")
-	return cmd
-}
-
-func (a *app) rejectCommand() *cobra.Command {
-	return a.decisionCommand("reject NAME", "Turn down what a skill waits for review with", "Turned down what waited in",
-		func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
-			return c.RejectSkill(ctx, name, "")
-		})
 }
 
 func (a *app) listSkills(ctx context.Context, c *client.Client, _ []string) error {
@@ -149,15 +131,4 @@ func (a *app) installCommand() *cobra.Command {
 		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
 	return cmd
-}
-
-// decisionCommand returns a command that passes its one argument to decide.
-func (a *app) decisionCommand(use, short, done string, decide func(*client.Client, context.Context, string) (client.Outcome, error)) *cobra.Command {
-	return a.command(use, short, asInUsage, func(ctx context.Context, c *client.Client, args []string) error {
-		outcome, err := decide(c, ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return a.reportOutcome(outcome, outcome, done+" "+args[0]+".")
-	})
 }

@@ -32,6 +32,9 @@ func (s *streams) sayStatus(status client.Status) {
 	s.say("Home:       %s", s.short(status.Home))
 	s.say("Read:       %s in %s", count(status.Trajectories, "trajectory"), count(status.Projects, "project"))
 	s.say("Skills:     %s", strings.Join(states, ", "))
+	if status.ToReview > 0 {
+		s.say("Review:     %d waiting", status.ToReview)
+	}
 	s.say("Installed:  at %s", count(status.Installed, "path"))
 	s.sayModel(status.Model)
 	s.say("")
@@ -53,6 +56,9 @@ func (s *streams) sayStatus(status client.Status) {
 	}
 	if status.Edits > 0 {
 		s.say("\nMembers propose %s: see `knack team edits`.", count(status.Edits, "edit"))
+	}
+	if status.Proposals > 0 {
+		s.say("\nknack has %s for skills to write or retire: see `knack mine`.", count(status.Proposals, "proposal"))
 	}
 	for _, name := range status.Waiting {
 		s.say("\n%s waits for your approval: `knack review` goes through its lines, and `knack skill diff %[1]s` shows it whole.", name)

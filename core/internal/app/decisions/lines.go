@@ -15,7 +15,7 @@ import (
 )
 
 // ApproveLesson makes one waiting line live, and leaves the others waiting. Of a live line it only notes that the person kept it.
-// The start of its ID will do. If seen is not empty, it must be the line's [client.ReviewLine.Digest].
+// The start of its ID will do. If seen is not empty, it must be the line's [client.Lesson.Digest].
 func (svc *Service) ApproveLesson(ctx context.Context, id, seen string) (client.LessonOutcome, error) {
 	return svc.decideOnLine(ctx, id, seen, func(p *Pass, l skillset.Line) error {
 		switch {

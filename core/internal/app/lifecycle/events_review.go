@@ -24,14 +24,13 @@ func (e Approve) plan(t *transition) error {
 	if err != nil {
 		return err
 	}
-	live, isLive := t.versions[domain.Main]
+	live := t.versions[domain.Main]
 	if pending.Branch == domain.Main {
 		t.approveRun(live)
 		t.report(client.SkillApproved, live)
 		return nil
 	}
-	// A version that waited only for a team's admin still has its trial.
-	tried := isLive && e.Traffic.busy && !t.life.Untried && slices.Equal(t.life.Holds, domain.Holds{{Code: domain.HoldTeam}})
+	tried := t.versions.TriedOnApproval(t.life, e.Traffic.busy)
 	if t.endTrial(domain.Withdrawn); tried {
 		t.move(domain.Review, domain.Staging)
 		t.openTrial(e.Traffic)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
@@ -19,13 +18,8 @@ func (p *Pass) TrafficOf(name string) (Traffic, error) {
 		return Traffic{}, nil
 	}
 	all, err := p.Store.Uses.All()
-	canary, byRoot, recent := p.Home.Config.Canary, skillset.UsesOf(name, all), 0
-	for _, uses := range byRoot {
-		if time.Since(uses[0].Time) < canary.MaxHold {
-			recent++
-		}
-	}
-	return Traffic{busy: canary.Enabled && recent >= 2*canary.MinSamples, roots: slices.Sorted(maps.Keys(byRoot))}, err
+	byRoot := skillset.UsesOf(name, all)
+	return Traffic{busy: skillset.IsBusy(byRoot, p.Home.Config.Canary), roots: slices.Sorted(maps.Keys(byRoot))}, err
 }
 
 // ForkOf returns the last revision that a branch has in common with main. It returns nil if

@@ -50,7 +50,7 @@ func (svc *Service) Lessons(context.Context) ([]client.Lesson, error) {
 	return list, svc.addFollowed(list)
 }
 
-// addWordings replaces the text of each lesson that the person reworded, and fills in any rewording that waits for review.
+// addWordings replaces the text of each lesson that the person reworded, and fills in its digest and any rewording that waits for review.
 func addWordings(s *skillset.Shelf, lessons []client.Lesson) {
 	edited, waiting := map[string]string{}, map[string]string{}
 	for name, versions := range s.Skills {
@@ -62,7 +62,13 @@ func addWordings(s *skillset.Shelf, lessons []client.Lesson) {
 			waiting[l.PublicID()] = l.Wording
 		}
 	}
+	digests := map[string]string{}
+	for _, held := range s.Lessons() {
+		line := s.Line(held)
+		digests[line.PublicID()] = line.Digest()
+	}
 	for i, l := range lessons {
+		lessons[i].Digest = digests[l.ID]
 		if l.State == client.Live && edited[l.ID] != "" {
 			lessons[i].Text, lessons[i].Why, lessons[i].Edited = edited[l.ID], "", true
 		}

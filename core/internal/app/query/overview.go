@@ -32,7 +32,8 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	overview.Activity, overview.Recurring = activityOf(trajectories), make([]client.RecurringFailure, len(failures))
 	for i, f := range failures {
 		overview.Recurring[i] = client.RecurringFailure{
-			Project: f.Project, Cause: f.Cause, Sessions: f.Sessions, Seconds: f.Seconds, Skill: answerTo(shelf, f),
+			Project: f.Project, Cause: f.Cause, Sessions: f.Sessions, Seconds: f.Seconds,
+			Skill: answerTo(shelf, domain.Main, f), OnTrial: answerTo(shelf, domain.Staging, f), InReview: answerTo(shelf, domain.Review, f),
 			Latest: client.Sighting{Agent: f.Latest.Agent, Trajectory: f.Latest.Trajectory, Event: f.Latest.Event, Time: f.Time, Command: f.Command},
 		}
 	}
@@ -40,12 +41,15 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	return overview, err
 }
 
-// answerTo returns the name of a live skill that has a lesson for a failure, or "".
-func answerTo(s *skillset.Shelf, f domain.Recurring) (found string) {
+// answerTo returns the name of a skill whose version on a branch has a lesson for a failure, or "". A live lesson counts only for main.
+func answerTo(s *skillset.Shelf, branch domain.Branch, f domain.Recurring) (found string) {
 	answers := func(l domain.Lesson) bool { return l.Cause == f.Cause || slices.Contains(f.Lessons, l.ID) }
 	for name, versions := range s.Skills {
-		live := versions[domain.Main]
-		if (live.Project == f.Project || live.Project == "") && (found == "" || name < found) && slices.ContainsFunc(live.Lessons, answers) {
+		v := versions[branch]
+		if branch != domain.Main && slices.ContainsFunc(versions[domain.Main].Lessons, answers) {
+			continue
+		}
+		if (v.Project == f.Project || v.Project == "") && (found == "" || name < found) && slices.ContainsFunc(v.Lessons, answers) {
 			found = name
 		}
 	}
@@ -125,8 +129,9 @@ func (svc *Service) describeRevision(name string, live skillset.Version) *client
 		Commit: client.Commit{Commit: live.Commit, Time: history[0].Time, Message: history[0].Message},
 	}
 	for _, l := range live.Lessons {
-		if !slices.ContainsFunc(earlier.Lessons, l.Says) {
-			learnt.Lessons = append(learnt.Lessons, l.Line())
+		was, is := skillset.LineOf(live.Revision, l)
+		if deleted := was != "" && is == ""; !deleted && !slices.ContainsFunc(earlier.Lessons, l.Says) {
+			learnt.Lessons = append(learnt.Lessons, cmp.Or(live.EditedText(l), l.Line()))
 		}
 	}
 	return learnt

@@ -32,21 +32,10 @@ func (svc *Service) ReviewQueue(_ context.Context, role client.TokenRole, page c
 	if err != nil {
 		return queue, err
 	}
-	versions, err := svc.waitingVersions(shelf)
-	proposals, proposalsErr := svc.waitingProposals(shelf)
-	if err := errors.Join(err, proposalsErr); err != nil {
+	all, err := svc.allWaiting(shelf, role)
+	if err != nil {
 		return queue, err
 	}
-	var edits []waiting
-	if role == client.Admin {
-		if edits, err = svc.waitingEdits(shelf); err != nil {
-			return queue, err
-		}
-	}
-	all := slices.Concat(versions, edits, proposals)
-	slices.SortFunc(all, func(a, b waiting) int {
-		return cmp.Or(slices.Index(reviewOrder, a.Kind)-slices.Index(reviewOrder, b.Kind), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.ID, b.ID))
-	})
 	shown, err := lists.Page(all, page)
 	queue = client.ReviewQueue{Total: len(all), Items: make([]client.ReviewItem, len(shown))}
 	for i, w := range shown {
@@ -54,6 +43,35 @@ func (svc *Service) ReviewQueue(_ context.Context, role client.TokenRole, page c
 		err = errors.Join(err, w.complete(&queue.Items[i]))
 	}
 	return queue, err
+}
+
+// allWaiting returns the whole review queue, in order. Every count of what waits comes from here.
+func (svc *Service) allWaiting(shelf *skillset.Shelf, role client.TokenRole) ([]waiting, error) {
+	versions, err := svc.waitingVersions(shelf)
+	proposals, proposalsErr := svc.waitingProposals(shelf)
+	var edits []waiting
+	var editsErr error
+	if role == client.Admin {
+		edits, editsErr = svc.waitingEdits(shelf)
+	}
+	all := slices.Concat(versions, edits, proposals)
+	slices.SortFunc(all, func(a, b waiting) int {
+		return cmp.Or(slices.Index(reviewOrder, a.Kind)-slices.Index(reviewOrder, b.Kind), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.ID, b.ID))
+	})
+	return all, errors.Join(err, proposalsErr, editsErr)
+}
+
+// addEffect fills in what approving a skill's version in review will do.
+func (svc *Service) addEffect(item *client.ReviewItem, s skillset.Skill, life domain.Life) error {
+	uses, _, err := svc.views.uses.All()
+	if err != nil {
+		return err
+	}
+	item.Effect, item.EndsTrial = client.GoesLive, s[domain.Staging].Commit != ""
+	if s.TriedOnApproval(life, skillset.IsBusy(skillset.UsesOf(item.Skill, uses), svc.home.Config.Canary)) {
+		item.Effect = client.GoesOnTrial
+	}
+	return nil
 }
 
 func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ error) {
@@ -68,7 +86,7 @@ func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ err
 		} else if item.Reasons = skillset.RunRisks(live, life); len(item.Reasons) > 0 {
 			// The person's edit is live, and approval lets its run file be run.
 			file := live.RunFile()
-			item.Kind, before = client.ReviewRisky, nil
+			item.Kind, item.Effect, before = client.ReviewRisky, client.AllowsRun, nil
 			v, v.Files = live, map[string][]byte{file.Path: []byte(file.Content)}
 		} else {
 			continue
@@ -82,7 +100,10 @@ func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ err
 			if log, _ := svc.library.Log(name, v.Branch); len(log) > 0 {
 				item.Time = log[0].Time
 			}
-			return nil
+			if !inReview {
+				return nil
+			}
+			return svc.addEffect(item, s, life)
 		}})
 	}
 	return all, err
@@ -131,7 +152,7 @@ func (svc *Service) lessonRisks(name string, s skillset.Skill) []string {
 func (svc *Service) waitingEdits(shelf *skillset.Shelf) (all []waiting, _ error) {
 	edits, err := svc.store.MemberEdits().All()
 	for id, e := range edits {
-		item := client.ReviewItem{Kind: client.ReviewEdit, ID: id, Skill: e.Skill, Project: shelf.Skills[e.Skill].Current().Project, Member: e.Member, Time: e.Time}
+		item := client.ReviewItem{Kind: client.ReviewEdit, Effect: client.GoesLive, ID: id, Skill: e.Skill, Project: shelf.Skills[e.Skill].Current().Project, Member: e.Member, Time: e.Time}
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
 			described := svc.teamhub.DescribeEdit(id, e)
 			item.Diff, item.Reasons = described.Diff, slices.Concat(described.Risks, []string{"the member `" + e.Member + "` made this edit to their own copy; once approved, the whole team follows it"})
@@ -145,9 +166,10 @@ func (svc *Service) waitingProposals(shelf *skillset.Shelf) (all []waiting, _ er
 	found, err := svc.proposals.Undismissed()
 	now := time.Now()
 	for _, f := range found {
-		item := client.ReviewItem{Kind: client.ReviewProposal, ID: f.ID(now), Skill: f.Skill, Project: f.Project, Reasons: []string{f.Reason}}
+		item := client.ReviewItem{Kind: client.ReviewProposal, Effect: client.MakesDraft, ID: f.ID(now), Skill: f.Skill, Project: f.Project, Reasons: []string{f.Reason}}
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
 			if f.Signal.Kind() == propose.Retire {
+				item.Effect, item.EndsTrial = client.RetiresSkill, shelf.Skills[f.Skill][domain.Staging].Commit != ""
 				item.Diff = skillset.DiffFiles(shelf.Skills[f.Skill][domain.Main].Files, nil)
 				return nil
 			}

@@ -46,8 +46,8 @@ func (svc *Service) describeLines(lines []skillset.Line, shelf *skillset.Shelf, 
 	described := make([]client.ReviewLine, len(lines))
 	for i, evidence := range svc.describeEvidence(lessons) {
 		l, live := lines[i], shelf.Skills[lines[i].Skill][domain.Main]
-		d := client.ReviewLine{Lesson: skillset.DescribeLesson(l.Lesson, skillset.StateOf(l.Branch), l.Skill, l.Project), Digest: l.Digest(), Reasons: []string{}}
-		d.Evidence, d.File, d.FileContent = evidence, l.File.Path, l.File.Content
+		d := client.ReviewLine{Lesson: skillset.DescribeLesson(l.Lesson, skillset.StateOf(l.Branch), l.Skill, l.Project), Reasons: []string{}}
+		d.Digest, d.Evidence, d.File, d.FileContent = l.Digest(), evidence, l.File.Path, l.File.Content
 		if l.Replaces.ID != "" {
 			d.Replaces = cmp.Or(live.EditedText(l.Replaces), l.Replaces.Line())
 		}

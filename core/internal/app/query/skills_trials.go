@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/trial"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -28,9 +29,9 @@ func (svc *Service) SkillTrials(_ context.Context, name string) ([]client.Trial,
 func describeTrial(t domain.Trial) client.Trial {
 	described := client.Trial{
 		Started: t.Started, Ended: t.Ended, Outcome: cmp.Or(client.TrialOutcome(t.Outcome), client.TrialOpen), Share: t.Share,
-		Main:       client.TrialSide{Commit: t.Main[len(t.Main)-1], Scores: t.Scores.Main, Mean: t.Scores.MainMean},
-		Staging:    client.TrialSide{Commit: t.Staging[len(t.Staging)-1], Scores: t.Scores.Staging, Mean: t.Scores.StagingMean},
-		Difference: t.Scores.Difference, Low: t.Scores.Low, High: t.Scores.High,
+		Main:     client.TrialSide{Commit: t.Main[len(t.Main)-1], Scores: t.Scores.Main, Mean: t.Scores.MainMean},
+		Staging:  client.TrialSide{Commit: t.Staging[len(t.Staging)-1], Scores: t.Scores.Staging, Mean: t.Scores.StagingMean},
+		Compared: trial.Compared(t.Scores.Low, t.Scores.High), Difference: t.Scores.Difference, Low: t.Scores.Low, High: t.Scores.High,
 	}
 	if t.Outcome == "" {
 		if described.Installed = string(domain.Main); t.OnStaging {

@@ -6,12 +6,11 @@ import (
 
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Status sums up the home.
-func (svc *Service) Status(ctx context.Context) (client.Status, error) {
+// Status sums up the home. It counts what waits as [Service.ReviewQueue] lists it for the role.
+func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.Status, error) {
 	status := client.Status{Home: svc.home.Dir, Skills: map[client.State]int{}, Waiting: []string{}, Installed: len(svc.installer.Placements())}
 	trajectories, err := svc.store.Catalogue()
 	if err != nil {
@@ -36,10 +35,6 @@ func (svc *Service) Status(ctx context.Context) (client.Status, error) {
 	} else if m.URL != "" {
 		status.Membership = &m
 	}
-	edits, err := svc.store.MemberEdits().Keys()
-	if status.Edits = len(edits); err != nil {
-		return status, err
-	}
 	adapters, err := svc.adapterset.DescribeAdapters(trajectories)
 	if err != nil {
 		return status, err
@@ -51,9 +46,20 @@ func (svc *Service) Status(ctx context.Context) (client.Status, error) {
 	if err != nil {
 		return status, err
 	}
-	for name, s := range shelf.Skills {
-		if status.Skills[skillset.StateOf(s.Current().Branch)]++; s[domain.Review].Commit != "" {
-			status.Waiting = append(status.Waiting, name)
+	for _, s := range shelf.Skills {
+		status.Skills[skillset.StateOf(s.Current().Branch)]++
+	}
+	// `knack learn` asks for the status, so a damaged record must not fail it. The review queue reports the damage.
+	queue, _ := svc.allWaiting(shelf, role)
+	status.ToReview = len(queue)
+	for _, item := range queue {
+		switch item.Kind {
+		case client.ReviewEdit:
+			status.Edits++
+		case client.ReviewProposal:
+			status.Proposals++
+		default:
+			status.Waiting = append(status.Waiting, item.Skill)
 		}
 	}
 	slices.Sort(status.Waiting)

@@ -1,0 +1,27 @@
+package skillset
+
+import (
+	"slices"
+	"time"
+
+	"github.com/knack/knack/core/internal/config"
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// IsBusy reports whether a skill is used enough for a trial to end in time. ByRoot is as [UsesOf] returns it.
+func IsBusy(byRoot map[string][]domain.Use, canary config.Canary) bool {
+	recent := 0
+	for _, uses := range byRoot {
+		if time.Since(uses[0].Time) < canary.MaxHold {
+			recent++
+		}
+	}
+	return canary.Enabled && recent >= 2*canary.MinSamples
+}
+
+// TriedOnApproval reports whether approval puts the version in review on trial, and does not make it live.
+// That is so for a change to a busy skill that waited only for a team's admin.
+func (s Skill) TriedOnApproval(life domain.Life, busy bool) bool {
+	_, isLive := s[domain.Main]
+	return isLive && busy && !life.Untried && slices.Equal(life.Holds, domain.Holds{{Code: domain.HoldTeam}})
+}
