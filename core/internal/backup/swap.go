@@ -12,17 +12,17 @@ import (
 	"github.com/knack/knack/core/internal/atomicfile"
 )
 
-// A restore lies in one folder of the home, whose name says how far it has come.
-// Up to staged, a kill leaves the home as it was. From ready on, [Swap.Finish] completes it.
+// A restore lives in one folder of the home, whose name records its progress. A kill while it is staged leaves the home as it
+// was. From ready on, [Swap.Finish] completes it.
 const (
 	staged  = "staged"
 	ready   = "ready"   // the home's own data is being moved out
-	vacated = "vacated" // the backup's is being moved in
-	placed  = "placed"  // what is derived has yet to follow
+	vacated = "vacated" // the backup's data is being moved in
+	placed  = "placed"  // derived data, such as links and hints, has yet to be updated
 )
 
 // replaced is all that a restore takes out of a home, with what a rewrite of the store may have left.
-var replaced = slices.Concat([]string{storeFolder, storeFolder + ".fresh", storeFolder + ".stale", skillFolder, tenantsFolder}, plain)
+var replaced = slices.Concat([]string{storeFolder, storeFolder + ".fresh", storeFolder + ".stale", skillFolder, tenantsFolder}, copiedAsIs)
 
 // Swap is the home in which a restore takes place. Its caller holds the home's lock.
 type Swap string
@@ -52,7 +52,8 @@ func (s Swap) HasFiles() bool {
 	})
 }
 
-// Commit decides that what was staged takes the home's place. If keep is set, it returns where what it replaces will be.
+// Commit makes the staged restore final, so that [Swap.Finish] will carry it out. If keep is set, the replaced data will be
+// kept, in the folder that it returns.
 func (s Swap) Commit(keep bool, now time.Time) (kept string, _ error) {
 	if keep {
 		first := now.UTC().Format("20060102-150405")
@@ -70,8 +71,8 @@ func (s Swap) Commit(keep bool, now time.Time) (kept string, _ error) {
 
 func (s Swap) kept(name string) string { return filepath.Join(string(s), "replaced", name) }
 
-// Finish carries out a committed restore, from wherever it stopped. No store of the home may be open.
-// It reports whether there is one, until [Swap.Clear].
+// Finish carries out a committed restore, from wherever it stopped. No store of the home may be open. It reports true from then
+// until [Swap.Clear] is called.
 func (s Swap) Finish() (restored bool, _ error) { return s.finish(move) }
 
 func (s Swap) finish(move func(from, to string) error) (restored bool, _ error) {

@@ -20,10 +20,10 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// mostInPiece is well above a piece of a dump with the largest value that a store holds.
+// mostInPiece limits the size of a piece of a store's dump. It is well above the largest that a real store produces.
 const mostInPiece = 128 << 20
 
-// Refusal is an error that lies in the file, and not in the machine that reads it.
+// Refusal is an error caused by the backup file, and not by the machine that reads it.
 type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
@@ -37,7 +37,7 @@ func damaged(cause error) error {
 	return Refusal("it is damaged: " + cause.Error())
 }
 
-// source makes each fault in reading a [Refusal].
+// source turns each read error into a [Refusal].
 type source struct{ io.Reader }
 
 func (s source) Read(p []byte) (int, error) {
@@ -146,7 +146,7 @@ func (u *unpacker) add(header *tar.Header, content io.Reader) error {
 		return Refusal(fmt.Sprintf("its entry %.200q is neither a file nor a folder", header.Name))
 	case parts[0] == storeFolder && len(parts) == 2 && isFile && header.Size <= mostInPiece:
 		return u.addPiece(path.Dir(name), content)
-	case (parts[0] != skillFolder || len(parts) == 1) && (ofTenant || !slices.Contains(plain, parts[0])):
+	case (parts[0] != skillFolder || len(parts) == 1) && (ofTenant || !slices.Contains(copiedAsIs, parts[0])):
 		return Refusal(fmt.Sprintf("its entry %.200q is no part of a backup", header.Name))
 	case !isFile:
 		return os.MkdirAll(filepath.Join(u.dir, local), 0o700)

@@ -33,8 +33,9 @@ const (
 	tenantsFolder = "tenants"
 )
 
-// plain is what a backup takes from a home as it is. What was installed, and where, stays with the machine.
-var plain = []string{"config.yaml", "adapters", "last-good-adapters", "trusted-adapters.json", "trusted-keys", "signing.key", "edited"}
+// copiedAsIs lists the files and folders that a backup copies unchanged. The record of what is installed belongs to the
+// machine, and is left out.
+var copiedAsIs = []string{"config.yaml", "adapters", "last-good-adapters", "trusted-adapters.json", "trusted-keys", "signing.key", "edited"}
 
 // Manifest says what a backup is.
 type Manifest struct {
@@ -70,7 +71,7 @@ func (w *Writer) Close() error { return errors.Join(w.archive.Close(), w.frame.C
 
 // AddSettings adds what a home has beside its libraries.
 func (w *Writer) AddSettings(ctx context.Context, home string) error {
-	for _, name := range plain {
+	for _, name := range copiedAsIs {
 		if err := w.addTree(ctx, name, filepath.Join(home, name), true); err != nil {
 			return err
 		}

@@ -117,7 +117,7 @@ func checkEntries(entries []*zip.File) error {
 	return nil
 }
 
-// fold gives one spelling to the paths that some file system takes for the same.
+// fold normalises a path, so that paths which some file system treats as the same are equal.
 func fold(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
 // checkPath gives the same answer on every platform.

@@ -26,7 +26,7 @@ const (
 	signatureFile = manifestFile + ".minisig"
 )
 
-// ErrNoManifest reports a sound archive that is not a bundle. It may be a .skill file, for [Unzip].
+// ErrNoManifest reports a valid archive that is not a bundle. It may be a .skill file, for [Unzip].
 var ErrNoManifest = errors.New("it is not a bundle: it has no " + manifestFile)
 
 // Bundle is what an archive held.
@@ -40,9 +40,8 @@ type Bundle struct {
 // Skill is the live version of a skill.
 type Skill struct {
 	Name string `json:"name"`
-	// Project is its project's git remote. A project that has none is known by a
-	// folder, which does not travel: Project is then empty, and Folder is the
-	// folder's last name. With neither, the skill is for every project.
+	// Project is its project's git remote. If the project has none, Project is empty and Folder is the base name of its folder,
+	// since the full path is private. With neither, the skill is for every project.
 	Project string `json:"project,omitempty"`
 	Folder  string `json:"folder,omitempty"`
 	// Personal marks a skill about its author's own machine.
@@ -115,7 +114,8 @@ func encodeJSON(v any) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// seal makes the archive's comment the digest of all before it, so that damage to zip's own records shows too.
+// seal zips the files, and sets the archive's comment to the hash of everything before it, so that damage to zip's own records
+// is detected too.
 func seal(files Files) ([]byte, error) {
 	blank := Digest(nil)
 	data, err := zipWith(files, blank)
@@ -187,7 +187,7 @@ func decode(files Files) (*Bundle, error) {
 	return b, nil
 }
 
-// checkFiles returns the files by the folder of their version, if they are just those that are listed.
+// checkFiles checks that the files match the manifest's list exactly, and returns them grouped by the folder of their version.
 func checkFiles(listed map[string]string, files Files) (map[string]Files, error) {
 	for _, path := range slices.Sorted(maps.Keys(listed)) {
 		if _, ok := files[path]; !ok {

@@ -10,7 +10,7 @@ type Canary struct {
 	Enabled bool
 	// Probability is staging's share of the time at the start of a trial.
 	Probability float64
-	// MinSamples is the least number of scores a side, and MaxSamples the most of both sides together.
+	// MinSamples is the fewest scores that each side needs, and MaxSamples the most for both sides together.
 	MinSamples, MaxSamples int
 	// MaxHold is the longest that a trial runs, and Rotate how long one side stays installed.
 	MaxHold, Rotate time.Duration

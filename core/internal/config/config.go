@@ -41,7 +41,7 @@ type Ingest struct {
 type Watcher struct {
 	// EditSettle is how long a hand edit of an installed skill must stay unchanged before it is committed.
 	EditSettle time.Duration
-	// Poll is the time between the daemon's looks for changes that it was not told of.
+	// Poll is how often the daemon checks for changes that it was not notified of.
 	Poll time.Duration
 }
 
@@ -59,7 +59,7 @@ const (
 	Copy InstallMode = "copy"
 )
 
-// Default returns the settings that hold without a file.
+// Default returns the settings that apply without a file.
 func Default() Config {
 	return Config{
 		Install:     Install{Mode: Link},

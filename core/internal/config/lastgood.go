@@ -85,7 +85,8 @@ func (g LastGood) salvage(text []byte, getenv func(string) string) (_ Config, wh
 	return l.cfg, false
 }
 
-// withoutModels is for settings that may lack a mask: nothing is sent anywhere under those.
+// withoutModels turns all models off. It is for partly read settings, which may lack a mask pattern, so that nothing is sent
+// unmasked.
 func withoutModels(cfg Config) Config {
 	cfg.LLM, cfg.Agents, cfg.Embedding, cfg.Search = Model{}, Agents{}, Embedding{}, Search{}
 	return cfg

@@ -57,6 +57,7 @@ func (l *loader) load(data []byte) error {
 	}
 }
 
+// unseen matches a tab in the indentation, or a no-break space where YAML needs a plain one.
 var unseen = regexp.MustCompile(`(?m)^ *\t|(?:^|[:-]) *\x{A0}`)
 
 // unseenCause names white space that looks right in an editor, and that YAML does not take.
@@ -113,8 +114,8 @@ func (l *loader) section(name string, node *yaml.Node) error {
 
 type entry struct{ key, value *yaml.Node }
 
-// entries returns the keys of a mapping, and those it takes from others with "<<".
-// Taken holds the mappings that were met before, and whether each is done: it then has no more to give.
+// entries returns the keys of a mapping, and those that it takes from others with "<<". Taken records the mappings visited so
+// far: true if finished, and false if still in progress, which means a cycle.
 func (l *loader) entries(section string, node *yaml.Node, taken map[*yaml.Node]bool) ([]entry, error) {
 	done, met := taken[node]
 	if done || isNull(node) {

@@ -12,8 +12,8 @@ import (
 	"github.com/knack/knack/core/internal/atomicfile"
 )
 
-// CarryMasks adds the mask patterns of one file to another that lacks them, as they are written, and counts them.
-// A malformed file is left for [Load] to refuse.
+// CarryMasks copies the mask patterns in from that to lacks, as they are written, and returns how many it added. A malformed
+// file is left for [Load] to refuse.
 func CarryMasks(from, to string) (added int, _ error) {
 	_, wanted, err := masksIn(from)
 	if err != nil || wanted == nil {

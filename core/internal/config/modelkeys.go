@@ -67,7 +67,7 @@ var modelSettings = map[string]func(*Model, value) error{
 // endpointKeys are the modelSettings that mean nothing to a command.
 var endpointKeys = []string{"api_key", "temperature", "extra_body", "connect_timeout", "max_tokens_key"}
 
-// limitKeys also hold for an agent that the person allows to write, which the file does not name.
+// limitKeys also apply to an agent that the person allows to write, which the file does not name.
 var limitKeys = []string{"llm.request_timeout", "llm.max_tokens", "llm.max_context"}
 
 // withModels returns others and the keys of each of modelSections.

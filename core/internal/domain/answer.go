@@ -10,7 +10,8 @@ import (
 // DossierMark is the first line of a dossier. It shows that a text in a log is knack's own.
 const DossierMark = "<!-- knack:dossier -->"
 
-// calls reports whether e is a call of an MCP tool. Agents put the server's name before the tool's, and some respell its hyphens.
+// calls reports whether e is a call of an MCP tool. Agents put the server's name before the tool's, and some turn its hyphens
+// into underscores.
 func (e Event) calls(tool string) bool {
 	return e.Type == adapter.ToolEvent && strings.HasSuffix(strings.ReplaceAll(e.Name, "-", "_"), strings.ReplaceAll(tool, "-", "_"))
 }
@@ -20,13 +21,14 @@ func (e Event) AsksKnack() bool {
 	return slices.ContainsFunc([]string{"get_skill", "explain_failure", "search_skills", "search_trajectories"}, e.calls)
 }
 
-// HoldsDigest reports whether e holds a dossier or a writer's reply, or is a call that fetches the one or hands in the other.
-func (e Event) HoldsDigest() bool {
+// HoldsWriterText reports whether e holds a dossier or a writer's reply, or is a call that fetches a dossier or submits a
+// reply.
+func (e Event) HoldsWriterText() bool {
 	return e.calls("get_dossier") || e.calls("propose_skills") ||
-		isDigest(e.Text) || isDigest(e.Output) || isDigest(e.Command) || isDigest(e.Input) || isDigest(e.Diff)
+		isWriterText(e.Text) || isWriterText(e.Output) || isWriterText(e.Command) || isWriterText(e.Input) || isWriterText(e.Diff)
 }
 
-func isDigest(text string) bool {
+func isWriterText(text string) bool {
 	// The mark's angle brackets may have been escaped, as in JSON.
 	if strings.Contains(text, strings.Trim(DossierMark, "<>")) {
 		return true
@@ -35,7 +37,7 @@ func isDigest(text string) bool {
 	return strings.Contains(text, `"lessons`) && hasKey(`"skills`) && hasKey(`"lessons`) && hasKey(`"evidence`)
 }
 
-// Load returns the load of a skill that e amounts to, if it is a call that knack answered with one.
+// Load returns a skill-load event for e, if e is an MCP call that knack answered with a skill.
 func (e Event) Load() (Event, bool) {
 	if e.Type != adapter.ToolEvent {
 		return Event{}, false

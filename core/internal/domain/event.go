@@ -77,7 +77,7 @@ func (e Event) Wire(trajectory string) adapter.Event {
 	}
 }
 
-// Latest returns events with each repeated ID's last version in its first place.
+// Latest removes repeated IDs from events, in place. Each ID keeps its last version, at the position of its first.
 func Latest(events []Event) []Event {
 	place := make(map[string]int, len(events))
 	latest := events[:0]

@@ -38,7 +38,7 @@ type Lesson struct {
 	Failed string `json:"failed,omitempty"`
 	// Paths, if there are any, are the only files or folders that a fix is right for.
 	Paths []string `json:"paths,omitempty"`
-	// Remedy is the variable, flag, folder or command that a fix turns on, or that sets a recipe's variant apart.
+	// Remedy is the variable, flag, folder or command that makes a fix work, or that sets a recipe's variant apart.
 	Remedy string `json:"remedy,omitempty"`
 	// Quote is the person's own words, as Text quotes them.
 	Quote string `json:"quote,omitempty"`
@@ -64,7 +64,7 @@ type Lesson struct {
 	Followed Followed `json:"-"`
 }
 
-// Followed counts the roots that were given a fix after its failure, or before, and tried it.
+// Followed counts the sessions that were given a fix, before or after its failure, and tried it.
 type Followed struct {
 	Worked int `json:"worked"`
 	Failed int `json:"failed"`
@@ -90,7 +90,7 @@ func (l Lesson) Line() string {
 	return l.Text + " " + l.Why
 }
 
-// Says reports whether two lessons put the same into a skill.
+// Says reports whether two lessons put the same line and the same file into a skill.
 func (l Lesson) Says(other Lesson) bool { return l.Line() == other.Line() && l.File == other.File }
 
 // Role says what an event shows.
@@ -114,8 +114,8 @@ type Evidence struct {
 	Event      string `json:"event"`
 }
 
-// Replay counts what would have come of a project's fixes, had each trajectory
-// been given those that were known before it began.
+// Replay counts what a project's fixes would have achieved, if each trajectory had been given those that were known before it
+// began.
 type Replay struct {
 	Sessions int `json:"sessions"`
 	Failures int `json:"failures"`

@@ -18,11 +18,12 @@ type Life struct {
 	// Trial is the open one, if any. Past holds the latest changes to the live version, and the trials that made none.
 	Trial *Trial  `json:"trial,omitempty"`
 	Past  []Trial `json:"past,omitempty"`
-	// Ending is the open trial's outcome, from before git shows it until it is in Past.
+	// Ending holds the open trial's outcome while it is being applied. It is set before git changes, and cleared once the trial is
+	// in Past.
 	Ending Outcome `json:"ending,omitempty"`
-	// Replacing is the live commit while an untested version takes its place, until that is in Past.
+	// Replacing holds the old live commit while an untested version replaces it. It is cleared once the change is in Past.
 	Replacing string `json:"replacing,omitempty"`
-	// Untried says that a trial was inconclusive, so that its change is not tried again.
+	// Untried is true after an inconclusive trial, so that the same change is not tried again.
 	Untried bool `json:"untried,omitempty"`
 	// Unwanted says that a writer's last reply left the project with no line. The person decides whether the skill goes.
 	Unwanted bool `json:"unwanted,omitempty"`
@@ -51,7 +52,7 @@ type Trial struct {
 	Scores    Scores  `json:"scores,omitzero"`
 }
 
-// Scores sums up a trial's. Difference is staging's mean less main's, and lies between Low and High.
+// Scores summarises a trial's scores. Difference is staging's mean minus main's, and lies between Low and High.
 type Scores struct {
 	Main        int     `json:"main"`
 	Staging     int     `json:"staging"`
@@ -71,10 +72,10 @@ const (
 	Won          Outcome = "won"
 	Lost         Outcome = "lost"
 	Inconclusive Outcome = "inconclusive"
-	// Promoted and Discarded are the person's.
+	// Promoted and Discarded are the person's decisions.
 	Promoted  Outcome = "promoted"
 	Discarded Outcome = "discarded"
-	// Withdrawn ends a trial whose version was overtaken.
+	// Withdrawn ends a trial whose version was superseded.
 	Withdrawn Outcome = "withdrawn"
 	// Untested is a change that went live with no trial.
 	Untested Outcome = "untested"

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// Notes are what writers have made of a project, and how far a model has come with it.
+// Notes holds the writers' work on a project, and how far a model has got with it.
 type Notes struct {
 	// Lessons are the lines of the last reply. Each one's Topic names its skill.
 	Lessons []Lesson       `json:"lessons,omitempty"`
 	Skills  []WrittenSkill `json:"skills,omitempty"`
-	// Replied says that Lessons take the place of the mined ones. Without it, they only add to those.
+	// Replied is true if Lessons replace the mined ones. Otherwise they only add to them.
 	Replied bool `json:"replied,omitempty"`
-	// Weighed holds the keys of the findings that a writer has had its say on.
+	// Weighed holds the keys of the findings that a writer has already considered.
 	Weighed []string `json:"weighed,omitempty"`
 	// Seen holds the number of sessions that each item of the dossier had at the last reply, by the item's ID.
 	Seen map[string]int `json:"seen,omitempty"`
@@ -25,7 +25,7 @@ type Notes struct {
 
 	// Asked holds the size that each trajectory had when a model split or judged it.
 	Asked map[string]int `json:"asked,omitempty"`
-	// Faults counts the passes in a row that ended in a reply of no use.
+	// Faults counts the consecutive passes that ended in an unusable reply.
 	Faults int `json:"faults,omitempty"`
 }
 

@@ -6,9 +6,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Observations holds what mining has made of a trajectory's texts, so that each is analysed once.
-// A result is found by a digest of its inputs, and so outlives changes to other events.
-// It is safe for concurrent use. A nil one keeps nothing.
+// Observations caches the analyses of a trajectory's texts, so that each is done once. A result is keyed by a hash of its
+// inputs, so it survives changes to other events. It is safe for concurrent use. A nil Observations caches nothing.
 type Observations struct {
 	mu           sync.Mutex
 	stored, used map[uint64][]string
@@ -20,8 +19,8 @@ func NewObservations(stored map[uint64][]string) *Observations {
 	return &Observations{stored: stored, used: make(map[uint64][]string, len(stored))}
 }
 
-// Of returns what analyse does, which must depend on nothing but the inputs. The first of them names the analysis.
-// The caller must not change the result.
+// Of returns the result of analyse, from the cache if possible. The result must depend only on the inputs, the first of which
+// names the analysis. The caller must not change the result.
 func (o *Observations) Of(analyse func() []string, inputs ...string) []string {
 	if o == nil {
 		return analyse()
@@ -43,7 +42,7 @@ func (o *Observations) Of(analyse func() []string, inputs ...string) []string {
 	return result
 }
 
-// Holds is [Observations.Of] for a test.
+// Holds is [Observations.Of] for a yes-or-no question.
 func (o *Observations) Holds(test func() bool, inputs ...string) bool {
 	return len(o.Of(func() []string {
 		if test() {

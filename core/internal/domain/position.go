@@ -7,7 +7,7 @@ type Position struct {
 	Line   int   `json:"line,omitempty"`
 	// Record is the number that the last record was given.
 	Record int `json:"record,omitempty"`
-	// Digest is of the bytes at both ends of what was read, to tell a grown file from a rewritten one.
+	// Digest is a hash of the bytes at both ends of what was read. It tells a file that grew from one that was rewritten.
 	Digest string `json:"digest,omitempty"`
 	// Groups holds the version of each group of a database's rows.
 	Groups map[string]string `json:"groups,omitempty"`

@@ -33,7 +33,7 @@ type Revision struct {
 type Provenance struct {
 	// Project is the ID of the skill's project, and empty for the person's own skill.
 	Project string `json:"project"`
-	// Topic is the task that the skill covers. A project has one skill a topic.
+	// Topic is the task that the skill covers. A project has one skill per topic.
 	Topic   string   `json:"topic"`
 	Lessons []Lesson `json:"lessons"`
 	// Written is the SKILL.md as knack wrote it. Where the file differs, the person has edited it.
@@ -42,7 +42,7 @@ type Provenance struct {
 	Deleted []string `json:"deleted,omitempty"`
 	// Imported is set if the revision, or one before it, came from another library.
 	Imported *Imported `json:"imported,omitempty"`
-	// Upstream is set on a revision that came from a team's hub. Its lessons' evidence is there.
+	// Upstream is set on a revision that came from a team's hub. Its lessons' evidence stays on the hub.
 	Upstream *Upstream `json:"upstream,omitempty"`
 }
 
@@ -54,7 +54,7 @@ type Upstream struct {
 	Files map[string][]byte `json:"files"`
 }
 
-// OwnTopic is that of a skill that the person writes, and that mining leaves alone.
+// OwnTopic is the topic of a skill that the person writes, and that mining leaves alone.
 const OwnTopic = "."
 
 // Topic is the lessons that make one skill.

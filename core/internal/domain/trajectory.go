@@ -35,8 +35,8 @@ type Header struct {
 	Started time.Time `json:"started,omitzero"`
 	// Source is the path of the log that it was last read from.
 	Source string `json:"source,omitempty"`
-	// Member is who uploaded it, if it ran on another machine. Its paths, of which
-	// MemberCheckout is the top, then say nothing of this one, and are never looked at.
+	// Member is who uploaded it, if it ran on another machine, and MemberCheckout is the top folder of their checkout. Its paths
+	// then refer to that machine, and are never opened here.
 	Member         string `json:"member,omitempty"`
 	MemberCheckout string `json:"member_checkout,omitempty"`
 }
@@ -66,7 +66,7 @@ func (h Header) Wire() adapter.Event {
 	}
 }
 
-// Standing is where a trajectory stands among all the others.
+// Standing is how a trajectory relates to the others: its origin, its root and its project.
 type Standing struct {
 	// Origin is the ID of the trajectory that it was forked or spawned from.
 	Origin string `json:"origin,omitempty"`
@@ -126,9 +126,9 @@ func CompareStart(a, b Trajectory) int {
 	return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Agent, b.Agent))
 }
 
-// Traces are the signs in a trajectory's events of which others it belongs with.
+// Traces are the clues in a trajectory's events that show which other trajectories it belongs with.
 type Traces struct {
-	// Marks holds eight bytes an event, the same for an event and its copies.
+	// Marks holds an eight-byte hash of each event, which is the same for its copies.
 	Marks []byte `json:"marks,omitempty"`
 	// Remotes are the normalised remotes that git printed.
 	Remotes []string `json:"remotes,omitempty"`

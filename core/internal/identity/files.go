@@ -9,7 +9,7 @@ import (
 // fileSet holds files, relative to where a trajectory ran, that could tell one project from another.
 type fileSet map[string]bool
 
-// maxFiles is the size at which a trajectory's set takes no more text.
+// maxFiles is the size at which a trajectory's set stops growing.
 const maxFiles = 300
 
 // addNamed adds the files anywhere in text, which is a command or a tool's input.
@@ -26,8 +26,8 @@ func (files fileSet) addNamed(root, text string) {
 	}
 }
 
-// addListed adds the files that begin a line of output, as in a search's hits
-// or a compiler's errors. Further along a line, they may be any text's.
+// addListed adds the files that begin a line of output, as in a search's hits or a compiler's errors. A path later in a line
+// may be mere quoted text.
 func (files fileSet) addListed(root, output string) {
 	for line := range strings.Lines(output) {
 		if len(files) >= maxFiles {

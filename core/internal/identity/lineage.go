@@ -15,8 +15,8 @@ type Subject struct {
 	Traces domain.Traces
 }
 
-// Resolve returns the standing of each subject, in the same order, and the projects that they make.
-// No line of descent crosses from one member to another, since any of them can upload what they like.
+// Resolve returns the standing of each subject, in the same order, and the projects that they form. A trajectory never descends
+// from another member's, since a member can upload anything.
 func Resolve(subjects []Subject) ([]domain.Standing, []domain.Project) {
 	standings := make([]domain.Standing, len(subjects))
 	findCopies(subjects, standings)
@@ -42,7 +42,8 @@ func (s Subject) firstMark() uint64 {
 	return 0
 }
 
-// findCopies relies on copied history coming first: the first event of a copy is also one of its original's.
+// findCopies finds each trajectory that starts with a copy of another's history. The first event of a copy is also one of its
+// original's.
 func findCopies(subjects []Subject, standings []domain.Standing) {
 	startingWith := map[uint64][]int{}
 	for i, s := range subjects {

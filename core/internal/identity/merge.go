@@ -69,7 +69,7 @@ func (o overlap) oneProject() bool {
 		// Projects made from one template share files too, so the name must agree as well.
 		return sameName && manyFiles
 	}
-	// A listing shows a template's files along with the project's own, so it only bears out a name.
+	// A listing shows a template's files along with the project's own, so listed files count only if the names match too.
 	return manyFiles || (sameName && (o.touched >= 1 || o.known >= 3))
 }
 

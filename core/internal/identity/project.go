@@ -63,7 +63,7 @@ func gatherFamilies(subjects []Subject, standings []domain.Standing) []family {
 	return families
 }
 
-// newFamily places a family where its root ran, or else its oldest member that says.
+// newFamily takes a family's folder and remote from its root, or else from its oldest member that has a folder.
 func newFamily(root string, members []int, subjects []Subject) family {
 	slices.SortFunc(members, func(a, b int) int { return domain.CompareStart(subjects[a].Trajectory, subjects[b].Trajectory) })
 	if i := slices.IndexFunc(members, func(i int) bool { return subjects[i].ID == root }); i > 0 {

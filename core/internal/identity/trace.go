@@ -74,7 +74,8 @@ func ranElsewhere(root string, e domain.Event) bool {
 	})
 }
 
-// mark is 0 for an event without a time, whose ID may be a mere counter.
+// mark returns a hash that is the same for an event and its copies. It is 0 for an event without a time, whose ID may be a mere
+// counter.
 func mark(agent string, e domain.Event) uint64 {
 	if e.Time.IsZero() {
 		return 0

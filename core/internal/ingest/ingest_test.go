@@ -80,7 +80,7 @@ func TestUnchangedLogIsNotReadAgain(t *testing.T) {
 	if report := m.read(); report.New != 1 {
 		t.Errorf("%d trajectories are new, want 1", report.New)
 	}
-	must(t, m.Store.Settle(domain.Ref{Agent: "claude-code", ID: "s"}, domain.Standing{}))
+	must(t, m.Store.Assign(domain.Ref{Agent: "claude-code", ID: "s"}, domain.Standing{}))
 	report := m.read()
 	if changed, err := m.Store.Changed(); report.New != 0 || len(changed) != 0 || err != nil {
 		t.Errorf("%d are new and %v changed, %v", report.New, changed, err)

@@ -88,8 +88,8 @@ func (s *boundedStorage) SetEncodedObject(o plumbing.EncodedObject) (plumbing.Ha
 	return s.Storage.SetEncodedObject(o)
 }
 
-// History returns the latest commits of those of the branches that the
-// repository in dir has, oldest first, and the branch that is checked out.
+// History returns the latest commits, oldest first, of each named branch that the repository in dir has. It also returns the
+// branch that is checked out.
 func History(dir string, branches ...string) (commits map[string][]domain.Snapshot, shown string, err error) {
 	objects := storageOf(dir)
 	head, err := objects.Reference(plumbing.HEAD)

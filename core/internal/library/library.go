@@ -60,8 +60,7 @@ func Open(dir string) (*Library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the skill library: %w", err)
 	}
-	// A repair that fails must not lock away the other skills. It is tried
-	// again, and reported, when that skill is next written.
+	// A failed repair must not block the other skills. It is tried again, and reported, when that skill is next written.
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if strings.HasPrefix(entry.Name(), draftPrefix) {
@@ -195,8 +194,7 @@ func (l *Library) Commit(name string, branch domain.Branch, rev domain.Revision,
 	return head.String(), nil
 }
 
-// Move points to at the head of from, and deletes from. If from is gone and to
-// exists, it takes the move as done.
+// Move renames the branch from to the branch to, replacing it. If from is gone and to exists, the move counts as done.
 func (l *Library) Move(name string, from, to domain.Branch) error {
 	if err := errors.Join(checkBranch(from), checkBranch(to)); err != nil {
 		return err
@@ -211,7 +209,7 @@ func (l *Library) Move(name string, from, to domain.Branch) error {
 		if err != nil || from == to {
 			return err
 		}
-		// A rename leaves no moment with both branches. A ref that git has packed cannot have one.
+		// A rename is atomic, so both branches never exist at once. A ref that git has packed has no file to rename.
 		if err = os.Rename(r.refPath(from), r.refPath(to)); errors.Is(err, fs.ErrNotExist) {
 			err = r.setHead(to, head)
 		}

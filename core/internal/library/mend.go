@@ -15,8 +15,8 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// MendWorkTree makes a skill's work tree show main, and returns the paths that it wrote. It first gives keep
-// the files that it will replace. It leaves other files, and everything while another branch is checked out.
+// MendWorkTree resets a skill's work tree to main, and returns the paths that it wrote. It first passes the files that it will
+// replace to keep. It leaves untracked files alone, and does nothing while another branch is checked out.
 func (l *Library) MendWorkTree(name string, keep func(files map[string][]byte) error) (written []string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

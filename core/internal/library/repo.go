@@ -59,8 +59,8 @@ func (r *repo) gitPath(parts ...string) string {
 
 func (r *repo) stamped() bool { return exists(r.gitPath(stampFile)) }
 
-// ours also recognises a clone of one of our repositories, which has no stamp.
-// A folder that cannot be looked into counts as ours, so that it is reported and its skill is not written a second time.
+// ours reports whether knack made the repository. It also recognises a clone of one, which has no stamp. An unreadable folder
+// counts as ours, so that it is reported and its skill is not written a second time.
 func (r *repo) ours() bool {
 	if _, err := os.Lstat(r.gitPath(stampFile)); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return true
@@ -170,7 +170,7 @@ func (r *repo) repair() error {
 	return r.showMain()
 }
 
-// write keeps its temporary file where neither git status nor git fsck looks.
+// write writes a file atomically, through a temporary file that git status and git fsck do not see.
 func (r *repo) write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err

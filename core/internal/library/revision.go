@@ -75,7 +75,7 @@ func checkPath(path string) error {
 	return nil
 }
 
-// isGitFolder knows the spellings that some file system takes for ".git".
+// isGitFolder reports whether some file system would treat name as ".git".
 func isGitFolder(name string) bool {
 	name = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {

@@ -18,8 +18,8 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Edit says how to change a skill's history. Its functions must not change their arguments,
-// and must leave their own results as they are, since a rewrite that was killed is run again.
+// Edit says how to change a skill's history. Its functions must not change their arguments, and must be idempotent, since a
+// rewrite that was killed is run again.
 type Edit struct {
 	// Revision changes each version.
 	Revision func(domain.Revision) domain.Revision
@@ -34,9 +34,9 @@ func TextEdit(change func(string) string) Edit {
 	return Edit{Revision: func(rev domain.Revision) domain.Revision { return rev.MapText(change) }, File: change, Message: change}
 }
 
-// Rewrite applies an edit to every commit of a skill, also those on no branch, and to its work tree.
-// It deletes the old objects and the reflogs. A commit keeps its ID unless it or an ancestor changes.
-// The result is that of [Library.Moved], so a caller that was killed gets it from its next call.
+// Rewrite applies an edit to every commit of a skill, including those on no branch, and to its work tree. It deletes the old
+// objects and the reflogs. A commit keeps its ID unless it or an ancestor changes. It returns [Library.Moved], so a caller that
+// was killed gets the full result from its next call.
 func (l *Library) Rewrite(name string, edit Edit) (map[string]string, error) {
 	if err := l.update(name, func(r *repo) error { return r.rewrite(edit) }); err != nil {
 		return nil, err
@@ -183,7 +183,7 @@ func (w rewriter) tag(old *object.Tag) (plumbing.Hash, error) {
 
 func (w rewriter) edited(files map[string][]byte) (map[string][]byte, error) {
 	if !json.Valid(files[provenanceFile]) {
-		return domain.MapFiles(files, w.edit.File), nil // a person's commit that is no version
+		return domain.MapFiles(files, w.edit.File), nil // a commit by the person that is not a skill version
 	}
 	before, err := decodeRevision(maps.Clone(files))
 	if err != nil {
@@ -196,7 +196,7 @@ func (w rewriter) edited(files map[string][]byte) (map[string][]byte, error) {
 	return encodeRevision(after)
 }
 
-// workTree gives each file that is as it was committed its new content, and edits the others.
+// workTree rewrites the work tree. An unmodified file gets its rewritten content, and any other is passed through Edit.File.
 func (w rewriter) workTree() error {
 	before, err := w.files(w.checkedOut())
 	if err != nil {

@@ -23,7 +23,7 @@ import (
 const (
 	// movingFile is there while a rewrite has written its objects and is not finished.
 	movingFile = "knack-moving"
-	// movedFile holds the moves of all finished rewrites, since logs go on naming old commits.
+	// movedFile holds the moves of all finished rewrites, since agents' logs still name the old commits.
 	movedFile = "knack-moved"
 )
 

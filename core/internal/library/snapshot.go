@@ -22,7 +22,7 @@ type Versions struct {
 
 // snapshotCache holds the last snapshot, and which of its skills are out of date.
 type snapshotCache struct {
-	// taking is held while one is made, and before the library's lock.
+	// taking is held while a snapshot is made. Take it before the library's lock.
 	taking sync.Mutex
 
 	mu    sync.Mutex
@@ -84,10 +84,11 @@ func (l *Library) versions(name string) (v Versions, found bool) {
 	return v, found
 }
 
-// expire has a skill read again.
+// expire makes the next snapshot read a skill again.
 func (s *snapshotCache) expire(name string) { s.expireIf(name, func(Versions) bool { return true }) }
 
-// expireIf has a skill read again if it differs from what the last snapshot holds, which is zero if it lacks it.
+// expireIf expires a skill if differs returns true for its entry in the last snapshot. The entry is zero if the snapshot lacks
+// the skill.
 func (s *snapshotCache) expireIf(name string, differs func(Versions) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

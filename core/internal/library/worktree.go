@@ -82,7 +82,7 @@ func holds(path string, content []byte) bool {
 	return err == nil && bytes.Equal(found, content)
 }
 
-// writeIndex records no sizes or times, which makes git compare content.
+// writeIndex writes git's index. It records no sizes or times, which makes git compare content.
 func (r *repo) writeIndex(files map[string][]byte) error {
 	idx := index.Index{Version: 2}
 	for name, content := range files {

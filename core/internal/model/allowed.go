@@ -39,7 +39,7 @@ func FindAgents(path string) []Agent {
 	return found
 }
 
-// Supposing returns an estimating client that takes the agent to be allowed.
+// Supposing returns an estimating client that acts as if the person had allowed the agent.
 func (c *Client) Supposing(agent config.Command) *Client {
 	return &Client{shared: c.shared, estimating: true, supposed: agent}
 }
@@ -57,7 +57,7 @@ func (c *Client) allowedChat() *chat {
 	if !known {
 		return nil
 	}
-	// The limits under llm hold for it. A model's name there was not meant for it.
+	// The limits under llm apply to the allowed agent. The model name there was meant for another backend, so it is dropped.
 	m := config.Model{Command: agent.Command}.Over(c.opts.Config.Agents.Edit.Over(c.opts.Config.LLM))
 	m.Name = ""
 	getenv := func(name string) string {

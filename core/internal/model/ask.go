@@ -17,8 +17,8 @@ const (
 	defaultMaxOutput = 1000
 )
 
-// thinkingRoom is the tokens allowed for thinking before an answer of so many
-// tokens, unless max_tokens is set. It doubles after a reply that is cut off.
+// thinkingRoom returns the tokens allowed for thinking before an answer of the given size, unless max_tokens is set. The caller
+// doubles it after a reply that is cut off.
 func thinkingRoom(answer int) int { return max(2000, answer*3/2) }
 
 // chat is the model that serves a stage.
@@ -27,8 +27,8 @@ type chat struct {
 	backend backend
 }
 
-// A backend is an endpoint or a program. Its complete makes one call, and its
-// errors are of type *fault. Where it knows no usage it leaves that at zero.
+// A backend is an endpoint or a program. Its complete method makes one call, and its errors are of type *fault. It leaves the
+// usage at zero if that is unknown.
 type backend interface {
 	complete(context.Context, question) (answer, error)
 	// overhead is the tokens that it may add to the input.
@@ -42,7 +42,7 @@ type question struct {
 	limit          int // on output tokens
 }
 
-// schemaInWords returns q with its schema in the instructions, for a model that cannot be held to one.
+// schemaInWords returns q with its schema in the instructions, for a model that cannot enforce a schema.
 func (q question) schemaInWords() question {
 	if q.schema != nil {
 		q.system, q.schema = q.system+"\n\nAnswer with JSON that fits this schema:\n"+string(q.schema), nil
@@ -108,7 +108,7 @@ func (c *Client) Room(stage Stage, maxOutput int) (tokens int, err error) {
 	limit, left := cmp.Or(m.MaxTokens, maxOutput+thinkingRoom(maxOutput)), c.DailyTokens()-spent.Tokens()
 	tokens = left - limit
 	if m.MaxContext > 0 {
-		// In a small context, thinking gives way so that the input can have half.
+		// In a small context, allow less for thinking so that the input can have half.
 		inContext := m.MaxContext - min(limit, max(maxOutput, m.MaxContext/2))
 		if left >= m.MaxContext || inContext < tokens { // no call reserves more than the context
 			tokens = inContext
@@ -166,7 +166,7 @@ func (c *Client) converse(ctx context.Context, m *chat, req Request, accept func
 	}
 }
 
-// put asks one question whose answer needs so many tokens.
+// put asks one question, whose answer needs the given number of tokens.
 func (c *Client) put(ctx context.Context, m *chat, q question, needed int) (a answer, err error) {
 	input := Tokens(q.system) + Tokens(q.prompt) + Tokens(string(q.schema)) + m.backend.overhead()
 	needed = min(needed, q.limit)
@@ -195,7 +195,7 @@ func (c *Client) put(ctx context.Context, m *chat, q question, needed int) (a an
 	return a, err
 }
 
-// Probe makes one small call to the model that serves a stage, past the cache.
+// Probe makes one small call to the model that serves a stage, bypassing the cache.
 func (c *Client) Probe(ctx context.Context, stage Stage) error {
 	req := Request{
 		System:    "You answer with JSON.",

@@ -8,16 +8,16 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// budget keeps a day's spending under the cap. A call is entered in the ledger
-// at its greatest cost before it is sent, so one that never returns stays paid for.
+// budget keeps a day's spending under the cap. A call is entered in the ledger at its greatest possible cost before it is sent,
+// so one that never returns still counts.
 type budget struct {
 	ledger Ledger
 	limit  int
 	clock  *clock
 
 	mu       sync.Mutex
-	inFlight int           // tokens reserved and not yet settled
-	settled  chan struct{} // closed at the next settlement; nil while nobody waits
+	inFlight int           // tokens reserved and not yet charged
+	charged  chan struct{} // closed at the next charge; nil while nobody waits
 }
 
 type reservation struct {
@@ -25,7 +25,7 @@ type reservation struct {
 	most domain.Spend
 }
 
-// reserve enters a call in the ledger. If only calls in flight stand in its way, it waits for them.
+// reserve enters a call in the ledger. If it would fit but for the reservations of calls in flight, it waits for them.
 func (b *budget) reserve(ctx context.Context, most domain.Spend) (reservation, error) {
 	for {
 		r := reservation{day(b.clock.now()), most}
@@ -57,10 +57,10 @@ func (b *budget) enter(r reservation) (wait <-chan struct{}, err error) {
 		return nil, fmt.Errorf("%w: %d of %d are spent, and the next call may take %d\nhint: %s", ErrCap, spent.Tokens(), b.limit, r.most.Tokens(), hint)
 	}
 	if over > 0 {
-		if b.settled == nil {
-			b.settled = make(chan struct{})
+		if b.charged == nil {
+			b.charged = make(chan struct{})
 		}
-		return b.settled, nil
+		return b.charged, nil
 	}
 	if err := b.add(r.day, r.most); err != nil {
 		return nil, err
@@ -69,14 +69,14 @@ func (b *budget) enter(r reservation) (wait <-chan struct{}, err error) {
 	return nil, nil
 }
 
-// settle replaces a reservation with what the call cost.
-func (b *budget) settle(r reservation, cost domain.Spend) error {
+// charge replaces a reservation with what the call cost.
+func (b *budget) charge(r reservation, cost domain.Spend) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.inFlight -= r.most.Tokens()
-	if b.settled != nil {
-		close(b.settled)
-		b.settled = nil
+	if b.charged != nil {
+		close(b.charged)
+		b.charged = nil
 	}
 	return b.add(r.day, domain.Spend{Input: cost.Input - r.most.Input, Output: cost.Output - r.most.Output})
 }

@@ -60,7 +60,7 @@ type usage struct{ input, output int }
 
 func (u usage) spend() domain.Spend { return domain.Spend{Calls: 1, Input: u.input, Output: u.output} }
 
-// call runs send, which may use at most so many tokens, and tries again after a fault that may pass.
+// call runs send, which may use up to most tokens, and retries after a temporary failure.
 func (c *Client) call(ctx context.Context, t target, most usage, send func(context.Context) (usage, error)) error {
 	for try := 1; ; try++ {
 		err := c.callOnce(ctx, t, most, send)
@@ -118,5 +118,5 @@ func (c *Client) callOnce(ctx context.Context, t target, most usage, send func(c
 		}
 	}
 	c.count(cost.spend())
-	return cmp.Or(c.budget.settle(reserved, cost.spend()), err)
+	return cmp.Or(c.budget.charge(reserved, cost.spend()), err)
 }

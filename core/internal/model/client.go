@@ -103,7 +103,7 @@ func (c *Client) Name(stage Stage) string {
 	return ""
 }
 
-// Distinct groups the stages that are served by those with the same settings.
+// Distinct returns the stages that have a model, grouped by identical model settings.
 func (c *Client) Distinct() [][]Stage {
 	var groups [][]Stage
 	var models []config.Model

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// clock is all that the package knows of time, so that tests need not wait.
+// clock holds all of the package's uses of time, so that tests can replace them and need not wait.
 type clock struct {
 	now     func() time.Time
 	sleep   func(context.Context, time.Duration) error

@@ -55,7 +55,8 @@ func newEndpoint(m config.Model, section string, scrub func(string) string, cloc
 // overhead allows for the chat template.
 func (e *endpoint) overhead() int { return 50 }
 
-// complete does without what the server refuses. A refusal costs nothing, so one reservation covers each form.
+// complete makes one call, and retries it without any option that the server refuses. A refusal costs nothing, so one
+// reservation covers all the attempts.
 func (e *endpoint) complete(ctx context.Context, q question) (answer, error) {
 	noSchemas := e.noSchemas.Load()
 	for {

@@ -20,7 +20,7 @@ type pacer struct {
 	slots chan struct{}
 
 	mu sync.Mutex
-	// The times by which the calls so far would be paid off, at the rate for requests and at that for tokens.
+	// The times at which the calls so far will have used up their share of the request rate, and of the token rate.
 	requestsDue, tokensDue time.Time
 }
 

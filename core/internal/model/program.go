@@ -24,7 +24,7 @@ type program struct {
 	config.Model
 	getenv func(string) string
 	scrub  func(string) string
-	// otherwise says what to do about a program that is missing, other than to install it.
+	// otherwise is the hint's alternative to installing a program that is missing.
 	otherwise string
 }
 
@@ -93,7 +93,7 @@ func folderFault(err error) error {
 	return &fault{cause: "prepare its folder: " + err.Error(), hint: "set TMPDIR to a folder that you can write to", free: true}
 }
 
-// explain asks for no retry, since the agents make their own.
+// explain turns an agent's failure into a fault. It is never retried, since agents retry by themselves.
 func (p *program) explain(failure string, free bool) error {
 	f := &fault{
 		cause: excerpt(p.scrub(failure), 300),
@@ -125,7 +125,8 @@ func lookPath(list, name string) (string, bool) {
 	return "", false
 }
 
-// environment takes only names from the process, so that a hub with an environment of its own passes on no other.
+// environment returns the program's environment. It takes the variables' names from this process but their values from getenv,
+// so a home that was opened with its own environment passes on only that.
 func (p *program) environment(dir string, own map[string]string) []string {
 	env := []string{}
 	for _, entry := range append(os.Environ(), "HOME", "PATH") {

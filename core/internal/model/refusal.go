@@ -17,7 +17,7 @@ import (
 	"github.com/knack/knack/core/internal/redact"
 )
 
-// linkError is a failure to reach the server, or to hear it out.
+// linkError is a failure to reach the server, or to read its whole response.
 type linkError struct{ error }
 
 // refusal is a response that reports an error.
@@ -147,7 +147,7 @@ func (e *endpoint) explain(err error) *fault {
 	op, _ := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	if untrusted || errors.Is(err, http.ErrSchemeMismatch) || op != nil && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return &fault{cause: "cannot connect: " + e.cite(err.Error()), hint: "start the server, or mend " + e.section + ".base_url", free: true}
+		return &fault{cause: "cannot connect: " + e.cite(err.Error()), hint: "start the server, or fix " + e.section + ".base_url", free: true}
 	}
 	return &fault{
 		cause: "the connection broke: " + e.cite(err.Error()), hint: "check the server and the network, and try again",
@@ -193,7 +193,7 @@ func (e *endpoint) explainRefusal(r *refusal) *fault {
 	return f
 }
 
-// cite returns text from outside in a form that an error may hold.
+// cite makes text from the server safe for an error message: it masks secrets and shortens the text.
 func (e *endpoint) cite(text string) string {
 	if e.APIKey != "" {
 		text = regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(e.APIKey, ""))+`\b`).ReplaceAllLiteralString(text, redact.Mask)

@@ -25,7 +25,7 @@ func FindJSON(text string) (string, error) {
 
 func findJSON(a answer) (string, error) {
 	text := strings.TrimSpace(a.text)
-	// An answer that is whole may quote a tag, and may have been cut off in the white space after it.
+	// Try the whole text first: valid JSON may quote a thinking tag, or be cut off only in the white space after it.
 	if isDocument(text) {
 		return text, nil
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Say puts a person's own prompt to the model of llm, and returns its reply as
-// text, less any thinking. Nothing is cached. Asked is false if llm names no model.
+// Say sends a person's own prompt to the model configured under llm, and returns its reply as text, without any thinking.
+// Nothing is cached. Asked is false if llm names no model.
 func (c *Client) Say(ctx context.Context, prompt string) (reply string, asked bool, err error) {
 	const stage = Rerank // the one that no setting overrides
 	if !c.Serves(stage) {

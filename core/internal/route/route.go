@@ -16,9 +16,9 @@ type Skill struct {
 	domain.Provenance
 }
 
-// Skills returns the name of each topic's skill. It reuses the skill that has
-// the topic or the name that a writer gave it, else integrates the topic into a skill left without one that holds
-// some of its lessons, else creates a name that is not taken.
+// Skills returns the name of each topic's skill. In order, it prefers the skill that already has the topic, the skill with the
+// name that a writer chose, and an unclaimed skill that holds most of the topic's lessons. Otherwise it makes up a name that is
+// not taken.
 func Skills(topics []domain.Topic, skills []Skill, taken func(name string) bool) []string {
 	names := make([]string, len(topics))
 	claim := func(fit func(domain.Topic, Skill) int) {

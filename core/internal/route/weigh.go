@@ -46,8 +46,8 @@ func weight(l, before domain.Lesson) int {
 	return confirmed
 }
 
-// Due reports whether a skill is to be rewritten: when its candidates weigh
-// enough, and at once when it holds a lesson that no longer stands or a model has written for it.
+// Due reports whether a skill should be rewritten. That is when its candidates weigh enough, when it holds a lesson that is no
+// longer supported, or when a model has written something new for it.
 func Due(topic domain.Topic, held []domain.Lesson, buffer domain.Buffer) bool {
 	return buffer.Weight() >= domain.RewriteWeight || Withdraws(topic, held) ||
 		slices.ContainsFunc(topic.Lessons, func(l domain.Lesson) bool {

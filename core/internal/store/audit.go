@@ -45,7 +45,7 @@ func (s *Store) appendAudit(e AuditEntry) error {
 	return s.db.write(entry, count)
 }
 
-// Audit returns up to limit entries whose IDs are less than before, newest first. Zero is after them all.
+// Audit returns up to limit entries whose IDs are less than before, newest first. If before is zero, it starts at the newest.
 func (s *Store) Audit(before, limit int) (entries []AuditEntry, err error) {
 	id, _, err := s.counts().Get("audit")
 	if before > 0 {

@@ -135,7 +135,7 @@ func (b badgerDB) close() error {
 	return b.db.Close()
 }
 
-// copyBadger makes a database in to of what is not deleted in that in from.
+// copyBadger copies the live records of the database in from to a new one in to.
 func copyBadger(from, to string) (err error) {
 	source, err := openBadger(from)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// catalogue keeps the trajectories' records decoded, and follows the journal.
+// catalogue caches the decoded trajectory records, and uses the journal to keep them up to date.
 type catalogue struct {
 	mu   sync.Mutex
 	seen Moment

@@ -14,8 +14,8 @@ import (
 	"github.com/knack/knack/core/internal/parallel"
 )
 
-// A chunk is a zstd frame of events in the wire format of Protocol Buffers, each
-// after its length. Its texts need no decoding, so those of a chunk share one string.
+// A chunk is a zstd frame of length-prefixed events in the wire format of Protocol Buffers. Texts need no decoding, so all
+// those of a chunk are slices of one string.
 
 // textsOf lists an event's texts. Each one's field number is its index.
 func textsOf(e *domain.Event) [16]*string {
@@ -177,7 +177,7 @@ func decodeEvent(e *domain.Event, text string) bool {
 			e.Names[len(e.Names)-1], text, ok = cutBytes(rest)
 		case kind == protowire.BytesType && field == followsField:
 			e.Follows, text, ok = cutBytes(rest)
-		case kind == protowire.BytesType: // a later release's
+		case kind == protowire.BytesType: // a field from a later release
 			_, text, ok = cutBytes(rest)
 		default:
 			return false

@@ -21,8 +21,8 @@ type anyTable interface {
 func (t Table[T]) keyPrefix() string { return t.prefix }
 func (t Table[T]) blank() any        { return new(T) }
 
-// truths are the tables, beside the events, that hold what nothing else could tell again.
-func (s *Store) truths() []anyTable {
+// irreplaceable lists the tables, other than the events, whose records cannot be rebuilt.
+func (s *Store) irreplaceable() []anyTable {
 	l := s.Ledger()
 	return []anyTable{
 		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
@@ -32,7 +32,7 @@ func (s *Store) truths() []anyTable {
 	}
 }
 
-// renewable are the tables of which a lost record is made again. Some also hold a model's work, so sound records must stay.
+// renewable lists the tables whose records can be rebuilt. Some also hold a model's work, so intact records must be kept.
 func (s *Store) renewable() []anyTable {
 	return []anyTable{
 		s.Sources, s.Skipped(), s.changed, s.Unmined, s.Began, s.traces, s.Projects, s.atoms, s.Uses, s.Buffers, s.Ledger().replies,
@@ -45,7 +45,7 @@ func (s *Store) renewable() []anyTable {
 // Damaged returns the keys of the records that cannot be decoded: those that can be made again, and those that cannot.
 func (s *Store) Damaged() (renewable, lost []string, err error) {
 	if renewable, err = s.damagedIn(s.renewable()); err == nil {
-		lost, err = s.damagedIn(s.truths())
+		lost, err = s.damagedIn(s.irreplaceable())
 	}
 	return renewable, lost, err
 }
@@ -65,7 +65,7 @@ func (s *Store) damagedIn(tables []anyTable) (keys []string, _ error) {
 	return keys, nil
 }
 
-// DropDamaged deletes the renewable records that cannot be decoded. A mark is set afresh.
+// DropDamaged deletes the renewable records that cannot be decoded. One that only serves as a flag is written again instead.
 func (s *Store) DropDamaged() error {
 	keys, err := s.damagedIn(s.renewable())
 	if err != nil {
@@ -87,7 +87,8 @@ func (s *Store) DropDamaged() error {
 	return nil
 }
 
-// Salvage drops the damaged chunks of a trajectory, and returns its logs. What is next read from those replaces the rest.
+// Salvage drops the damaged chunks of a trajectory, and returns the paths of its logs. The next read of those logs replaces the
+// remaining events.
 func (s *Store) Salvage(ref domain.Ref) (logs []string, _ error) {
 	s.updating.Lock()
 	defer s.updating.Unlock()
@@ -118,7 +119,7 @@ func (s *Store) Salvage(ref domain.Ref) (logs []string, _ error) {
 	return logs, s.db.write(append(changes, put, mark)...)
 }
 
-// Unmine has the next pass mine every project, and take nothing over from the last.
+// Unmine makes the next pass mine every project from scratch, with no cached results.
 func (s *Store) Unmine() error {
 	trajectories, err := s.Catalogue()
 	if err != nil {

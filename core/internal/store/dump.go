@@ -8,10 +8,10 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// A piece of a dump is whole records: each a key and then a value, both after their length as a varint.
-// It owes nothing to Badger's own files, so it outlives them.
+// A dump is a series of pieces, each of which holds whole records: a key and then a value, both prefixed by their length as a
+// varint. The format does not depend on Badger's files, so it survives changes to them.
 
-// Dump gives each record, as they all were at one moment, to emit. A piece is valid only during its call.
+// Dump passes a consistent snapshot of all records to emit, piece by piece. A piece is valid only during its call.
 func (s *Store) Dump(emit func(piece []byte) error) error {
 	const pieceSize = 4 << 20
 	var piece []byte

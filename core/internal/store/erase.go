@@ -13,7 +13,7 @@ import (
 
 // Forgotten stands for a trajectory that must not be stored again.
 type Forgotten struct {
-	// Untold says that the team's hub may have a copy, and has yet to hear of this.
+	// Untold is true if the team's hub may have a copy, and has not yet been told to erase it.
 	Untold bool `json:"untold,omitempty"`
 	// Member is who had uploaded it.
 	Member string `json:"member,omitempty"`
@@ -38,8 +38,8 @@ func (s *Store) WantsPurge() (bool, error) {
 	return wanted, err
 }
 
-// Purge writes the store afresh if it is so marked. Badger keeps deleted values
-// in its files for as long as it likes, and has no way to be rid of them all.
+// Purge copies the store into new files, if [Store.WantPurge] was called. That is the only way to remove all deleted values
+// from Badger's files.
 func (s *Store) Purge(ctx context.Context) error {
 	if wanted, err := s.WantsPurge(); err != nil || !wanted || s.disk == nil {
 		return err

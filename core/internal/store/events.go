@@ -22,7 +22,7 @@ func (r *stored) dropChunks() []change {
 	return changes
 }
 
-// addChunks returns the changes that add events, and counts the chunks in.
+// addChunks returns the changes that add events, and updates the record to include the new chunks.
 func (r *stored) addChunks(events []domain.Event) (changes []change) {
 	const mostBytes = 32 << 20 // half of what Badger takes as one value
 	for from, size, i := 0, 0, 0; i < len(events); i++ {
@@ -40,7 +40,7 @@ func (s *Store) Append(header domain.Header, events []domain.Event) (created boo
 	return s.appendChunk(header, encodeChunk(events), nil)
 }
 
-// appendChunk first has prepare, which may be nil, alter the record in the same write.
+// appendChunk adds a chunk to a trajectory. If prepare is not nil, it may first alter the record, in the same write.
 func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*stored) ([]change, error)) (created bool, err error) {
 	s.updating.Lock()
 	defer s.updating.Unlock()
@@ -104,10 +104,9 @@ func (s *Store) chunks(ref domain.Ref) (packed [][]byte, err error) {
 	return packed, err
 }
 
-// Compact returns what Events does. If many of the stored events have been
-// replaced, as when a log is read whole each time it grows, or if they lie in
-// many chunks, it also rewrites them. It must not run beside an Append to the
-// same trajectory.
+// Compact returns the same as [Store.Events]. It also rewrites the stored events if they lie in many chunks, or if many have
+// been replaced, as when a log is read whole each time it grows. It must not run concurrently with an Append to the same
+// trajectory.
 func (s *Store) Compact(ref domain.Ref) ([]domain.Event, error) {
 	// Deleting a trajectory is one transaction, which holds about 13,000 keys.
 	const spareChunks = 64 // beyond one a megabyte

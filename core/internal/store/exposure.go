@@ -1,6 +1,6 @@
 package store
 
-// Exposure is what knack knows of a skill's chances to be used, beside what logs show.
+// Exposure records a skill's chances to be used that the logs do not show.
 type Exposure struct {
 	// Retrieved counts the searches that returned it.
 	Retrieved int `json:"retrieved,omitempty"`
@@ -17,7 +17,7 @@ type Offers struct {
 // Exposures holds each skill's exposure, by its name. Change one with [Store.Expose].
 func (s *Store) Exposures() Table[Exposure] { return Table[Exposure]{s.db, "exposure/"} }
 
-// Offers holds offers by a digest of the trajectories that they were counted in. It is derived.
+// Offers caches offer counts, keyed by a hash of the trajectories that they were counted in.
 func (s *Store) Offers() Table[Offers] { return Table[Offers]{s.db, "offers/"} }
 
 // Expose changes a skill's exposure.

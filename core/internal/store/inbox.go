@@ -9,7 +9,7 @@ import (
 
 // Uploads wait in an inbox, since only a pass may append to a trajectory, and an upload must not wait for one.
 
-// Parcel is some of a member's trajectory.
+// Parcel is one uploaded part of a member's trajectory.
 type Parcel struct {
 	Header domain.Header
 	Events []domain.Event
@@ -53,7 +53,7 @@ func (s *Store) ChangeInbox(change func(*Parcel) bool) error {
 
 func (s *Store) inbox() Table[storedParcel] { return Table[storedParcel]{s.db, "inbox/"} }
 
-// Receive puts a parcel behind those that wait of its trajectory.
+// Receive queues a parcel in the inbox, after any others of the same trajectory.
 func (s *Store) Receive(p Parcel) error {
 	stored := storedParcel{p.Header, encodeChunk(p.Events), p.Replaces}
 	s.updating.Lock()

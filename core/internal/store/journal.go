@@ -7,7 +7,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Moment is a point in the life of an open store. The zero moment is before all that it holds.
+// Moment is a logical time in an open store, which advances with writes. The zero Moment is before every record.
 type Moment uint64
 
 // journal notes, in memory, when each trajectory's record, atoms or vectors were last written.

@@ -2,13 +2,13 @@ package store
 
 import "time"
 
-// Membership is this library's tie to a team's hub.
+// Membership is this home's connection to a team's hub.
 type Membership struct {
 	URL       string `json:"url"`
 	Token     string `json:"token"`
 	AllowHTTP bool   `json:"allow_http,omitempty"`
 	CA        string `json:"ca,omitempty"`
-	// Hub is the hub's ID, and the next three are what it last said of the token.
+	// Hub is the hub's ID. Name, Role and Tenant describe the token, as the hub last reported them.
 	Hub    string `json:"hub"`
 	Name   string `json:"name"`
 	Role   string `json:"role"`
@@ -19,31 +19,32 @@ type Membership struct {
 	Proposed map[string]string `json:"proposed,omitempty"`
 	Synced   time.Time         `json:"synced,omitzero"`
 	Fault    string            `json:"fault,omitempty"`
-	// Mark is that of the last receipt which the hub has since owned to.
+	// Mark is the mark of the last upload receipt that the hub has since confirmed.
 	Mark string `json:"mark,omitempty"`
 }
 
 // Sent is how much of a trajectory the team's hub has.
 type Sent struct {
 	Project string `json:"project,omitempty"`
-	// Version is the trajectory's when the last of it was sent, and zero until then.
+	// Version is the trajectory's [Store.Version] when it was last sent in full, and zero until then.
 	Version int `json:"version,omitempty"`
 	// Scope is a digest of the projects that were shared then, which decide what was left out.
 	Scope string `json:"scope,omitempty"`
-	// Digest is that of its first Events events.
+	// Events is how many events were sent, and Digest is their hash.
 	Events int    `json:"events"`
 	Digest string `json:"digest"`
 }
 
 func (s *Store) memberships() Table[Membership] { return Table[Membership]{s.db, "membership/"} }
 
-// Membership returns the tie to a hub, whose URL is empty if there is none. It does not wake a store that rests.
+// Membership returns the connection to a hub, whose URL is empty if there is none. It does not reopen a store that [Store.Rest]
+// closed.
 func (s *Store) Membership() (Membership, error) {
 	all, err := s.memberships().All()
 	return all[""], err
 }
 
-// PutMembership sets the tie to a hub.
+// PutMembership stores the connection to a hub.
 func (s *Store) PutMembership(m Membership) error { return s.memberships().Put("", m) }
 
 // Sent holds what the hub has of each trajectory, by [domain.Ref.Key].
@@ -56,5 +57,5 @@ type LeftHub struct {
 	Copies map[string]string `json:"copies"`
 }
 
-// LeftHubs holds those that were sent anything, by the hub's ID and the member's name.
+// LeftHubs holds the former hubs that were sent anything, keyed by the hub's ID and the member's name.
 func (s *Store) LeftHubs() Table[LeftHub] { return Table[LeftHub]{s.db, "left-hub/"} }

@@ -10,8 +10,8 @@ type observed struct {
 
 func (s *Store) observed() Table[observed] { return Table[observed]{s.db, "observed/"} }
 
-// Observations returns those that a version of the distiller has made of a trajectory.
-// They only save time, so there are none if they cannot be read.
+// Observations returns the cached analyses of a trajectory by one version of the distiller. They only save time, so it returns
+// an empty cache if they cannot be read.
 func (s *Store) Observations(ref domain.Ref, version int) *domain.Observations {
 	record, _, err := s.observed().Get(ref.Key())
 	if err != nil || record.Version != version {

@@ -8,7 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Reading says how some of a trajectory's events were come by.
+// Reading describes the read of a log that produced some events.
 type Reading struct {
 	// Revision is that of the adapter.
 	Revision string
@@ -38,9 +38,8 @@ func (s span) overlaps(other span) bool {
 	return !s.From.IsZero() && !other.From.IsZero() && !s.From.After(other.To) && !other.From.After(s.To)
 }
 
-// AppendRead is [Store.Append] for events from the log at header.Source. Those
-// of another revision of the adapter give way to them, since their IDs may
-// differ, but for a stretch that only a log which is now gone held.
+// AppendRead is [Store.Append] for events from the log at header.Source. They replace any events that another revision of the
+// adapter read, since the IDs may differ. Old events stay only if the log that held them is gone.
 func (s *Store) AppendRead(header domain.Header, events []domain.Event, r Reading) (created bool, err error) {
 	if len(events) == 0 {
 		return s.Append(header, nil)
@@ -59,8 +58,8 @@ func (s *Store) AppendRead(header domain.Header, events []domain.Event, r Readin
 	})
 }
 
-// supersede drops the events that can be read again. A log that was moved
-// is told from one that was deleted by another log's covering its time.
+// supersede drops the events that can be read again. A missing log counts as moved, not deleted, if another log covers the same
+// time.
 func (s *Store) supersede(record *stored, fresh span, gone func(string) bool) ([]change, error) {
 	readable := []span{fresh}
 	for path, covered := range record.Logs {

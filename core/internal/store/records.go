@@ -22,7 +22,7 @@ type Source struct {
 
 // Mined is the result of mining a project.
 type Mined struct {
-	// Basis digests what the result depends on beside the trajectories.
+	// Basis is a hash of what the result depends on, other than the trajectories.
 	Basis string `json:"basis"`
 	// Personal holds the lessons that belong in the person's own skill.
 	Personal []domain.Lesson `json:"personal,omitempty"`
@@ -33,7 +33,7 @@ type Mined struct {
 	Reliance domain.Reliance `json:"reliance,omitzero"`
 	// Unwritten counts the findings that wait for a writer.
 	Unwritten int `json:"unwritten,omitempty"`
-	// Model is empty if no model had a part in it.
+	// Model is empty if no model was used.
 	Model ModelWork `json:"model,omitempty"`
 }
 
@@ -67,7 +67,7 @@ type Rejection struct {
 	Lesson  domain.Lesson `json:"lesson"`
 	Project string        `json:"project,omitempty"`
 	Time    time.Time     `json:"time"`
-	// Spared holds the IDs of the lessons with a like claim that stood beside it, and that the person did not refuse.
+	// Spared holds the IDs of the lessons with a similar claim that existed at the time, and that the person did not reject.
 	Spared []string `json:"spared,omitempty"`
 	// ByEdit says that the person deleted the lesson's line by hand, so that a rollback of that edit undoes the rejection.
 	ByEdit bool `json:"by_edit,omitempty"`

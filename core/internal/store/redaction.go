@@ -6,13 +6,13 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Redaction says what all the stored text has been redacted by.
+// Redaction records which rules and patterns all the stored text has been redacted with.
 type Redaction struct {
 	// Rules is the version of the built-in rules.
 	Rules int `json:"rules"`
 	// Masks holds a digest of each of the person's patterns. A pattern's text may be the secret itself.
 	Masks []string `json:"masks,omitempty"`
-	// Held holds, by digest, the patterns that match so much that they wait for the person's yes.
+	// Held holds, by hash, the patterns that match so much text that the person must confirm them first.
 	Held map[string]Reach `json:"held,omitempty"`
 }
 
@@ -24,13 +24,13 @@ type Reach struct {
 	Skills   int `json:"skills"`
 }
 
-// Redaction holds one record, under the empty key. Without it, all stored text is cleaned.
+// Redaction holds one record, under the empty key. If it is missing, all stored text is redacted again.
 func (s *Store) Redaction() Table[Redaction] { return Table[Redaction]{s.db, "meta/redaction"} }
 
-// Cleaned holds, under the empty key, that text has been cleaned and what is derived from it may not be made afresh yet.
+// Cleaned holds a flag under the empty key: text was redacted again, and what is derived from it may still need rebuilding.
 func (s *Store) Cleaned() Table[bool] { return Table[bool]{s.db, "pending/cleaned"} }
 
-// Masked holds, by [domain.Ref.Key], the texts that a member has since masked in a session, until the hub is rid of them.
+// Masked holds, by [domain.Ref.Key], the texts that a member masked after uploading a session, until the hub has removed them.
 func (s *Store) Masked() Table[[]string] { return Table[[]string]{s.db, "pending/masked/"} }
 
 // Change calls change with each record in turn, and stores those for which it returns true.

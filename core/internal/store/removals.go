@@ -18,14 +18,15 @@ type Removals struct {
 	ignored   map[string]Ignored
 	rejected  map[string]Rejection
 	team      teamChoices
-	// logged holds when the audit log last saw each name's token revoked, and tokens those that are valid.
-	// A store may have no other record of a revocation.
+	// logged holds the time of each token name's last revocation in the audit log, which may be the only record of it. tokens holds
+	// the tokens that are still valid.
 	logged map[string]time.Time
 	tokens map[string]Token
 	erased erasures
 }
 
-// WithTenant returns the default tenant's removals with the revocations in another's audit log, since it holds all tokens.
+// WithTenant adds the revocations in another tenant's audit log to the default tenant's removals, since the default tenant's
+// store holds all tokens.
 func (r Removals) WithTenant(name string, other Removals) Removals {
 	logged := map[string]time.Time{}
 	maps.Copy(logged, r.logged)
@@ -139,7 +140,7 @@ func (s *Store) rejectAgain(rejected map[string]Rejection) error {
 	return nil
 }
 
-// forgetPersonAgain keeps what the person has done since, with a new token.
+// forgetPersonAgain repeats the forgetting of a person, but keeps what they have done since with a new token.
 func (s *Store) forgetPersonAgain(name string, when time.Time) error {
 	known, _, _ := s.ForgottenPeople().Get(name) // a damaged record is replaced
 	if known.After(when) {

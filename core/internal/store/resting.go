@@ -7,20 +7,20 @@ import (
 	"sync"
 )
 
-// resting is a database that can be closed while nothing uses it, and that opens again by itself.
+// resting wraps a database that can be closed while it is idle, and is reopened on its next use.
 type resting struct {
 	dir string
 
 	mu    sync.Mutex
-	db    keyValues // nil while it rests
+	db    keyValues // nil while it is closed
 	users int
-	// kept holds what scans of some prefixes gave when it went to rest.
+	// kept holds copies of a few small tables, by key prefix, to read while the database is closed.
 	kept   map[string][]change
 	closed bool
 }
 
-// Rest closes the database until it is next needed, unless it is in use. Open, Badger
-// wakes forty times a second. The small tables that a watcher polls can be read meanwhile.
+// Rest closes the database until it is next needed, unless it is in use. An open Badger wakes forty times a second. The small
+// tables that the daemon polls stay readable from memory.
 func (s *Store) Rest() error {
 	r := s.disk
 	if r == nil {
@@ -32,7 +32,7 @@ func (s *Store) Rest() error {
 		return nil
 	}
 	if err := needRoom(r.dir, roomToOpen); err != nil {
-		return err // it could not wake
+		return err // it could not be reopened
 	}
 	kept := map[string][]change{}
 	for _, prefix := range []string{s.Registry.prefix, s.Ignored.prefix, s.Lives.prefix, s.memberships().prefix} {

@@ -8,8 +8,8 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Unscrubbed holds the trajectories that were erased and that skills may still quote, by [domain.Ref.Key].
-// The value lists the erased events, and is empty if all were. The empty key says only that a scrub is due.
+// Unscrubbed holds the trajectories that were erased and that skills may still quote, by [domain.Ref.Key]. The value lists the
+// erased events, and is empty if all were. The empty key says only that a scrub is due.
 func (s *Store) Unscrubbed() Table[[]string] { return Table[[]string]{s.db, "pending/scrub/"} }
 
 // WantScrub notes that some events of a trajectory, or with none given all of them, are about to be erased.

@@ -10,8 +10,8 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// All here is derived, so a record that cannot be read counts as one that is not there.
-// Each trajectory has records of its own, which go in the write that forgets it.
+// All records in this file can be rebuilt, so one that cannot be read is treated as missing. Each trajectory has its own
+// records, which are deleted in the same write as the trajectory.
 
 // Passage is an atom as search sees it.
 type Passage struct {
@@ -40,7 +40,7 @@ type vectors struct {
 	ByContent map[string][]byte `json:"by_content"`
 }
 
-// embedded says that all passages with a stamp have vectors, without the cost of reading those.
+// embedded records that all passages with a stamp have vectors, so that this can be checked without reading the vectors.
 type embedded struct {
 	Space Space  `json:"space"`
 	Stamp string `json:"stamp"`

@@ -4,7 +4,7 @@ import "slices"
 
 // Skipped says what could not be read of a log, or of a folder of them.
 type Skipped struct {
-	// Damage is what was passed over, and Fault what ended the last try.
+	// Damage lists the parts that were skipped. Fault is the error that ended the last attempt.
 	Damage []string `json:"damage,omitempty"`
 	Fault  string   `json:"fault,omitempty"`
 	// Unsearched says that it is a place that could not be searched for logs.
@@ -19,5 +19,5 @@ func (s Skipped) Reasons() []string {
 	return append(slices.Clip(s.Damage), s.Fault)
 }
 
-// Skipped holds, by path, the sources that have any reasons.
+// Skipped holds, by path, the logs and folders that could not be read in full.
 func (s *Store) Skipped() Table[Skipped] { return Table[Skipped]{s.db, "skipped/"} }

@@ -37,7 +37,7 @@ type Store struct {
 	Lives Table[domain.Life]
 	// Began holds, under the key "install", that skills have been installed at some time.
 	Began Table[bool]
-	// Deciding holds, under the empty key, that what follows from a person's decision may not all be done.
+	// Deciding holds a flag under the empty key while the consequences of a person's decision may be unfinished.
 	Deciding Table[bool]
 	// Registry and Ignored hold folders, by path.
 	Registry Table[Registered]

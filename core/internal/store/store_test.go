@@ -115,7 +115,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix} {
 		addedSince[prefix] = true
 	}
-	for _, table := range append(s.truths(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {
+	for _, table := range append(s.irreplaceable(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {
 		found := false
 		must(t, s.db.scan(table.keyPrefix(), func(key string, value []byte) error {
 			found = true
@@ -185,12 +185,12 @@ func TestSettleAndForget(t *testing.T) {
 	s := open(t, t.TempDir())
 	longer := domain.Ref{Agent: ref.Agent, ID: ref.ID + "2"}
 	want(t, true)(s.Append(domain.Header{Ref: longer}, sample[:1]))
-	must(t, s.Settle(longer, domain.Standing{Project: "other"}))
+	must(t, s.Assign(longer, domain.Standing{Project: "other"}))
 	before, err := keys(s, "")
 	must(t, err)
 
 	want(t, true)(s.Append(header, sample))
-	must(t, errors.Join(s.PutAtoms(ref, []domain.Atom{{}}), s.Settle(ref, domain.Standing{Project: "shop"})))
+	must(t, errors.Join(s.PutAtoms(ref, []domain.Atom{{}}), s.Assign(ref, domain.Standing{Project: "shop"})))
 	_, split, err := s.Atoms(ref)
 	want(t, false)(split, err)
 	want(t, []domain.Ref(nil))(s.Changed())

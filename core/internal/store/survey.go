@@ -2,7 +2,7 @@ package store
 
 import "time"
 
-// Surveys holds, by project ID, what proposals are made from. It is derived, so its form is the caller's.
+// Surveys holds, by project ID, the data that proposals are made from. It can be rebuilt, so the caller chooses its type.
 func Surveys[T any](s *Store) Table[T] { return Table[T]{s.db, "survey/"} }
 
 // Dismissed holds when each proposal was dismissed, by a digest of what it proposes.

@@ -7,7 +7,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// TeamPart says what else of a store belongs to its team, beside the members and their uploads.
+// TeamPart lists what belongs to a store's team, other than the members and their uploads.
 type TeamPart struct {
 	Projects, Skills []string
 	// Uploaded reports whether all of a lesson's evidence came from members.
@@ -56,7 +56,7 @@ func (s *Store) CopyTeam(to *Store, part TeamPart) error {
 	return s.copyIgnoredRemotes(to)
 }
 
-// copyIgnoredRemotes keeps ignored projects out of the other store, and tells it of no folder.
+// copyIgnoredRemotes makes the other store ignore the same projects by their remotes, without revealing any local folder.
 func (s *Store) copyIgnoredRemotes(to *Store) error {
 	all, err := s.Ignored.All()
 	if err != nil {

@@ -14,7 +14,7 @@ type Token struct {
 	Created time.Time `json:"created"`
 }
 
-// Tokens holds the API's tokens, by name. Outside the default tenant, that follows the tenant's and a slash.
+// Tokens holds the API's tokens. The key is the token's name, or "tenant/name" outside the default tenant.
 func (s *Store) Tokens() Table[Token] { return Table[Token]{s.db, "token/"} }
 
 // revoked lists the digests of the revoked tokens, in hexadecimal, so that a restore does not bring them back.

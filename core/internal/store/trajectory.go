@@ -49,15 +49,15 @@ func (s *Store) Forget(ref domain.Ref) error {
 		s.markUnmined(record.Project))...)
 }
 
-// Changed lists the trajectories that were appended to since they were last settled.
+// Changed lists the trajectories that were appended to since [Store.Assign] was last called for them.
 func (s *Store) Changed() ([]domain.Ref, error) {
 	refs, err := s.changed.All()
 	return slices.Collect(maps.Values(refs)), err
 }
 
-// Settle gives a trajectory its standing and takes it off the list of the
-// changed. Its atoms are then out of date, and its old and new project unmined.
-func (s *Store) Settle(ref domain.Ref, standing domain.Standing) error {
+// Assign sets a trajectory's origin, root and project, and takes it off the list of changed ones. It drops the trajectory's
+// atoms, and marks its old and new project to be mined again.
+func (s *Store) Assign(ref domain.Ref, standing domain.Standing) error {
 	s.updating.Lock()
 	defer s.updating.Unlock()
 	key := ref.Key()

@@ -35,7 +35,7 @@ type Side struct {
 	Mean float64
 }
 
-// Result is a verdict and the figures at the time it fell.
+// Result is a verdict and the figures at the time it was reached.
 type Result struct {
 	Verdict       Verdict
 	Main, Staging Side
@@ -48,7 +48,7 @@ type Result struct {
 const (
 	// effect is the difference in points that a trial is sized to find.
 	effect = 1.0
-	// odds is how much likelier "a point better" must be than "a point worse", or the reverse.
+	// odds is the likelihood ratio that ends a trial: "a point better" against "a point worse", or the reverse.
 	odds = 30
 	// The variance starts from that of priorWeight imagined scores, so that a few equal scores prove little.
 	priorVariance, priorWeight = 4.0, 4.0

@@ -33,7 +33,8 @@ func Uses(family []domain.Run) []domain.Use {
 	return uses
 }
 
-// AfterLoad returns the events of a root and its descendants from the first load of a skill on. What went before is not the skill's doing.
+// AfterLoad returns the events of a root and its descendants from the first load of a skill on. The skill cannot have affected
+// earlier ones.
 func AfterLoad(family []domain.Run) []domain.Event {
 	var after []domain.Event
 	for _, run := range family {

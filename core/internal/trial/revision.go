@@ -19,9 +19,9 @@ func counterpart(lessons []domain.Lesson, l domain.Lesson) (domain.Lesson, bool)
 	return lessons[i], true
 }
 
-// Untested returns as much of a revision as may go live with no trial: what it
-// adds, and what it drops because that no longer stands. Holds say why the
-// rest must wait. Unplaced are the lessons that stand but have no room in a skill.
+// Untested returns the part of a revision that may go live with no trial: the lessons that it adds, and the removal of those
+// that are no longer supported. The holds say why the rest must wait. Unplaced are the supported lessons that have no room in a
+// skill.
 func Untested(live, next, unplaced []domain.Lesson) (now []domain.Lesson, holds domain.Holds) {
 	var added []domain.Lesson
 	for _, l := range next {
@@ -53,8 +53,8 @@ func NewDiscard(commit string, lessons, live []domain.Lesson) domain.Discard {
 	return d
 }
 
-// Recount brings new discards up to the evidence that there is now, and reports whether there were any.
-// What came while a version was on trial or live was known when it was turned down, so it is not new.
+// Recount updates the session counts of new discards to the current evidence, and reports whether there were any. Evidence that
+// arrived while a version was on trial or live must not count as new after it is turned down.
 func Recount(discards []domain.Discard, now []domain.Lesson) (counted []domain.Discard, changed bool) {
 	for _, d := range discards {
 		if d.Uncounted {
@@ -77,7 +77,7 @@ func WithoutDiscarded(live, next []domain.Lesson, discards []domain.Discard) []d
 			sessions, had := d.Lines[l.Line()]
 			return had && l.Sessions <= sessions
 		}
-		// A version that only dropped lessons has no line of its own to be known by.
+		// A version that only dropped lessons has no changed line, so it is recognised by its whole set of lines.
 		if len(d.Changed) == 0 && len(next) == len(d.Lines) && !slices.ContainsFunc(next, func(l domain.Lesson) bool { return !stale(l) }) {
 			return live
 		}

@@ -20,8 +20,8 @@ func Share(r Result, rule Rule, probability float64) float64 {
 	return probability
 }
 
-// OnStaging reports whether the window of time that holds now belongs to a
-// skill's staging side. A window of staging's stays so if share grows.
+// OnStaging reports whether the time window that contains now belongs to a skill's staging side. Raising share never moves a
+// window from staging to main.
 func OnStaging(skill string, now time.Time, window time.Duration, share float64) bool {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s", now.Truncate(window).UnixNano(), skill))
 	return float64(binary.BigEndian.Uint32(sum[:])) < share*(1<<32)

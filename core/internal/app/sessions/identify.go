@@ -89,7 +89,7 @@ func (p *Pass) Resolve(changed []domain.Ref) error {
 		if standings[i] == t.Standing && !isChanged[t.Ref] {
 			continue
 		}
-		if err := p.Store.Settle(t.Ref, standings[i]); err != nil {
+		if err := p.Store.Assign(t.Ref, standings[i]); err != nil {
 			return err
 		}
 	}

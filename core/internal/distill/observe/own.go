@@ -24,7 +24,7 @@ const (
 )
 
 func ownTextOf(e *domain.Event) ownText {
-	if e.HoldsDigest() {
+	if e.HoldsWriterText() {
 		return digest
 	}
 	if e.AsksKnack() {
