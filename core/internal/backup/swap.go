@@ -37,7 +37,10 @@ func (s Swap) Stage() (string, error) {
 		return "", errors.New("another restore is under way")
 	}
 	dir := s.path(staged, "home")
-	return dir, errors.Join(os.RemoveAll(s.path()), os.MkdirAll(dir, 0o700))
+	if err := os.RemoveAll(s.path()); err != nil {
+		return dir, err
+	}
+	return dir, os.MkdirAll(dir, 0o700)
 }
 
 // Clear forgets a restore that was not committed, or that is finished.
@@ -66,7 +69,10 @@ func (s Swap) Commit(keep bool, now time.Time) (kept string, _ error) {
 		}
 		kept = s.kept(name)
 	}
-	return kept, errors.Join(move(s.path(staged), s.path(ready)), atomicfile.SyncDir(string(s)))
+	if err := move(s.path(staged), s.path(ready)); err != nil {
+		return kept, err
+	}
+	return kept, atomicfile.SyncDir(string(s))
 }
 
 func (s Swap) kept(name string) string { return filepath.Join(string(s), "replaced", name) }
@@ -100,7 +106,10 @@ func (s Swap) finish(move func(from, to string) error) (restored bool, _ error) 
 
 // advance moves a home's data between two folders, and then goes on to the next step.
 func (s Swap) advance(move func(from, to string) error, step, next, from, to string) error {
-	if err := errors.Join(os.MkdirAll(to, 0o700), atomicfile.SyncDir(filepath.Dir(to))); err != nil {
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	if err := atomicfile.SyncDir(filepath.Dir(to)); err != nil {
 		return err
 	}
 	for _, name := range replaced {

@@ -173,7 +173,10 @@ func (u *unpacker) addPiece(storeName string, content io.Reader) error {
 	}
 	if storeName != u.storeName {
 		dir := filepath.Join(u.dir, filepath.FromSlash(storeName))
-		if err := errors.Join(u.closeStore(), os.MkdirAll(dir, 0o700)); err != nil {
+		if err := u.closeStore(); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
 		if u.loader, err = store.NewLoader(dir); err != nil {

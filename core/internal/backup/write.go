@@ -87,7 +87,10 @@ func (w *Writer) AddLibrary(ctx context.Context, tenant string, s *store.Store, 
 	}
 	err := s.Dump(func(piece []byte) error {
 		pieces++
-		return errors.Join(ctx.Err(), w.addBytes(path.Join(prefix, storeFolder, fmt.Sprintf("%08d", pieces)), piece))
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return w.addBytes(path.Join(prefix, storeFolder, fmt.Sprintf("%08d", pieces)), piece)
 	})
 	for _, dir := range repositories {
 		if err == nil {

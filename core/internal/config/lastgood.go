@@ -33,7 +33,10 @@ func (g LastGood) Keep(cfg Config) error {
 	if err := os.MkdirAll(g.dir(), 0o700); err != nil {
 		return err
 	}
-	return errors.Join(writeIfChanged(g.skillDirFile(), []byte(cfg.SkillDir)), writeIfChanged(g.textFile(), text))
+	if err := writeIfChanged(g.skillDirFile(), []byte(cfg.SkillDir)); err != nil {
+		return err
+	}
+	return writeIfChanged(g.textFile(), text)
 }
 
 // Discard deletes what was kept.

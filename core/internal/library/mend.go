@@ -57,9 +57,12 @@ func (l *Library) MendWorkTree(name string, keep func(files map[string][]byte) e
 			written = append(written, path)
 		}
 		if len(files) > 0 && !r.indexReads() {
-			written, err = append(written, r.gitPath("index")), r.writeIndex(files)
+			if err := r.writeIndex(files); err != nil {
+				return err
+			}
+			written = append(written, r.gitPath("index"))
 		}
-		return errors.Join(err, r.stamp(main))
+		return r.stamp(main)
 	})
 	return written, err
 }

@@ -158,5 +158,8 @@ func copyBadger(from, to string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(batch.Flush(), target.sync())
+	if err := batch.Flush(); err != nil {
+		return err
+	}
+	return target.sync()
 }

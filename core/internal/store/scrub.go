@@ -24,7 +24,10 @@ func (s *Store) WantScrub(ref domain.Ref, events ...domain.Event) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.Unscrubbed().Put(ref.Key(), ids), s.WantPurge())
+	if err := s.Unscrubbed().Put(ref.Key(), ids); err != nil {
+		return err
+	}
+	return s.WantPurge()
 }
 
 // ForgottenEvents holds hashes of each forgotten trajectory's events, by [domain.Ref.Key].
@@ -69,7 +72,9 @@ func (s *Store) erasures() (e erasures, _ error) {
 
 func (s *Store) addErasures(e erasures) (err error) {
 	if len(e.lines)+len(e.byHub) > 0 {
-		err = s.WantPurge()
+		if err := s.WantPurge(); err != nil {
+			return err
+		}
 	}
 	for key, hashes := range e.events {
 		err = errors.Join(err, s.ForgottenEvents().Put(key, hashes))

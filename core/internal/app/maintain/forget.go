@@ -31,7 +31,10 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 	var err error
 	result.Outcome, err = svc.passes.Decide(ctx, req.DryRun, func(p *Pass) error {
 		defer svc.teamhub.PauseUploads()()
-		if err := errors.Join(p.teamhub.TakeUploads(), p.sessions.Identify(ctx)); err != nil {
+		if err := p.teamhub.TakeUploads(); err != nil {
+			return err
+		}
+		if err := p.sessions.Identify(ctx); err != nil {
 			return err
 		}
 		all, err := p.Store.Trajectories()
@@ -55,7 +58,10 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 			return err
 		}
 		result.Trajectories, err = p.erase(slices.DeleteFunc(append(all, gone...), func(t domain.Trajectory) bool { return !selected(t) }))
-		return errors.Join(err, p.member.WarnOfLeftCopies(result.Trajectories))
+		if err != nil {
+			return err
+		}
+		return p.member.WarnOfLeftCopies(result.Trajectories)
 	})
 	if err != nil || req.DryRun {
 		return result, err
@@ -125,10 +131,13 @@ func (p *Pass) forgetPerson(name string, all []domain.Trajectory) (func(domain.T
 	} else if !known && !slices.ContainsFunc(all, selected) {
 		return nil, fault.NotFound("%q is no member of this hub\nhint: run this on the hub, where `knack team members` lists them", name)
 	}
-	return selected, errors.Join(
-		p.Store.ForgottenPeople().Put(name, time.Now().UTC()),
-		scrub.DropEdits(p.Store, func(e store.MemberEdit) bool { return e.Member == name }),
-		p.Store.Members().Delete(name))
+	if err := p.Store.ForgottenPeople().Put(name, time.Now().UTC()); err != nil {
+		return nil, err
+	}
+	if err := scrub.DropEdits(p.Store, func(e store.MemberEdit) bool { return e.Member == name }); err != nil {
+		return nil, err
+	}
+	return selected, p.Store.Members().Delete(name)
 }
 
 // noteForgottenEvents keeps hashes of a trajectory's own events, so that no other log brings them back.
@@ -149,7 +158,10 @@ func (p *Pass) erase(trajectories []domain.Trajectory) ([]client.TrajectoryRef, 
 		return nil, err
 	}
 	projects, err := p.Store.Projects.All()
-	if err = errors.Join(err, p.Store.WantPurge()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Store.WantPurge(); err != nil {
 		return nil, err
 	}
 	refs := []client.TrajectoryRef{}
@@ -159,8 +171,11 @@ func (p *Pass) erase(trajectories []domain.Trajectory) ([]client.TrajectoryRef, 
 		}
 		// A sync that was killed may have sent one without noting it.
 		_, sent, err := p.Store.Sent().Get(t.Key())
+		if err != nil {
+			return nil, err
+		}
 		untold := sent || (m.Role != string(client.Reader) && member.SharedAs(m, t, projects[t.Project]) != "")
-		if err = errors.Join(err, p.Store.Forgotten().Put(t.Key(), store.Forgotten{Untold: untold, Member: t.Member})); err != nil {
+		if err := p.Store.Forgotten().Put(t.Key(), store.Forgotten{Untold: untold, Member: t.Member}); err != nil {
 			return nil, err
 		}
 		refs = append(refs, client.TrajectoryRef(t.Ref))

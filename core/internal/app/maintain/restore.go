@@ -119,7 +119,10 @@ func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (r
 	}
 	err = examineStaged(dir, &result.Backup, func(s *store.Store) error {
 		// Consent to write to agents' folders comes from this home, never from the backup.
-		return errors.Join(s.Began.Put(deliver.BeganInstalling, installs), moveFolders(s, manifest.UserHome, r.Home.Env.Home))
+		if err := s.Began.Put(deliver.BeganInstalling, installs); err != nil {
+			return err
+		}
+		return moveFolders(s, manifest.UserHome, r.Home.Env.Home)
 	})
 	if !installs && result.Backup.Skills > 0 {
 		result.Notes = append(result.Notes, client.Problem{Reason: "no skill is installed from this home yet; `knack skill install` does that, and `knack setup` registers the hooks"})
@@ -135,16 +138,26 @@ func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (r
 
 // examineStaged adds one tenant's sessions and skills to counts, lets adjust change its store, and records the restore in its
 // audit log.
-func examineStaged(dir string, counts *client.Backup, adjust func(*store.Store) error) error {
+func examineStaged(dir string, counts *client.Backup, adjust func(*store.Store) error) (err error) {
 	s, err := store.Open(filepath.Join(dir, "store"))
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, s.Close()) }()
 	trajectories, _, err := s.Touched(0)
+	if err != nil {
+		return err
+	}
 	skills, _ := os.ReadDir(filepath.Join(dir, "skill")) // there is none if it has no skill
 	counts.Trajectories, counts.Skills = counts.Trajectories+len(trajectories), counts.Skills+len(skills)
 	restored := store.AuditEntry{Time: time.Now().UTC().Truncate(time.Second), Actor: "(knack)", Action: "restore", Target: "created=" + counts.Created.Format(time.RFC3339)}
-	return errors.Join(err, adjust(s), s.AppendAudit(restored), s.Sync(), s.Close())
+	if err := adjust(s); err != nil {
+		return err
+	}
+	if err := s.AppendAudit(restored); err != nil {
+		return err
+	}
+	return s.Sync()
 }
 
 // moveFolders rewrites the paths of the registered and ignored folders from one user's home folder to another. An ignored
@@ -158,20 +171,33 @@ func moveFolders(s *store.Store, from, to string) error {
 		return filepath.Join(to, rest), err == nil && domain.Within(from, path)
 	}
 	registry, err := s.Registry.All()
+	if err != nil {
+		return err
+	}
 	for path, folder := range registry {
 		if at, ok := moved(path); ok {
 			folder.Path = at
-			err = errors.Join(err, s.Registry.Delete(path), s.Registry.Put(at, folder))
+			if err := s.Registry.Delete(path); err != nil {
+				return err
+			}
+			if err := s.Registry.Put(at, folder); err != nil {
+				return err
+			}
 		}
 	}
-	ignored, unread := s.Ignored.All()
+	ignored, err := s.Ignored.All()
+	if err != nil {
+		return err
+	}
 	for path, folder := range ignored {
 		if at, ok := moved(path); ok {
 			folder.Path = at
-			err = errors.Join(err, s.Ignored.Put(at, folder))
+			if err := s.Ignored.Put(at, folder); err != nil {
+				return err
+			}
 		}
 	}
-	return errors.Join(err, unread)
+	return nil
 }
 
 // stageConfig adapts the restored config.yaml. It drops skill_dir, since a backup must not choose where files are written, and

@@ -2,7 +2,6 @@ package mining
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/sessions"
@@ -23,7 +22,10 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(p.split(ctx, runs), p.judgeUses(ctx, runs)); err != nil {
+	if err := p.split(ctx, runs); err != nil {
+		return err
+	}
+	if err := p.judgeUses(ctx, runs); err != nil {
 		return err
 	}
 	m, err := found.mining()
@@ -56,7 +58,16 @@ func (p *Pass) dropProject(j Job, m *mining) (err error) {
 	} else {
 		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Runs, m.Observed.Project(), nil))
 	}
-	return errors.Join(err, p.Store.Projects.Delete(j.ID), p.Store.Mined.Delete(j.ID), p.Store.Recurring.Delete(j.ID))
+	if err != nil {
+		return err
+	}
+	if err := p.Store.Projects.Delete(j.ID); err != nil {
+		return err
+	}
+	if err := p.Store.Mined.Delete(j.ID); err != nil {
+		return err
+	}
+	return p.Store.Recurring.Delete(j.ID)
 }
 
 // miningResult is what mining a project produces. It keeps only the events that its lessons cite.
@@ -97,7 +108,13 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *mining, projects map[str
 	for i := range runs {
 		runs[i].Events = nil
 	}
-	if err := errors.Join(p.makeRoom(j), SurveysIn(p.Store).Put(j.ID, result.survey), p.Store.Recurring.Put(j.ID, domain.Costliest(result.recurring))); err != nil {
+	if err := p.makeRoom(j); err != nil {
+		return err
+	}
+	if err := SurveysIn(p.Store).Put(j.ID, result.survey); err != nil {
+		return err
+	}
+	if err := p.Store.Recurring.Put(j.ID, domain.Costliest(result.recurring)); err != nil {
 		return err
 	}
 	result.Followed = map[string]domain.Followed{}

@@ -75,7 +75,10 @@ func (svc *Service) DismissProposal(_ context.Context, id string) (client.Propos
 	if err != nil {
 		return described, err
 	}
-	return described, errors.Join(svc.store.Dismissed().Put(f.key(), time.Now().UTC()), svc.store.Sync())
+	if err := svc.store.Dismissed().Put(f.key(), time.Now().UTC()); err != nil {
+		return described, err
+	}
+	return described, svc.store.Sync()
 }
 
 // cache keeps in memory the data that proposals are computed from, since every view of the review queue needs it.

@@ -57,8 +57,10 @@ func (svc *Service) Upload(_ context.Context, caller client.Token, upload client
 		svc.team.uploads.Add(1)
 		svc.home.Cues.WantPass()
 	}
-	receipt.Mark, err = svc.newMark()
-	return receipt, errors.Join(err, svc.store.Sync())
+	if receipt.Mark, err = svc.newMark(); err != nil {
+		return receipt, err
+	}
+	return receipt, svc.store.Sync()
 }
 
 func (svc *Service) receive(member string, part client.UploadPart, ignored sessions.IgnoreList) error {
