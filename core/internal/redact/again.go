@@ -7,7 +7,7 @@ import (
 )
 
 // Version is raised whenever the built-in rules come to mask more, which has each store cleaned again.
-const Version = 1
+const Version = 2
 
 // Word stands for a secret in a skill. Unlike [Mask], it is plain text to YAML, Markdown and a shell.
 const Word = "REDACTED"

@@ -137,5 +137,5 @@ func startsWord(s string, i int) bool {
 // endsLine reports whether only blanks or a comment follow i on its line.
 func endsLine(s string, i int) bool {
 	next := blank.skip(s, i)
-	return next == len(s) || s[next] == '\n' || s[next] == '\r' || escapedSpaceAt(s, next) || next > i && s[next] == '#'
+	return next >= len(s) || s[next] == '\n' || s[next] == '\r' || escapedSpaceAt(s, next) || next > i && s[next] == '#'
 }

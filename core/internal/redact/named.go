@@ -222,6 +222,9 @@ func (a assignment) holdsSecret(s string) bool {
 	if isPlaceholder(v) || isPath(v) {
 		return false
 	}
+	if a.form != shellForm && a.form != flagForm && !a.value.quoted() && isTechnicalName(v) {
+		return false
+	}
 	if a.level == doubtful {
 		return isRandom(v) || isGenerated(v) && !isCode(v)
 	}
@@ -285,7 +288,8 @@ func (a assignment) isSecretWord(s string) bool {
 	}
 	name := s[a.name.start:a.name.end]
 	isSetting := a.level == password || len(v) >= 8 && (envName.all(name) || strings.ContainsAny(name, "_-"))
-	return isSetting && a.startsLine(s) && (endsLine(s, end) || quote.at(s, end))
+	isType := a.level == token && letter.all(v) && upper.at(v, 0) && lower.at(v, 1) && !envName.all(name)
+	return isSetting && !isType && a.startsLine(s) && (endsLine(s, end) || quote.at(s, end))
 }
 
 func (a assignment) startsLine(s string) bool {
@@ -293,7 +297,11 @@ func (a assignment) startsLine(s string) bool {
 	return first == 0 || s[first-1] == '\n' || escapedSpaceAt(s, first-2) || quote.at(s, first-1)
 }
 
-func isBlockStart(v string) bool { return v == "|" || v == "|-" || v == ">" || v == ">-" }
+var blockOptions = setOf("+-123456789")
+
+func isBlockStart(v string) bool {
+	return v != "" && len(v) <= len("|2-") && (v[0] == '|' || v[0] == '>') && blockOptions.all(v[1:])
+}
 
 // block returns the lines after from that are indented further than the key.
 func block(s string, key, from int) span {

@@ -10,7 +10,8 @@ var (
 )
 
 // Opaque returns s with a Mask for each value that looks generated, whatever it is called. It is for text that
-// leaves the machine or enters a skill. It keeps words, numbers, versions, paths, UUIDs, commit hashes and SHA-256 digests.
+// leaves the machine or enters a skill. It keeps words, numbers, versions and paths. It keeps a UUID, a commit hash or
+// a SHA-256 digest too, unless that is the operand of a command and nothing shows it to be harmless.
 func Opaque(s string) string {
 	var found []span
 	for at := 0; at < len(s); at++ {
@@ -18,7 +19,7 @@ func Opaque(s string) string {
 			continue
 		}
 		word := span{unescaped(s, at), trimStop(s, wordChars.skip(s, at))}
-		if word.len() > 0 && isOpaque(s[word.start:word.end], strings.HasSuffix(s[:at], ":")) {
+		if word.len() > 0 && (isOpaque(s[word.start:word.end], strings.HasSuffix(s[:at], ":")) || isIdentifier(s[word.start:word.end]) && isUnknownOperand(s, word)) {
 			found = append(found, word)
 		}
 		at = max(at, word.end)
@@ -38,7 +39,7 @@ func isOpaque(word string, afterColon bool) bool {
 		shortest = 20
 	case isPath(word), hasExtension(word), strings.Contains(word, "/") && (!base64.all(word) || !isJumble(word)):
 		return false
-	case len(word) == 36 && hexID.all(word) && word[8] == '-':
+	case isIdentifier(word):
 		return false
 	}
 	for at := 0; at < len(word); at++ {
@@ -56,6 +57,11 @@ func isOpaque(word string, afterColon bool) bool {
 		}
 	}
 	return shortest == 8 && strings.ContainsAny(word, "+/!#$%^*") && isGenerated(word)
+}
+
+// isIdentifier reports whether word has the form of a UUID, a commit hash or a SHA-256 digest.
+func isIdentifier(word string) bool {
+	return len(word) == 36 && hexID.all(word) && word[8] == '-' || (len(word) == 40 || len(word) == 64) && hexDigit.all(word)
 }
 
 func hasExtension(word string) bool {

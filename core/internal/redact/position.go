@@ -17,8 +17,13 @@ func unassigned(s string, name, word span, level secrecy) span {
 			return p
 		}
 	case next == ' ':
-		if p := firstOf(netrcPassword(s, name), setValue(s, name, level, isWord), besideName(s, name.end, level, isWord)); p.len() > 0 {
+		if p := firstOf(netrcPassword(s, name), directive(s, name, level, isWord), setValue(s, name, level, isWord), besideName(s, name.end, level, isWord)); p.len() > 0 {
 			return p
+		}
+		if !isWord && level >= token && strings.Contains(s[name.start:name.end], "-") { // a subcommand, such as set-token
+			if p := secretOperand(s, name.end, 0); p.len() > 0 {
+				return p
+			}
 		}
 		if p := spokenAfter(s, name, level); p.len() > 0 {
 			return p
@@ -45,7 +50,7 @@ func fits(v string, level secrecy, strict bool) bool {
 	case isGenerated(v) || level >= token && isRandom(v) && !isWordy(v):
 		return true
 	case strict:
-		return level == password && isChosen(v)
+		return level == password && isChosen(v) || looksSecret(v, level)
 	}
 	return level == password && len(v) >= 4 || level == token && isChosen(v)
 }
@@ -111,6 +116,18 @@ func setValue(s string, name span, level secrecy, strict bool) span {
 	v := readValue(s, at, bareValue)
 	isSentence := !v.quoted() && !endsLine(s, v.start+len(v.text))
 	if fits(v.text, level, strict || isSentence || verb == "add") {
+		return v.in(s)
+	}
+	return span{}
+}
+
+// directive finds the password in a setting of just two words, such as "requirepass X".
+func directive(s string, name span, level secrecy, isWord bool) span {
+	if isWord || level < token || !lower.all(s[name.start:name.end]) || !strings.HasSuffix(s[:name.end], "pass") && !strings.HasSuffix(s[:name.end], "pw") {
+		return span{}
+	}
+	v := readValue(s, blank.skip(s, name.end), bareValue)
+	if lineText(s, lineStart(s, name.start)) == name.start && endsLine(s, v.start+len(v.text)+len(v.closing)) && fits(v.text, password, false) {
 		return v.in(s)
 	}
 	return span{}

@@ -91,13 +91,13 @@ func TestAnswer(t *testing.T) {
 }
 
 func TestSplicedCasesSettle(t *testing.T) {
-	cases := slices.Concat(positionCases, secretCases, harmless)
+	cases := slices.Concat(positionCases, secretCases, harmless, labelledForms)
 	rng := rand.New(rand.NewPCG(1, 2))
 	var r Redactor
 	for range 30_000 {
 		var b strings.Builder
 		for range 3 {
-			piece, _ := expand(strings.ReplaceAll(cases[rng.IntN(len(cases))], "GEN", "w4Rk8Zp2"))
+			piece, _ := expand(strings.NewReplacer("GEN", "w4Rk8Zp2", "§", "Summer12!x").Replace(cases[rng.IntN(len(cases))]))
 			from := rng.IntN(len(piece))
 			b.WriteString(piece[from : from+1+rng.IntN(len(piece)-from)])
 		}

@@ -1,12 +1,17 @@
 package redact
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // passwordFlag is a flag whose name does not tell that it takes a password.
 type passwordFlag struct {
 	programs, flags []string
 	// attached says that the value follows with no space, and withUser that it is user:password.
 	attached, withUser bool
+	// afterUser is what follows the user's name, if that is no colon.
+	afterUser string
 }
 
 var passwordFlags = []passwordFlag{
@@ -15,6 +20,7 @@ var passwordFlags = []passwordFlag{
 	{programs: []string{"sshpass ", "docker login ", "podman login ", "registry login ", "az login ", "mongosh "}, flags: []string{"-p"}},
 	{programs: []string{"sqlcmd ", "zip "}, flags: []string{"-P"}},
 	{programs: []string{"ldapsearch ", "ldapadd ", "ldapmodify ", "ldapwhoami "}, flags: []string{"-w"}},
+	{programs: []string{"smbclient ", "rpcclient "}, flags: []string{"-U", "--user"}, withUser: true, afterUser: "%"},
 	{programs: []string{"redis-cli "}, flags: []string{"-a"}},
 }
 
@@ -138,7 +144,7 @@ func (f passwordFlag) password(s string, at int) span {
 	secret, password := v.in(s), v.text
 	if f.withUser {
 		var user string
-		if user, password, _ = strings.Cut(v.text, ":"); password == "" && len(user) < len(v.text) && isRandom(user) {
+		if user, password, _ = strings.Cut(v.text, cmp.Or(f.afterUser, ":")); password == "" && len(user) < len(v.text) && isRandom(user) {
 			return span{secret.start, secret.start + len(user)}
 		}
 		secret.start += len(user) + 1

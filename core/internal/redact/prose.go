@@ -3,7 +3,7 @@ package redact
 import "strings"
 
 // links join a secret's name to the secret in a sentence.
-var links = strings.Fields("is was to be now = - — -> →")
+var links = strings.Fields("is are was to be now = - — -> →")
 
 // proseWord returns the word at s[at:] without the quotes and punctuation round it, and where all that ends.
 func proseWord(s string, at int) (word span, quoted bool, end int) {
@@ -50,6 +50,9 @@ func isSpokenSecret(v string, level secrecy, direct bool) bool {
 	if (direct || level == password) && isGenerated(v) && !isCode(v) && !strings.ContainsAny(v, "=:") {
 		return true
 	}
+	if direct && looksSecret(v, level) {
+		return true
+	}
 	isKey := isRandom(v) && !isPath(v) && !hasExtension(v) && !strings.Contains(v, "=") && !isWordy(v)
 	return direct && (level >= token && isKey || level == password && isChosen(v))
 }
@@ -73,7 +76,7 @@ func spokenBefore(s string, name span, level secrecy) span {
 		}
 		v := s[word.start:word.end]
 		if !strings.ContainsAny(v, "=:(") && (isGenerated(v) || link != "for" &&
-			(level == password && isChosen(v) || level >= token && isRandom(v) && !isPath(v) && !isWordy(v))) {
+			(level == password && isChosen(v) || looksSecret(v, level) || level >= token && isRandom(v) && !isPath(v) && !isWordy(v))) {
 			return word
 		}
 		break

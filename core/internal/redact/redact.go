@@ -60,7 +60,21 @@ func (p span) len() int { return p.end - p.start }
 // A rule returns the secret that its literal at s[at:] points to, or an empty span.
 type rule func(s string, at int) span
 
-var rules = newIndex(slices.Concat(vendorRules(), keyRules(), nameRules(), programRules(), []literal[rule]{
+// trigger is what a literal wakes: a rule, or else the search for the values of a label, which may be many.
+type trigger struct {
+	rule  rule
+	label secrecy
+}
+
+func triggersOf(lists ...[]literal[rule]) []literal[trigger] {
+	var triggers []literal[trigger]
+	for _, l := range slices.Concat(lists...) {
+		triggers = append(triggers, literal[trigger]{l.text, l.anyCase, trigger{rule: l.value}})
+	}
+	return triggers
+}
+
+var rules = newIndex(append(triggersOf(vendorRules(), keyRules(), nameRules(), programRules(), operandRules(), []literal[rule]{
 	{text: "://", value: urlPassword},
 	{text: "@tcp(", value: dsnPassword},
 	{text: "@unix(", value: dsnPassword},
@@ -71,7 +85,7 @@ var rules = newIndex(slices.Concat(vendorRules(), keyRules(), nameRules(), progr
 	{text: ":AA", value: botToken},
 	{text: ".eyJ", value: webToken},
 	{text: "bearer ", anyCase: true, value: bearerToken},
-}))
+}), labelTriggers()...))
 
 // glance is as far as a rule reads to decide on a value. Without such a bound,
 // a text full of near misses would take quadratic time.
@@ -80,22 +94,47 @@ const glance = 256
 // find returns the secrets in s that are not yet masked, in order and apart.
 func (r *Redactor) find(s string) []span {
 	var found []span
-	add := func(p span) {
-		if p.len() <= 0 {
-			return
-		}
-		if p = coverMasks(s, p); s[p.start:p.end] != Mask {
-			found = append(found, p)
+	switch {
+	case r.noRules:
+	case nextColour(s, 0).len() > 0:
+		// A code also parts two words, which run together without it, so both readings count.
+		found = append(findUncoloured(s), findByRules(s)...)
+	default:
+		found = findByRules(s)
+	}
+	for _, re := range r.patterns {
+		for _, m := range re.FindAllStringIndex(s, -1) {
+			found = appendUnmasked(found, s, span{m[0], m[1]})
 		}
 	}
+	return merge(found)
+}
+
+func appendUnmasked(found []span, s string, p span) []span {
+	if p.len() <= 0 {
+		return found
+	}
+	if p = coverMasks(s, p); s[p.start:p.end] == Mask {
+		return found
+	}
+	return append(found, p)
+}
+
+func findByRules(s string) []span {
+	var found []span
+	add := func(p span) { found = appendUnmasked(found, s, p) }
 	hasManifest := false
-	for at, candidates := rules.next(s, 0); candidates != nil && !r.noRules; at, candidates = rules.next(s, at+1) {
+	for at, candidates := rules.next(s, 0); candidates != nil; at, candidates = rules.next(s, at+1) {
 		for _, c := range candidates {
 			if !c.isAt(s, at) {
 				continue
 			}
+			if c.value.rule == nil {
+				labelledValues(s, span{at, at + len(c.text)}, c.value.label, add)
+				continue
+			}
 			hasManifest = hasManifest || isSecretKind(s, at)
-			p := c.value(s, at)
+			p := c.value.rule(s, at)
 			add(p)
 			if p.start < at+glance && p.end > at+2*glance {
 				at = p.end - glance
@@ -106,12 +145,7 @@ func (r *Redactor) find(s string) []span {
 	if hasManifest {
 		manifestValues(s, add)
 	}
-	for _, re := range r.patterns {
-		for _, m := range re.FindAllStringIndex(s, -1) {
-			add(span{m[0], m[1]})
-		}
-	}
-	return merge(found)
+	return found
 }
 
 // coverMasks widens p so that neither of its ends lies inside a Mask.

@@ -57,6 +57,9 @@ func isPlaceholder(v string) bool {
 	if strings.Trim(v, "*.…-_ ") == "" || len(v) > 2 && strings.Trim(v, "xX") == "" {
 		return true
 	}
+	if rest := strings.TrimRight(v, "xX"); len(v)-len(rest) >= 3 && len(rest) <= len("github_pat_") && strings.IndexByte("_-.", byteAt(rest, len(rest)-1)) >= 0 {
+		return true // ghp_xxxx
+	}
 	switch v[0] {
 	case '$':
 		name := identifier.skip(v, 1)
@@ -85,6 +88,9 @@ func isRandom(v string) bool {
 // isCode reports whether a value without quotes reads as an expression.
 func isCode(v string) bool {
 	end := expression.skip(v, 0)
+	if end > 1 && v[end-1] == '!' && lower.all(v[:end-1]) && byteAt(v, end) == '[' { // a Rust macro
+		return true
+	}
 	if end < len(v) {
 		// A call, an index or a generic type, unless more of a password follows the bracket.
 		return strings.IndexByte("([{<", v[end]) >= 0 && (end == 0 || !digit.any(v[end:]) || strings.ContainsAny(v[end:], ")]>") || isWords(v[:end]) && len(v)-end < 4)
