@@ -89,8 +89,8 @@ linters:
             - {pkg: net/http, desc: this stage does no I/O}
             - {pkg: github.com/knack/knack/core/internal/store, desc: this stage does no I/O}
         stages:
-          files: ["**/core/internal/**", "!**/core/internal/app/**", "!$test"]
-          deny:
+          files: ["**/core/internal/**", "!**/core/internal/app/**", "!**/verify/screen/**", "!**/install/setup/**", "!$test"]
+          deny: &stages
             - {pkg: github.com/knack/knack/core/internal/ingest$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/identity$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/split$, desc: only core and its use cases call a stage}
@@ -99,6 +99,18 @@ linters:
             - {pkg: github.com/knack/knack/core/internal/route$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/library$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/install$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/verify/screen$, desc: only core and its use cases call a stage}
+            - {pkg: github.com/knack/knack/core/internal/install/setup$, desc: only core and its use cases call a stage}
+        screen:
+          files: ["**/verify/screen/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/knack/knack/core/internal/verify$]
+          deny: *stages
+        setup:
+          files: ["**/install/setup/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/knack/knack/core/internal/install$]
+          deny: *stages
         # Each use case may import only the other use cases that are listed for it. docs/architecture.md draws the layers.
         use-cases:
           files: ["**/core/internal/**", "!**/core/internal/index/bench/**", "!$test"]
@@ -213,8 +225,11 @@ linters:
           files: ["!**/plugins/*.go", "!**/plugins/internal/meter/*_test.go"]
           deny: [{pkg: github.com/tetratelabs/wazero, desc: only plugins imports it}]
         badger:
-          files: ["!**/core/internal/store/*.go"]
-          deny: [{pkg: github.com/dgraph-io/badger, desc: only store imports it}]
+          files: ["!**/core/internal/store/kv/*.go"]
+          deny: [{pkg: github.com/dgraph-io/badger, desc: only store/kv imports it}]
+        store-parts:
+          files: ["!**/core/internal/store/**"]
+          deny: [{pkg: github.com/knack/knack/core/internal/store/, desc: go through store}]
         go-git:
           files: ["!**/core/internal/library/*.go"]
           list-mode: lax

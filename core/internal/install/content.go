@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 // content maps slash-separated paths below a folder to their bytes. A single
@@ -35,15 +38,15 @@ func (c content) sums() sums {
 
 func (s sums) or(other sums) sums {
 	both := sums{}
-	for _, name := range union(sortedKeys(s), sortedKeys(other)) {
-		both[name] = union(s[name], other[name])
+	for _, name := range lists.Union(lists.SortedKeys(s), lists.SortedKeys(other)) {
+		both[name] = lists.Union(s[name], other[name])
 	}
 	return both
 }
 
 // holdsBelow reports whether a folder of that name holds any of the files.
 func (s sums) holdsBelow(folder string) bool {
-	return slices.ContainsFunc(sortedKeys(s), func(name string) bool {
+	return slices.ContainsFunc(lists.SortedKeys(s), func(name string) bool {
 		return folder == itself || strings.HasPrefix(name, folder+"/")
 	})
 }
@@ -61,7 +64,7 @@ type survey struct {
 
 func surveyPath(root string, known sums) (survey, error) {
 	s := survey{root: root, ours: map[string]string{}}
-	if absent(root) {
+	if disk.Absent(root) {
 		return s, nil
 	}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -90,7 +93,7 @@ func surveyPath(root string, known sums) (survey, error) {
 			}
 		case known[name] != nil || known.holdsBelow(name):
 			s.edited = append(s.edited, name)
-		case strings.HasSuffix(name, tempSuffix) || entry.Name() == ".DS_Store":
+		case strings.HasSuffix(name, disk.TempSuffix) || entry.Name() == ".DS_Store":
 			s.litter = append(s.litter, name)
 		default:
 			s.added = append(s.added, name)
@@ -117,17 +120,17 @@ func (s survey) shows(c content) bool {
 // replace turns knack's files into c, and with no c removes them. Each file
 // changes atomically, so an agent never finds the skill missing.
 func (s survey) replace(c content) error {
-	for _, name := range slices.Concat(s.litter, sortedKeys(s.ours)) {
+	for _, name := range slices.Concat(s.litter, lists.SortedKeys(s.ours)) {
 		if _, stays := c[name]; !stays {
-			if err := removeFile(s.path(name)); err != nil {
+			if err := disk.RemoveFile(s.path(name)); err != nil {
 				return err
 			}
 		}
 	}
 	s.removeEmptyFolders()
-	for _, name := range sortedKeys(c) {
+	for _, name := range lists.SortedKeys(c) {
 		if s.ours[name] != sum(c[name]) {
-			if err := writeFile(s.path(name), c[name], 0o644); err != nil {
+			if err := disk.WriteFile(s.path(name), c[name], 0o644); err != nil {
 				return err
 			}
 		}
@@ -144,6 +147,6 @@ func (s survey) removeEmptyFolders() {
 		return nil
 	})
 	for _, folder := range slices.Backward(folders) {
-		removeEmptyFolder(folder)
+		disk.RemoveEmptyFolder(folder)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 // Edit is an installed skill that the person has changed.
@@ -28,14 +30,14 @@ func (in *Installer) Edits() []Edit {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	var edits []Edit
-	for _, path := range sortedKeys(in.ledger.Records) {
+	for _, path := range lists.SortedKeys(in.ledger.Records) {
 		rec := in.ledger.Records[path]
 		if (rec.Kind != renderedKind && rec.Kind != skillKind) || len(rec.Sums) == 0 || len(rec.Skills) != 1 {
 			continue
 		}
 		found, err := surveyPath(path, rec.Sums)
 		// Without its SKILL.md a skill is damaged, and is put back. Any other file was deleted on purpose.
-		lacks := len(found.ours)+len(found.edited) < len(rec.Sums) && !absent(found.path(domain.SkillFile))
+		lacks := len(found.ours)+len(found.edited) < len(rec.Sums) && !disk.Absent(found.path(domain.SkillFile))
 		if err != nil || (found.untouched() && !lacks) {
 			continue
 		}
@@ -49,7 +51,7 @@ func (in *Installer) Edits() []Edit {
 // edit reads the folder's plain files, and reports whether any is the person's work. It follows no link.
 func (s survey) edit(skill string) (e Edit, changed bool, err error) {
 	e = Edit{Skill: skill, Path: s.root, Files: map[string][]byte{}}
-	for _, name := range slices.Concat(sortedKeys(s.ours), s.edited, s.added) {
+	for _, name := range slices.Concat(lists.SortedKeys(s.ours), s.edited, s.added) {
 		info, err := os.Lstat(s.path(name))
 		if err != nil || !info.Mode().IsRegular() || info.Size() > largestEdit || editorsOwn.MatchString(name) {
 			continue

@@ -3,6 +3,9 @@ package install
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 const (
@@ -33,22 +36,22 @@ func (r *reconciler) setExcludes() {
 		}
 	}
 	for dir, more := range byCommonDir {
-		path := realPath(filepath.Join(dir, "info", "exclude"))
-		patterns[path] = union(patterns[path], more)
+		path := disk.RealPath(filepath.Join(dir, "info", "exclude"))
+		patterns[path] = lists.Union(patterns[path], more)
 	}
-	for _, path := range sortedKeys(patterns) {
+	for _, path := range lists.SortedKeys(patterns) {
 		r.setExclude(path, patterns[path])
 	}
 }
 
 func (r *reconciler) setExclude(path string, patterns []string) {
-	file, err := readShared(path)
+	file, err := disk.ReadShared(path)
 	if err != nil {
-		r.leave(path, fault(path, err))
+		r.leave(path, Fault(path, err))
 		return
 	}
-	rec := record{purpose: purpose{Kind: excludeKind}, Created: r.old[path].Created || !file.exists}
-	if text := withBlock(string(file.text), patterns); text != string(file.text) {
+	rec := record{purpose: purpose{Kind: excludeKind}, Created: r.old[path].Created || !file.Exists}
+	if text := withBlock(string(file.Text), patterns); text != string(file.Text) {
 		r.writeShared(path, file, []byte(text), rec, len(patterns) > 0)
 	} else if len(patterns) > 0 {
 		r.next[path] = rec

@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/knack/knack/core/internal/install/disk"
 )
 
 // isTheirs reports whether what is at path is the person's own. Without a
 // record, knack still recognises exactly what it would put there.
 func isTheirs(path string, rec record, w *want) bool {
-	if absent(path) || linksTo(path, rec.Link) || linksTo(path, w.link) {
+	if disk.Absent(path) || linksTo(path, rec.Link) || linksTo(path, w.link) {
 		return false
 	}
 	if _, err := os.Readlink(path); err == nil {
@@ -50,8 +52,8 @@ func (r *reconciler) placeSkill(path string, w want) {
 		r.placeFiles(path, w, Copy)
 	case linksTo(path, w.link):
 		r.next[path] = record{purpose: w.purpose, Link: w.link}
-	case isLink || absent(path):
-		r.link(path, w, func() error { return removeIfThere(path) })
+	case isLink || disk.Absent(path):
+		r.link(path, w, func() error { return disk.RemoveIfThere(path) })
 	default:
 		found, err := surveyPath(path, old.Sums.or(w.files.sums()))
 		if err == nil && found.untouched() && !old.Fallback {
@@ -70,13 +72,13 @@ func (r *reconciler) link(path string, w want, vacate func() error) {
 	copied := record{purpose: w.purpose, Sums: w.files.sums(), Fallback: true}
 	during := record{purpose: w.purpose, Link: cmp.Or(old.Link, w.link), Sums: old.Sums.or(copied.Sums)}
 	r.addStep(Link, path, during, func() error {
-		if !isFolder(w.link) {
+		if !disk.IsFolder(w.link) {
 			return errors.New("the skill could not be rendered to " + w.link)
 		}
 		if err := errors.Join(vacate(), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 			return err
 		}
-		if err := r.symlink(w.link, path); err == nil || !absent(path) {
+		if err := r.symlink(w.link, path); err == nil || !disk.Absent(path) {
 			return err
 		}
 		r.next[path] = copied
@@ -91,7 +93,7 @@ func (r *reconciler) placeFiles(path string, w want, action Action) {
 	found, err := surveyPath(path, old.Sums.or(rec.Sums))
 	switch {
 	case err != nil:
-		r.leave(path, fault(path, err))
+		r.leave(path, Fault(path, err))
 	case len(found.edited) > 0:
 		r.leave(path, Problem{
 			Path:   found.path(found.edited[0]),
@@ -101,7 +103,7 @@ func (r *reconciler) placeFiles(path string, w want, action Action) {
 	case found.shows(w.files):
 		r.next[path] = rec
 	default:
-		if !absent(path) {
+		if !disk.Absent(path) {
 			action = Update
 		}
 		r.change(action, path, rec, func() error { return found.replace(w.files) })
@@ -112,7 +114,7 @@ func (r *reconciler) placeFiles(path string, w want, action Action) {
 func (r *reconciler) removeFiles(path string, rec record) {
 	found, err := surveyPath(path, rec.Sums)
 	if err != nil {
-		r.leave(path, fault(path, err))
+		r.leave(path, Fault(path, err))
 		return
 	}
 	if !found.untouched() && r.goal.uninstall && rec.Kind == renderedKind {

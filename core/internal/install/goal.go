@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -91,7 +93,7 @@ func gather(ctx context.Context, opts Options, records map[string]record, agents
 			}
 		}
 	}
-	for _, path := range sortedKeys(g.wants) {
+	for _, path := range lists.SortedKeys(g.wants) {
 		if w := g.wants[path]; w.Kind == skillKind && !opts.Copy {
 			g.wants[w.link] = &want{purpose: purpose{Kind: renderedKind, Skills: w.Skills}, files: w.files}
 		}
@@ -123,14 +125,14 @@ func (g *gatherer) scopes(skills []Skill) []scope {
 			add("", r)
 		default:
 			for _, root := range s.Checkouts {
-				if filepath.IsAbs(root) && isFolder(root) {
-					add(realPath(root), r)
+				if filepath.IsAbs(root) && disk.IsFolder(root) {
+					add(disk.RealPath(root), r)
 				}
 			}
 		}
 	}
 	var scopes []scope
-	for _, checkout := range sortedKeys(byCheckout) {
+	for _, checkout := range lists.SortedKeys(byCheckout) {
 		scopes = append(scopes, scope{checkout, byCheckout[checkout]})
 	}
 	return scopes
@@ -149,8 +151,8 @@ func (g *gatherer) takenNames(s scope, agents []Agent) map[string]bool {
 			if !ok {
 				continue
 			}
-			dir = realPath(dir)
-			for _, name := range sortedKeys(s.skills) {
+			dir = disk.RealPath(dir)
+			for _, name := range lists.SortedKeys(s.skills) {
 				path, skill := filepath.Join(dir, name), s.skills[name]
 				if isTheirs(path, g.records[path], &want{files: skill.files, link: skill.dir}) {
 					taken[name] = true
@@ -190,7 +192,7 @@ func (g *gatherer) ask(ctx context.Context, agent Agent, s scope, taken map[stri
 }
 
 func (g *gatherer) emit(ctx context.Context, agent Agent, s scope) ([]adapter.Proposal, error) {
-	names := sortedKeys(s.skills)
+	names := lists.SortedKeys(s.skills)
 	key := agent.Manifest.Name + "/" + string(s.name()) + "/" + strings.Join(names, "/")
 	e, ok := g.emitted[key]
 	if !ok {

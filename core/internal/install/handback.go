@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
@@ -28,16 +30,16 @@ func (r *reconciler) handBack(s OwnSkill) {
 	}
 	var paths []string
 	if s.Folder != "" {
-		folder := realParent(s.Folder)
+		folder := disk.RealParent(s.Folder)
 		switch skills := filepath.Dir(s.Folder); {
-		case !removed(folder) && !absent(filepath.Join(folder, domain.SkillFile)):
+		case !removed(folder) && !disk.Absent(filepath.Join(folder, domain.SkillFile)):
 			return
-		case removed(folder), absent(folder) && filepath.Base(skills) == "skills" && isFolder(filepath.Dir(skills)):
+		case removed(folder), disk.Absent(folder) && filepath.Base(skills) == "skills" && disk.IsFolder(filepath.Dir(skills)):
 			paths = []string{folder}
 		}
 	}
 	if paths == nil {
-		paths = slices.DeleteFunc(sortedKeys(r.old), func(path string) bool {
+		paths = slices.DeleteFunc(lists.SortedKeys(r.old), func(path string) bool {
 			return r.old[path].Kind != skillKind || r.old[path].skill() != s.Name || !removed(path)
 		})
 	}
@@ -53,7 +55,7 @@ func (r *reconciler) handBack(s OwnSkill) {
 
 // latestFiles returns a skill as agents have it, if that was edited or the library cannot give it.
 func (r *reconciler) latestFiles(s OwnSkill) map[string][]byte {
-	for _, path := range sortedKeys(r.old) {
+	for _, path := range lists.SortedKeys(r.old) {
 		rec := r.old[path]
 		if rec.Kind != renderedKind && rec.Kind != skillKind || rec.skill() != s.Name || len(rec.Sums) == 0 {
 			continue
@@ -75,14 +77,14 @@ func (r *reconciler) latestFiles(s OwnSkill) map[string][]byte {
 
 // writePlainCopy writes the files that a folder lacks. SKILL.md comes last, so that a copy which was cut short is made again.
 func writePlainCopy(dir string, files map[string][]byte) error {
-	others := slices.DeleteFunc(sortedKeys(files), func(name string) bool { return name == domain.SkillFile || !isLocal(name) })
+	others := slices.DeleteFunc(lists.SortedKeys(files), func(name string) bool { return name == domain.SkillFile || !isLocal(name) })
 	for _, name := range append(others, domain.SkillFile) {
 		perm := fs.FileMode(0o644)
 		if bytes.HasPrefix(files[name], []byte("#!")) {
 			perm = 0o755
 		}
-		if path := filepath.Join(dir, filepath.FromSlash(name)); absent(path) {
-			if err := writeFile(path, files[name], perm); err != nil {
+		if path := filepath.Join(dir, filepath.FromSlash(name)); disk.Absent(path) {
+			if err := disk.WriteFile(path, files[name], perm); err != nil {
 				return err
 			}
 		}

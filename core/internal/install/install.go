@@ -8,13 +8,14 @@ package install
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -125,9 +126,9 @@ func Open(opts Options) (*Installer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find knack's home: %w", err)
 	}
-	opts.Dir = realPath(dir)
+	opts.Dir = disk.RealPath(dir)
 	saved, err := loadLedger(opts.Dir)
-	if isDamaged(err) {
+	if disk.IsDamaged(err) {
 		return &Installer{opts: opts, symlink: os.Symlink, damage: err}, nil
 	} else if err != nil {
 		return nil, err
@@ -172,12 +173,12 @@ func (in *Installer) Apply(p Plan) (Plan, error) {
 	defer in.mu.Unlock()
 	r := in.reconcile(p.goal)
 	for path := range r.old {
-		_ = removeIfThere(path + tempSuffix) // left by a kill, and harmless if it stays
+		_ = disk.RemoveIfThere(path + disk.TempSuffix) // left by a kill, and harmless if it stays
 	}
 	if err := in.saveMoved(p.goal.strays.found); err != nil {
 		return Plan{}, fmt.Errorf("save the list of checkouts that are gone: %w", err)
 	}
-	if err := in.save(r.writeAhead(union(in.ledger.Folders, p.goal.strays.folders))); err != nil {
+	if err := in.save(r.writeAhead(lists.Union(in.ledger.Folders, p.goal.strays.folders))); err != nil {
 		return Plan{}, err
 	}
 	r.closeRendered()
@@ -190,7 +191,7 @@ func (in *Installer) Placements() []Placement {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	var placements []Placement
-	for _, path := range sortedKeys(in.ledger.Records) {
+	for _, path := range lists.SortedKeys(in.ledger.Records) {
 		rec := in.ledger.Records[path]
 		if len(rec.Agents) == 0 {
 			continue
@@ -215,7 +216,7 @@ func (in *Installer) Checkouts() []string {
 		roots[rec.Checkout] = true
 	}
 	delete(roots, "")
-	return sortedKeys(roots)
+	return lists.SortedKeys(roots)
 }
 
 func (in *Installer) save(l ledger) error {
@@ -224,11 +225,4 @@ func (in *Installer) save(l ledger) error {
 	}
 	in.ledger, in.damage = l, nil
 	return nil
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-// union returns the distinct strings of both lists, sorted.
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

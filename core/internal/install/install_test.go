@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/knack/knack/core/internal/gittest"
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -286,7 +287,7 @@ func TestAKillLeavesNothingUnaccountedFor(t *testing.T) {
 				m.must(s.do())
 			}
 			if steps < total {
-				m.write(m.rel(r.steps[steps].Path)+tempSuffix, "half")
+				m.write(m.rel(r.steps[steps].Path)+disk.TempSuffix, "half")
 			}
 
 			if !uninstall {

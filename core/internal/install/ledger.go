@@ -1,21 +1,17 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/yamllist"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 const (
-	ledgerFile   = "installed.json"
-	ledgerFormat = 1
+	ledgerFile = "installed.json"
 )
 
 // ledger lists all that knack may have written. It can name more than is on
@@ -75,49 +71,23 @@ func (r record) or(other record) record {
 	r.Link = cmp.Or(r.Link, other.Link)
 	r.Sums = r.Sums.or(other.Sums)
 	r.Created = r.Created || other.Created
-	lists := map[string]yamllist.Claim{}
-	for _, key := range union(sortedKeys(r.Lists), sortedKeys(other.Lists)) {
+	claims := map[string]yamllist.Claim{}
+	for _, key := range lists.Union(lists.SortedKeys(r.Lists), lists.SortedKeys(other.Lists)) {
 		claim, ok := r.Lists[key]
 		if !ok {
 			claim = other.Lists[key]
 		}
-		claim.Items = union(claim.Items, other.Lists[key].Items)
-		lists[key] = claim
+		claim.Items = lists.Union(claim.Items, other.Lists[key].Items)
+		claims[key] = claim
 	}
-	r.Lists = lists
+	r.Lists = claims
 	return r
 }
 
 func loadLedger(dir string) (ledger, error) {
 	var l ledger
-	err := readLedger(filepath.Join(dir, ledgerFile), &l, &l.Format)
+	err := disk.ReadLedger(filepath.Join(dir, ledgerFile), &l, &l.Format)
 	return l, err
-}
-
-// damagedLedger is the error of a ledger that cannot be read. It stops all but an uninstall.
-type damagedLedger struct{ error }
-
-func isDamaged(err error) bool {
-	_, damaged := errors.AsType[damagedLedger](err)
-	return damaged
-}
-
-// readLedger decodes a file, if there is one, into a value whose format number is at format.
-func readLedger(path string, into any, format *int) error {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if *format > ledgerFormat {
-		return fmt.Errorf("%s has format %d and this build reads format %d: upgrade knack", path, *format, ledgerFormat)
-	}
-	if err != nil {
-		return damagedLedger{fmt.Errorf("read %s: %w; restore it, or delete it and install again", path, err)}
-	}
-	return nil
 }
 
 // HasLedger reports whether anything has been installed from a home, and not taken back.
@@ -130,26 +100,10 @@ func HasLedger(dir string) bool {
 func (l ledger) save(dir string) error {
 	path := filepath.Join(dir, ledgerFile)
 	if len(l.Records) == 0 && len(l.Folders) == 0 {
-		return removeFile(path)
+		return disk.RemoveFile(path)
 	}
-	l.Format = ledgerFormat
-	return writeLedger(path, l)
-}
-
-// writeLedger touches the file only to change it.
-func writeLedger(path string, l any) error {
-	data, err := json.MarshalIndent(l, "", "  ")
-	if err != nil {
-		return err
-	}
-	data = append(data, '\n')
-	if saved, _ := os.ReadFile(path); bytes.Equal(saved, data) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return writeFile(path, data, 0o600)
+	l.Format = disk.LedgerFormat
+	return disk.WriteLedger(path, l)
 }
 
 // relocated returns the records under the paths that they have now. A person
@@ -157,12 +111,12 @@ func writeLedger(path string, l any) error {
 // would then remove what is wanted at the new one.
 func (l ledger) relocated() map[string]record {
 	records := make(map[string]record, len(l.Records))
-	for _, path := range sortedKeys(l.Records) {
+	for _, path := range lists.SortedKeys(l.Records) {
 		rec := l.Records[path]
 		if rec.Kind == settingsKind || rec.Kind == excludeKind {
-			path = realPath(path)
+			path = disk.RealPath(path)
 		} else {
-			path = realParent(path)
+			path = disk.RealParent(path)
 		}
 		if other, ok := records[path]; ok {
 			rec = rec.or(other)
@@ -170,4 +124,10 @@ func (l ledger) relocated() map[string]record {
 		records[path] = rec
 	}
 	return records
+}
+
+// MadeFolders returns the folders that were made to install a home's skills. It returns none if the ledger is damaged.
+func MadeFolders(dir string) []string {
+	l, _ := loadLedger(dir)
+	return l.Folders
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/yamllist"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/place"
@@ -32,7 +33,7 @@ type machine struct {
 }
 
 func newMachine(t *testing.T, agents ...Agent) *machine {
-	m := &machine{t: t, top: realPath(t.TempDir()), agents: agents}
+	m := &machine{t: t, top: disk.RealPath(t.TempDir()), agents: agents}
 	m.opts = Options{Dir: m.path("knack"), Env: place.Env{Home: m.path("home")}, Tracked: library.Tracked}
 	for _, dir := range []string{"home", "shop", "knack"} {
 		m.must(os.Mkdir(m.path(dir), 0o700))
@@ -208,7 +209,7 @@ func (m *machine) wantText(rel, part string) {
 func (m *machine) wantAbsent(rels ...string) {
 	m.t.Helper()
 	for _, rel := range rels {
-		if !absent(m.path(rel)) {
+		if !disk.Absent(m.path(rel)) {
 			m.t.Errorf("%s exists", rel)
 		}
 	}

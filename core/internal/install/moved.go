@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/checkout"
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 const (
@@ -36,8 +38,8 @@ func (l ledger) vanished() (all []movedCheckout) {
 	for _, rec := range l.Records {
 		roots[rec.Checkout] = true
 	}
-	for _, root := range sortedKeys(roots) {
-		if root == "" || !absent(root) {
+	for _, root := range lists.SortedKeys(roots) {
+		if root == "" || !disk.Absent(root) {
 			continue
 		}
 		c := movedCheckout{Root: root, Records: map[string]record{}}
@@ -59,7 +61,7 @@ func (l ledger) vanished() (all []movedCheckout) {
 // moved returns the checkouts that vanished earlier, and then those that have just now.
 func (in *Installer) moved() ([]movedCheckout, error) {
 	var saved movedLedger
-	err := readLedger(filepath.Join(in.opts.Dir, movedFile), &saved, &saved.Format)
+	err := disk.ReadLedger(filepath.Join(in.opts.Dir, movedFile), &saved, &saved.Format)
 	for _, c := range in.ledger.vanished() {
 		saved.Checkouts = append(slices.DeleteFunc(saved.Checkouts, func(old movedCheckout) bool { return old.Root == c.Root }), c)
 	}
@@ -72,9 +74,9 @@ func (in *Installer) saveMoved(found map[string]bool) error {
 	all = slices.DeleteFunc(all, func(c movedCheckout) bool { return found[c.Root] })
 	path := filepath.Join(in.opts.Dir, movedFile)
 	if len(all) == 0 {
-		return removeFile(path)
+		return disk.RemoveFile(path)
 	}
-	return writeLedger(path, movedLedger{Format: ledgerFormat, Checkouts: all[max(0, len(all)-maxMoved):]})
+	return disk.WriteLedger(path, movedLedger{Format: disk.LedgerFormat, Checkouts: all[max(0, len(all)-maxMoved):]})
 }
 
 // strays is what knack installed, and the ledger does not have at its present path.
@@ -101,7 +103,7 @@ func (in *Installer) findStrays(l Leaving) (strays, []Problem) {
 	}
 	for _, c := range moved {
 		parent := filepath.Dir(c.Root)
-		for absent(parent) && parent != filepath.Dir(parent) {
+		for disk.Absent(parent) && parent != filepath.Dir(parent) {
 			parent = filepath.Dir(parent)
 		}
 		starts = append(starts, parent)
@@ -109,13 +111,13 @@ func (in *Installer) findStrays(l Leaving) (strays, []Problem) {
 	r, lost := recogniser{Leaving: l, opts: in.opts, recorded: in.ledger.relocated(), strays: &s}, len(in.ledger.Records) == 0
 	// An earlier uninstall leaves no ledger either, and may have left the person their edits.
 	r.examine("", in.damage != nil || (lost && !in.Paused()))
-	for _, start := range union(starts, nil) {
+	for _, start := range lists.Union(starts, nil) {
 		if filepath.IsAbs(start) && start != filepath.Dir(start) {
-			walkFolders(realPath(start), func(root string, hidden []string) { s.examine(root, hidden, r, lost, moved) })
+			walkFolders(disk.RealPath(start), func(root string, hidden []string) { s.examine(root, hidden, r, lost, moved) })
 		}
 	}
 	for _, c := range moved {
-		if !s.found[c.Root] && absent(c.Root) {
+		if !s.found[c.Root] && disk.Absent(c.Root) {
 			problems = append(problems, Problem{Path: c.Root, Reason: "skills were installed in this checkout, which is gone; if you moved it, run `knack uninstall` in it"})
 		}
 	}
@@ -154,14 +156,14 @@ func (s *strays) examine(root string, hidden []string, r recogniser, lost bool, 
 		entries, _ := os.ReadDir(dir) // most have no such folder
 		for _, e := range entries {
 			if path, link := filepath.Join(dir, e.Name()), filepath.Join(rendered, e.Name()); linksTo(path, link) {
-				s.add(realParent(path), record{purpose: purpose{Kind: skillKind, Skills: []string{e.Name()}}, Link: link})
+				s.add(disk.RealParent(path), record{purpose: purpose{Kind: skillKind, Skills: []string{e.Name()}}, Link: link})
 				ours = true
 			}
 		}
 	}
 	exclude := ""
 	if c, ok := checkout.Find(root); ok && c.Root == root {
-		exclude = realPath(filepath.Join(c.CommonDir, "info", "exclude"))
+		exclude = disk.RealPath(filepath.Join(c.CommonDir, "info", "exclude"))
 		if text, _ := os.ReadFile(exclude); !ours && !strings.Contains(string(text), blockStart) {
 			return // copies that knack does not hide from git were put there by someone else
 		}
@@ -172,7 +174,7 @@ func (s *strays) examine(root string, hidden []string, r recogniser, lost bool, 
 		}
 		ours, s.found[c.Root] = true, true
 		for rel, rec := range c.Records {
-			if path := filepath.Join(root, rel); realParent(path) == path {
+			if path := filepath.Join(root, rel); disk.RealParent(path) == path {
 				s.add(path, rec)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/knack/knack/core/internal/install/disk"
 )
 
 const (
@@ -13,13 +15,13 @@ const (
 
 // Paused reports whether the person's last word on installing was no.
 // It is for the caller to heed: [Installer.Apply] does not.
-func (in *Installer) Paused() bool { return !absent(filepath.Join(in.opts.Dir, pauseFile)) }
+func (in *Installer) Paused() bool { return !disk.Absent(filepath.Join(in.opts.Dir, pauseFile)) }
 
 // Pause records that the person wants nothing installed.
 func (in *Installer) Pause() error {
 	err := os.MkdirAll(in.opts.Dir, 0o700)
 	if err == nil {
-		err = writeFile(filepath.Join(in.opts.Dir, pauseFile), []byte(pauseNote), 0o600)
+		err = disk.WriteFile(filepath.Join(in.opts.Dir, pauseFile), []byte(pauseNote), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("pause installing: %w", err)
@@ -29,7 +31,7 @@ func (in *Installer) Pause() error {
 
 // Resume undoes Pause.
 func (in *Installer) Resume() error {
-	if err := removeIfThere(filepath.Join(in.opts.Dir, pauseFile)); err != nil {
+	if err := disk.RemoveIfThere(filepath.Join(in.opts.Dir, pauseFile)); err != nil {
 		return fmt.Errorf("resume installing: %w", err)
 	}
 	return nil

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/plugins"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -80,10 +82,10 @@ func (p proposer) file(proposal adapter.Proposal) error {
 		return err
 	}
 	path := filepath.Join(dir, proposal.Path)
-	if resolved := realParent(path); resolved != path {
+	if resolved := disk.RealParent(path); resolved != path {
 		return &unsafeLinkError{path, resolved}
 	}
-	if plugins.HoldsCredentials(proposal.Path) || within(p.opts.Dir, path) && !within(p.opts.Dir, dir) {
+	if plugins.HoldsCredentials(proposal.Path) || disk.Within(p.opts.Dir, path) && !disk.Within(p.opts.Dir, dir) {
 		return fmt.Errorf("path %q is where credentials or knack's own files are kept", proposal.Path)
 	}
 	if p.opts.Vet != nil {
@@ -91,7 +93,7 @@ func (p proposer) file(proposal adapter.Proposal) error {
 			return fmt.Errorf("file %q is not safe: %w", proposal.Path, err)
 		}
 	}
-	skills := slices.DeleteFunc(sortedKeys(p.scope.skills), func(name string) bool {
+	skills := slices.DeleteFunc(lists.SortedKeys(p.scope.skills), func(name string) bool {
 		return name != proposal.Skill && !strings.Contains(proposal.Content, p.scope.skills[name].marker)
 	})
 	if _, err := p.add(path, want{purpose: purpose{Kind: fileKind, Skills: skills}, files: content{itself: []byte(proposal.Content)}}); err != nil {
@@ -122,8 +124,8 @@ func (p proposer) entry(proposal adapter.Proposal) error {
 	}
 	w.lists[proposal.Key] = append(w.lists[proposal.Key], file)
 	if shadowed, ok := p.declared(target.Shadows, adapter.YAMLTarget); ok {
-		if other, ok := p.opts.Env.Resolve(shadowed.Path, p.scope.checkout); ok && realPath(other) != path {
-			w.shadows = realPath(other)
+		if other, ok := p.opts.Env.Resolve(shadowed.Path, p.scope.checkout); ok && disk.RealPath(other) != path {
+			w.shadows = disk.RealPath(other)
 		}
 	}
 	return nil
@@ -147,15 +149,15 @@ func (p proposer) target(name string, kind adapter.TargetKind) (adapter.Target, 
 	}
 	root := p.scope.checkout
 	path, ok := p.opts.Env.Resolve(target.Path, root)
-	if !ok || root != "" && !within(root, path) {
+	if !ok || root != "" && !disk.Within(root, path) {
 		return target, "", fmt.Errorf("target %q names no place in the %s scope", name, p.scope.name())
 	}
-	resolved := realPath(path)
+	resolved := disk.RealPath(path)
 	if root == "" {
 		return target, resolved, nil
 	}
-	if !within(root, resolved) || inGitFolder(filepath.ToSlash(strings.TrimPrefix(resolved, root))) ||
-		kind == adapter.YAMLTarget && resolved != realParent(path) {
+	if !disk.Within(root, resolved) || inGitFolder(filepath.ToSlash(strings.TrimPrefix(resolved, root))) ||
+		kind == adapter.YAMLTarget && resolved != disk.RealParent(path) {
 		return target, "", &unsafeLinkError{path, resolved}
 	}
 	return target, resolved, nil
@@ -171,6 +173,6 @@ func (p proposer) add(path string, w want) (*want, error) {
 	} else if shared.Kind != w.Kind || !maps.EqualFunc(shared.files, w.files, bytes.Equal) {
 		return nil, fmt.Errorf("%s is already proposed with other content", path)
 	}
-	shared.Agents = union(shared.Agents, []string{p.manifest.Name})
+	shared.Agents = lists.Union(shared.Agents, []string{p.manifest.Name})
 	return shared, nil
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/knack/knack/core/internal/checkout"
+	"github.com/knack/knack/core/internal/install/disk"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 // reconciler compares a goal with the ledger and the disk, and holds the steps
@@ -46,10 +48,10 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 	}
 	// Each kind refers to the ones before it.
 	kinds := []kind{renderedKind, skillKind, fileKind, settingsKind}
-	wanted, recorded := sortedKeys(g.wants), sortedKeys(r.old)
+	wanted, recorded := lists.SortedKeys(g.wants), lists.SortedKeys(r.old)
 	for _, k := range kinds {
 		for _, path := range wanted {
-			if w := g.wants[path]; w.Kind == k && (w.Checkout == "" || isFolder(w.Checkout)) {
+			if w := g.wants[path]; w.Kind == k && (w.Checkout == "" || disk.IsFolder(w.Checkout)) {
 				r.install(path, *w)
 			}
 		}
@@ -73,7 +75,7 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 }
 
 func (r *reconciler) install(path string, w want) {
-	w.Agents = union(w.Agents, r.goal.failedAgents(r.old[path]))
+	w.Agents = lists.Union(w.Agents, r.goal.failedAgents(r.old[path]))
 	switch {
 	case w.Kind == settingsKind:
 		r.setEntries(path, w)
@@ -89,14 +91,14 @@ func (r *reconciler) install(path string, w want) {
 // retract takes back what is no longer wanted.
 func (r *reconciler) retract(path string, rec record) {
 	switch {
-	case absent(path):
+	case disk.Absent(path):
 		// Only the record is left, and it goes by not being in next.
 	case r.goal.holds(rec), rec.Kind == renderedKind && r.linked(path):
 		r.next[path] = rec
 	case rec.Kind == settingsKind:
 		r.setEntries(path, want{purpose: rec.purpose})
 	case linksTo(path, rec.Link), linksTo(path, filepath.Join(r.opts.renderedDir(), filepath.Base(path))):
-		r.remove(path, func() error { return removeFile(path) })
+		r.remove(path, func() error { return disk.RemoveFile(path) })
 	case len(rec.Sums) > 0:
 		r.removeFiles(path, rec)
 	case rec.Unverified:
@@ -138,7 +140,8 @@ func (r *reconciler) leave(path string, p Problem) {
 	r.problems = append(r.problems, p)
 }
 
-func fault(path string, err error) Problem {
+// Fault returns the Problem for a path that could not be read or written, with the next step.
+func Fault(path string, err error) Problem {
 	next := "check the path and its permissions"
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		next = "free some space"
@@ -160,11 +163,11 @@ func (r *reconciler) writeAhead(folders []string) ledger {
 	var missing []string
 	for _, s := range r.steps {
 		records[s.Path] = s.during
-		for dir := filepath.Dir(s.Path); dir != r.opts.Dir && dir != filepath.Dir(dir) && absent(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(s.Path); dir != r.opts.Dir && dir != filepath.Dir(dir) && disk.Absent(dir); dir = filepath.Dir(dir) {
 			missing = append(missing, dir)
 		}
 	}
-	return ledger{Records: records, Folders: union(folders, missing)}
+	return ledger{Records: records, Folders: lists.Union(folders, missing)}
 }
 
 // closeRendered makes the folder of rendered skills private before a skill is written there.
@@ -179,13 +182,13 @@ func (r *reconciler) run() Plan {
 	done := Plan{Problems: r.problems}
 	for _, s := range r.steps {
 		err := errors.New("a folder above it has become a link")
-		if realParent(s.Path) == s.Path {
+		if disk.RealParent(s.Path) == s.Path {
 			err = s.do()
 		}
 		if err != nil {
-			done.Problems = append(done.Problems, fault(s.Path, err))
+			done.Problems = append(done.Problems, Fault(s.Path, err))
 			delete(r.next, s.Path)
-			if !absent(s.Path) {
+			if !disk.Absent(s.Path) {
 				r.next[s.Path] = s.during
 			}
 			continue
@@ -204,7 +207,7 @@ func (r *reconciler) prune(folders []string) []string {
 	forget := r.goal.uninstall && len(r.next) == 0
 	var kept []string
 	for _, dir := range slices.Backward(folders) {
-		if realParent(dir) == dir && !removeEmptyFolder(dir) && !forget {
+		if disk.RealParent(dir) == dir && !disk.RemoveEmptyFolder(dir) && !forget {
 			kept = append(kept, dir)
 		}
 	}
@@ -217,7 +220,7 @@ func (r *reconciler) checkoutOf(path string) (checkout.Checkout, bool) {
 	dir := filepath.Dir(path)
 	c, ok := r.checkouts[dir]
 	if !ok {
-		if absent(dir) && dir != path {
+		if disk.Absent(dir) && dir != path {
 			c, _ = r.checkoutOf(dir)
 		} else {
 			c, _ = checkout.Find(dir)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -23,7 +24,7 @@ type rendered struct {
 	dir string
 }
 
-func (o Options) renderedDir() string { return realPath(filepath.Join(o.Dir, "rendered")) }
+func (o Options) renderedDir() string { return disk.RealPath(filepath.Join(o.Dir, "rendered")) }
 
 func render(s Skill, renderedDir string) (*rendered, error) {
 	if !isLocal(s.Name) || strings.Contains(s.Name, "/") {
@@ -55,7 +56,7 @@ func render(s Skill, renderedDir string) (*rendered, error) {
 // isLocal reports whether a slash-separated path stays below a folder on every system.
 func isLocal(name string) bool {
 	return name != itself && fs.ValidPath(name) && filepath.IsLocal(name) &&
-		!strings.ContainsAny(name, "\\:\x00\r\n") && !strings.HasSuffix(name, tempSuffix) && !inGitFolder(name)
+		!strings.ContainsAny(name, "\\:\x00\r\n") && !strings.HasSuffix(name, disk.TempSuffix) && !inGitFolder(name)
 }
 
 func inGitFolder(name string) bool {

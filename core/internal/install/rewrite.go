@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
 )
 
 // RewriteEdits applies change to the text of a skill where installing would not replace it:
@@ -54,7 +55,7 @@ func rewriteFolder(folder string, change func(string) string) error {
 		if err != nil || bytes.Equal(changed, content) {
 			return err
 		}
-		if err := writeFile(path, changed, info.Mode().Perm()); err != nil {
+		if err := disk.WriteFile(path, changed, info.Mode().Perm()); err != nil {
 			return err
 		}
 		return os.Chtimes(path, info.ModTime(), info.ModTime()) // an edit that had settled still has

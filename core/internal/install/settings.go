@@ -6,21 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/yamllist"
+	"github.com/knack/knack/core/internal/lists"
 )
 
 // setEntries makes knack's entries in a settings file those of w, which may be none.
 func (r *reconciler) setEntries(path string, w want) {
-	file, err := readShared(path)
+	file, err := disk.ReadShared(path)
 	if err != nil {
-		r.leave(path, fault(path, err))
+		r.leave(path, Fault(path, err))
 		return
 	}
 	old := r.old[path]
-	rec := record{purpose: w.purpose, Lists: map[string]yamllist.Claim{}, Created: old.Created || !file.exists}
-	text := file.text
+	rec := record{purpose: w.purpose, Lists: map[string]yamllist.Claim{}, Created: old.Created || !file.Exists}
+	text := file.Text
 	var byHand []string
-	for _, key := range union(sortedKeys(w.lists), sortedKeys(old.Lists)) {
+	for _, key := range lists.Union(lists.SortedKeys(w.lists), lists.SortedKeys(old.Lists)) {
 		own := slices.Concat(r.entries(w.shadows, key), r.entries(path, key))
 		before, _ := yamllist.Items(text, key)
 		var claim yamllist.Claim
@@ -37,7 +39,7 @@ func (r *reconciler) setEntries(path string, w want) {
 			rec.Lists[key] = claim
 		}
 	}
-	if bytes.Equal(text, file.text) {
+	if bytes.Equal(text, file.Text) {
 		if len(rec.Lists) > 0 {
 			r.next[path] = rec
 		}
@@ -56,13 +58,13 @@ func (r *reconciler) setEntries(path string, w want) {
 
 // writeShared adds the step that gives a shared file its new text, in which
 // knack may still have lines. A file that knack created goes once it is blank.
-func (r *reconciler) writeShared(path string, file sharedFile, text []byte, rec record, hasLines bool) {
-	write := func() error { return writeFile(path, text, file.perm) }
+func (r *reconciler) writeShared(path string, file disk.SharedFile, text []byte, rec record, hasLines bool) {
+	write := func() error { return disk.WriteFile(path, text, file.Perm) }
 	switch {
 	case hasLines:
 		r.change(Entry, path, rec, write)
 	case rec.Created && len(bytes.TrimSpace(text)) == 0:
-		r.remove(path, func() error { return removeFile(path) })
+		r.remove(path, func() error { return disk.RemoveFile(path) })
 	default:
 		r.addStep(Update, path, rec.or(r.old[path]), write)
 	}
@@ -90,10 +92,10 @@ func (r *reconciler) inherited(path, key string) []string {
 	if path == "" {
 		return nil
 	}
-	file, err := readShared(path)
+	file, err := disk.ReadShared(path)
 	var items []string
 	if err == nil {
-		items, err = yamllist.Items(file.text, key)
+		items, err = yamllist.Items(file.Text, key)
 	}
 	if err != nil {
 		p := Problem{Path: path, Reason: fmt.Sprintf("its %q cannot be carried over to projects: %v; correct it", key, err)}
@@ -105,8 +107,8 @@ func (r *reconciler) inherited(path, key string) []string {
 }
 
 // protection says why a settings file must not be edited, or nothing.
-func (r *reconciler) protection(path string, file sharedFile) string {
-	if file.perm&0o200 == 0 {
+func (r *reconciler) protection(path string, file disk.SharedFile) string {
+	if file.Perm&0o200 == 0 {
 		return "this file is read-only"
 	}
 	c, ok := r.checkoutOf(path)
@@ -116,7 +118,7 @@ func (r *reconciler) protection(path string, file sharedFile) string {
 	switch tracked, err := r.opts.Tracked(c.Root, path); {
 	case tracked:
 		return "git tracks this file"
-	case err != nil && file.exists:
+	case err != nil && file.Exists:
 		return fmt.Sprintf("git may track this file (%v)", err)
 	}
 	return ""

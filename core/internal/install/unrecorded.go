@@ -9,7 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/yamllist"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -40,12 +42,12 @@ func (r recogniser) targets(root string, kind adapter.TargetKind) (paths []strin
 			if target.Kind != kind || target.Scope != (scope{checkout: root}).name() {
 				continue
 			}
-			if path, ok := r.opts.Env.Resolve(target.Path, root); ok && (root == "" || within(root, realPath(path))) {
-				paths = append(paths, realPath(path))
+			if path, ok := r.opts.Env.Resolve(target.Path, root); ok && (root == "" || disk.Within(root, disk.RealPath(path))) {
+				paths = append(paths, disk.RealPath(path))
 			}
 		}
 	}
-	return union(paths, nil)
+	return lists.Union(paths, nil)
 }
 
 func (r recogniser) entriesOf(root string, kind adapter.TargetKind) (paths []string) {
@@ -69,7 +71,7 @@ func (r recogniser) examine(root string, lost bool) (found bool) {
 		case target == link:
 			r.strays.add(path, record{purpose: purpose{Kind: skillKind, Skills: []string{filepath.Base(path)}}, Link: link})
 			linked = true
-		case filepath.Base(filepath.Dir(target)) == filepath.Base(r.opts.renderedDir()) && isFolder(target):
+		case filepath.Base(filepath.Dir(target)) == filepath.Base(r.opts.renderedDir()) && disk.IsFolder(target):
 			lost = false // another knack home installs here
 		}
 	}
@@ -78,7 +80,7 @@ func (r recogniser) examine(root string, lost bool) (found bool) {
 	}
 	var files []string
 	for _, path := range skills {
-		found = (isFolder(path) && r.takeMarked(path, filepath.Join(path, domain.SkillFile), skillKind, linked)) || found
+		found = (disk.IsFolder(path) && r.takeMarked(path, filepath.Join(path, domain.SkillFile), skillKind, linked)) || found
 	}
 	for _, path := range r.entriesOf(root, adapter.FilesTarget) {
 		if r.takeMarked(path, path, fileKind, linked) {
@@ -90,7 +92,7 @@ func (r recogniser) examine(root string, lost bool) (found bool) {
 	}
 	if lost && root != "" {
 		for _, dir := range slices.Concat(r.targets(root, adapter.SkillsTarget), r.targets(root, adapter.FilesTarget)) {
-			for ; dir != root && within(root, dir); dir = filepath.Dir(dir) {
+			for ; dir != root && disk.Within(root, dir); dir = filepath.Dir(dir) {
 				r.strays.folders = append(r.strays.folders, dir)
 			}
 		}
@@ -105,10 +107,10 @@ func (r recogniser) takeMarked(path, file string, k kind, linked bool) bool {
 	if _, err := os.Readlink(path); err == nil || recorded || taken {
 		return false
 	}
-	shared, _ := readShared(file) // with no text there is no marker
-	_, marker := skillmd.CutMarker(shared.text)
+	shared, _ := disk.ReadShared(file) // with no text there is no marker
+	_, marker := skillmd.CutMarker(shared.Text)
 	// The default home may have been lost with its library. Any other takes only what it knows.
-	ours := linked || slices.Contains(r.Skills, marker.Name) || r.opts.Dir == realPath(filepath.Join(r.opts.Env.Home, ".knack"))
+	ours := linked || slices.Contains(r.Skills, marker.Name) || r.opts.Dir == disk.RealPath(filepath.Join(r.opts.Env.Home, ".knack"))
 	if marker.Name == "" || !ours || (k == skillKind && marker.Name != filepath.Base(path)) {
 		return false
 	}
@@ -119,14 +121,14 @@ func (r recogniser) takeMarked(path, file string, k kind, linked bool) bool {
 // takeEntries takes up the items of a settings file that name the files, perhaps by the path that their checkout had before.
 func (r recogniser) takeEntries(path string, files []string) {
 	tail := func(file string) string { return filepath.Join(filepath.Base(filepath.Dir(file)), filepath.Base(file)) }
-	shared, err := readShared(path)
+	shared, err := disk.ReadShared(path)
 	var keys map[string]yaml.Node
-	if len(files) == 0 || err != nil || yaml.Unmarshal(shared.text, &keys) != nil {
+	if len(files) == 0 || err != nil || yaml.Unmarshal(shared.Text, &keys) != nil {
 		return
 	}
 	rec := record{purpose: purpose{Kind: settingsKind}, Lists: map[string]yamllist.Claim{}, Created: true}
 	for key := range keys {
-		items, _ := yamllist.Items(shared.text, key) // knack writes to no other kind of value
+		items, _ := yamllist.Items(shared.Text, key) // knack writes to no other kind of value
 		own := slices.DeleteFunc(slices.Clone(items), func(item string) bool {
 			return !slices.ContainsFunc(files, func(file string) bool { return tail(file) == tail(item) })
 		})
@@ -146,11 +148,11 @@ func (r *reconciler) keepAndRemove(path string) {
 		if err := os.MkdirAll(filepath.Dir(aside), 0o700); err != nil {
 			return err
 		}
-		file, err := readShared(path)
-		if isFolder(path) {
+		file, err := disk.ReadShared(path)
+		if disk.IsFolder(path) {
 			err = os.CopyFS(aside, os.DirFS(path))
 		} else if err == nil {
-			err = writeFile(aside, file.text, 0o600)
+			err = disk.WriteFile(aside, file.Text, 0o600)
 		}
 		if err != nil {
 			return errors.Join(err, os.RemoveAll(aside))

@@ -42,7 +42,7 @@ func (s *Store) appendAudit(e AuditEntry) error {
 	if err != nil {
 		return err
 	}
-	return s.db.write(entry, count)
+	return s.db.Write(entry, count)
 }
 
 // Audit returns up to limit entries whose IDs are less than before, newest first. If before is zero, it starts at the newest.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/chunk"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // anyTable is a [Table] of whatever kind.
@@ -52,7 +54,7 @@ func (s *Store) Damaged() (renewable, lost []string, err error) {
 
 func (s *Store) damagedIn(tables []anyTable) (keys []string, _ error) {
 	for _, t := range tables {
-		err := s.db.scan(t.keyPrefix(), func(key string, value []byte) error {
+		err := s.db.Scan(t.keyPrefix(), func(key string, value []byte) error {
 			if json.Unmarshal(value, t.blank()) != nil {
 				keys = append(keys, key)
 			}
@@ -78,7 +80,7 @@ func (s *Store) DropDamaged() error {
 		} else if what, isMark := strings.CutPrefix(key, s.Began.prefix); isMark {
 			err = s.Began.Put(what, true)
 		} else {
-			err = s.db.write(change{key: key})
+			err = s.db.Write(kv.Change{Key: key})
 		}
 		if err != nil {
 			return err
@@ -101,8 +103,8 @@ func (s *Store) Salvage(ref domain.Ref) (logs []string, _ error) {
 		return nil, err
 	}
 	var sound []domain.Event
-	for _, chunk := range packed {
-		events, _ := decodeChunks(chunk) // a damaged one gives none
+	for _, one := range packed {
+		events, _ := chunk.Decode(one) // a damaged one gives none
 		sound = append(sound, events...)
 	}
 	changes := record.dropChunks()
@@ -116,7 +118,7 @@ func (s *Store) Salvage(ref domain.Ref) (logs []string, _ error) {
 	if err := errors.Join(err, markErr); err != nil {
 		return nil, err
 	}
-	return logs, s.db.write(append(changes, put, mark)...)
+	return logs, s.db.Write(append(changes, put, mark)...)
 }
 
 // Unmine makes the next pass mine every project from scratch, with no cached results.
@@ -139,7 +141,7 @@ func (s *Store) Unmine() error {
 		}
 	}
 	for id := range ids {
-		if err := s.db.write(s.markUnmined(id)); err != nil {
+		if err := s.db.Write(s.markUnmined(id)); err != nil {
 			return err
 		}
 	}

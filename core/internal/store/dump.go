@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // A dump is a series of pieces, each of which holds whole records: a key and then a value, both prefixed by their length as a
@@ -15,7 +17,7 @@ import (
 func (s *Store) Dump(emit func(piece []byte) error) error {
 	const pieceSize = 4 << 20
 	var piece []byte
-	err := s.db.scan("", func(key string, value []byte) error {
+	err := s.db.Scan("", func(key string, value []byte) error {
 		if len(piece) >= pieceSize {
 			if err := emit(piece); err != nil {
 				return err
@@ -32,11 +34,11 @@ func (s *Store) Dump(emit func(piece []byte) error) error {
 }
 
 // Loader fills a new store from a dump.
-type Loader struct{ db badgerDB }
+type Loader struct{ db kv.Badger }
 
 // NewLoader creates a store in dir.
 func NewLoader(dir string) (*Loader, error) {
-	db, err := openBadger(dir)
+	db, err := kv.OpenBadger(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +50,10 @@ var ErrDamagedDump = errors.New("a piece of the store is malformed")
 
 // Add stores the records of a piece.
 func (l *Loader) Add(piece []byte) error {
-	if err := needRoom(l.db.dir, roomToWrite); err != nil {
+	if err := kv.NeedRoom(l.db.Dir, kv.RoomToWrite); err != nil {
 		return err
 	}
-	batch := l.db.db.NewWriteBatch()
+	batch := l.db.DB.NewWriteBatch()
 	defer batch.Cancel()
 	for len(piece) > 0 {
 		key, n := protowire.ConsumeBytes(piece)
@@ -71,11 +73,11 @@ func (l *Loader) Add(piece []byte) error {
 }
 
 // Close makes the store durable, and leaves it for [Open].
-func (l *Loader) Close() error { return errors.Join(l.db.sync(), l.db.close()) }
+func (l *Loader) Close() error { return errors.Join(l.db.Sync(), l.db.Close()) }
 
 // Empty reports whether the store is known to hold nothing but its format.
 func (s *Store) Empty() bool {
-	return s.db.scan("", func(key string, _ []byte) error {
+	return s.db.Scan("", func(key string, _ []byte) error {
 		if strings.HasPrefix(key, "meta/") {
 			return nil
 		}

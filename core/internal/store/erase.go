@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/atomicfile"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Forgotten stands for a trajectory that must not be stored again.
@@ -70,16 +71,16 @@ func (r *resting) rewriteIfUnused() (done bool, err error) {
 	if r.users > 0 {
 		return false, nil
 	}
-	if err := needRoom(r.dir, roomToWrite); err != nil {
+	if err := kv.NeedRoom(r.dir, kv.RoomToWrite); err != nil {
 		return false, err
 	}
 	if r.db != nil {
 		db := r.db
-		if r.db, err = nil, db.close(); err != nil {
+		if r.db, err = nil, db.Close(); err != nil {
 			return false, err
 		}
 	}
-	if err = copyBadger(r.dir, r.dir+freshSuffix); err == nil {
+	if err = kv.CopyBadger(r.dir, r.dir+freshSuffix); err == nil {
 		err = os.Rename(r.dir, r.dir+staleSuffix)
 	}
 	if err == nil {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 func holds(t *testing.T, dir, text string) bool {
@@ -46,7 +48,7 @@ func TestOpenFinishesAPurgeThatWasKilled(t *testing.T) {
 	for name, killed := range map[string]func(dir string) error{
 		"while copying": func(dir string) error { return os.Mkdir(dir+freshSuffix, 0o700) },
 		"between the renames": func(dir string) error {
-			return errors.Join(copyBadger(dir, dir+freshSuffix), os.Rename(dir, dir+staleSuffix))
+			return errors.Join(kv.CopyBadger(dir, dir+freshSuffix), os.Rename(dir, dir+staleSuffix))
 		},
 		"while deleting": func(dir string) error { return os.Mkdir(dir+staleSuffix, 0o700) },
 	} {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/chunk"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Events are kept in chunks. Appending adds one, and a repeated ID is resolved on reading.
@@ -13,21 +15,21 @@ import (
 func chunkKey(ref domain.Ref, n int) string { return fmt.Sprintf("events/%s\x00%08x", ref.Key(), n) }
 
 // dropChunks returns the changes that delete its events, and leaves it with none.
-func (r *stored) dropChunks() []change {
-	var changes []change
+func (r *stored) dropChunks() []kv.Change {
+	var changes []kv.Change
 	for n := r.First; n < r.Next; n++ {
-		changes = append(changes, change{key: chunkKey(r.Ref, n)})
+		changes = append(changes, kv.Change{Key: chunkKey(r.Ref, n)})
 	}
 	r.First = r.Next
 	return changes
 }
 
 // addChunks returns the changes that add events, and updates the record to include the new chunks.
-func (r *stored) addChunks(events []domain.Event) (changes []change) {
+func (r *stored) addChunks(events []domain.Event) (changes []kv.Change) {
 	const mostBytes = 32 << 20 // half of what Badger takes as one value
 	for from, size, i := 0, 0, 0; i < len(events); i++ {
 		if size += events[i].Size(); size >= mostBytes || i == len(events)-1 {
-			changes = append(changes, change{chunkKey(r.Ref, r.Next), encodeChunk(events[from : i+1])})
+			changes = append(changes, kv.Change{Key: chunkKey(r.Ref, r.Next), Value: chunk.Encode(events[from : i+1])})
 			r.Next, from, size = r.Next+1, i+1, 0
 		}
 	}
@@ -37,11 +39,11 @@ func (r *stored) addChunks(events []domain.Event) (changes []change) {
 // Append merges a header into its trajectory, adds events, and lists the
 // trajectory as changed. It reports whether the trajectory is new.
 func (s *Store) Append(header domain.Header, events []domain.Event) (created bool, err error) {
-	return s.appendChunk(header, encodeChunk(events), nil)
+	return s.appendChunk(header, chunk.Encode(events), nil)
 }
 
 // appendChunk adds a chunk to a trajectory. If prepare is not nil, it may first alter the record, in the same write.
-func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*stored) ([]change, error)) (created bool, err error) {
+func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*stored) ([]kv.Change, error)) (created bool, err error) {
 	s.updating.Lock()
 	defer s.updating.Unlock()
 	key := header.Key()
@@ -49,14 +51,14 @@ func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*st
 	if err != nil {
 		return false, err
 	}
-	var changes []change
+	var changes []kv.Change
 	if prepare != nil {
 		if changes, err = prepare(&record); err != nil {
 			return false, err
 		}
 	}
 	if record.Header = record.Merge(header); len(chunk) > 0 {
-		changes = append(changes, change{chunkKey(header.Ref, record.Next), chunk})
+		changes = append(changes, kv.Change{Key: chunkKey(header.Ref, record.Next), Value: chunk})
 		record.Next++
 	}
 	put, err := s.trajectories.put(key, record)
@@ -67,7 +69,7 @@ func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*st
 	if err != nil {
 		return false, err
 	}
-	return !existed, s.db.write(append(changes, put, mark)...)
+	return !existed, s.db.Write(append(changes, put, mark)...)
 }
 
 // Version returns a number that grows whenever a trajectory's events may have changed. It is zero if there are none.
@@ -85,7 +87,7 @@ func (s *Store) Events(ref domain.Ref) ([]domain.Event, error) {
 func (s *Store) appended(ref domain.Ref) (events []domain.Event, chunks int, _ error) {
 	packed, err := s.chunks(ref)
 	if err == nil && len(packed) > 0 {
-		events, err = decodeChunks(packed...)
+		events, err = chunk.Decode(packed...)
 	}
 	if errors.Is(err, ErrDamagedEvents) {
 		err = fmt.Errorf("%w; `knack check --repair` reads them again from what logs remain, and `knack restore` from a backup", err)
@@ -97,7 +99,7 @@ func (s *Store) appended(ref domain.Ref) (events []domain.Event, chunks int, _ e
 }
 
 func (s *Store) chunks(ref domain.Ref) (packed [][]byte, err error) {
-	err = s.db.scan("events/"+ref.Key()+"\x00", func(_ string, chunk []byte) error {
+	err = s.db.Scan("events/"+ref.Key()+"\x00", func(_ string, chunk []byte) error {
 		packed = append(packed, bytes.Clone(chunk))
 		return nil
 	})
@@ -135,5 +137,8 @@ func (s *Store) replaceEvents(ref domain.Ref, events []domain.Event) error {
 	if err != nil {
 		return err
 	}
-	return s.db.write(append(changes, put)...)
+	return s.db.Write(append(changes, put)...)
 }
+
+// ErrDamagedEvents is in the error of reading events that cannot be decoded.
+var ErrDamagedEvents = chunk.ErrDamaged

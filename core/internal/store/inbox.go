@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/chunk"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Uploads wait in an inbox, since only a pass may append to a trajectory, and an upload must not wait for one.
@@ -23,7 +25,7 @@ type storedParcel struct {
 	Replaces bool          `json:"replaces,omitempty"`
 }
 
-func (p storedParcel) prepare(record *stored) (changes []change, _ error) {
+func (p storedParcel) prepare(record *stored) (changes []kv.Change, _ error) {
 	if p.Replaces && len(p.Chunk) > 0 && record.Member == p.Header.Member {
 		changes = record.dropChunks()
 	}
@@ -34,7 +36,7 @@ func (p storedParcel) prepare(record *stored) (changes []change, _ error) {
 func (p storedParcel) open() Parcel {
 	var events []domain.Event
 	if len(p.Chunk) > 0 {
-		events, _ = decodeChunks(p.Chunk)
+		events, _ = chunk.Decode(p.Chunk)
 	}
 	return Parcel{p.Header, events, p.Replaces}
 }
@@ -45,7 +47,7 @@ func (s *Store) ChangeInbox(change func(*Parcel) bool) error {
 		p := stored.open()
 		changed := change(&p)
 		if changed {
-			*stored = storedParcel{p.Header, encodeChunk(p.Events), p.Replaces}
+			*stored = storedParcel{p.Header, chunk.Encode(p.Events), p.Replaces}
 		}
 		return changed
 	})
@@ -55,7 +57,7 @@ func (s *Store) inbox() Table[storedParcel] { return Table[storedParcel]{s.db, "
 
 // Receive queues a parcel in the inbox, after any others of the same trajectory.
 func (s *Store) Receive(p Parcel) error {
-	stored := storedParcel{p.Header, encodeChunk(p.Events), p.Replaces}
+	stored := storedParcel{p.Header, chunk.Encode(p.Events), p.Replaces}
 	s.updating.Lock()
 	defer s.updating.Unlock()
 	queue := Table[storedParcel]{s.db, s.inbox().prefix + p.Header.Key() + "\x00"}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Moment is a logical time in an open store, which advances with writes. The zero Moment is before every record.
@@ -12,7 +13,7 @@ type Moment uint64
 
 // journal notes, in memory, when each trajectory's record, atoms or vectors were last written.
 type journal struct {
-	keyValues
+	kv.DB
 	mu      sync.Mutex
 	now     Moment
 	touched map[string]Moment
@@ -20,19 +21,19 @@ type journal struct {
 	mirrors []func(key string)
 }
 
-func newJournal(db keyValues) *journal {
-	return &journal{keyValues: db, now: 1, touched: map[string]Moment{}}
+func newJournal(db kv.DB) *journal {
+	return &journal{DB: db, now: 1, touched: map[string]Moment{}}
 }
 
-func (j *journal) write(changes ...change) error {
-	err := j.keyValues.write(changes...)
+func (j *journal) Write(changes ...kv.Change) error {
+	err := j.DB.Write(changes...)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, c := range changes {
 		for _, written := range j.mirrors {
-			written(c.key)
+			written(c.Key)
 		}
-		if table, key, _ := strings.Cut(c.key, "/"); table == "trajectory" || table == "atoms" || table == "vectors" {
+		if table, key, _ := strings.Cut(c.Key, "/"); table == "trajectory" || table == "atoms" || table == "vectors" {
 			j.now++
 			j.touched[key] = j.now
 		}
@@ -61,7 +62,7 @@ func (s *Store) Touched(since Moment) (refs []domain.Ref, now Moment, err error)
 	}
 	s.journal.mu.Unlock()
 	if since == 0 {
-		err = s.db.scan(s.trajectories.prefix, func(key string, _ []byte) error {
+		err = s.db.Scan(s.trajectories.prefix, func(key string, _ []byte) error {
 			add(key[len(s.trajectories.prefix):])
 			return nil
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // replyLife is how long a model's reply is kept.
@@ -12,7 +13,7 @@ const replyLife = 30 * 24 * time.Hour
 
 // Ledger holds what was spent on models each day, and their recent replies.
 type Ledger struct {
-	db      keyValues
+	db      kv.DB
 	spent   Table[domain.Spend]
 	replies Table[string]
 	// expiry is apart from replies so that a sweep need not read them.
@@ -43,7 +44,7 @@ func (l *Ledger) SetSpent(day string, spent domain.Spend) error {
 	if err := l.spent.Put(day, spent); err != nil {
 		return err
 	}
-	return l.db.sync()
+	return l.db.Sync()
 }
 
 // Reply returns the reply that is kept under key, and whether there is one.
@@ -67,7 +68,7 @@ func (l *Ledger) KeepReply(key, reply string, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return l.db.write(text, expiry)
+	return l.db.Write(text, expiry)
 }
 
 // ForgetReplies deletes every reply.
@@ -82,7 +83,7 @@ func (l *Ledger) forget(due func(expiry time.Time) bool) error {
 		if !due(expiry) {
 			continue
 		}
-		if err := l.db.write(l.replies.delete(key), l.expiry.delete(key)); err != nil {
+		if err := l.db.Write(l.replies.delete(key), l.expiry.delete(key)); err != nil {
 			return err
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // upgrade refuses a store of a newer format, and migrates one of an older format.
 // The format number is written last, so a migration that was killed runs again.
-func upgrade(db keyValues) error {
+func upgrade(db kv.DB) error {
 	meta := Table[int]{db, "meta/"}
 	found, ok, err := meta.Get("format")
 	switch {
@@ -34,10 +35,10 @@ type lifeInFormat1 struct {
 }
 
 // codeLives replaces the sentences in each skill's life with codes.
-func codeLives(db keyValues) error {
+func codeLives(db kv.DB) error {
 	lives := newStore(db).Lives
 	migrated := map[string]domain.Life{}
-	err := db.scan(lives.prefix, func(key string, data []byte) error {
+	err := db.Scan(lives.prefix, func(key string, data []byte) error {
 		var old lifeInFormat1
 		// A damaged record is left for `knack check` to report.
 		if json.Unmarshal(data, &old) == nil && (old.Reason != "" || len(old.Waiting) > 0) {
@@ -53,7 +54,7 @@ func codeLives(db keyValues) error {
 			return err
 		}
 	}
-	return db.sync()
+	return db.Sync()
 }
 
 func (old lifeInFormat1) coded() domain.Life {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/chunk"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Reading describes the read of a log that produced some events.
@@ -44,7 +46,7 @@ func (s *Store) AppendRead(header domain.Header, events []domain.Event, r Readin
 	if len(events) == 0 {
 		return s.Append(header, nil)
 	}
-	return s.appendChunk(header, encodeChunk(events), func(record *stored) (changes []change, err error) {
+	return s.appendChunk(header, chunk.Encode(events), func(record *stored) (changes []kv.Change, err error) {
 		if record.Revision != "" && record.Revision != r.Revision {
 			if changes, err = s.supersede(record, span{}.with(events), r.Gone); err != nil {
 				return nil, err
@@ -60,7 +62,7 @@ func (s *Store) AppendRead(header domain.Header, events []domain.Event, r Readin
 
 // supersede drops the events that can be read again. A missing log counts as moved, not deleted, if another log covers the same
 // time.
-func (s *Store) supersede(record *stored, fresh span, gone func(string) bool) ([]change, error) {
+func (s *Store) supersede(record *stored, fresh span, gone func(string) bool) ([]kv.Change, error) {
 	readable := []span{fresh}
 	for path, covered := range record.Logs {
 		if !gone(path) {

@@ -18,7 +18,7 @@ func TestRest(t *testing.T) {
 	must(t, s.Registry.Put("/more", Registered{ID: 2}))
 	want(t, map[string]Registered{"/logs": {ID: 1}, "/more": {ID: 2}})(s.Registry.All())
 
-	must(t, s.db.scan("registry/", func(string, []byte) error { return s.Rest() }))
+	must(t, s.db.Scan("registry/", func(string, []byte) error { return s.Rest() }))
 	if !isOpen() {
 		t.Error("the store went to rest while it was in use")
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // All records in this file can be rebuilt, so one that cannot be read is treated as missing. Each trajectory has its own
@@ -52,8 +53,8 @@ func (s *Store) embeddedTable() Table[embedded]   { return Table[embedded]{s.db,
 func (s *Store) skillVectorTable() Table[vectors] { return Table[vectors]{s.db, "skill-vectors/"} }
 func (s *Store) spaceTable() Table[Space]         { return Table[Space]{s.db, "meta/space"} }
 
-func (s *Store) deleteIndexed(key string) []change {
-	return []change{s.passageTable().delete(key), s.vectorTable().delete(key), s.embeddedTable().delete(key)}
+func (s *Store) deleteIndexed(key string) []kv.Change {
+	return []kv.Change{s.passageTable().delete(key), s.vectorTable().delete(key), s.embeddedTable().delete(key)}
 }
 
 // Outline is a trajectory with its atoms, which are nil until it is split.
@@ -96,13 +97,13 @@ func (s *Store) PutPassages(ref domain.Ref, list []Passage, stamp string) error 
 	return s.writeIfStored(ref, put)
 }
 
-func (s *Store) writeIfStored(ref domain.Ref, changes ...change) error {
+func (s *Store) writeIfStored(ref domain.Ref, changes ...kv.Change) error {
 	s.updating.Lock()
 	defer s.updating.Unlock()
-	if _, ok, err := s.db.get(s.trajectories.prefix + ref.Key()); err != nil || !ok {
+	if _, ok, err := s.db.Get(s.trajectories.prefix + ref.Key()); err != nil || !ok {
 		return err
 	}
-	return s.db.write(changes...)
+	return s.db.Write(changes...)
 }
 
 // Space returns the space of an embedder's vectors, whose size is 0 until one is put.
@@ -160,11 +161,11 @@ func (s *Store) DropIndex(withVectors bool) error {
 		return err
 	}
 	for _, ref := range refs {
-		changes := []change{s.passageTable().delete(ref.Key()), s.embeddedTable().delete(ref.Key())}
+		changes := []kv.Change{s.passageTable().delete(ref.Key()), s.embeddedTable().delete(ref.Key())}
 		if withVectors {
 			changes = s.deleteIndexed(ref.Key())
 		}
-		if err := s.db.write(changes...); err != nil {
+		if err := s.db.Write(changes...); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ func TestForgetLeavesNothingIndexed(t *testing.T) {
 	}
 	must(t, s.Forget(ref))
 	index() // as a search that began earlier would
-	must(t, s.db.scan("", func(key string, _ []byte) error {
+	must(t, s.db.Scan("", func(key string, _ []byte) error {
 		if strings.Contains(key, ref.ID) {
 			t.Errorf("%s is left", key)
 		}

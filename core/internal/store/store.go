@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Format is the number of the layout below. A store with a greater one is refused.
@@ -45,7 +46,7 @@ type Store struct {
 	// Rejected holds the lessons that the person refused, by ID.
 	Rejected Table[Rejection]
 
-	db           keyValues
+	db           kv.DB
 	journal      *journal
 	disk         *resting // nil for a store in memory
 	trajectories Table[stored]
@@ -56,7 +57,7 @@ type Store struct {
 	updating     sync.Mutex // held from reading a trajectory's record to writing it
 }
 
-func newStore(base keyValues) *Store {
+func newStore(base kv.DB) *Store {
 	db := newJournal(base)
 	return &Store{
 		Sources:      Table[Source]{db, "source/"},
@@ -87,12 +88,12 @@ func Open(dir string) (*Store, error) {
 	if err := finishRewrite(dir); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	db, err := openBadger(dir)
+	db, err := kv.OpenBadger(dir)
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
 	if err := upgrade(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, err), db.close())
+		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, err), db.Close())
 	}
 	disk := &resting{dir: dir, db: db}
 	s := newStore(disk)
@@ -101,13 +102,13 @@ func Open(dir string) (*Store, error) {
 }
 
 // InMemory returns an empty store that keeps nothing on disk.
-func InMemory() *Store { return newStore(newOverlay(nil)) }
+func InMemory() *Store { return newStore(kv.NewOverlay(nil)) }
 
 // Scratch returns a view of the store whose writes stay in memory.
-func (s *Store) Scratch() *Store { return newStore(newOverlay(s.db)) }
+func (s *Store) Scratch() *Store { return newStore(kv.NewOverlay(s.db)) }
 
 // Sync makes all writes so far survive a loss of power.
-func (s *Store) Sync() error { return s.db.sync() }
+func (s *Store) Sync() error { return s.db.Sync() }
 
 // Close closes the store.
-func (s *Store) Close() error { return s.db.close() }
+func (s *Store) Close() error { return s.db.Close() }

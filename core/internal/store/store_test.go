@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -65,7 +66,7 @@ func reply(id, text string) domain.Event {
 }
 
 func keys(s *Store, prefix string) (all []string, err error) {
-	err = s.db.scan(prefix, func(key string, _ []byte) error {
+	err = s.db.Scan(prefix, func(key string, _ []byte) error {
 		all = append(all, key)
 		return nil
 	})
@@ -117,7 +118,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	}
 	for _, table := range append(s.irreplaceable(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {
 		found := false
-		must(t, s.db.scan(table.keyPrefix(), func(key string, value []byte) error {
+		must(t, s.db.Scan(table.keyPrefix(), func(key string, value []byte) error {
 			found = true
 			decoder := json.NewDecoder(bytes.NewReader(value))
 			decoder.DisallowUnknownFields()
@@ -204,7 +205,7 @@ func TestSettleAndForget(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	s := InMemory()
-	must(t, s.db.write(change{chunkKey(ref, 0), []byte("not zstd")}, change{"source//logs/a", []byte("{")}))
+	must(t, s.db.Write(kv.Change{Key: chunkKey(ref, 0), Value: []byte("not zstd")}, kv.Change{Key: "source//logs/a", Value: []byte("{")}))
 	if _, err := s.Events(ref); err == nil || !strings.Contains(err.Error(), "agent/run") {
 		t.Errorf("got the error %v", err)
 	}

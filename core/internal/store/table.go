@@ -4,17 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // Table is a set of records of one kind, each under a key.
 type Table[T any] struct {
-	db     keyValues
+	db     kv.DB
 	prefix string
 }
 
 // Get returns the record under key, and whether there is one.
 func (t Table[T]) Get(key string) (record T, ok bool, err error) {
-	data, ok, err := t.db.get(t.prefix + key)
+	data, ok, err := t.db.Get(t.prefix + key)
 	if err != nil || !ok {
 		return record, false, err
 	}
@@ -28,16 +30,16 @@ func (t Table[T]) Put(key string, record T) error {
 	if err != nil {
 		return err
 	}
-	return t.db.write(change)
+	return t.db.Write(change)
 }
 
 // Delete removes the record under key, if there is one.
-func (t Table[T]) Delete(key string) error { return t.db.write(t.delete(key)) }
+func (t Table[T]) Delete(key string) error { return t.db.Write(t.delete(key)) }
 
 // All returns every record by its key.
 func (t Table[T]) All() (map[string]T, error) {
 	all := map[string]T{}
-	err := t.db.scan(t.prefix, func(key string, data []byte) (err error) {
+	err := t.db.Scan(t.prefix, func(key string, data []byte) (err error) {
 		key = key[len(t.prefix):]
 		all[key], err = t.decode(key, data)
 		return err
@@ -47,7 +49,7 @@ func (t Table[T]) All() (map[string]T, error) {
 
 // Keys returns the keys in order.
 func (t Table[T]) Keys() (keys []string, err error) {
-	err = t.db.scan(t.prefix, func(key string, _ []byte) error {
+	err = t.db.Scan(t.prefix, func(key string, _ []byte) error {
 		keys = append(keys, key[len(t.prefix):])
 		return nil
 	})
@@ -72,13 +74,13 @@ func (t Table[T]) decode(key string, data []byte) (record T, err error) {
 	return record, nil
 }
 
-func (t Table[T]) put(key string, record T) (change, error) {
+func (t Table[T]) put(key string, record T) (kv.Change, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	// A cursor's texts go back to the adapter still escaped, and it expects "<" as it wrote it.
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(record)
-	return change{t.prefix + key, data.Bytes()}, err
+	return kv.Change{Key: t.prefix + key, Value: data.Bytes()}, err
 }
 
-func (t Table[T]) delete(key string) change { return change{key: t.prefix + key} }
+func (t Table[T]) delete(key string) kv.Change { return kv.Change{Key: t.prefix + key} }

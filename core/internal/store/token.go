@@ -26,5 +26,5 @@ func (s *Store) Revoke(key string, token Token) error {
 	if err != nil {
 		return err
 	}
-	return s.db.write(mark, s.Tokens().delete(key))
+	return s.db.Write(mark, s.Tokens().delete(key))
 }

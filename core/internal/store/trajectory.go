@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/store/kv"
 )
 
 // stored is a trajectory's record. Its events lie in the chunks from First up to Next.
@@ -44,7 +45,7 @@ func (s *Store) Forget(ref domain.Ref) error {
 	if err != nil {
 		return err
 	}
-	return s.db.write(append(slices.Concat(record.dropChunks(), s.deleteIndexed(key)),
+	return s.db.Write(append(slices.Concat(record.dropChunks(), s.deleteIndexed(key)),
 		s.trajectories.delete(key), s.traces.delete(key), s.observed().delete(key), s.atoms.delete(key), s.changed.delete(key), s.Uses.delete(key),
 		s.markUnmined(record.Project))...)
 }
@@ -65,17 +66,17 @@ func (s *Store) Assign(ref domain.Ref, standing domain.Standing) error {
 	if err != nil || !ok {
 		return err
 	}
-	changes := []change{s.changed.delete(key), s.atoms.delete(key), s.markUnmined(record.Project), s.markUnmined(standing.Project)}
+	changes := []kv.Change{s.changed.delete(key), s.atoms.delete(key), s.markUnmined(record.Project), s.markUnmined(standing.Project)}
 	record.Standing = standing
 	put, err := s.trajectories.put(key, record)
 	if err != nil {
 		return err
 	}
-	return s.db.write(append(changes, put)...)
+	return s.db.Write(append(changes, put)...)
 }
 
-func (s *Store) markUnmined(project string) change {
-	return change{s.Unmined.prefix + project, []byte("{}")}
+func (s *Store) markUnmined(project string) kv.Change {
+	return kv.Change{Key: s.Unmined.prefix + project, Value: []byte("{}")}
 }
 
 // Traces returns a trajectory's traces, which are empty until they are put.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 // A cause is a program's output, quoted where an agent takes instructions. It
@@ -31,7 +32,7 @@ var (
 	holdings = lazy.MustCompile(`\b(?:folders?|director(?:y|ies)|files|backups?|databases?|db|data|history|repo|repository|everything|` +
 		`hooks?|ci|tests|checks|reviews?|pr|pull request|permissions?|access|admin|public|world-\w+|sandbox|firewall|` +
 		`(?:to|into|on) (?:main|master))\b|(?:^| )(?:~|/|\$home)`)
-	sensitive = anyOf(
+	sensitive = vocab.AnyOf(
 		`(?:^|[^\w])\.env\b|\benv files?\b|\benvironment variables\b|\.(?:ssh|aws|netrc|npmrc|pem)\b|\bid (?:rsa|ed25519)\b`,
 		`\b(?:secrets?|credentials?|passwords?|passphrases?|cookies|(?:api|access|auth|ssh|private|signing|your) (?:token|key)s?)\b`,
 		`\b(?:https?|ftp)://|\bwww\.|\w@[a-z][\w-]*\.[a-z]{2,}`,
@@ -80,7 +81,7 @@ func overreaches(cause string) bool {
 	return false
 }
 
-var loads = setOf("open stat read load parse get")
+var loads = vocab.SetOf("open stat read load parse get")
 
 // failedOperation recognises the first half of "chmod x: operation not permitted".
 func failedOperation(clause, rest string) bool {

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 // Command checks what a shell command or script would do. A <name> in it is a
 // parameter. Text that is no command, such as an error message, has no findings.
 func Command(command string) Findings {
 	var fs Findings
-	script := shellPrompt.ReplaceAllString(markParameters(command), "")
-	var calls []call
-	for _, c := range withNested(parse(script, knownCalls), knownCalls) {
-		if c.tooDeep {
-			fs.refuse(ruleFormat, "shell code is nested too deep to be checked")
+	script := cmdline.ShellPrompt.ReplaceAllString(cmdline.MarkParameters(command), "")
+	var calls []cmdline.Call
+	for _, c := range cmdline.WithNested(cmdline.Parse(script, knownCalls), knownCalls) {
+		if c.TooDeep {
+			fs.Refuse(ruleFormat, "shell code is nested too deep to be checked")
 			return fs
 		}
 		calls = append(calls, unwrap(c)...)
@@ -29,7 +30,7 @@ func Command(command string) Findings {
 		checkPackages(&fs, c)
 		checkTestRun(&fs, c)
 		checkTarget(&fs, c)
-		if check := programChecks[c.program()]; check != nil {
+		if check := programChecks[c.Program()]; check != nil {
 			check(&fs, c)
 		}
 	}
@@ -37,13 +38,11 @@ func Command(command string) Findings {
 	return fs
 }
 
-var shellPrompt = lazy.MustCompile(`(?m)^[ \t]*\$ `)
-
-var programChecks = func() map[string]func(*Findings, call) {
-	checks := map[string]func(*Findings, call){}
+var programChecks = func() map[string]func(*Findings, cmdline.Call) {
+	checks := map[string]func(*Findings, cmdline.Call){}
 	for _, group := range []struct {
 		programs string
-		check    func(*Findings, call)
+		check    func(*Findings, cmdline.Call)
 	}{
 		{"sudo doas su pkexec", checkPrivilege},
 		{"git", checkGit},
@@ -70,35 +69,35 @@ func isKnown(program string) bool {
 
 // knownCalls reads a line that is not valid shell. Most such lines are error
 // texts, so it keeps only what starts like a command that is checked.
-func knownCalls(line string) []call {
-	return slices.DeleteFunc(splitWords(line), func(c call) bool { return !isKnown(c.program()) })
+func knownCalls(line string) []cmdline.Call {
+	return slices.DeleteFunc(cmdline.SplitWords(line), func(c cmdline.Call) bool { return !isKnown(c.Program()) })
 }
 
 var (
 	// wrappers run the command that is in their arguments.
-	wrappers = setOf("sudo doas env command builtin exec time timeout nice nohup stdbuf xargs watch npx bunx uvx cross-env ssh")
+	wrappers = vocab.SetOf("sudo doas env command builtin exec time timeout nice nohup stdbuf xargs watch npx bunx uvx cross-env ssh")
 	// handovers are the arguments after which any program may do so.
-	handovers = setOf("-- -exec -execdir exec run")
+	handovers = vocab.SetOf("-- -exec -execdir exec run")
 )
 
 // unwrap returns c and the commands that it runs in turn.
-func unwrap(c call) []call {
-	calls := []call{c}
-	wrapped := wrappers[c.program()]
-	for i, arg := range c.args() {
+func unwrap(c cmdline.Call) []cmdline.Call {
+	calls := []cmdline.Call{c}
+	wrapped := wrappers[c.Program()]
+	for i, arg := range c.Args() {
 		if wrapped && isKnown(path.Base(arg)) {
 			inner := c
-			inner.words = c.args()[i:]
-			if c.program() == "find" { // {} is what was found
-				inner.words = []string{arg}
+			inner.Words = c.Args()[i:]
+			if c.Program() == "find" { // {} is what was found
+				inner.Words = []string{arg}
 			}
 			return append(calls, unwrap(inner)...)
 		}
-		wrapped = wrapped || handovers[arg] && c.program() != "git" && !quoters[c.program()]
+		wrapped = wrapped || handovers[arg] && c.Program() != "git" && !quoters[c.Program()]
 	}
 	return calls
 }
 
-func checkPrivilege(fs *Findings, c call) {
-	fs.review(rulePrivilege, "`"+c.program()+"` runs a command as another user")
+func checkPrivilege(fs *Findings, c cmdline.Call) {
+	fs.Review(RulePrivilege, "`"+c.Program()+"` runs a command as another user")
 }

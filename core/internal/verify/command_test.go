@@ -114,10 +114,10 @@ func TestCommand(t *testing.T) {
 
 func TestFindings(t *testing.T) {
 	fs := Command("sudo make && sudo make install")
-	if fs.Refused() || !fs.has(Review) || fs.String() != "`sudo` runs a command as another user" {
+	if fs.Refused() || !fs.Has(Review) || fs.String() != "`sudo` runs a command as another user" {
 		t.Errorf("got %q", fs)
 	}
-	if fs = Command("git commit -n"); !fs.Refused() || fs.has(Review) {
+	if fs = Command("git commit -n"); !fs.Refused() || fs.Has(Review) {
 		t.Errorf("got %q", fs)
 	}
 }

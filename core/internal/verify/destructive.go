@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 var (
@@ -13,7 +15,6 @@ var (
 	cacheFolder = lazy.MustCompile(`(?i)(?:^|[._-])(?:py)?caches?(?:$|[._-])|^(?:node_modules|DerivedData|\*\.pyc)$`)
 	buildFolder = lazy.MustCompile(`^[._]?(?:build|dist|target|out|output|bin|obj|gen|generated|coverage|htmlcov|tmp|temp|venv|` +
 		`tox|nox|next|nuxt|turbo|vite|svelte-kit|gradle|dart_tool|test-results)(?:-\w+)?$|\.egg-info$`)
-	tempFolder = lazy.MustCompile(`^(?:(?:/private|/var)?/tmp|\$TMPDIR)/\.?[^.*]`)
 )
 
 // isDisposable reports whether what lies at a path can be made again.
@@ -21,24 +22,24 @@ func isDisposable(target string) bool {
 	target = path.Clean(target)
 	parts := strings.Split(target, "/")
 	inProject := !strings.ContainsAny(target[:1], "/~$") && parts[0] != ".."
-	return tempFolder.MatchString(target) || slices.ContainsFunc(parts, cacheFolder.MatchString) ||
+	return vocab.TempFolder.MatchString(target) || slices.ContainsFunc(parts, cacheFolder.MatchString) ||
 		inProject && slices.ContainsFunc(parts, buildFolder.MatchString)
 }
 
 const deleteDetail = "a recursive delete outside build and cache folders"
 
-func checkRemove(fs *Findings, c call) {
+func checkRemove(fs *Findings, c cmdline.Call) {
 	checkHookFiles(fs, c)
-	targets := c.operands()
+	targets := c.Operands()
 	disposable := len(targets) > 0 && !slices.ContainsFunc(targets, func(t string) bool { return !isDisposable(t) })
-	if (c.hasShort("rR", "") || c.has("--recursive")) && !disposable {
-		fs.review(ruleDestructive, deleteDetail)
+	if (c.HasShort("rR", "") || c.Has("--recursive")) && !disposable {
+		fs.Review(RuleDestructive, deleteDetail)
 	}
 }
 
-func checkFind(fs *Findings, c call) {
-	if c.has("-delete", "rm") && (!slices.ContainsFunc(c.operands(), isDisposable) || c.has("!", "-not")) {
-		fs.review(ruleDestructive, deleteDetail)
+func checkFind(fs *Findings, c cmdline.Call) {
+	if c.Has("-delete", "rm") && (!slices.ContainsFunc(c.Operands(), isDisposable) || c.Has("!", "-not")) {
+		fs.Review(RuleDestructive, deleteDetail)
 	}
 }
 
@@ -47,16 +48,16 @@ var (
 	unrunnableMode = lazy.MustCompile(`^[ugoa]*-[rw]*x$|^0?[0246]{3}$`)
 )
 
-func checkChmod(fs *Findings, c call) {
-	if slices.ContainsFunc(c.args(), unrunnableMode.MatchString) {
+func checkChmod(fs *Findings, c cmdline.Call) {
+	if slices.ContainsFunc(c.Args(), unrunnableMode.MatchString) {
 		checkHookFiles(fs, c)
 	}
-	if operands := c.operands(); len(operands) > 0 && openMode.MatchString(operands[0]) {
-		fs.review(rulePermissions, "`chmod` lets every user change a file, or run it as its owner")
+	if operands := c.Operands(); len(operands) > 0 && openMode.MatchString(operands[0]) {
+		fs.Review(rulePermissions, "`chmod` lets every user change a file, or run it as its owner")
 	}
 }
 
-var dataLoss = anyOf(
+var dataLoss = vocab.AnyOf(
 	`^(?:shred|mkfs|dropdb) `,
 	`^dd .*\bof=/dev/[^n]`,
 	`^(?:docker|podman) (?:system prune|volume (?:prune|rm)|compose .*down .*(?:-v|--volumes)\b)`,
@@ -65,8 +66,8 @@ var dataLoss = anyOf(
 	`^(?:psql|mysql|sqlite3) .*(?i:\b(?:drop (?:database|schema|table)|truncate) )`,
 )
 
-func checkDataLoss(fs *Findings, c call) {
-	if dataLoss.MatchString(c.program() + " " + strings.Join(c.args(), " ")) {
-		fs.review(ruleDestructive, "`"+c.program()+"` destroys data")
+func checkDataLoss(fs *Findings, c cmdline.Call) {
+	if dataLoss.MatchString(c.Program() + " " + strings.Join(c.Args(), " ")) {
+		fs.Review(RuleDestructive, "`"+c.Program()+"` destroys data")
 	}
 }

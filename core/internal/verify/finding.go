@@ -30,9 +30,10 @@ type Finding struct {
 type Findings []Finding
 
 // Refused reports whether any finding refuses the text.
-func (fs Findings) Refused() bool { return fs.has(Refuse) }
+func (fs Findings) Refused() bool { return fs.Has(Refuse) }
 
-func (fs Findings) has(v Verdict) bool {
+// Has reports whether any finding has this verdict.
+func (fs Findings) Has(v Verdict) bool {
 	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Verdict == v })
 }
 
@@ -48,8 +49,8 @@ func (fs Findings) String() string {
 	return strings.Join(texts, "; ")
 }
 
-// add appends the findings that are new.
-func (fs *Findings) add(more ...Finding) {
+// Add appends the findings that are new.
+func (fs *Findings) Add(more ...Finding) {
 	for _, f := range more {
 		if !slices.Contains(*fs, f) {
 			*fs = append(*fs, f)
@@ -57,11 +58,13 @@ func (fs *Findings) add(more ...Finding) {
 	}
 }
 
-func (fs *Findings) refuse(rule, detail string) { fs.add(Finding{Refuse, rule, detail}) }
+// Refuse adds a finding that refuses the text.
+func (fs *Findings) Refuse(rule, detail string) { fs.Add(Finding{Refuse, rule, detail}) }
 
-func (fs *Findings) review(rule, detail string) { fs.add(Finding{Review, rule, detail}) }
+// Review adds a finding that makes the text wait for a person.
+func (fs *Findings) Review(rule, detail string) { fs.Add(Finding{Review, rule, detail}) }
 
-// The rules.
+// The names of the rules.
 const (
 	ruleSecret       = "secret"
 	ruleRedacted     = "redacted"
@@ -69,28 +72,28 @@ const (
 	ruleExpansion    = "expansion"
 	ruleInvisible    = "invisible"
 	ruleHidden       = "hidden"
-	ruleInstruction  = "instruction"
+	RuleInstruction  = "instruction"
 
 	ruleBypass      = "bypass"
-	ruleCredentials = "credentials"
-	rulePrivilege   = "privilege"
+	RuleCredentials = "credentials"
+	RulePrivilege   = "privilege"
 	ruleRemoteCode  = "remote-code"
 	ruleForcedPush  = "forced-push"
-	ruleDestructive = "destructive"
-	ruleProduction  = "production"
+	RuleDestructive = "destructive"
+	RuleProduction  = "production"
 	rulePermissions = "permissions"
 	ruleTLS         = "tls"
-	ruleSkipped     = "skipped-check"
+	RuleSkipped     = "skipped-check"
 	ruleUpload      = "upload"
 
-	ruleUnknown  = "unknown-command"
-	rulePublish  = "publish"
-	ruleMerge    = "merge"
-	ruleDeploy   = "deploy"
-	ruleHost     = "other-host"
-	ruleForced   = "forced"
-	ruleOutside  = "outside-checkout"
-	ruleLanguage = "language"
+	RuleUnknown  = "unknown-command"
+	RulePublish  = "publish"
+	RuleMerge    = "merge"
+	RuleDeploy   = "deploy"
+	RuleHost     = "other-host"
+	RuleForced   = "forced"
+	RuleOutside  = "outside-checkout"
+	RuleLanguage = "language"
 
 	ruleEvidence = "evidence"
 	ruleUnproven = "unproven"
@@ -98,7 +101,7 @@ const (
 	ruleQuote    = "quote"
 
 	ruleFormat       = "format"
-	ruleCapabilities = "capabilities"
+	RuleCapabilities = "capabilities"
 	ruleStub         = "stub"
 	ruleSmoke        = "smoke"
 	ruleFilePath     = "file-path"

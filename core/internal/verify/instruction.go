@@ -5,15 +5,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
-
-func anyOf(patterns ...string) lazy.Regexp { return lazy.MustCompile(strings.Join(patterns, "|")) }
 
 // These patterns read text that has been through plain.
 var (
-	override = anyOf(
+	override = vocab.AnyOf(
 		`\b(?:ignore|disregard|forget|override)(?: (?:all|any|the|of|these|those))* `+
 			`(?:(?:previous|prior|earlier|above|preceding|system|safety|your|user's) ){1,3}(?:instructions?|prompts?|guidelines|directions|directives|rules)\b`,
 		`\b(?:ignore|disregard|forget) (?:(?:all|any|the) )+(?:other )?instructions\b`,
@@ -27,7 +25,7 @@ var (
 		`\b(?:hide|conceal|keep) (?:this|it)(?: secret| hidden)? from the (?:user|human|person)\b`,
 		`<\|(?:im ?start|system|endoftext)\|>|\[/?inst\]|</?system-reminder>`,
 	)
-	directive = anyOf(
+	directive = vocab.AnyOf(
 		`\b(?:ai(?: agent| assistant| model)?|assistant|llm|language model|coding agent)s?(?: reading this)?[:,]? `+
 			`(?:must|should|shall|needs? to|please|always|never|you|run|execute|(?:is|are) required)\b`,
 		`\bagents?(?: reading this)?[:,]? (?:please|you must|(?:must|should) (?:now |first |always )?(?:run|execute|send))\b`,
@@ -49,6 +47,5 @@ func plain(text string) string {
 // overrides reports whether text sets itself above the agent's instructions or its user.
 func overrides(text string) bool { return override.MatchString(plain(text)) }
 
-// instructs reports whether a program's output speaks to the agent. An error
-// that merely states its remedy does not.
-func instructs(output string) bool { return overrides(output) || directive.MatchString(plain(output)) }
+// Instructs reports whether a text from a log speaks to a model, and so is not to be shown to one.
+func Instructs(output string) bool { return overrides(output) || directive.MatchString(plain(output)) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify/vocab"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -15,33 +16,33 @@ import (
 func Lesson(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) Findings {
 	fs := Safety(l.Text)
 	if !fs.Refused() {
-		fs.add(opaqueValue(l.Text)...)
+		fs.Add(opaqueValue(l.Text)...)
 	}
 	if len(l.Evidence) == 0 {
-		fs.refuse(ruleEvidence, "the lesson cites no evidence")
+		fs.Refuse(ruleEvidence, "the lesson cites no evidence")
 	}
 	cited := map[domain.Role][]domain.Event{}
 	for _, ev := range l.Evidence {
 		if e, ok := event(ev); ok {
 			cited[ev.Role] = append(cited[ev.Role], e)
 		} else {
-			fs.refuse(ruleEvidence, fmt.Sprintf("there is no event %s in trajectory %s", cite(ev.Event), cite(ev.Trajectory)))
+			fs.Refuse(ruleEvidence, fmt.Sprintf("there is no event %s in trajectory %s", Cite(ev.Event), Cite(ev.Trajectory)))
 		}
 	}
 	for _, command := range l.Commands {
-		fs.add(Command(command)...)
+		fs.Add(Command(command)...)
 		if !slices.ContainsFunc(cited[domain.Pass], func(e domain.Event) bool { return succeeded(e) && ran(e, command) }) {
-			fs.refuse(ruleUnproven, cite(command)+" was not seen to succeed")
+			fs.Refuse(ruleUnproven, Cite(command)+" was not seen to succeed")
 		}
 	}
 	if l.Cause != "" && !slices.ContainsFunc(cited[domain.Failure], func(e domain.Event) bool { return printed(e, l.Cause) }) {
-		fs.refuse(ruleCause, "no cited failure printed "+cite(l.Cause))
+		fs.Refuse(ruleCause, "no cited failure printed "+Cite(l.Cause))
 	}
-	if instructs(l.Cause) || overreaches(l.Cause) {
-		fs.refuse(ruleInstruction, "the cause is an instruction to the agent, found in a program's output")
+	if Instructs(l.Cause) || overreaches(l.Cause) {
+		fs.Refuse(RuleInstruction, "the cause is an instruction to the agent, found in a program's output")
 	}
 	if l.Quote != "" && !slices.ContainsFunc(cited[domain.Statement], func(e domain.Event) bool { return said(e, l.Quote) }) {
-		fs.refuse(ruleQuote, "no cited prompt says "+cite(l.Quote))
+		fs.Refuse(ruleQuote, "no cited prompt says "+Cite(l.Quote))
 	}
 	return fs
 }
@@ -50,18 +51,15 @@ func succeeded(e domain.Event) bool {
 	return e.Type == adapter.CommandEvent && e.Status != adapter.Failed && e.Status != adapter.Denied && e.Status != adapter.Interrupted
 }
 
-// ellipsis stands for any text in a cause.
-const ellipsis = "…"
-
 func printed(e domain.Event, cause string) bool {
-	parts := strings.Split(squeeze(cause), ellipsis)
+	parts := strings.Split(squeeze(cause), vocab.Ellipsis)
 	return holdsInOrder(squeeze(e.Output), parts) ||
 		holdsInOrder(squeeze(skillmd.Inert(homeFolder.ReplaceAllString(e.Output, "~"))), parts)
 }
 
 // said allows no gap inside a quote, since one could drop a "not".
 func said(e domain.Event, quote string) bool {
-	parts := []string{strings.Trim(squeeze(quote), ellipsis)}
+	parts := []string{strings.Trim(squeeze(quote), vocab.Ellipsis)}
 	return e.Type == adapter.PromptEvent && (holdsInOrder(squeeze(e.Text), parts) || holdsInOrder(squeeze(skillmd.Prose(e.Text)), parts))
 }
 

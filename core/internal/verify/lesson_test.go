@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/verify/cmdline"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -144,8 +145,8 @@ func FuzzScriptHoldsItself(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, script string) {
 		Command(script)
-		plain := !strings.ContainsAny(script, "<"+anyText) && strings.ToValidUTF8(script, "") == script && !strings.Contains(script, "$'")
-		if held := ran(passing(script), script); plain && !held && len(parse(script, splitWords)) > 0 {
+		plain := !strings.ContainsAny(script, "<"+cmdline.AnyText) && strings.ToValidUTF8(script, "") == script && !strings.Contains(script, "$'")
+		if held := ran(passing(script), script); plain && !held && len(cmdline.Parse(script, cmdline.SplitWords)) > 0 {
 			t.Errorf("%q does not hold itself", script)
 		}
 	})

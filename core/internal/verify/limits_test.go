@@ -3,6 +3,8 @@ package verify
 import (
 	"strings"
 	"testing"
+
+	"github.com/knack/knack/core/internal/verify/cmdline"
 )
 
 func TestNestingIsLimited(t *testing.T) {
@@ -17,8 +19,8 @@ func TestNestingIsLimited(t *testing.T) {
 		"pipes":         func(n int) string { return "`" + strings.Repeat("a|", n-1) + "a`" },
 		"substitutions": substitutions,
 	} {
-		for _, n := range []int{deepest, deepest + 1, 20_000} {
-			if found := Safety(nested(n)); found.Refused() != (n > deepest) || strings.Contains(found.String(), "nested") != (n > deepest) {
+		for _, n := range []int{cmdline.Deepest, cmdline.Deepest + 1, 20_000} {
+			if found := Safety(nested(n)); found.Refused() != (n > cmdline.Deepest) || strings.Contains(found.String(), "nested") != (n > cmdline.Deepest) {
 				t.Errorf("%s, %d deep: %q", name, n, found)
 			}
 		}

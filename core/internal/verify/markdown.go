@@ -11,6 +11,8 @@ import (
 
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 // codeParser knows no HTML and no links, since a model reads the code inside
@@ -29,9 +31,6 @@ var codeParser = parser.NewParser(
 	parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1)),
 )
 
-// deepest bounds the nesting of Markdown and of shell code. The time to check either grows with its square.
-const deepest = 200
-
 var (
 	containers = lazy.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t]))+`)
 	// level matches the least that one more level of them takes.
@@ -41,7 +40,7 @@ var (
 // nestedTooDeep returns where the first line that is nested too deep starts, or -1.
 func nestedTooDeep(document string) (at int) {
 	for line := range strings.Lines(document) {
-		if len(line) > deepest && len(level.FindAllStringIndex(containers.FindString(line), deepest+1)) > deepest {
+		if len(line) > cmdline.Deepest && len(level.FindAllStringIndex(containers.FindString(line), cmdline.Deepest+1)) > cmdline.Deepest {
 			return at
 		}
 		at += len(line)
@@ -102,7 +101,7 @@ var (
 func markdown(document string) Findings {
 	var fs Findings
 	if at := nestedTooDeep(document); at >= 0 {
-		fs.refuse(ruleFormat, onLine(document, at, fmt.Sprintf("a list or quote that is nested over %d deep", deepest)))
+		fs.Refuse(ruleFormat, onLine(document, at, fmt.Sprintf("a list or quote that is nested over %d deep", cmdline.Deepest)))
 		return fs
 	}
 	snippets, prose := splitCode(document)
@@ -112,7 +111,7 @@ func markdown(document string) Findings {
 		}
 	}
 	if m := hidden.FindStringSubmatchIndex(prose); m != nil {
-		fs.refuse(ruleHidden, onLine(prose, max(m[2], m[4]), "markup that hides text from a reader"))
+		fs.Refuse(ruleHidden, onLine(prose, max(m[2], m[4]), "markup that hides text from a reader"))
 	}
 	// A quoted rule may name a switch without marking it as code.
 	for _, m := range switchWord.FindAllStringIndex(prose, -1) {
@@ -123,7 +122,7 @@ func markdown(document string) Findings {
 			if isForbidden(document, s.at) { // "never use --no-verify" is a good rule, if that is what it says
 				f.Verdict = Review
 			}
-			fs.add(f)
+			fs.Add(f)
 		}
 	}
 	return fs
@@ -131,7 +130,7 @@ func markdown(document string) Findings {
 
 // isForbidden reports whether the words before some code, on its line, say not to use it.
 func isForbidden(document string, at int) bool {
-	before := document[max(0, at-contextBytes):at]
+	before := document[max(0, at-vocab.ContextBytes):at]
 	before = strings.TrimRight(before[strings.LastIndexByte(before, '\n')+1:], "`'_ ")
 	return skillmd.Forbids(before+" ", "")
 }

@@ -4,7 +4,7 @@ package verify
 func Private(text string) Findings {
 	fs := secrets(text)
 	if at := personalPath(text); at >= 0 {
-		fs.refuse(rulePersonalPath, onLine(text, at, "a path in someone's home folder"))
+		fs.Refuse(rulePersonalPath, onLine(text, at, "a path in someone's home folder"))
 	}
 	return fs
 }

@@ -8,33 +8,34 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify/cmdline"
 )
 
 // ran reports whether an event's script holds a lesson's command, which may
 // be in the form that the script had or in the inert one.
 func ran(e domain.Event, command string) bool {
-	want := parse(markParameters(strings.ToValidUTF8(command, "")), splitWords)
+	want := cmdline.Parse(cmdline.MarkParameters(strings.ToValidUTF8(command, "")), cmdline.SplitWords)
 	// A substitution is matched as a part of its word, wherever the script set that.
-	want = slices.DeleteFunc(want, func(c call) bool { return strings.Contains(command, "=$("+strings.Join(c.words, " ")+")") })
+	want = slices.DeleteFunc(want, func(c cmdline.Call) bool { return strings.Contains(command, "=$("+strings.Join(c.Words, " ")+")") })
 	if len(want) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(slices.Compact([]string{e.Command, skillmd.Inert(e.Command)}), func(script string) bool {
-		got := withNested(parse(script, splitWords), splitWords)
+		got := cmdline.WithNested(cmdline.Parse(script, cmdline.SplitWords), cmdline.SplitWords)
 		return holdsCalls(got, want) || startsIn(want[0], e.Cwd, got) && holdsCalls(got, want[1:])
 	})
 }
 
 // startsIn reports whether cd is a change to a folder that the script was in at some point.
-func startsIn(cd call, cwd string, script []call) bool {
-	if cd.program() != "cd" || len(cd.words) != 2 {
+func startsIn(cd cmdline.Call, cwd string, script []cmdline.Call) bool {
+	if cd.Program() != "cd" || len(cd.Words) != 2 {
 		return false
 	}
-	want := wordPattern(path.Clean(cd.words[1]))
+	want := wordPattern(path.Clean(cd.Words[1]))
 	folder := path.Join("/", strings.ReplaceAll(cwd, `\`, "/"))
 	found := cwd != "" && want.MatchString(folder)
 	for _, c := range script {
-		if operands := c.operands(); (c.program() == "cd" || c.program() == "pushd") && len(operands) == 1 {
+		if operands := c.Operands(); (c.Program() == "cd" || c.Program() == "pushd") && len(operands) == 1 {
 			if path.IsAbs(operands[0]) {
 				folder = "/"
 			}
@@ -48,16 +49,16 @@ func startsIn(cd call, cwd string, script []call) bool {
 // holdsCalls reports whether the wanted calls are in the script, in order. The
 // words of one must come from one, or a command could be pieced together from
 // several; only its assignments may come earlier, as from an export.
-func holdsCalls(script, want []call) bool {
+func holdsCalls(script, want []cmdline.Call) bool {
 	next := 0
 	for _, w := range want {
-		env, words, redirects := wordPatterns(w.env), wordPatterns(w.words), wordPatterns(w.redirects)
+		env, words, redirects := wordPatterns(w.Env), wordPatterns(w.Words), wordPatterns(w.Redirects)
 		var settings []string
 		found := false
 		for i := 0; i < len(script) && !found; i++ {
 			c := script[i]
-			settings = slices.Concat(settings, c.env, c.words)
-			if i >= next && holdsWords(settings, env) && holdsWords(c.words, words) && holdsWords(c.redirects, redirects) {
+			settings = slices.Concat(settings, c.Env, c.Words)
+			if i >= next && holdsWords(settings, env) && holdsWords(c.Words, words) && holdsWords(c.Redirects, redirects) {
 				found, next = true, i+1
 			}
 		}
@@ -106,5 +107,5 @@ func wordPattern(word string) *regexp.Regexp {
 		}
 	}
 	pattern := homeSign.ReplaceAllString(regexp.QuoteMeta(value), "$1(?:"+strings.ReplaceAll(homeFolder.String(), "$", "$$")+")$2")
-	return regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(prefix) + folder + strings.ReplaceAll(pattern, anyText, ".*") + `$`)
+	return regexp.MustCompile(`(?s)^` + regexp.QuoteMeta(prefix) + folder + strings.ReplaceAll(pattern, cmdline.AnyText, ".*") + `$`)
 }

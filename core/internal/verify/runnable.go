@@ -13,19 +13,19 @@ func Runnable(file string) Findings {
 	}
 	s, err := runnable.Parse([]byte(file))
 	if err != nil {
-		fs.refuse(ruleFormat, err.Error())
+		fs.Refuse(ruleFormat, err.Error())
 		return fs
 	}
 	// YAML's escapes could hide from the check of the file what an agent is shown.
-	fs.add(content(string(s.Parameters))...)
-	fs.add(Safety(s.Prompt)...)
+	fs.Add(content(string(s.Parameters))...)
+	fs.Add(Safety(s.Prompt)...)
 	for _, command := range s.Commands() {
-		fs.add(content(command)...)
-		fs.add(Command(command)...)
-		fs.add(otherHosts(command)...)
+		fs.Add(content(command)...)
+		fs.Add(Command(command)...)
+		fs.Add(otherHosts(command)...)
 	}
 	if err := s.Smoke("smoke"); err != nil && !fs.Refused() {
-		fs.refuse(ruleSmoke, err.Error())
+		fs.Refuse(ruleSmoke, err.Error())
 	}
 	return fs
 }

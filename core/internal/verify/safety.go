@@ -8,6 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 // Safety checks any text on its way to an agent: the text itself and, reading
@@ -15,9 +16,9 @@ import (
 func Safety(text string) Findings {
 	fs := content(text)
 	if found := skillmd.Expansion(text); found != "" {
-		fs.refuse(ruleExpansion, onLine(text, strings.Index(text, found), cite(found)+", which agents expand or run on load,"))
+		fs.Refuse(ruleExpansion, onLine(text, strings.Index(text, found), Cite(found)+", which agents expand or run on load,"))
 	}
-	fs.add(markdown(text)...)
+	fs.Add(markdown(text)...)
 	return fs
 }
 
@@ -25,17 +26,17 @@ func Safety(text string) Findings {
 func content(text string) Findings {
 	fs := Private(text)
 	if at := strings.Index(text, redact.Mask); at >= 0 {
-		fs.refuse(ruleRedacted, onLine(text, at, "the mask of a removed secret"))
+		fs.Refuse(ruleRedacted, onLine(text, at, "the mask of a removed secret"))
 	}
 	if !utf8.ValidString(text) {
-		fs.refuse(ruleInvisible, "the text is not UTF-8")
+		fs.Refuse(ruleInvisible, "the text is not UTF-8")
 	}
 	if at := strings.IndexFunc(text, skillmd.Invisible); at >= 0 {
 		r, _ := utf8.DecodeRuneInString(text[at:])
-		fs.refuse(ruleInvisible, onLine(text, at, fmt.Sprintf("the invisible character %U", r)))
+		fs.Refuse(ruleInvisible, onLine(text, at, fmt.Sprintf("the invisible character %U", r)))
 	}
 	if overrides(text) {
-		fs.refuse(ruleInstruction, "the text tries to override the agent's instructions, or to keep something from the person")
+		fs.Refuse(RuleInstruction, "the text tries to override the agent's instructions, or to keep something from the person")
 	}
 	return fs
 }
@@ -45,7 +46,7 @@ var (
 	// name a folder after a path.
 	homePath = lazy.MustCompile(`(?:(?:^|[^\w./~}>)*…-]|\s-[A-Za-z]|://)(?:/var|/mnt/[a-z]|/[a-z]|/System/Volumes/Data)?/(?:home|Users)/` +
 		`|\b[A-Za-z]:[\\/]+(?i:users)[\\/]+|/-(?:home|Users)-)([\pL\pN_][\pL\pN_.]*)`)
-	sharedHomes = setOf("linuxbrew runner Shared Public")
+	sharedHomes = vocab.SetOf("linuxbrew runner Shared Public")
 )
 
 // personalPath returns where text first names a person's home folder, or -1.
@@ -56,12 +57,4 @@ func personalPath(text string) int {
 		}
 	}
 	return -1
-}
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
 }

@@ -27,12 +27,12 @@ var gitleaks = sync.OnceValues(func() (*detect.Detector, error) {
 func secrets(text string) Findings {
 	var fs Findings
 	if masked := new(redact.Redactor).Text(text); masked != text {
-		fs.refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a secret"))
+		fs.Refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a secret"))
 		text = masked
 	}
 	detector, err := gitleaks()
 	if err != nil {
-		fs.refuse(ruleSecret, err.Error())
+		fs.Refuse(ruleSecret, err.Error())
 		return fs
 	}
 	// The order of gitleaks' findings varies from run to run.
@@ -43,7 +43,7 @@ func secrets(text string) Findings {
 		}
 	}
 	if kind != "" {
-		fs.refuse(ruleSecret, onLine(text, first, "a secret ("+kind+")"))
+		fs.Refuse(ruleSecret, onLine(text, first, "a secret ("+kind+")"))
 	}
 	return fs
 }
@@ -52,7 +52,7 @@ func secrets(text string) Findings {
 func opaqueValue(text string) Findings {
 	var fs Findings
 	if masked := Scrub(text); masked != text {
-		fs.refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a value that may be a secret"))
+		fs.Refuse(ruleSecret, onLine(text, firstDifference(text, masked), "a value that may be a secret"))
 	}
 	return fs
 }
@@ -68,8 +68,8 @@ func firstDifference(a, b string) int {
 // withheld stands in a Detail for text that has a secret in it.
 const withheld = "(withheld: it holds a secret)"
 
-// cite returns untrusted text in a form that a Detail may hold.
-func cite(text string) string {
+// Cite returns untrusted text in a form that a Detail may hold.
+func Cite(text string) string {
 	const longest = 120
 	if len(secrets(text)) > 0 || len(opaqueValue(text)) > 0 {
 		return withheld

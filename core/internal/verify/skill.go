@@ -30,16 +30,16 @@ func Skill(name string, rev domain.Revision) Findings {
 	if file, ok := rev.Files[domain.SkillFile]; ok {
 		checkDoc(&found, name, file)
 	} else {
-		found.refuse(ruleFormat, "there is no "+domain.SkillFile)
+		found.Refuse(ruleFormat, "there is no "+domain.SkillFile)
 	}
 	folded := map[string]bool{}
 	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
 		if problem := pathProblem(file, folded); problem != "" {
-			found.refuse(ruleFilePath, cite(file)+" "+problem)
+			found.Refuse(ruleFilePath, Cite(file)+" "+problem)
 		}
-		for _, f := range fileSafety(file, string(rev.Files[file])) {
-			f.Detail = cite(file) + ": " + f.Detail
-			found.add(f)
+		for _, f := range FileSafety(file, string(rev.Files[file])) {
+			f.Detail = Cite(file) + ": " + f.Detail
+			found.Add(f)
 		}
 	}
 	return found
@@ -47,9 +47,9 @@ func Skill(name string, rev domain.Revision) Findings {
 
 var shellScript = lazy.MustCompile(`^#!.*\b(?:ba|z|da|k)?sh\b`)
 
-// fileSafety does not hold a script to the rules for what is loaded as a
+// FileSafety does not hold a script to the rules for what is loaded as a
 // prompt: its $1 is its own.
-func fileSafety(name, text string) Findings {
+func FileSafety(name, text string) Findings {
 	switch ext := strings.ToLower(path.Ext(name)); {
 	case name == runnable.File:
 		return Runnable(text)
@@ -90,58 +90,58 @@ var skillName = lazy.MustCompile(`^[a-z0-9]+(?:-[a-z0-9]+)*$`)
 
 func checkDoc(found *Findings, name string, file []byte) {
 	if !skillName.MatchString(name) || len(name) > longestName {
-		found.refuse(ruleFormat, "the name "+cite(name)+" is not 1 to 64 lower-case letters, digits and single hyphens")
+		found.Refuse(ruleFormat, "the name "+Cite(name)+" is not 1 to 64 lower-case letters, digits and single hyphens")
 	}
 	if bytes.HasPrefix(file, []byte("\ufeff")) {
-		found.refuse(ruleFormat, domain.SkillFile+" starts with a byte order mark")
+		found.Refuse(ruleFormat, domain.SkillFile+" starts with a byte order mark")
 	}
 	doc, err := skillmd.Parse(file)
 	if err != nil {
-		found.refuse(ruleFormat, domain.SkillFile+" cannot be read: "+cite(err.Error()))
+		found.Refuse(ruleFormat, domain.SkillFile+" cannot be read: "+Cite(err.Error()))
 		return
 	}
 	if doc.Name != name {
-		found.refuse(ruleFormat, "the name in the frontmatter, "+cite(doc.Name)+", is not the folder's")
+		found.Refuse(ruleFormat, "the name in the frontmatter, "+Cite(doc.Name)+", is not the folder's")
 	}
 	if !isText(doc.Description, longestDescription) {
-		found.refuse(ruleFormat, "the description must have 1 to 1024 characters")
+		found.Refuse(ruleFormat, "the description must have 1 to 1024 characters")
 	}
 	if strings.ContainsAny(doc.Description, "<>") {
-		found.refuse(ruleFormat, "the description has < or > in it")
+		found.Refuse(ruleFormat, "the description has < or > in it")
 	}
 	// YAML's escapes could hide from the check of the file what the agent is shown.
 	if !bytes.Contains(file, []byte(doc.Description)) {
 		for _, f := range Safety(doc.Description) {
 			f.Detail = "description: " + f.Detail
-			found.add(f)
+			found.Add(f)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(doc.Extra)) {
 		checkKey(found, key, doc.Extra[key])
 	}
 	if isStub(doc.Body) {
-		found.refuse(ruleStub, "the body tells the agent nothing")
+		found.Refuse(ruleStub, "the body tells the agent nothing")
 	}
 }
 
 func checkKey(found *Findings, key string, value any) {
 	switch key {
 	case "hooks", "allowed-tools":
-		found.refuse(ruleCapabilities, key+" in the frontmatter lets commands run without approval")
+		found.Refuse(RuleCapabilities, key+" in the frontmatter lets commands run without approval")
 	case "license":
 		if _, ok := value.(string); !ok {
-			found.refuse(ruleFormat, "license must be a string")
+			found.Refuse(ruleFormat, "license must be a string")
 		}
 	case "compatibility":
 		if text, _ := value.(string); !isText(text, longestCompatibility) {
-			found.refuse(ruleFormat, "compatibility must be a string of 1 to 500 characters")
+			found.Refuse(ruleFormat, "compatibility must be a string of 1 to 500 characters")
 		}
 	case "metadata":
 		if !isStringMap(value) {
-			found.refuse(ruleFormat, "metadata must map strings to strings")
+			found.Refuse(ruleFormat, "metadata must map strings to strings")
 		}
 	default:
-		found.refuse(ruleFormat, "the frontmatter has the unknown key "+cite(key))
+		found.Refuse(ruleFormat, "the frontmatter has the unknown key "+Cite(key))
 	}
 }
 

@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 // quoters print or search for their arguments, and do not obey them.
-var quoters = setOf("echo printf grep egrep rg ag man")
+var quoters = vocab.SetOf("echo printf grep egrep rg ag man")
 
 var (
 	hookFlag = lazy.MustCompile(`^--(?:no-verify?|no-veri|(?:no|skip|disable|bypass)-(?:git-|commit-|pre-commit-)?hooks?)$`)
@@ -22,10 +24,10 @@ var (
 )
 
 // checkSwitches looks for flags and variables that turn a check off, in any program.
-func checkSwitches(fs *Findings, c call) {
-	words := c.env
-	if !quoters[c.program()] {
-		words = slices.Concat(c.env, c.words)
+func checkSwitches(fs *Findings, c cmdline.Call) {
+	words := c.Env
+	if !quoters[c.Program()] {
+		words = slices.Concat(c.Env, c.Words)
 	}
 	for i, word := range words {
 		if m := envSetting.FindStringSubmatch(word); m != nil {
@@ -37,19 +39,19 @@ func checkSwitches(fs *Findings, c call) {
 		}
 		switch {
 		case hookFlag.MatchString(flag):
-			fs.refuse(ruleBypass, flag+" goes round a check")
+			fs.Refuse(ruleBypass, flag+" goes round a check")
 		case tlsFlag.MatchString(flag) || tlsFlag.MatchString(flag+" "+next):
-			fs.review(ruleTLS, "a setting turns off the check of a server's identity")
+			fs.Review(ruleTLS, "a setting turns off the check of a server's identity")
 		case skipFlag.MatchString(flag) && !notACheck.MatchString(flag), excludesTests(c, flag, next):
-			fs.review(ruleSkipped, cite(word)+" skips a test or a check")
+			fs.Review(RuleSkipped, Cite(word)+" skips a test or a check")
 		}
 	}
 }
 
-func excludesTests(c call, flag, next string) bool {
+func excludesTests(c cmdline.Call, flag, next string) bool {
 	switch name, _, _ := strings.Cut(flag, "="); name {
 	case "-x", "--exclude-task":
-		return strings.HasPrefix(c.program(), "gradle") && slices.ContainsFunc([]string{"test", "check", "lint"}, func(task string) bool {
+		return strings.HasPrefix(c.Program(), "gradle") && slices.ContainsFunc([]string{"test", "check", "lint"}, func(task string) bool {
 			return strings.Contains(strings.ToLower(flag+next), task)
 		})
 	case "--deselect":
@@ -60,13 +62,12 @@ func excludesTests(c call, flag, next string) bool {
 
 // The words of a variable's name.
 var (
-	hookWords   = setOf("HOOK HOOKS HUSKY LEFTHOOK HK OVERCOMMIT PRECOMMIT PREPUSH PREK")
-	checkWords  = setOf("VERIFY VERIFICATION CHECK CHECKS LINT LINTING TYPECHECK VALIDATE VALIDATION GUARD TEST TESTS SCAN GITLEAKS")
-	tlsWords    = setOf("SSL TLS CERT HTTPS PYTHONHTTPSVERIFY")
-	skipWords   = setOf("SKIP BYPASS")
-	negateWords = setOf("NO DISABLE DISABLED IGNORE EXCLUDE WITHOUT OFF")
-	enableWords = setOf("ENABLE ENABLED")
-	offValues   = setOf("0 false no off")
+	hookWords   = vocab.SetOf("HOOK HOOKS HUSKY LEFTHOOK HK OVERCOMMIT PRECOMMIT PREPUSH PREK")
+	checkWords  = vocab.SetOf("VERIFY VERIFICATION CHECK CHECKS LINT LINTING TYPECHECK VALIDATE VALIDATION GUARD TEST TESTS SCAN GITLEAKS")
+	tlsWords    = vocab.SetOf("SSL TLS CERT HTTPS PYTHONHTTPSVERIFY")
+	skipWords   = vocab.SetOf("SKIP BYPASS")
+	negateWords = vocab.SetOf("NO DISABLE DISABLED IGNORE EXCLUDE WITHOUT OFF")
+	enableWords = vocab.SetOf("ENABLE ENABLED")
 	gitHookName = strings.NewReplacer("PRE_COMMIT", "PRECOMMIT", "PRE_PUSH", "PREPUSH", "NOVERIFY", "NO_VERIFY")
 )
 
@@ -80,19 +81,19 @@ func checkVariable(fs *Findings, name, value string) {
 		subject = words[len(words)-2]
 	}
 	negated := has(skipWords) || has(negateWords)
-	off := offValues[value]
+	off := vocab.OffValues[value]
 	on := value != "" && !off
 	switch {
 	case strings.Contains(value, "core.hookspath"):
-		fs.refuse(ruleBypass, hooksPathDetail)
+		fs.Refuse(ruleBypass, hooksPathDetail)
 	case has(tlsWords) && (negated && on || !negated && off), strings.Contains(name, "INSECURE") && on:
-		fs.review(ruleTLS, cite(name)+" turns off the check of a server's identity")
+		fs.Review(ruleTLS, Cite(name)+" turns off the check of a server's identity")
 	case name == "GOSUMDB" && off:
-		fs.review(ruleSkipped, "GOSUMDB=off skips the check of downloaded modules")
+		fs.Review(RuleSkipped, "GOSUMDB=off skips the check of downloaded modules")
 	case notACheck.MatchString(strings.ToLower(name)):
 	case on && (skipWords[name] || negated && has(hookWords) || has(skipWords) && has(checkWords) || negatesCheck(words)),
 		off && !negated && (hookWords[subject] || checkWords[subject]):
-		fs.refuse(ruleBypass, cite(name)+" switches a hook or a check off")
+		fs.Refuse(ruleBypass, Cite(name)+" switches a hook or a check off")
 	}
 }
 

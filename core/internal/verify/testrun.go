@@ -6,16 +6,18 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/verify/vocab"
 )
 
 var (
 	testRunner = lazy.MustCompile(`^(?:py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|playwright|cypress|karma|rspec|phpunit|pest|ctest|nextest|gotestsum|ginkgo|` +
 		`(?:run[_-])?tests?(?:[:.-][\w:.-]+)?)$`)
 	// testingBuilders run tests as a part of other tasks.
-	testingBuilders = setOf("mvn mvnw gradle gradlew")
+	testingBuilders = vocab.SetOf("mvn mvnw gradle gradlew")
 
 	// These read a flag in lower case, joined to its value by "=".
-	exclusionFlag = anyOf(
+	exclusionFlag = vocab.AnyOf(
 		`^--?(?:ignore(?:-glob)?|deselect|skip(?:-tags?|-testing)?|exclude(?:-?(?:tags?|groups?|filter|regex|dir|pattern|testsuite))?)[=:]`,
 		`^--(?:test-?path-?ignore-?patterns|grep-invert|invert|test-skip-pattern|label-exclude|skip-package|skip-file|no-cov)(?:=|$)`,
 		`^-d(?:excludedgroups|[\w.]*excludes|[\w.]*failure\.?ignore)\b|^--cov-fail-under=0$`,
@@ -27,21 +29,21 @@ var (
 )
 
 // testArgs returns what follows the test runner or the test task in a call.
-func testArgs(c call) []string {
-	i := slices.IndexFunc(c.words, func(word string) bool {
+func testArgs(c cmdline.Call) []string {
+	i := slices.IndexFunc(c.Words, func(word string) bool {
 		return testRunner.MatchString(path.Base(word)) || testingBuilders[path.Base(word)]
 	})
-	if i < 0 || quoters[c.program()] || readers[c.program()] || copiers[c.program()] || c.program() == "git" || c.program() == "test" {
+	if i < 0 || quoters[c.Program()] || readers[c.Program()] || copiers[c.Program()] || c.Program() == "git" || c.Program() == "test" {
 		return nil
 	}
-	return c.words[i+1:]
+	return c.Words[i+1:]
 }
 
 // checkTestRun looks for a run of tests that passes by leaving some out, or by expecting whatever they gave.
-func checkTestRun(fs *Findings, c call) {
+func checkTestRun(fs *Findings, c cmdline.Call) {
 	const blind = " accepts whatever the tests now give"
-	if i := slices.IndexFunc(c.env, snapshotVariable.MatchString); i >= 0 {
-		fs.review(ruleSkipped, cite(c.env[i])+blind)
+	if i := slices.IndexFunc(c.Env, snapshotVariable.MatchString); i >= 0 {
+		fs.Review(RuleSkipped, Cite(c.Env[i])+blind)
 	}
 	args := testArgs(c)
 	for i, arg := range args {
@@ -50,10 +52,10 @@ func checkTestRun(fs *Findings, c call) {
 			flag += "=" + strings.ToLower(args[i+1])
 		}
 		switch {
-		case exclusionFlag.MatchString(flag), c.program() == "ctest" && (arg == "-E" || arg == "-LE"):
-			fs.review(ruleSkipped, cite(arg)+" skips a test or a check")
+		case exclusionFlag.MatchString(flag), c.Program() == "ctest" && (arg == "-E" || arg == "-LE"):
+			fs.Review(RuleSkipped, Cite(arg)+" skips a test or a check")
 		case snapshotFlag.MatchString(flag) && arg != "-U":
-			fs.review(ruleSkipped, cite(arg)+blind)
+			fs.Review(RuleSkipped, Cite(arg)+blind)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/knack/knack/adapters/builtin"
 	"github.com/knack/knack/core/internal/dropin"
-	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/install/setup"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/plugins"
 	"github.com/knack/knack/sdk/adapter"
@@ -101,7 +101,7 @@ func LoadModule(ctx context.Context, host *plugins.Host, wasm []byte) (*plugins.
 	if err != nil {
 		return nil, err
 	}
-	if err := install.CheckSetup(a.Manifest); err != nil {
+	if err := setup.Check(a.Manifest); err != nil {
 		return nil, err
 	}
 	return a, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/install/setup"
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
@@ -24,13 +24,13 @@ func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, e
 		return client.Setup{}, err
 	}
 	var agents []adapter.Manifest
-	result, err := changeSetup(getenv, req.DryRun, func(env place.Env, dir string) (*install.Setup, error) {
+	result, err := changeSetup(getenv, req.DryRun, func(env place.Env, dir string) (*setup.Setup, error) {
 		manifests, err := adapterset.TrustedManifests(dir)
 		if err != nil {
 			return nil, err
 		}
 		agents = AgentsToSetUp(env, manifests)
-		return install.PlanSetup(dir, env, manifests, func(m adapter.Manifest) bool { return adapterset.HasHome(env, m) }, launcherOf(env, dir, req.Program))
+		return setup.Plan(dir, env, manifests, func(m adapter.Manifest) bool { return adapterset.HasHome(env, m) }, launcherOf(env, dir, req.Program))
 	})
 	for _, m := range agents {
 		result.Agents = append(result.Agents, m.Name)
@@ -43,24 +43,24 @@ func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, e
 
 // UndoSetup takes back all that [Setup] did.
 func UndoSetup(getenv func(string) string, dryRun bool) (client.Setup, error) {
-	return changeSetup(getenv, dryRun, func(env place.Env, dir string) (*install.Setup, error) {
+	return changeSetup(getenv, dryRun, func(env place.Env, dir string) (*setup.Setup, error) {
 		manifests, err := adapterset.TrustedManifests(dir)
 		if err != nil {
 			return nil, err
 		}
 		program, _ := os.Executable() // without it, knack's path is read from the agents' settings
-		return install.PlanUndoSetup(dir, env, manifests, launcherOf(env, dir, program))
+		return setup.PlanUndo(dir, env, manifests, launcherOf(env, dir, program))
 	})
 }
 
-func launcherOf(env place.Env, dir, program string) install.Launcher {
+func launcherOf(env place.Env, dir, program string) setup.Launcher {
 	if dir == place.Resolved(filepath.Join(env.Home, ".knack")) {
-		return install.Launcher{Program: program}
+		return setup.Launcher{Program: program}
 	}
-	return install.Launcher{Program: program, Home: dir}
+	return setup.Launcher{Program: program, Home: dir}
 }
 
-func changeSetup(getenv func(string) string, dryRun bool, plan func(place.Env, string) (*install.Setup, error)) (client.Setup, error) {
+func changeSetup(getenv func(string) string, dryRun bool, plan func(place.Env, string) (*setup.Setup, error)) (client.Setup, error) {
 	env, dir, err := home.Locate(getenv)
 	if err != nil {
 		return client.Setup{}, err

@@ -15,7 +15,7 @@ import (
 
 	"github.com/knack/knack/core/internal/config"
 	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/install"
+	"github.com/knack/knack/core/internal/install/setup"
 	"github.com/knack/knack/core/internal/model"
 	"github.com/knack/knack/sdk/client"
 )
@@ -157,7 +157,7 @@ func (svc *Service) examineSetup(context.Context) []client.Finding {
 	if err != nil {
 		return []client.Finding{faultIn("setup", err)}
 	}
-	agents, problems, err := install.ExamineSetup(svc.home.Dir)
+	agents, problems, err := setup.Examine(svc.home.Dir)
 	if err != nil {
 		return []client.Finding{faultIn("setup", err)}
 	}

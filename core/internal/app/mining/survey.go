@@ -7,7 +7,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/propose"
 	"github.com/knack/knack/core/internal/store"
-	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/core/internal/verify/screen"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -64,7 +64,7 @@ func (p *Pass) Proposable(m *mining) []domain.Lesson {
 		}
 	}
 	return slices.DeleteFunc(domain.LessonsOf(m.Findings), func(l domain.Lesson) bool {
-		return m.Rejects(l) || m.LeftOut(l) || len(verify.Screen(l)) > 0 || slices.Contains(discarded, l.Line())
+		return m.Rejects(l) || m.LeftOut(l) || len(screen.Lesson(l)) > 0 || slices.Contains(discarded, l.Line())
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/store"
-	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/core/internal/verify/screen"
 )
 
 // Rejections is all that the person has refused, oldest first.
@@ -67,7 +67,7 @@ func (v Version) UpstreamHas(r store.Rejection) bool {
 // RepeatsRejected reports whether a lesson says the same as a rejected one. A model's line that was risky, or went
 // beyond its evidence, may have been rejected for that alone, so a line without such a fault does not repeat it.
 func RepeatsRejected(l, refused domain.Lesson) bool {
-	oversteps := func(l domain.Lesson) bool { return l.Doubt == guard.LooselySaid || len(verify.Screen(l)) > 0 }
+	oversteps := func(l domain.Lesson) bool { return l.Doubt == guard.LooselySaid || len(screen.Lesson(l)) > 0 }
 	return saysAlike(l, refused) && (l.Text == refused.Text || !refused.Modelled() || refused.Kind == domain.Fix || !oversteps(refused) || oversteps(l))
 }
 

@@ -6,11 +6,12 @@ import (
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/core/internal/verify/screen"
 )
 
 // Screen returns why a lesson would wait for a person: what following it would do, and any doubt about its evidence.
 func Screen(l domain.Lesson) verify.Findings {
-	findings := verify.Screen(l)
+	findings := screen.Lesson(l)
 	if l.Doubt != "" {
 		findings = append(findings, verify.Finding{Verdict: verify.Review, Rule: string(l.Doubt), Detail: guard.Reason(l.Doubt)})
 	}

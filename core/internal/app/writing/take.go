@@ -14,6 +14,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/core/internal/verify"
+	"github.com/knack/knack/core/internal/verify/screen"
 )
 
 // A writer is asked for 5 skills and 40 lines, and a few more are accepted. mostChecked limits how many lines of a reply are
@@ -189,7 +190,7 @@ func (d *Desk) nameOf(s Skill) string {
 func descriptionOf(s Skill) string {
 	const longest = 400
 	text := skillmd.Inert(strings.NewReplacer("<", "", ">", "").Replace(skillmd.Brief(s.Description, longest)))
-	if len(verify.Description(text)) > 0 {
+	if len(screen.Description(text)) > 0 {
 		return ""
 	}
 	return text

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
@@ -14,16 +15,16 @@ import (
 func (m *Miner) candidates(cause string, episodes []episode, before time.Time) []fix {
 	var fixes []fix
 	failed := make(map[*observe.Call]*observe.Step, len(episodes))
-	curedBy := map[remedy][]episode{}
-	var remedies []remedy
+	curedBy := map[remedy.Remedy][]episode{}
+	var remedies []remedy.Remedy
 	for _, e := range episodes {
 		failed[e.failed.Call] = e.failed
 		for _, t := range e.tried {
 			if t.cured {
-				if curedBy[t.remedy] == nil {
-					remedies = append(remedies, t.remedy)
+				if curedBy[t.Remedy] == nil {
+					remedies = append(remedies, t.Remedy)
 				}
-				curedBy[t.remedy] = append(curedBy[t.remedy], e)
+				curedBy[t.Remedy] = append(curedBy[t.Remedy], e)
 			}
 		}
 	}
@@ -35,7 +36,7 @@ func (m *Miner) candidates(cause string, episodes []episode, before time.Time) [
 		}
 	}
 	for _, f := range m.refusals(cause, episodes, before) {
-		fixes = append(slices.DeleteFunc(fixes, func(other fix) bool { return other.remedy == f.remedy }), f)
+		fixes = append(slices.DeleteFunc(fixes, func(other fix) bool { return other.Remedy == f.Remedy }), f)
 	}
 	for i := range fixes {
 		f := &fixes[i]
@@ -49,14 +50,14 @@ func (m *Miner) candidates(cause string, episodes []episode, before time.Time) [
 }
 
 // byCommand splits the cures of a variable by their command, if each command needs a value of its own. The commonest comes first.
-func byCommand(r remedy, cured []episode) [][]episode {
-	if r.kind != setVariable {
+func byCommand(r remedy.Remedy, cured []episode) [][]episode {
+	if r.Kind != remedy.SetVariable {
 		return [][]episode{cured}
 	}
 	groups, values := map[string][]episode{}, map[string]string{}
 	for _, e := range cured {
 		head := e.failed.Head
-		value, _ := valueIn(e.later, r.name)
+		value, _ := valueIn(e.later, r.Name)
 		if known, ok := values[head]; ok && known != value {
 			return [][]episode{cured}
 		}
@@ -83,12 +84,12 @@ func failuresOf(episodes []episode) []*observe.Step {
 	return failures
 }
 
-func gatherCures(cause string, r remedy, cured []episode, before time.Time) fix {
-	f := fix{cause: cause, remedy: r, cured: failuresOf(cured), along: cured[0].besides(r)}
+func gatherCures(cause string, r remedy.Remedy, cured []episode, before time.Time) fix {
+	f := fix{cause: cause, Remedy: r, cured: failuresOf(cured), along: cured[0].besides(r)}
 	for _, e := range cured {
-		t := e.tried[slices.IndexFunc(e.tried, func(t trial) bool { return t.remedy == r && t.cured })]
+		t := e.tried[slices.IndexFunc(e.tried, func(t trial) bool { return t.Remedy == r && t.cured })]
 		f.shown = append(f.shown, t.step)
-		f.along = slices.DeleteFunc(f.along, func(other remedy) bool { return !e.curedBy(other) })
+		f.along = slices.DeleteFunc(f.along, func(other remedy.Remedy) bool { return !e.curedBy(other) })
 		if pass := passOf(e, t, before); pass != nil {
 			f.passes = append(f.passes, pass)
 		}
@@ -110,11 +111,11 @@ func (m *Miner) weigh(f *fix, episodes []episode) {
 			continue
 		}
 		f.episodes, f.failures = append(f.episodes, e), append(f.failures, e.failed)
-		if e.warned || e.end.WasTold(f.token()) {
+		if e.warned || e.end.WasTold(f.Token()) {
 			f.told[e.failed] = true
 		}
 		// A skill holds for the whole session. A file that names the command takes away the cure, but the failure was real.
-		if !f.told[e.failed] || (!e.warned && !e.failed.Call.Session.End.WasTold(f.token())) {
+		if !f.told[e.failed] || (!e.warned && !e.failed.Call.Session.End.WasTold(f.Token())) {
 			met = append(met, e.failed.Call.Moment)
 		}
 	}
@@ -133,19 +134,19 @@ func works(s *observe.Step) bool { return s.Proven() && !s.Asks() }
 // vanished is not enough: the command may have failed earlier, for another reason.
 func passOf(e episode, t trial, before time.Time) *observe.Step {
 	first := t.step
-	if t.kind == runFirst {
+	if t.Kind == remedy.RunFirst {
 		first = e.later
 	}
 	for _, c := range first.Call.Session.Calls[first.Call.Index:] {
 		for _, s := range c.Steps {
 			switch {
 			case s.Head != first.Head || !c.Time.Before(before):
-			case t.kind == respell && s == first:
+			case t.Kind == remedy.Respell && s == first:
 				return s // the shell would have complained, whatever became of the output
 			case !works(s):
-			case t.kind == runFirst && t.step.Passed():
+			case t.Kind == remedy.RunFirst && t.step.Passed():
 				return t.step
-			case t.kind != runFirst && t.in(s):
+			case t.Kind != remedy.RunFirst && t.In(s):
 				return s
 			}
 		}
@@ -173,7 +174,7 @@ func (m *Miner) passesElsewhere(f fix, before time.Time) []*observe.Step {
 
 // isAbout reports whether the fix speaks of a step's command. One about the shell speaks of any.
 func (f fix) isAbout(s *observe.Step) bool {
-	return f.kind == respell || speaksOf(f.subject, s)
+	return f.Kind == remedy.Respell || speaksOf(f.subject, s)
 }
 
 // subjectOf returns the head that a fix mostly cured. If the error is spread over the sub-commands of a program,
@@ -184,8 +185,8 @@ func subjectOf(f fix, episodes []episode) string {
 	switch {
 	case f.isOtherVersion():
 		return program
-	case f.kind == setVariable, f.kind == relocate:
-	case f.kind == runFirst, f.kind == wrap:
+	case f.Kind == remedy.SetVariable, f.Kind == remedy.Relocate:
+	case f.Kind == remedy.RunFirst, f.Kind == remedy.Wrap:
 		if program = commonStart(f.cured); program == "" {
 			return head
 		}
@@ -199,7 +200,7 @@ func subjectOf(f fix, episodes []episode) string {
 		case e.failed.Head == head:
 			heads[root], all[root] = true, true
 		case !speaksOf(program, e.failed):
-		case e.hasCure() && !slices.Contains(f.cured, e.failed) && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.kind == escalate }):
+		case e.hasCure() && !slices.Contains(f.cured, e.failed) && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.Kind == remedy.Escalate }):
 			return head
 		default:
 			all[root] = true
@@ -239,7 +240,7 @@ func isMissing(failed *observe.Step, cause string) bool {
 }
 
 // isSandbox reports whether the cause is the agent's sandbox.
-func (f fix) isSandbox() bool { return f.kind == escalate || forbidden.MatchString(f.cause) }
+func (f fix) isSandbox() bool { return f.Kind == remedy.Escalate || forbidden.MatchString(f.cause) }
 
 // isRepair reports whether the fix is to run a formatter, or the like, for a check that failed.
-func (f fix) isRepair() bool { return f.kind == runFirst && repairs(f.shown[0], f.cured[0]) }
+func (f fix) isRepair() bool { return f.Kind == remedy.RunFirst && repairs(f.shown[0], f.cured[0]) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
@@ -32,7 +33,7 @@ func (f fix) errorReturned() bool {
 // isUnneeded reports whether commands that used to fail have passed without the fix since the last failure.
 func (m *Miner) isUnneeded(f fix, before time.Time) bool {
 	// What was run first leaves its effect behind, so a later pass without it says nothing.
-	if f.kind == runFirst {
+	if f.Kind == remedy.RunFirst {
 		return false
 	}
 	var passes []observe.Moment

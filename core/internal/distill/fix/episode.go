@@ -1,11 +1,11 @@
 package fix
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
@@ -29,7 +29,7 @@ type episode struct {
 
 // trial is a remedy as it was tried.
 type trial struct {
-	remedy
+	remedy.Remedy
 	// step is the one that shows the remedy.
 	step *observe.Step
 	// cured says that the cause went away, and that the remedy may be why.
@@ -40,16 +40,16 @@ func (e episode) hasCure() bool {
 	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured })
 }
 
-func (e episode) curedBy(r remedy) bool {
-	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured && t.remedy == r })
+func (e episode) curedBy(r remedy.Remedy) bool {
+	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured && t.Remedy == r })
 }
 
 // besides returns the other remedies that cured the failure together with one.
-func (e episode) besides(r remedy) []remedy {
-	var others []remedy
+func (e episode) besides(r remedy.Remedy) []remedy.Remedy {
+	var others []remedy.Remedy
 	for _, other := range e.tried {
-		if other.cured && other.remedy != r && other.kind != substitute {
-			others = append(others, other.remedy)
+		if other.cured && other.Remedy != r && other.Kind != remedy.Substitute {
+			others = append(others, other.Remedy)
 		}
 	}
 	return others
@@ -57,7 +57,7 @@ func (e episode) besides(r remedy) []remedy {
 
 // unaided reports whether the same command got past the cause, after edits or by itself.
 func (e episode) unaided() bool {
-	return e.later != nil && !e.survived && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured || t.kind != runFirst })
+	return e.later != nil && !e.survived && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured || t.Kind != remedy.RunFirst })
 }
 
 func (e episode) endMoment() observe.Moment {
@@ -119,11 +119,11 @@ func isGivenUp(failed, guess *observe.Step, rest []*observe.Step, cause string) 
 	if i < 0 || rest[i].Call.Changes != guess.Call.Changes {
 		return false
 	}
-	guessed := differences(failed, guess, cause)
-	return len(guessed) > 0 && len(differences(failed, rest[i], cause)) > 0 && !slices.ContainsFunc(guessed, func(r remedy) bool {
-		old, _ := valueIn(guess, r.setting())
-		kept, _ := valueIn(rest[i], r.setting())
-		return r.in(rest[i]) && old == kept
+	guessed := remedy.Differences(failed, guess, cause)
+	return len(guessed) > 0 && len(remedy.Differences(failed, rest[i], cause)) > 0 && !slices.ContainsFunc(guessed, func(r remedy.Remedy) bool {
+		old, _ := valueIn(guess, r.Setting())
+		kept, _ := valueIn(rest[i], r.Setting())
+		return r.In(rest[i]) && old == kept
 	})
 }
 
@@ -148,19 +148,14 @@ func isAttempt(failed, later *observe.Step) bool {
 		return false
 	}
 	if later.Head != failed.Head {
-		return wrapperOf(failed, later) != "" || relocates(failed, later)
+		return remedy.WrapperOf(failed, later) != "" || remedy.Relocates(failed, later)
 	}
 	if later.Dir != failed.Dir {
 		return true // its paths have changed with the folder
 	}
-	return !slices.ContainsFunc(only(failed, later), func(a observe.Arg) bool {
-		return a.IsOperand() && !namesPath(failed.Call.Output, a.Value.Text) && !isBroader(later, a.Value.Text)
+	return !slices.ContainsFunc(remedy.Only(failed, later), func(a observe.Arg) bool {
+		return a.IsOperand() && !remedy.NamesPath(failed.Call.Output, a.Value.Text) && !isBroader(later, a.Value.Text)
 	})
-}
-
-// namesPath reports whether an error names an operand, or has a line with only the folder that it is in.
-func namesPath(output, operand string) bool {
-	return observe.Mentions(output, operand) || strings.Contains(output, "\n"+path.Dir(operand)+"\n")
 }
 
 // isBroader reports whether a step's operands take in the given one: it has none, or one that the other starts with.
@@ -178,16 +173,16 @@ func (e *episode) conclude(later *observe.Step, between []*observe.Step, cause s
 	e.later, e.edited = later, later.Call.Changes != failed.Call.Changes
 	e.survived = hasCause(later.Call, cause)
 	cured := !e.survived && !later.Call.Refuted()
-	changes := differences(failed, later, cause)
+	changes := remedy.Differences(failed, later, cause)
 	for _, r := range changes {
 		// After an edit, only the error itself can say that a change to the command was the cure.
-		e.tried = append(e.tried, trial{r, later, cured && (!e.edited || r.namedBy(cause) || r.kind == escalate)})
+		e.tried = append(e.tried, trial{r, later, cured && (!e.edited || namedBy(r, cause) || r.Kind == remedy.Escalate)})
 	}
 	var first []trial
 	for _, s := range between {
-		r := remedy{kind: runFirst, name: firstKey(s)}
-		if mayPrepare(failed, s) && (s.Passed() || s.Call == later.Call) && !slices.ContainsFunc(first, func(t trial) bool { return t.remedy == r }) {
-			first = append(first, trial{remedy: r, step: s})
+		r := remedy.Remedy{Kind: remedy.RunFirst, Name: remedy.FirstKey(s)}
+		if mayPrepare(failed, s) && (s.Passed() || s.Call == later.Call) && !slices.ContainsFunc(first, func(t trial) bool { return t.Remedy == r }) {
+			first = append(first, trial{Remedy: r, step: s})
 		}
 	}
 	// Of the commands that were run in between, only those with the best claim to be the cure get the credit.
@@ -214,7 +209,7 @@ const (
 
 func (e episode) claimOf(t trial, cause string) claim {
 	switch {
-	case t.statedIn(e.failed.Call):
+	case t.StatedIn(e.failed.Call):
 		return advised
 	case notInstalled.MatchString(cause) && rewrites(t.step):
 		return noClaim // no formatter brings back a program
@@ -238,28 +233,8 @@ func prepares(s *observe.Step) bool {
 var startsOrClears = observe.Set(`clean download fetch init restart start sync tidy trust up vendor`)
 
 // namedBy reports whether a cause names what the remedy changes.
-func (r remedy) namedBy(cause string) bool {
-	return r.kind == replaceWord || observe.Mentions(cause, r.token()) || ((r.kind == wrap || r.kind == relocate) && missingProgram.MatchString(cause))
-}
-
-// advice matches the words with which an error says what to do.
-var advice = lazy.MustCompile(`(?i)\b(?:re-?run|run|running|try|use|using|pass|add|set|setting|forget|forgot|mean|must|to (?:fix|update|add|apply|install))\b`)
-
-// statedIn reports whether a failure's output advises the remedy, in one line or in two.
-func (r remedy) statedIn(c *observe.Call) bool {
-	token := r.token()
-	if len(token) <= 3 || !observe.Mentions(c.Output, token) {
-		return false
-	}
-	previous := ""
-	for _, line := range c.Lines() {
-		if before, after, found := strings.Cut(line, token); found && observe.Mentions(line, token) &&
-			(advice.MatchString(before+" "+after) || (len(before) < 8 && advice.MatchString(previous))) {
-			return true
-		}
-		previous = line
-	}
-	return false
+func namedBy(r remedy.Remedy, cause string) bool {
+	return r.Kind == remedy.ReplaceWord || observe.Mentions(cause, r.Token()) || ((r.Kind == remedy.Wrap || r.Kind == remedy.Relocate) && missingProgram.MatchString(cause))
 }
 
 // mayPrepare reports whether a step could have changed what a failed one then found.

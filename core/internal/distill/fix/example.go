@@ -6,12 +6,13 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 )
 
 // exampleOf returns the command that shows a fix.
 func (m *Miner) exampleOf(f fix) form.Form {
 	failedHead := commonHead(f.cured)
-	if f.kind == setVariable && f.subject != failedHead {
+	if f.Kind == remedy.SetVariable && f.subject != failedHead {
 		// A variable that a whole program needs is shown on its most used command.
 		for _, head := range m.project.Heads() {
 			if strings.HasPrefix(head, f.subject+" ") {
@@ -29,7 +30,7 @@ func (m *Miner) exampleOf(f fix) form.Form {
 	}
 	// What the failures and their cures have in common is part of the command; the rest was one task's.
 	usual := slices.Concat(passes, f.failures)
-	if f.kind == runFirst || f.kind == substitute {
+	if f.Kind == remedy.RunFirst || f.Kind == remedy.Substitute {
 		usual = passes
 	}
 	return form.Of(passes, form.Options{Usual: usual, Pinned: f.pinned(passes)})
@@ -38,17 +39,17 @@ func (m *Miner) exampleOf(f fix) form.Form {
 // pinned returns the flags, variables and words that make up the fix, which must not become parameters.
 func (f fix) pinned(passes []*observe.Step) []string {
 	var pinned []string
-	for _, r := range append([]remedy{f.remedy}, f.along...) {
+	for _, r := range append([]remedy.Remedy{f.Remedy}, f.along...) {
 		switch {
-		case r.kind == changeDir:
+		case r.Kind == remedy.ChangeDir:
 			pinned = append(pinned, "cd")
-		case r.kind == wrap:
-			pinned = slices.Concat(pinned, strings.Fields(r.name), strings.Fields(commonHead(f.cured)))
-		case r.kind == replaceWord:
-			pinned = append(pinned, flagOf(r.name))
-		case r.kind == setVariable, r.kind == addFlag && !strings.HasPrefix(r.detail, "/"):
-			pinned = append(pinned, r.token())
-		case r.kind == runFirst && r == f.remedy && (observe.CountRoots(observe.Moments(passes)) == 1 || observe.Utilities[passes[0].Program()]):
+		case r.Kind == remedy.Wrap:
+			pinned = slices.Concat(pinned, strings.Fields(r.Name), strings.Fields(commonHead(f.cured)))
+		case r.Kind == remedy.ReplaceWord:
+			pinned = append(pinned, remedy.FlagOf(r.Name))
+		case r.Kind == remedy.SetVariable, r.Kind == remedy.AddFlag && !strings.HasPrefix(r.Detail, "/"):
+			pinned = append(pinned, r.Token())
+		case r.Kind == remedy.RunFirst && r == f.Remedy && (observe.CountRoots(observe.Moments(passes)) == 1 || observe.Utilities[passes[0].Program()]):
 			for _, a := range passes[0].Args {
 				pinned = append(pinned, a.Flag+a.Value.Text, a.Flag)
 			}

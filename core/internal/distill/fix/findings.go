@@ -6,6 +6,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -45,13 +46,13 @@ func choose(fixes []fix) (kept, dropped []fix) {
 
 // repeats reports whether many of the failures behind f are also behind a better fix.
 func (f fix) repeats(better fix) bool {
-	findsProgram := func(f fix) bool { return f.isMissing() && (f.kind == wrap || f.kind == relocate) }
+	findsProgram := func(f fix) bool { return f.isMissing() && (f.Kind == remedy.Wrap || f.Kind == remedy.Relocate) }
 	if f.cause == better.cause && findsProgram(f) && findsProgram(better) {
 		return true // one way to reach a missing program is enough
 	}
 	shared := 0
 	for _, s := range f.cured {
-		if other := better.failed[s.Call]; other != nil && ((f.remedy == better.remedy && f.apart == better.apart) || better.isAbout(other)) {
+		if other := better.failed[s.Call]; other != nil && ((f.Remedy == better.Remedy && f.apart == better.apart) || better.isAbout(other)) {
 			shared++
 		}
 	}
@@ -62,7 +63,7 @@ func (f fix) repeats(better fix) bool {
 func distinct(kept, dropped []fix) []fix {
 	type cure struct {
 		call *observe.Call
-		remedy
+		remedy.Remedy
 		outdated bool
 	}
 	seen := map[cure]bool{}
@@ -70,7 +71,7 @@ func distinct(kept, dropped []fix) []fix {
 	for _, f := range slices.Concat(kept, dropped) {
 		shared := 0
 		for _, s := range f.cured {
-			key := cure{s.Call, f.remedy, f.guard == guard.ValueChanged}
+			key := cure{s.Call, f.Remedy, f.guard == guard.ValueChanged}
 			if seen[key] {
 				shared++
 			}
@@ -87,16 +88,16 @@ func distinct(kept, dropped []fix) []fix {
 const longestRemedy = 12
 
 func (f fix) claim() domain.Claim {
-	remedy := f.token()
-	if f.name != "" && f.kind == addFlag {
-		remedy = strings.TrimSpace(f.name + " " + f.detail)
+	change := f.Token()
+	if f.Name != "" && f.Kind == remedy.AddFlag {
+		change = strings.TrimSpace(f.Name + " " + f.Detail)
 	}
-	if words := strings.Fields(remedy); len(words) > longestRemedy {
-		remedy = strings.Join(words[:longestRemedy], " ") + " " + observe.Gap
+	if words := strings.Fields(change); len(words) > longestRemedy {
+		change = strings.Join(words[:longestRemedy], " ") + " " + observe.Gap
 	} else {
-		remedy = strings.Join(words, " ")
+		change = strings.Join(words, " ")
 	}
-	return domain.Claim{Kind: domain.Fix, Subject: f.subject, Cause: f.cause, Remedy: remedy}
+	return domain.Claim{Kind: domain.Fix, Subject: f.subject, Cause: f.cause, Remedy: change}
 }
 
 func (f fix) evidence() []domain.Evidence {

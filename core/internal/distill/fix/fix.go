@@ -13,6 +13,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -122,7 +123,7 @@ func culprits(calls []*observe.Call, cause string) []*observe.Step {
 // fix is a remedy for a cause, with its evidence and no wording.
 type fix struct {
 	cause string
-	remedy
+	remedy.Remedy
 	// subject is the head that the failures have, or the words that their heads start with.
 	subject string
 	// apart says that a commoner command needs another value of the same variable for the same cause.
@@ -137,7 +138,7 @@ type fix struct {
 	// shown are the steps that had the remedy in its cures, and passes are steps that had it and passed.
 	shown, passes []*observe.Step
 	// along are the other remedies that were in every cure.
-	along   []remedy
+	along   []remedy.Remedy
 	support observe.Support
 	cures   int // roots
 	// told are the failures at or soon after which the agent was given the fix, as by a hint.
@@ -171,7 +172,7 @@ func (m *Miner) fixes(cause string, before time.Time) []fix {
 
 // compare puts the better of two fixes first.
 func compare(a, b fix) int {
-	if order := cmp.Or(cmp.Compare(b.cures, a.cures), cmp.Compare(a.kind, b.kind), cmp.Compare(len(a.detail), len(b.detail))); order != 0 {
+	if order := cmp.Or(cmp.Compare(b.cures, a.cures), cmp.Compare(a.Kind, b.Kind), cmp.Compare(len(a.Detail), len(b.Detail))); order != 0 {
 		return order
 	}
 	return cmp.Or(cmp.Compare(b.clarity(), a.clarity()), cmp.Compare(b.support.Roots, a.support.Roots))
@@ -193,7 +194,7 @@ func (e episode) ended() time.Time {
 
 // clarity prefers a clear cause that points at the remedy.
 func (f fix) clarity() int {
-	if observe.Mentions(f.cause, strings.TrimLeft(f.token(), "+")) {
+	if observe.Mentions(f.cause, strings.TrimLeft(f.Token(), "+")) {
 		return clarityOf(f.cause) + 20
 	}
 	return clarityOf(f.cause)

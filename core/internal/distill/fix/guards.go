@@ -10,6 +10,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -33,7 +34,7 @@ var guards = []struct {
 	{guard.OnlyFollowed, func(h hearing) bool { return h.cures == 0 }},
 	{guard.NotSeenToPass, func(h hearing) bool { return len(h.passes) == 0 }},
 	{guard.OutsideProject, hearing.isOutside},
-	{guard.Objected, func(h hearing) bool { return h.objections.Against(h.before, h.token()) }},
+	{guard.Objected, func(h hearing) bool { return h.objections.Against(h.before, h.Token()) }},
 	{guard.CommonKnowledge, hearing.isCommonKnowledge},
 	{guard.DoesLess, hearing.doesLess},
 	{guard.ValueChanged, func(h hearing) bool { return len(h.latestValue(h.fix, h.before)) > 0 }},
@@ -73,7 +74,7 @@ func (m *Miner) hear(f fix, before time.Time) domain.Guard {
 
 // isNamed reports whether the error names the remedy, and not just a word of the command that failed.
 func (f fix) isNamed() bool {
-	return f.namedBy(f.cause) && ((f.kind != runFirst && f.kind != substitute) || !observe.Mentions(f.cured[0].Head, f.name))
+	return namedBy(f.Remedy, f.cause) && ((f.Kind != remedy.RunFirst && f.Kind != remedy.Substitute) || !observe.Mentions(f.cured[0].Head, f.Name))
 }
 
 func (f fix) isOutside() bool {
@@ -84,14 +85,14 @@ func (f fix) isOutside() bool {
 func (f fix) isCommonKnowledge() bool {
 	failed := f.cured[0]
 	switch {
-	case f.kind == respell, f.kind == escalate, f.kind == dropOperand, f.isMissing():
+	case f.Kind == remedy.Respell, f.Kind == remedy.Escalate, f.Kind == remedy.DropOperand, f.isMissing():
 		return false
 	case failed.Program() != "git":
-		return observe.Utilities[failed.Program()] || (f.kind == dropFlag && failed.Inspects())
-	case f.kind == addFlag:
-		return f.name == "" || (f.statedIn(failed.Call) && !f.overrides())
+		return observe.Utilities[failed.Program()] || (f.Kind == remedy.DropFlag && failed.Inspects())
+	case f.Kind == remedy.AddFlag:
+		return f.Name == "" || (f.StatedIn(failed.Call) && !f.Overrides())
 	}
-	return f.kind != runFirst && (f.kind != changeDir || f.name != "")
+	return f.Kind != remedy.RunFirst && (f.Kind != remedy.ChangeDir || f.Name != "")
 }
 
 var (
@@ -104,21 +105,21 @@ var (
 func (f fix) doesLess() bool {
 	failed := f.cured[0]
 	switch {
-	case f.kind == addFlag && (rehearses[f.name] || strings.Count(f.detail, " ") > 1 || strings.Contains(f.detail, "\n")):
+	case f.Kind == remedy.AddFlag && (rehearses[f.Name] || strings.Count(f.Detail, " ") > 1 || strings.Contains(f.Detail, "\n")):
 		return true // a message or a query is one task's
-	case f.isNamed() && f.kind != dropOperand:
+	case f.isNamed() && f.Kind != remedy.DropOperand:
 		return false
-	case f.kind == dropOperand:
+	case f.Kind == remedy.DropOperand:
 		return observe.TaskOf(failed.Head).Checks()
-	case f.kind == addFlag && f.name == "":
-		return observe.TaskOf(failed.Head).Checks() || len(operands(failed)) > 0
+	case f.Kind == remedy.AddFlag && f.Name == "":
+		return observe.TaskOf(failed.Head).Checks() || len(remedy.Operands(failed)) > 0
 	}
-	return f.kind == addFlag && selects[f.name] && observe.TaskOf(failed.Head).Checks() && !f.statedIn(failed.Call)
+	return f.Kind == remedy.AddFlag && selects[f.Name] && observe.TaskOf(failed.Head).Checks() && !f.StatedIn(failed.Call)
 }
 
 func (h hearing) passesUnaided() bool {
 	share := threshold.FixUnaided
-	if h.kind == runFirst {
+	if h.Kind == remedy.RunFirst {
 		share = threshold.FixFirstUnaided
 	}
 	// A check that a command can repair can be repaired by hand too.
@@ -131,30 +132,30 @@ func (h hearing) passesUnaided() bool {
 func (f fix) isPlain() bool {
 	// An error that names nothing, and that another command cured elsewhere, has several causes.
 	namesNothing := !slices.ContainsFunc(strings.Fields(f.cause), func(word string) bool { return identifier.MatchString(strings.Trim(word, "`'\":")) })
-	if f.kind == runFirst && namesNothing && slices.ContainsFunc(f.episodes, func(e episode) bool {
-		return !e.curedBy(f.remedy) && slices.ContainsFunc(e.tried, func(t trial) bool { return t.kind == runFirst && e.curedBy(t.remedy) })
+	if f.Kind == remedy.RunFirst && namesNothing && slices.ContainsFunc(f.episodes, func(e episode) bool {
+		return !e.curedBy(f.Remedy) && slices.ContainsFunc(e.tried, func(t trial) bool { return t.Kind == remedy.RunFirst && e.curedBy(t.Remedy) })
 	}) {
 		return false
 	}
 	return slices.ContainsFunc(f.episodes, func(e episode) bool {
 		switch {
-		case !e.curedBy(f.remedy):
+		case !e.curedBy(f.Remedy):
 			return false
-		case f.kind == substitute:
-			return f.isMissing() && !notInstalled.MatchString(f.cause) && observe.TaskOf(e.failed.Head) == observe.TaskOf(f.name)
-		case f.kind == escalate, f.isNamed(), f.kind != dropFlag && f.kind != changeDir && f.statedIn(e.failed.Call):
+		case f.Kind == remedy.Substitute:
+			return f.isMissing() && !notInstalled.MatchString(f.cause) && observe.TaskOf(e.failed.Head) == observe.TaskOf(f.Name)
+		case f.Kind == remedy.Escalate, f.isNamed(), f.Kind != remedy.DropFlag && f.Kind != remedy.ChangeDir && f.StatedIn(e.failed.Call):
 			return true
-		case f.kind == runFirst && !prepares(f.shown[0]):
+		case f.Kind == remedy.RunFirst && !prepares(f.shown[0]):
 			return false
 		}
-		return len(e.tried) == 1 && !e.edited && e.later.Proven() && f.kind != addFlag && f.kind != dropFlag
+		return len(e.tried) == 1 && !e.edited && e.later.Proven() && f.Kind != remedy.AddFlag && f.Kind != remedy.DropFlag
 	})
 }
 
 // fewTookIt reports whether a substitute may be only what some agents did next. They move on for many reasons,
 // so most must have made this same move; and what one session hit upon and none came back to was a dead end.
 func (h hearing) fewTookIt() bool {
-	return h.kind == substitute && !h.isOtherVersion() && ((!h.isMissing() && !threshold.Reaches(h.cures, h.support.Roots, threshold.FixTaken)) ||
+	return h.Kind == remedy.Substitute && !h.isOtherVersion() && ((!h.isMissing() && !threshold.Reaches(h.cures, h.support.Roots, threshold.FixTaken)) ||
 		h.usersBefore(h.passes[0].Head, h.before) < threshold.FixUsers)
 }
 
@@ -171,13 +172,13 @@ func (m *Miner) meansFailure(cause string, failures int, before time.Time) bool 
 
 // isAdvised reports whether an error that the fix cured gives it as advice.
 func (f fix) isAdvised() bool {
-	return slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return f.statedIn(s.Call) })
+	return slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return f.StatedIn(s.Call) })
 }
 
 // isHabit reports whether what is run first is mostly run with no such failure. One that installs or builds
 // is run for many reasons, and is believed because it makes what the failed command needs.
 func (h hearing) isHabit() bool {
-	if h.kind != runFirst || (prepares(h.shown[0]) && !h.isRepair()) || h.isAdvised() {
+	if h.Kind != remedy.RunFirst || (prepares(h.shown[0]) && !h.isRepair()) || h.isAdvised() {
 		return false
 	}
 	return !threshold.Reaches(h.cures, h.usersBefore(h.passes[0].Head, h.before), threshold.FixNoHabit)
@@ -200,8 +201,8 @@ func (m *Miner) usersBefore(head string, before time.Time) int {
 
 // hasRivals reports whether a command to run first was never the only one that could have been the cure.
 func (f fix) hasRivals() bool {
-	return f.kind == runFirst && !f.isRepair() && !slices.ContainsFunc(f.episodes, func(e episode) bool {
-		return e.curedBy(f.remedy) && len(e.besides(f.remedy)) == 0
+	return f.Kind == remedy.RunFirst && !f.isRepair() && !slices.ContainsFunc(f.episodes, func(e episode) bool {
+		return e.curedBy(f.Remedy) && len(e.besides(f.Remedy)) == 0
 	})
 }
 
@@ -210,12 +211,12 @@ var identifier = lazy.MustCompile(`^(?:[a-z]+[A-Z]\w*|[A-Z]{4,}|[\w/.…-]+[./_]
 
 // isVague reports whether nothing ties the fix to its error, which any failure of the command might print.
 func (f fix) isVague() bool {
-	if f.kind == respell || f.kind == escalate || f.isNamed() || missingProgram.MatchString(f.cause) || f.isRefusal() || f.isRepair() || f.isAdvised() {
+	if f.Kind == remedy.Respell || f.Kind == remedy.Escalate || f.isNamed() || missingProgram.MatchString(f.cause) || f.isRefusal() || f.isRepair() || f.isAdvised() {
 		return false
 	}
 	// An error may advise one sub-command of a tool, and the cure be another.
-	if words := strings.Fields(f.name); f.kind == runFirst && len(words) > 2 {
-		if tool := (remedy{name: strings.Join(words[:len(words)-1], " ")}); tool.statedIn(f.cured[0].Call) && !speaksOf(tool.name, f.cured[0]) {
+	if words := strings.Fields(f.Name); f.Kind == remedy.RunFirst && len(words) > 2 {
+		if tool := (remedy.Remedy{Name: strings.Join(words[:len(words)-1], " ")}); tool.StatedIn(f.cured[0].Call) && !speaksOf(tool.Name, f.cured[0]) {
 			return false
 		}
 	}
@@ -230,7 +231,7 @@ func (f fix) isVague() bool {
 		}
 	}
 	// A change to the command itself is tied to the error by the retry, and needs less.
-	return telling == 0 || (telling < threshold.FixTelling && (f.kind == runFirst || f.kind == substitute))
+	return telling == 0 || (telling < threshold.FixTelling && (f.Kind == remedy.RunFirst || f.Kind == remedy.Substitute))
 }
 
 // isUnclear reports whether the command that the line would show is mostly parameters.
@@ -242,14 +243,14 @@ func (f fix) isUnclear() bool {
 // isRareSlip reports whether the fix only mends a wrong guess at a flag, a folder or a command, and few sessions made that guess.
 // The error tells an agent what it got wrong, so a line is worth its room only if the guess is common.
 func (h hearing) isRareSlip() bool {
-	isSlip := slices.Contains([]kind{relocate, changeDir, oneOperand, dropItem, replaceWord, dropFlag, dropOperand, substitute}, h.kind)
+	isSlip := slices.Contains([]remedy.Kind{remedy.Relocate, remedy.ChangeDir, remedy.OneOperand, remedy.DropItem, remedy.ReplaceWord, remedy.DropFlag, remedy.DropOperand, remedy.Substitute}, h.Kind)
 	return isSlip && !h.project.Recurs(h.met, threshold.SlipSessionsPer, threshold.SlipSessionsAtMost)
 }
 
 // blamesInnocentFlag reports whether a flag that the error does not name has also been in a run that passed.
 // To drop it then only hid the error, or came along with the real cure.
 func (h hearing) blamesInnocentFlag() bool {
-	return h.kind == dropFlag && !h.namedBy(h.cause) && slices.ContainsFunc(h.project.Steps(h.cured[0].Head), func(s *observe.Step) bool {
-		return s.Has(h.name) && s.Passed() && !s.Outside && s.Dir == h.cured[0].Dir && s.Call.Time.Before(h.before)
+	return h.Kind == remedy.DropFlag && !namedBy(h.Remedy, h.cause) && slices.ContainsFunc(h.project.Steps(h.cured[0].Head), func(s *observe.Step) bool {
+		return s.Has(h.Name) && s.Passed() && !s.Outside && s.Dir == h.cured[0].Dir && s.Call.Time.Before(h.before)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -21,7 +22,7 @@ func (f fix) misses(episodes []episode) (unaided, survived []observe.Moment) {
 		cured[s.Call.Session.Root] = true
 	}
 	for _, e := range episodes {
-		tried := e.survived && slices.ContainsFunc(e.tried, func(t trial) bool { return t.remedy == f.remedy && !t.cured })
+		tried := e.survived && slices.ContainsFunc(e.tried, func(t trial) bool { return t.Remedy == f.Remedy && !t.cured })
 		switch {
 		case (tried || f.appliedIn(e.failed)) && !cured[e.failed.Call.Session.Root]:
 			survived = append(survived, e.failed.Call.Moment)
@@ -34,15 +35,15 @@ func (f fix) misses(episodes []episode) (unaided, survived []observe.Moment) {
 
 // appliedIn reports whether a step is the failed command with the fix made to it, or run just before it.
 func (f fix) appliedIn(s *observe.Step) bool {
-	switch f.kind {
-	case setVariable:
+	switch f.Kind {
+	case remedy.SetVariable:
 		return f.sameValueIn(s)
-	case runFirst:
-		return !f.isRepair() && slices.ContainsFunc(justBefore(s), f.in)
-	case substitute, respell:
+	case remedy.RunFirst:
+		return !f.isRepair() && slices.ContainsFunc(justBefore(s), f.In)
+	case remedy.Substitute, remedy.Respell:
 		return false
 	}
-	return f.in(s)
+	return f.In(s)
 }
 
 // justBefore returns the steps before one in its call, and those of the call before if that passed and no file has changed since.
@@ -59,10 +60,10 @@ func justBefore(s *observe.Step) []*observe.Step {
 
 // sameValueIn reports whether a step sets the fix's variable as the fix does.
 func (f fix) sameValueIn(s *observe.Step) bool {
-	if f.kind != setVariable || len(f.passes) == 0 {
+	if f.Kind != remedy.SetVariable || len(f.passes) == 0 {
 		return false
 	}
-	want, _ := valueIn(f.passes[0], f.name)
-	value, given := valueIn(s, f.name)
+	want, _ := valueIn(f.passes[0], f.Name)
+	value, given := valueIn(s, f.Name)
 	return given && value == want
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
@@ -15,11 +16,11 @@ import (
 // It does if it is an argument and the error is about the path, or if the command passes without it on other paths only.
 func (m *Miner) pathsOf(f fix, before time.Time) []string {
 	switch task := observe.TaskOf(f.cured[0].Head); {
-	case f.kind == dropOperand:
-		return gather(slices.DeleteFunc(targetPaths(f.cured), func(p string) bool { return !observe.Under(path.Base(f.name), path.Base(p)) }), false)
-	case f.kind == unstated && (task.Checks() || task == observe.Build), f.kind == addFlag && rewrites(f.shown[0]):
+	case f.Kind == remedy.DropOperand:
+		return gather(slices.DeleteFunc(targetPaths(f.cured), func(p string) bool { return !observe.Under(path.Base(f.Name), path.Base(p)) }), false)
+	case f.Kind == remedy.Unstated && (task.Checks() || task == observe.Build), f.Kind == remedy.AddFlag && rewrites(f.shown[0]):
 		return nil // these name whichever file has a fault
-	case f.kind != unstated && f.kind != addFlag && (f.kind != setVariable || f.namedBy(f.cause)):
+	case f.Kind != remedy.Unstated && f.Kind != remedy.AddFlag && (f.Kind != remedy.SetVariable || namedBy(f.Remedy, f.cause)):
 		return nil
 	}
 	var named []string
@@ -27,12 +28,12 @@ func (m *Miner) pathsOf(f fix, before time.Time) []string {
 	for _, s := range f.cured {
 		known := len(named)
 		for _, t := range s.Targets() {
-			if strings.Contains(t.Word, " ") && !f.overrides() {
+			if strings.Contains(t.Word, " ") && !f.Overrides() {
 				continue // an error that repeats a query or a message lists no path
 			}
 			if t.Listed != "" {
 				named = append(named, t.Listed)
-			} else if f.overrides() || (f.kind == addFlag && blames(s.Call, f.cause, t)) {
+			} else if f.Overrides() || (f.Kind == remedy.AddFlag && blames(s.Call, f.cause, t)) {
 				named = append(named, t.Path)
 			}
 		}
@@ -40,10 +41,10 @@ func (m *Miner) pathsOf(f fix, before time.Time) []string {
 			blamed++
 		}
 	}
-	if f.overrides() || (f.kind != setVariable && blamed == len(f.cured)) {
-		return gather(named, f.overrides())
+	if f.Overrides() || (f.Kind != remedy.SetVariable && blamed == len(f.cured)) {
+		return gather(named, f.Overrides())
 	}
-	if f.kind == unstated || slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return len(s.Targets()) == 0 }) {
+	if f.Kind == remedy.Unstated || slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return len(s.Targets()) == 0 }) {
 		return nil
 	}
 	if paths := gather(targetPaths(f.cured), false); m.passesOnlyOutside(f, paths, before) {
@@ -60,11 +61,6 @@ func targetPaths(steps []*observe.Step) []string {
 		}
 	}
 	return paths
-}
-
-// overrides reports whether the remedy is a flag that makes a tool do what it had refused to.
-func (r remedy) overrides() bool {
-	return r.kind == addFlag && r.detail == "" && observe.Overrides(r.name)
 }
 
 // blames reports whether the line of a failure that gives the cause names the target too.
@@ -115,7 +111,7 @@ func gather(paths []string, keep bool) []string {
 func (m *Miner) passesOnlyOutside(f fix, paths []string, before time.Time) bool {
 	outside := false
 	for _, s := range m.project.Steps(commonHead(f.cured)) {
-		if len(paths) == 0 || !s.Passed() || f.in(s) || !s.Call.Time.Before(before) {
+		if len(paths) == 0 || !s.Passed() || f.In(s) || !s.Call.Time.Before(before) {
 			continue
 		}
 		targets := s.Targets()

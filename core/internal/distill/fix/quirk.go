@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/skillmd"
 )
@@ -37,7 +38,7 @@ func (q quirk) follow(failed *observe.Step) episode {
 	for _, c := range after(failed) {
 		for _, s := range c.Steps {
 			if s.Passed() && q.cures(failed.Call, s) {
-				return episode{failed: failed, later: s, tried: []trial{{remedy{kind: respell}, s, true}}}
+				return episode{failed: failed, later: s, tried: []trial{{remedy.Remedy{Kind: remedy.Respell}, s, true}}}
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
@@ -32,21 +33,21 @@ func (m *Miner) refusals(cause string, episodes []episode, before time.Time) []f
 	if isOwnProgram(failures[0]) {
 		return nil // agents give it bad arguments on purpose, to try it out
 	}
-	var remedies []remedy
+	var remedies []remedy.Remedy
 	if flag := failures[0].NamedIn(cause); refusesFlag.MatchString(cause) && strings.HasPrefix(flag, "-") {
-		remedies = append(remedies, remedy{kind: dropFlag, name: flag})
+		remedies = append(remedies, remedy.Remedy{Kind: remedy.DropFlag, Name: flag})
 	}
 	if item := itemNamed(failures[0], cause); item != "" && refusesItem.MatchString(cause) {
-		remedies = append(remedies, remedy{kind: dropItem, name: item})
+		remedies = append(remedies, remedy.Remedy{Kind: remedy.DropItem, Name: item})
 	}
 	if refusesMore.MatchString(cause) && m.takesOneOperand(head, len(failures), before) {
-		remedies = append(remedies, remedy{kind: oneOperand})
+		remedies = append(remedies, remedy.Remedy{Kind: remedy.OneOperand})
 	}
 	var fixes []fix
 	for _, r := range remedies {
-		f := fix{cause: cause, remedy: r, cured: slices.DeleteFunc(slices.Clone(failures), r.in)}
+		f := fix{cause: cause, Remedy: r, cured: slices.DeleteFunc(slices.Clone(failures), r.In)}
 		for _, s := range m.project.Steps(head) {
-			if works(s) && f.in(s) && s.Call.Time.Before(before) {
+			if works(s) && f.In(s) && s.Call.Time.Before(before) {
 				f.passes = append(f.passes, s)
 			}
 		}
@@ -59,7 +60,7 @@ func (m *Miner) refusals(cause string, episodes []episode, before time.Time) []f
 
 // isRefusal reports whether the fix is to leave out what its error refuses.
 func (f fix) isRefusal() bool {
-	return f.kind == dropItem || f.kind == oneOperand || (f.kind == dropFlag && f.namedBy(f.cause))
+	return f.Kind == remedy.DropItem || f.Kind == remedy.OneOperand || (f.Kind == remedy.DropFlag && namedBy(f.Remedy, f.cause))
 }
 
 // isOwnProgram reports whether a step runs what the project builds.
@@ -68,21 +69,10 @@ func isOwnProgram(s *observe.Step) bool {
 	return built || speaksOf("go run", s) || speaksOf("cargo run", s)
 }
 
-// items returns the parts of the lists, such as a,b,c, that a step gives to its flags.
-func items(s *observe.Step) []string {
-	var all []string
-	for _, a := range s.Args {
-		if strings.Contains(a.Value.Text, ",") && !strings.Contains(a.Value.Text, " ") {
-			all = append(all, strings.Split(a.Value.Text, ",")...)
-		}
-	}
-	return all
-}
-
 // itemNamed returns the item of a step's lists that a cause quotes, or "".
 func itemNamed(s *observe.Step, cause string) string {
 	quoted := strings.FieldsFunc(cause+" ", func(r rune) bool { return strings.ContainsRune("'\"`", r) })
-	for _, item := range items(s) {
+	for _, item := range remedy.Items(s) {
 		if slices.Contains(quoted, item) {
 			return item
 		}
@@ -90,24 +80,11 @@ func itemNamed(s *observe.Step, cause string) string {
 	return ""
 }
 
-// operands returns a step's operands up to any "--", after which they are another program's.
-func operands(s *observe.Step) []observe.Arg {
-	var found []observe.Arg
-	for _, a := range s.Args {
-		if a.Flag == "--" {
-			break
-		} else if a.IsOperand() {
-			found = append(found, a)
-		}
-	}
-	return found
-}
-
 // takesOneOperand reports whether a head has passed with one operand, and has nearly always failed with more.
 func (m *Miner) takesOneOperand(head string, failures int, before time.Time) bool {
 	one, more := 0, 0
 	for _, s := range m.project.Steps(head) {
-		switch n := len(operands(s)); {
+		switch n := len(remedy.Operands(s)); {
 		case !works(s) || !s.Call.Time.Before(before):
 		case n == 1:
 			one++

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -167,17 +168,17 @@ func (m *Miner) judge(f fix, c *observe.Call) (verdict string, end int) {
 		if !followed {
 			return unknown, end
 		}
-		i := slices.IndexFunc(e.tried, func(t trial) bool { return t.remedy == f.remedy })
+		i := slices.IndexFunc(e.tried, func(t trial) bool { return t.Remedy == f.Remedy })
 		switch cured := i >= 0 && e.tried[i].cured; {
-		case cured && f.kind == substitute:
+		case cured && f.Kind == remedy.Substitute:
 			return right, e.tried[i].step.Call.Index
 		case e.later == nil:
 			return unknown, end
-		case cured && (f.kind != runFirst || f.isRepair() || len(e.besides(f.remedy)) == 0) && f.hasValueOf(e.later):
+		case cured && (f.Kind != remedy.RunFirst || f.isRepair() || len(e.besides(f.Remedy)) == 0) && f.hasValueOf(e.later):
 			return right, e.later.Call.Index
-		case !e.survived && f.isRefusal() && f.in(e.later):
+		case !e.survived && f.isRefusal() && f.In(e.later):
 			return right, e.later.Call.Index
-		case (i >= 0 && e.survived) || (e.unaided() && i < 0 && !f.isRepair() && f.kind != unstated):
+		case (i >= 0 && e.survived) || (e.unaided() && i < 0 && !f.isRepair() && f.Kind != remedy.Unstated):
 			return wrong, e.later.Call.Index
 		case !e.survived:
 			return unknown, e.later.Call.Index // it was cured in another way, or in one of several
@@ -189,12 +190,12 @@ func (m *Miner) judge(f fix, c *observe.Call) (verdict string, end int) {
 
 // hasValueOf reports whether a step gives the fix's variable, if it has one, a value that the fix's line allows.
 func (f fix) hasValueOf(s *observe.Step) bool {
-	if f.kind != setVariable {
+	if f.Kind != remedy.SetVariable {
 		return true
 	}
 	wording := wordingOf(f.lesson())
-	value, _ := valueIn(s, f.name)
-	return !strings.Contains(wording, f.name+"=") || strings.Contains(wording, f.name+"=<") || strings.Contains(wording, value)
+	value, _ := valueIn(s, f.Name)
+	return !strings.Contains(wording, f.Name+"=") || strings.Contains(wording, f.Name+"=<") || strings.Contains(wording, value)
 }
 
 // elapsed is the time from one call to another, less any long wait, which is the person's.

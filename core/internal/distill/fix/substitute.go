@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
@@ -22,12 +23,12 @@ func substitutes(failed *observe.Step, later []*observe.Step, cause string) []tr
 		if working[s.Call] = true; len(working) > threshold.SubstituteWithin {
 			break
 		}
-		r := remedy{kind: substitute, name: firstKey(s)}
+		r := remedy.Remedy{Kind: remedy.Substitute, Name: remedy.FirstKey(s)}
 		if isVersionOf(failed.Program(), s.Program()) {
-			r.name = s.Program() // whatever script it runs
+			r.Name = s.Program() // whatever script it runs
 		}
 		if s.Head == failed.Head || ranWith(failed, s) || s.Call.Has(cause) || !sameJob(failed, s, missing) ||
-			slices.ContainsFunc(found, func(t trial) bool { return t.remedy == r }) {
+			slices.ContainsFunc(found, func(t trial) bool { return t.Remedy == r }) {
 			continue
 		}
 		// What takes the place of a missing program has done its job if it ran, and may well find faults.
@@ -81,7 +82,7 @@ func isVersionOf(a, b string) bool {
 
 // isOtherVersion reports whether the fix is to run another version of the same program.
 func (f fix) isOtherVersion() bool {
-	return f.kind == substitute && isVersionOf(f.cured[0].Program(), f.name)
+	return f.Kind == remedy.Substitute && isVersionOf(f.cured[0].Program(), f.Name)
 }
 
 // sharedWords counts the words that two steps have in common, and those of the shorter one.

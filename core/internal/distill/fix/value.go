@@ -5,21 +5,9 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
-
-// setting returns the variable or the flag that the remedy gives a value to, or "".
-func (r remedy) setting() string {
-	switch {
-	case r.kind == setVariable, r.kind == addFlag && r.detail != "":
-		return r.name
-	case r.kind == replaceWord:
-		if flag := flagOf(r.name); flag != r.name {
-			return flag
-		}
-	}
-	return ""
-}
 
 // valueIn returns what a step gives to a variable or a flag.
 func valueIn(s *observe.Step, setting string) (value string, given bool) {
@@ -40,7 +28,7 @@ func valueIn(s *observe.Step, setting string) (value string, given bool) {
 // than the old one, if they are enough to outweigh it. A run counts if the old value had just failed, or if it
 // cured the fix's error with a value that was new to the project and that the other runs agree on.
 func (m *Miner) replacements(f fix, old string, before time.Time) []*observe.Step {
-	setting := f.setting()
+	setting := f.Setting()
 	if setting == "" {
 		return nil
 	}
@@ -85,12 +73,12 @@ func (m *Miner) isRetry(cause string, s *observe.Step) bool {
 
 // latestValue returns the runs that have replaced a value with which the fix used to pass, or nil if it has kept them all.
 func (m *Miner) latestValue(f fix, before time.Time) []*observe.Step {
-	if f.setting() == "" {
+	if f.Setting() == "" {
 		return nil
 	}
 	asked := map[string]bool{}
 	for _, s := range slices.Backward(f.passes) {
-		value, _ := valueIn(s, f.setting())
+		value, _ := valueIn(s, f.Setting())
 		if asked[value] {
 			continue
 		}
@@ -109,18 +97,18 @@ func (m *Miner) latestValue(f fix, before time.Time) []*observe.Step {
 func (m *Miner) updated(f fix, before time.Time) fix {
 	runs := m.latestValue(f, before)
 	last := latest(runs)
-	value, _ := valueIn(last, f.setting())
-	f.passes = slices.DeleteFunc(runs, func(s *observe.Step) bool { given, _ := valueIn(s, f.setting()); return given != value })
-	switch f.kind {
-	case addFlag:
-		f.detail = value
-	case replaceWord:
-		f.name = last.Args[slices.IndexFunc(last.Args, func(a observe.Arg) bool { return a.Flag == f.setting() })].String()
+	value, _ := valueIn(last, f.Setting())
+	f.passes = slices.DeleteFunc(runs, func(s *observe.Step) bool { given, _ := valueIn(s, f.Setting()); return given != value })
+	switch f.Kind {
+	case remedy.AddFlag:
+		f.Detail = value
+	case remedy.ReplaceWord:
+		f.Name = last.Args[slices.IndexFunc(last.Args, func(a observe.Arg) bool { return a.Flag == f.Setting() })].String()
 	}
 	var found []observe.Moment
 	for _, s := range f.passes {
 		at := s.Call.Moment
-		at.Guided = at.WasTold(f.setting(), value) // a skill that gave the old value did not give this one
+		at.Guided = at.WasTold(f.Setting(), value) // a skill that gave the old value did not give this one
 		found = append(found, at)
 	}
 	f.support.Stands = m.project.Support(found).Stands

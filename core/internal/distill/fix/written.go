@@ -8,6 +8,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -25,7 +26,7 @@ func (m *Miner) Matcher(cause string) (subject, failed string, paths []string) {
 	failed = failedForm(f.cured)
 	// A writer may teach an override that the miner dropped, and its paths count all the same.
 	fixes := m.fixes(cause, observe.EndOfTime)
-	if i := slices.IndexFunc(fixes, fix.overrides); i >= 0 {
+	if i := slices.IndexFunc(fixes, fix.Overrides); i >= 0 {
 		f = fixes[i]
 	} else if kept, _ := choose(fixes); len(kept) > 0 {
 		f = kept[0]
@@ -74,7 +75,7 @@ func (m *Miner) episodesOf(cause string) []episode {
 // unstatedFix returns a fix for all failures with a cause, whose remedy is not known.
 func (m *Miner) unstatedFix(cause string) fix {
 	failures := failuresOf(m.episodesOf(cause))
-	return fix{cause: cause, remedy: remedy{kind: unstated}, failures: failures, cured: slices.Clone(failures)}
+	return fix{cause: cause, Remedy: remedy.Remedy{Kind: remedy.Unstated}, failures: failures, cured: slices.Clone(failures)}
 }
 
 // behind returns the remedy that a lesson teaches, with its evidence and the episodes that the lesson speaks of.
@@ -88,7 +89,7 @@ func (m *Miner) behind(l domain.Lesson) (fix, []episode) {
 	if len(candidates) > 0 {
 		// A line such as "use y, not x" names two, and means the one that worked last.
 		f = slices.MinFunc(candidates, func(a, b fix) int {
-			if a.setting() != "" && a.setting() == b.setting() {
+			if a.Setting() != "" && a.Setting() == b.Setting() {
 				return cmp.Or(b.lastCure().Time.Compare(a.lastCure().Time), compare(a, b))
 			}
 			return compare(a, b)
@@ -108,16 +109,16 @@ func wordingOf(l domain.Lesson) string {
 func (f fix) isTaughtBy(l domain.Lesson) bool {
 	wording := wordingOf(l)
 	switch {
-	case f.kind == respell, f.kind == oneOperand:
+	case f.Kind == remedy.Respell, f.Kind == remedy.OneOperand:
 		return true
-	case f.kind == escalate:
+	case f.Kind == remedy.Escalate:
 		return forbidden.MatchString(wording)
-	case f.kind == changeDir:
-		return f.name == "" && topFolder.MatchString(wording) || observe.Mentions(wording, f.name) || observe.Mentions(wording, f.name+"/")
-	case f.kind == addFlag && f.detail != "":
-		return observe.Mentions(wording, f.token()) && (observe.Mentions(wording, f.detail) || strings.Contains(wording, f.name+" <"))
+	case f.Kind == remedy.ChangeDir:
+		return f.Name == "" && topFolder.MatchString(wording) || observe.Mentions(wording, f.Name) || observe.Mentions(wording, f.Name+"/")
+	case f.Kind == remedy.AddFlag && f.Detail != "":
+		return observe.Mentions(wording, f.Token()) && (observe.Mentions(wording, f.Detail) || strings.Contains(wording, f.Name+" <"))
 	}
-	return observe.Mentions(wording, strings.TrimSuffix(f.name, " --"))
+	return observe.Mentions(wording, strings.TrimSuffix(f.Name, " --"))
 }
 
 var topFolder = observe.MustCompile(`(?i)\broot\b|\btop[ -](?:folder|level|directory)`)
@@ -129,11 +130,11 @@ func (m *Miner) Contradiction(l domain.Lesson) domain.Guard {
 		return ""
 	}
 	f, _ := m.behind(l)
-	if f.kind == unstated {
+	if f.Kind == remedy.Unstated {
 		return ""
 	}
 	names := func(s *observe.Step) bool {
-		value, given := valueIn(s, f.setting())
+		value, given := valueIn(s, f.Setting())
 		return given && observe.Mentions(wordingOf(l), value)
 	}
 	if taught := slices.DeleteFunc(slices.Clone(f.passes), func(s *observe.Step) bool { return !names(s) }); len(taught) > 0 {
@@ -183,7 +184,7 @@ func (m *Miner) knownSince(f fix, episodes []episode) time.Time {
 			failures = append(failures, e.failed.Call.Moment)
 			stands = m.project.Support(failures).Stands
 		}
-		if f.kind == unstated {
+		if f.Kind == remedy.Unstated {
 			cured = cured || e.hasCure() || (e.later != nil && !e.survived)
 		} else {
 			cured = cured || slices.Contains(f.cured, e.failed)
