@@ -42,7 +42,7 @@ func (op operation) suffer(t *testing.T, fault string) (result, map[string]int) 
 	trace := filepath.Join(t.TempDir(), "trace")
 	r := op.try(t, []string{traceVar + "=" + trace, faultVar + "=" + fault}, op.args...)
 	if r.ExitCode() == cannotWatch {
-		t.Skipf("this system does not let a process watch its calls: %s", r.output)
+		cannotRun(t, "this system does not let a process watch its calls with seccomp: %s", r.output)
 	}
 	kinds, err := os.ReadFile(trace)
 	must(t, err)
@@ -191,7 +191,7 @@ func TestReadOnly(t *testing.T) {
 					dir := op.path(c.dir)
 					mount(t, dir, dir, "", unix.MS_BIND, "")
 					if err := unix.MountSetattr(unix.AT_FDCWD, dir, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
-						t.Skipf("make the mount read-only: %v", err)
+						cannotRun(t, "make the mount read-only: %v", err)
 					}
 					r := op.try(t, nil, op.args...)
 					if r.ExitCode() != c.code || !regexp.MustCompile(c.advice).MatchString(r.output) {

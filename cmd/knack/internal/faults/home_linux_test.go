@@ -123,13 +123,13 @@ func copyTree(t *testing.T, from, to string) {
 	}
 }
 
-// mount mounts something at dir for the length of a test, or skips the test.
+// mount mounts something at dir for the length of a test.
 func mount(t *testing.T, source, dir, kind string, flags uintptr, options string) {
 	if os.Getenv(ownMountsVar) == "" {
-		t.Skip("this system gives the test no mount namespace")
+		cannotRun(t, "this system gives the test no user and mount namespace: %v", errNoNamespace)
 	}
 	if err := unix.Mount(source, dir, kind, flags, options); err != nil {
-		t.Skipf("mount: %v", err)
+		cannotRun(t, "mount: %v", err)
 	}
 	t.Cleanup(func() { must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 }
