@@ -9,10 +9,9 @@ import (
 	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/app/sessions"
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/index"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/split"
 	"github.com/knack/knack/core/internal/store"
 )
@@ -36,7 +35,7 @@ func newAtomIndex(s *store.Store) *atomIndex {
 	a := &atomIndex{store: s}
 	a.graphs.work = func(ctx context.Context) {
 		if x := a.current.Load(); x != nil {
-			_ = x.Build(ctx) // what a failure leaves out of the graphs is scanned
+			_ = x.Build(ctx) // if this fails, vectors that are in no graph are still scanned
 		}
 	}
 	return a
@@ -129,7 +128,7 @@ func passagesOf(s *store.Store, o store.Outline) ([]store.Passage, error) {
 		return nil, err
 	}
 	if o.Atoms == nil {
-		o.Atoms = split.Atoms(run) // a model may take long to come to it
+		o.Atoms = split.Atoms(run) // do not wait for a model to split it
 	}
 	var passages []store.Passage
 	for _, atom := range o.Atoms {

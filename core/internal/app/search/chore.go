@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// chore is background work of which one run goes on at a time.
+// chore runs a function in the background, one run at a time.
 type chore struct {
 	work func(context.Context)
 
@@ -16,7 +16,7 @@ type chore struct {
 	again  bool
 }
 
-// start has the work run once from now, and returns a channel that is closed when it is idle again.
+// start schedules one more run, and returns a channel that is closed when no run is left.
 func (c *chore) start() <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -15,17 +15,16 @@ import (
 	"github.com/knack/knack/core/internal/app/proposals"
 	"github.com/knack/knack/core/internal/app/query"
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/model"
-
-	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
-// Service is this package's part of one open home.
+// Service holds the search indexes of one open home.
 type Service struct {
 	home      *home.Home
 	store     *store.Store
@@ -39,31 +38,31 @@ type Service struct {
 	vectors               *vectorFetcher
 }
 
-// New returns the service of one home.
+// New returns a Service whose indexes are empty until the first search.
 func New(home *home.Home, store *store.Store, model *model.Client, skillset *skillset.Service, proposals *proposals.Service, query *query.Service) *Service {
 	svc := &Service{home: home, store: store, model: model, skillset: skillset, proposals: proposals, query: query, atoms: newAtomIndex(store)}
 	svc.vectors = newVectorFetcher(svc)
 	return svc
 }
 
-// Pass is this package's part of one pass.
+// Pass fetches the vectors for what one pass has changed.
 type Pass struct {
 	*pass.State
 	svc *Service
 }
 
-// NewPass returns this package's part of a pass.
+// NewPass returns the search step of a pass.
 func (svc *Service) NewPass(state *pass.State) *Pass {
 	return &Pass{State: state, svc: svc}
 }
 
-// search is one query on its way to results.
+// search holds one query's options, vector and warnings.
 type search struct {
 	*Service
 	query  string
 	topK   int
 	rerank bool
-	// groups, unless it is nil, are the only ones wanted.
+	// groups limits the search to these sessions or skills. Nil means no limit.
 	groups map[string]bool
 	// vector is the query's from the endpoint, and nil if there is none or it failed.
 	vector   []float32
@@ -102,7 +101,7 @@ func (s *search) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-// rank searches the index that load returns, which it loads again if that gains vectors by a short wait.
+// rank searches the index that load returns. If vectors are missing, it waits briefly for them and loads the index again.
 func (s *search) rank(ctx context.Context, load func() (*index.Index, error)) ([]index.Hit, index.Stats, error) {
 	x, err := load()
 	if err == nil && s.vector != nil && x.Stats().Awaited > 0 {
@@ -125,7 +124,7 @@ func (s *search) rank(ctx context.Context, load func() (*index.Index, error)) ([
 	return x.Search(q), stats, nil
 }
 
-// conclude puts hits in their last order. There is a gist for each.
+// conclude reranks the hits if that was asked for, and keeps the top ones. gists has a short summary of each hit.
 func conclude[Hit any](ctx context.Context, s *search, hits []Hit, gists []string, stats index.Stats) (client.SearchResult[Hit], error) {
 	result := client.SearchResult[Hit]{Searched: stats.Groups, Pending: stats.Awaited}
 	if s.rerank && len(hits) > 1 {
@@ -175,7 +174,7 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 		if err != nil {
 			return none, err
 		} else if !stored {
-			continue // a pass has just forgotten it
+			continue // a pass has just deleted this session
 		}
 		passages, err := passagesOf(svc.store, outline)
 		if err != nil {
@@ -183,7 +182,7 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 		}
 		i := slices.IndexFunc(passages, func(p store.Passage) bool { return p.Atom.ID == f.ID })
 		if i < 0 {
-			continue // or split it anew
+			continue // a pass has just split this session into other atoms
 		}
 		hit, err := svc.describeHit(f, outline.Trajectory, passages[i].Atom)
 		if err != nil {
@@ -234,7 +233,7 @@ func (svc *Service) Reindex(ctx context.Context, req client.ReindexRequest) (res
 	return result, ctx.Err()
 }
 
-// StopSearch ends the work that searches and passes left going on.
+// StopSearch cancels the background building of graphs and fetching of vectors, and waits for both to end.
 func (svc *Service) StopSearch() {
 	if svc.atoms != nil {
 		svc.atoms.graphs.stop()

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -56,7 +55,7 @@ func (svc *Service) SearchSkills(ctx context.Context, req client.SearchRequest) 
 
 // skillIndex is an index of skills that is kept from one search to the next. It has no graphs, so all are scanned.
 type skillIndex struct {
-	// mu is held for a whole search, whose hits must be on its own shelf.
+	// mu is held for a whole search, so that another search cannot change the skills in the index meanwhile.
 	mu    sync.Mutex
 	index *index.Index
 	space store.Space
@@ -100,7 +99,7 @@ func (x *skillIndex) refresh(s *store.Store, space store.Space, skills map[strin
 	for i, name := range names {
 		v, doc := skills[name].Current(), index.Doc{ID: name, Text: texts[i], Vector: vectors[gists[i]]}
 		if v.Branch == domain.Retired {
-			doc.Vector = []float32{} // none will come
+			doc.Vector = []float32{} // retired skills are never sent to the endpoint
 		}
 		x.index.Put(name, nil) // the text may be the same, and the vector not
 		x.index.Put(name, []index.Doc{doc})

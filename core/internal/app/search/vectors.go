@@ -15,7 +15,7 @@ import (
 
 const (
 	vectorBatch = 32
-	// How long a pass and a search wait for vectors, which go on coming while the hub is open.
+	// How long a pass and a search wait for vectors, which go on coming while the home is open.
 	passPatience, searchPatience = 10 * time.Second, 2 * time.Second
 	// How long searches leave an endpoint alone after a fault.
 	faultPause = time.Minute
@@ -26,7 +26,7 @@ var errReserve = errors.New("the last quarter of llm.daily_tokens is kept for sk
 // vectorFetcher gets an endpoint's vectors for skills and atoms, and keeps them in the store.
 type vectorFetcher struct {
 	chore
-	hub      *Service
+	svc      *Service
 	embedder *model.Embedder
 
 	// The trajectories that changed before seen have all their vectors in space. Only the chore uses these.
@@ -45,11 +45,11 @@ type fetchStatus struct {
 }
 
 // newVectorFetcher returns nil unless an endpoint is configured.
-func newVectorFetcher(h *Service) *vectorFetcher {
-	if h.model.Embedder() == nil {
+func newVectorFetcher(svc *Service) *vectorFetcher {
+	if svc.model.Embedder() == nil {
 		return nil
 	}
-	f := &vectorFetcher{hub: h, embedder: h.model.Embedder()}
+	f := &vectorFetcher{svc: svc, embedder: svc.model.Embedder()}
 	f.work = f.run
 	return f
 }
@@ -60,7 +60,7 @@ func (f *vectorFetcher) status() fetchStatus {
 	return f.last
 }
 
-func (f *vectorFetcher) currentSpace() store.Space { return f.hub.store.Space(f.embedder.ID()) }
+func (f *vectorFetcher) currentSpace() store.Space { return f.svc.store.Space(f.embedder.ID()) }
 
 // embed returns vectors, and records their space. A new one leaves all that are stored out of date.
 func (f *vectorFetcher) embed(ctx context.Context, texts []string) ([][]float32, store.Space, error) {
@@ -70,7 +70,7 @@ func (f *vectorFetcher) embed(ctx context.Context, texts []string) ([][]float32,
 	}
 	space := store.Space{Embedder: f.embedder.ID(), Size: len(vectors[0])}
 	if space != f.currentSpace() {
-		err = f.hub.store.PutSpace(space)
+		err = f.svc.store.PutSpace(space)
 	}
 	return vectors, space, err
 }
@@ -89,7 +89,7 @@ func (f *vectorFetcher) run(ctx context.Context) {
 
 var errResized = errors.New("the endpoint keeps changing the size of its vectors")
 
-// round goes once through the skills and the trajectories. After a fault it only counts what is pending.
+// round fetches the missing vectors of all skills and sessions once. After an error it only counts them.
 type round struct {
 	*vectorFetcher
 	space store.Space
@@ -100,7 +100,7 @@ type round struct {
 	fault   error
 }
 
-// vectorOwner is a trajectory, or all skills.
+// vectorOwner is a set of texts whose vectors are stored together: one session's, or all skills'.
 type vectorOwner struct {
 	texts []string
 	have  store.Vectors
@@ -112,12 +112,12 @@ func (o *vectorOwner) missing() []string {
 }
 
 func (f *vectorFetcher) round(ctx context.Context) *round {
-	s := f.hub.store
+	s := f.svc.store
 	r := &round{vectorFetcher: f, space: f.currentSpace()}
 	if r.space != f.space {
 		f.seen = 0
 	}
-	gists, err := f.hub.skillGists()
+	gists, err := f.svc.skillGists()
 	r.fail(err)
 	skills := &vectorOwner{gists, s.SkillVectors(r.space, gists), func(space store.Space, have store.Vectors, _ bool) error {
 		return s.PutSkillVectors(space, have)
@@ -215,8 +215,8 @@ func (r *round) send(ctx context.Context) {
 
 // checkReserve keeps a backlog of vectors from using up the tokens that skills need later in the day.
 func (f *vectorFetcher) checkReserve() error {
-	spent, err := f.hub.model.Today()
-	if limit := f.hub.model.DailyTokens(); err == nil && spent.Tokens() >= limit-limit/4 {
+	spent, err := f.svc.model.Today()
+	if limit := f.svc.model.DailyTokens(); err == nil && spent.Tokens() >= limit-limit/4 {
 		return errReserve
 	}
 	return err
@@ -240,7 +240,7 @@ func (f *vectorFetcher) explain(pending int) string {
 	return message
 }
 
-// FetchVectors ends a pass, once its skills are installed.
+// FetchVectors fetches missing vectors, and warns if some are left. It is the last step of a pass.
 func (p *Pass) FetchVectors(ctx context.Context) {
 	if p.svc.vectors == nil || p.DryRun {
 		return
