@@ -1,6 +1,8 @@
 package domain
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -56,4 +58,10 @@ func (l Lesson) SameClaim(other Lesson) bool {
 	}
 	// An imported lesson has no remedy, and neither has a written one that gives its advice in prose.
 	return sameCommands && l.Subject == other.Subject
+}
+
+// ClaimKey is a hash of what a lesson tells an agent to do, and when. Its wording and its evidence are no part of it.
+func (l Lesson) ClaimKey() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q", l.ID, l.Commands, l.Subject, l.Paths, l.File.Path, l.File.Content))
+	return fmt.Sprintf("%x", sum[:8])
 }

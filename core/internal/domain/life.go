@@ -87,8 +87,19 @@ type Discard struct {
 	// Lines holds the number of sessions behind each of its lines, and Changed those that the live version lacked.
 	Lines   map[string]int `json:"lines"`
 	Changed []string       `json:"changed,omitempty"`
+	// Claims gives the line for each lesson's [Lesson.ClaimKey], so that the lesson is recognised in another wording.
+	// It is nil in a discard from store format 1, until a pass reads the lessons from Commit.
+	Claims map[string]string `json:"claims,omitzero"`
 	// Uncounted says that Lines still has the numbers from when the version was written.
 	Uncounted bool `json:"uncounted,omitempty"`
+}
+
+// LineOf returns the line that a lesson had in the discarded version. If it was not in it, that is the lesson's own line.
+func (d Discard) LineOf(l Lesson) string {
+	if line, ok := d.Claims[l.ClaimKey()]; ok {
+		return line
+	}
+	return l.Line()
 }
 
 // WithCommits returns a copy of the life in which each commit ID is replaced by what change returns for it.

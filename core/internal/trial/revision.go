@@ -50,6 +50,17 @@ func NewDiscard(commit string, lessons, live []domain.Lesson) domain.Discard {
 			d.Changed = append(d.Changed, l.Line())
 		}
 	}
+	return WithClaims(d, lessons)
+}
+
+// WithClaims returns a discard that knows its lines by their claims. Lessons are those of the discarded version.
+func WithClaims(d domain.Discard, lessons []domain.Lesson) domain.Discard {
+	d.Claims = map[string]string{}
+	for _, l := range lessons {
+		if _, had := d.Lines[l.Line()]; had {
+			d.Claims[l.ClaimKey()] = l.Line()
+		}
+	}
 	return d
 }
 
@@ -60,8 +71,8 @@ func Recount(discards []domain.Discard, now []domain.Lesson) (counted []domain.D
 		if d.Uncounted {
 			d.Lines, d.Uncounted, changed = maps.Clone(d.Lines), false, true
 			for _, l := range now {
-				if sessions, had := d.Lines[l.Line()]; had {
-					d.Lines[l.Line()] = max(sessions, l.Sessions)
+				if sessions, had := d.Lines[d.LineOf(l)]; had {
+					d.Lines[d.LineOf(l)] = max(sessions, l.Sessions)
 				}
 			}
 		}
@@ -73,8 +84,15 @@ func Recount(discards []domain.Discard, now []domain.Lesson) (counted []domain.D
 // WithoutDiscarded returns a revision less the changes that were turned down and have no more evidence now.
 func WithoutDiscarded(live, next []domain.Lesson, discards []domain.Discard) []domain.Lesson {
 	for _, d := range discards {
+		lineOf := func(l domain.Lesson) string {
+			// When a model rewords a live lesson, the wording is the change, so another wording is another change.
+			if _, rewords := counterpart(live, l); rewords && (l.Modelled() || l.Why != "") {
+				return l.Line()
+			}
+			return d.LineOf(l)
+		}
 		stale := func(l domain.Lesson) bool {
-			sessions, had := d.Lines[l.Line()]
+			sessions, had := d.Lines[lineOf(l)]
 			return had && l.Sessions <= sessions
 		}
 		// A version that only dropped lessons has no changed line, so it is recognised by its whole set of lines.
@@ -83,7 +101,7 @@ func WithoutDiscarded(live, next []domain.Lesson, discards []domain.Discard) []d
 		}
 		var kept []domain.Lesson
 		for _, l := range next {
-			if !stale(l) || !slices.Contains(d.Changed, l.Line()) || slices.ContainsFunc(live, l.Says) {
+			if !stale(l) || !slices.Contains(d.Changed, lineOf(l)) || slices.ContainsFunc(live, l.Says) {
 				kept = append(kept, l)
 			} else if old, ok := counterpart(live, l); ok {
 				kept = append(kept, old)

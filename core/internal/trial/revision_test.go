@@ -49,12 +49,38 @@ func TestWithoutDiscarded(t *testing.T) {
 		{"with more for another line", "a", "a b", "a+ b", "a"},
 		{"beside a new lesson", "a", "a b", "a b c", "a c"},
 		{"a rewording", "a", "a2", "a2 c", "a c"},
+		{"in another wording", "a", "a b", "a b2", "a"},
+		{"in another wording, with more evidence", "a", "a b", "a b2+", "a b2"},
+		{"when all lines have another wording", "a", "a b", "a2 b2", "a2"},
 		{"a drop", "a b", "a", "a", "a b"},
 	} {
 		live := lessonsOf(c.live)
 		discards := []domain.Discard{trial.NewDiscard("commit", lessonsOf(c.discarded), live)}
 		if got := textOf(trial.WithoutDiscarded(live, lessonsOf(c.next), discards)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestADiscardCoversOnlyItsOwnChange(t *testing.T) {
+	live := lessonsOf("a")
+	for name, change := range map[string]func(l *domain.Lesson){
+		"other commands":    func(l *domain.Lesson) { l.Commands = []string{"make check"} },
+		"a model's wording": func(l *domain.Lesson) { l.Topic = "tests" },
+	} {
+		next := lessonsOf("a3")
+		change(&next[0])
+		if got := textOf(trial.WithoutDiscarded(live, next, []domain.Discard{trial.NewDiscard("commit", lessonsOf("a2"), live)})); got != "a3" {
+			t.Errorf("%s: got %q, want the new change", name, got)
+		}
+	}
+}
+
+func TestADiscardWithNoClaimsStillHolds(t *testing.T) {
+	stored := domain.Discard{Lines: map[string]int{"a": 2, "b": 2}, Changed: []string{"b"}}
+	for next, d := range map[string]domain.Discard{"a b": stored, "a b2": trial.WithClaims(stored, lessonsOf("a b"))} {
+		if got := textOf(trial.WithoutDiscarded(lessonsOf("a"), lessonsOf(next), []domain.Discard{d})); got != "a" {
+			t.Errorf("%s: got %q, want the live line alone", next, got)
 		}
 	}
 }

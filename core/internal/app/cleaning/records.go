@@ -75,6 +75,10 @@ func (c recordCleaner) life(l *domain.Life) (changed bool) {
 			changed = mask(c.change, &line) || changed
 			lines[line] = max(lines[line], sessions)
 		}
+		for claim, line := range discard.Claims {
+			changed = mask(c.change, &line) || changed
+			discard.Claims[claim] = line
+		}
 		l.Discards[i].Lines, changed = lines, mask(c.change, each(discard.Changed)...) || changed
 	}
 	details := []*string{&l.Retirement.Detail}

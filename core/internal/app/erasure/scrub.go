@@ -87,6 +87,8 @@ func (s *Scrubber) Life(life domain.Life, live []domain.Lesson) domain.Life {
 		changed := len(d.Changed)
 		d.Lines, d.Changed = maps.Clone(d.Lines), slices.DeleteFunc(slices.Clone(d.Changed), s.erases)
 		maps.DeleteFunc(d.Lines, func(line string, _ int) bool { return s.erases(line) })
+		d.Claims = maps.Clone(d.Claims)
+		maps.DeleteFunc(d.Claims, func(_, line string) bool { return s.erases(line) })
 		if changed == 0 || len(d.Changed) > 0 { // with no changed line it would stand for a version that only dropped some
 			discards = append(discards, d)
 		}

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"slices"
+
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/trial"
@@ -9,10 +11,20 @@ import (
 // The events of this file change only a skill's record, and none of its versions.
 
 // Recount brings the counts of a skill's discarded versions up to the evidence that its lessons have now.
-type Recount struct{ Lessons []domain.Lesson }
+type Recount struct {
+	Lessons []domain.Lesson
+	// discarded holds, by commit, the lessons of the discarded versions whose records have no claims yet.
+	discarded map[string][]domain.Lesson
+}
 
 func (e Recount) plan(t *transition) error {
-	if discards, changed := trial.Recount(t.life.Discards, e.Lessons); changed {
+	discards := slices.Clone(t.life.Discards)
+	for i, d := range discards {
+		if lessons, ok := e.discarded[d.Commit]; ok && d.Claims == nil {
+			discards[i] = trial.WithClaims(d, lessons)
+		}
+	}
+	if discards, changed := trial.Recount(discards, e.Lessons); changed || len(e.discarded) > 0 {
 		t.changeLife(func(l *domain.Life) { l.Discards = discards })
 	}
 	return nil

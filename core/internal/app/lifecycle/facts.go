@@ -76,6 +76,23 @@ func (p *Pass) ApplyEdit(name string, e Edit) (err error) {
 	return p.Apply(name, e)
 }
 
+// RecountDiscards applies [Recount], with the lessons of each discarded version that was stored without its claims.
+func (p *Pass) RecountDiscards(name string, lessons []domain.Lesson) error {
+	e := Recount{Lessons: lessons, discarded: map[string][]domain.Lesson{}}
+	for _, d := range p.Lives[name].Discards {
+		if d.Claims != nil {
+			continue
+		}
+		rev, err := p.svc.library.Read(name, d.Commit)
+		if err != nil && !errors.Is(err, library.ErrNotFound) {
+			return err
+		}
+		// If the commit is gone, the lessons that still have the same wording give the claims.
+		e.discarded[d.Commit] = slices.Concat(lessons, rev.Lessons)
+	}
+	return p.Apply(name, e)
+}
+
 // CreateOwn makes a skill that is the person's to write, under a name that no folder of the library has.
 func (p *Pass) CreateOwn(name, project string, files map[string][]byte, notes ...string) error {
 	if p.Shelf.Taken(name) {

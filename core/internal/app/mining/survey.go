@@ -57,14 +57,13 @@ func (p *Pass) loadedSkill(load domain.Event) propose.Skill {
 
 // Proposable returns the mined lessons that are not risky, and that neither the person nor a trial turned down.
 func (p *Pass) Proposable(m *mining) []domain.Lesson {
-	var discarded []string
+	var discards []domain.Discard
 	for _, name := range p.Shelf.NamesIn(m.ID) {
-		for _, d := range p.Lives[name].Discards {
-			discarded = append(discarded, d.Changed...)
-		}
+		discards = append(discards, p.Lives[name].Discards...)
 	}
 	return slices.DeleteFunc(domain.LessonsOf(m.Findings), func(l domain.Lesson) bool {
-		return m.Rejects(l) || m.LeftOut(l) || len(screen.Lesson(l)) > 0 || slices.Contains(discarded, l.Line())
+		discarded := slices.ContainsFunc(discards, func(d domain.Discard) bool { return slices.Contains(d.Changed, d.LineOf(l)) })
+		return m.Rejects(l) || m.LeftOut(l) || len(screen.Lesson(l)) > 0 || discarded
 	})
 }
 

@@ -73,7 +73,7 @@ func (p *Pass) reviseSkill(d skillset.Draft, evidence sessions.EvidenceIndex) er
 	if len(d.Lessons) == 0 && !s[domain.Main].Edited() {
 		return p.lifecycle.Apply(d.Skill, lifecycle.Lapse{})
 	}
-	if err := p.lifecycle.Apply(d.Skill, lifecycle.Recount{Lessons: d.Lessons}); err != nil {
+	if err := p.lifecycle.RecountDiscards(d.Skill, d.Lessons); err != nil {
 		return err
 	}
 	d.Lessons = trial.WithoutDiscarded(s[domain.Main].Lessons, d.Lessons, p.Lives[d.Skill].Discards)
