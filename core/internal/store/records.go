@@ -71,4 +71,6 @@ type Rejection struct {
 	Spared []string `json:"spared,omitempty"`
 	// ByEdit says that the person deleted the lesson's line by hand, so that a rollback of that edit undoes the rejection.
 	ByEdit bool `json:"by_edit,omitempty"`
+	// LiveIn is the commit in which the lesson was live when it was rejected, if it was. Restoring it reads its line from there.
+	LiveIn string `json:"live_in,omitempty"`
 }

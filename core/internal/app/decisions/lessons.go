@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
@@ -43,13 +42,18 @@ func (p *Pass) rejectHeld(l skillset.HeldLesson, seen string) error {
 			return err
 		}
 	}
+	r := store.Rejection{Lesson: l.Lesson, Project: l.Project}
+	if l.Branch == domain.Main {
+		r.LiveIn = p.Shelf.Skills[l.Skill][domain.Main].Commit
+	}
 	if err := p.deleteEditedLine(l); err != nil {
 		return err
 	}
-	return p.lifecycle.Reject(l.Project, l.Lesson, false)
+	return p.lifecycle.SaveRejection(r)
 }
 
 // RestoreLesson undoes a rejection. The lesson returns if its evidence still holds.
+// One that was live is live again at once, in the person's wording if they had edited it.
 func (svc *Service) RestoreLesson(ctx context.Context, id string) (client.Outcome, error) {
 	return svc.passes.Decide(ctx, false, func(p *Pass) error {
 		all, err := p.Store.Rejected.All()
@@ -63,26 +67,6 @@ func (svc *Service) RestoreLesson(ctx context.Context, id string) (client.Outcom
 		} else if !ok {
 			return fault.NotFound("there is no rejected lesson %q\nhint: `knack lesson list` shows the rejected ones last", id)
 		}
-		if err := p.readmit(r); err != nil {
-			return err
-		}
-		return p.lifecycle.Unreject(whole)
+		return p.restore(ctx, whole, r)
 	})
-}
-
-// readmit puts a restored lesson's line back into each skill from the team's hub that had it.
-func (p *Pass) readmit(r store.Rejection) error {
-	for _, name := range p.Shelf.Names() {
-		live := p.Shelf.Skills[name][domain.Main]
-		if !live.UpstreamHas(r) || skillset.IndexOfID(live.Lessons, r.Lesson.ID) >= 0 {
-			continue
-		}
-		rev := live.Revision
-		rev.Files, _ = skillset.MergeFiles(skillset.WithoutLine(live.Upstream.Files, r.Lesson), live.Files, live.Upstream.Files, false)
-		rev.Lessons = append(slices.Clone(live.Lessons), r.Lesson)
-		if err := p.lifecycle.Apply(name, lifecycle.Amend{Branch: domain.Main, Revision: rev, Message: skillset.DescribeChange("restored", live.Lessons, rev.Lessons)}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -108,30 +108,9 @@ func notLive(l skillset.Line) error {
 // releaseLine adds a waiting line to the live version, and to one on trial. If text is not empty, it is the person's wording of the line.
 func (p *Pass) releaseLine(l skillset.Line, text string) error {
 	s := p.Shelf.Skills[l.Skill]
-	pending, next := s[domain.Review], map[domain.Branch]domain.Revision{}
-	for _, branch := range []domain.Branch{domain.Main, domain.Staging} {
-		v, exists := s[branch]
-		lessons := skillset.WithLesson(v.Lessons, l.Lesson, pending.Lessons)
-		if old, ok := skillset.CounterpartOf(l.Lesson, v.Lessons, pending.Lessons); ok {
-			// The person has chosen this wording over their earlier edit of the line.
-			was, is := skillset.LineOf(v.Revision, old)
-			v.Files = skillset.WithLine(v.Files, is, was)
-		}
-		if !exists && branch == domain.Staging {
-			continue
-		} else if !exists {
-			v = pending
-		}
-		d, err := p.lifecycle.DraftOf(l.Skill, v)
-		if err != nil {
-			return err
-		}
-		if next[branch], _, err = skillset.Compose(d.With(lessons), v, false); err != nil {
-			return err
-		}
-		if text != "" {
-			next[branch] = skillset.Reworded(next[branch], l.Lesson, text)
-		}
+	next, err := p.revisionsWith(l.HeldLesson, s[domain.Review].Lessons, text)
+	if err != nil {
+		return err
 	}
 	e, note := lifecycle.Line{Revisions: next}, "edited by hand"
 	if text == "" {
@@ -139,6 +118,37 @@ func (p *Pass) releaseLine(l skillset.Line, text string) error {
 	}
 	e.Message = skillset.DescribeChange(note, s[domain.Main].Lessons, next[domain.Main].Lessons)
 	return p.applyLine(l.Skill, e)
+}
+
+// revisionsWith returns what the live version, and one on trial, become with a lesson added. Siblings are
+// the lessons of the version that it comes from. If text is not empty, it is the person's wording of the line.
+func (p *Pass) revisionsWith(l skillset.HeldLesson, siblings []domain.Lesson, text string) (map[domain.Branch]domain.Revision, error) {
+	s, next := p.Shelf.Skills[l.Skill], map[domain.Branch]domain.Revision{}
+	for _, branch := range []domain.Branch{domain.Main, domain.Staging} {
+		v, exists := s[branch]
+		lessons := skillset.WithLesson(v.Lessons, l.Lesson, siblings)
+		if old, ok := skillset.CounterpartOf(l.Lesson, v.Lessons, siblings); ok {
+			// The person has chosen this wording over their earlier edit of the line.
+			was, is := skillset.LineOf(v.Revision, old)
+			v.Files = skillset.WithLine(v.Files, is, was)
+		}
+		if !exists && branch == domain.Staging {
+			continue
+		} else if !exists {
+			v = s[domain.Review]
+		}
+		d, err := p.lifecycle.DraftOf(l.Skill, v)
+		if err != nil {
+			return nil, err
+		}
+		if next[branch], _, err = skillset.Compose(d.With(lessons), v, false); err != nil {
+			return nil, err
+		}
+		if text != "" {
+			next[branch] = skillset.Reworded(next[branch], l.Lesson, text)
+		}
+	}
+	return next, nil
 }
 
 // applyLine gives a decision on one line the draft of the version in review, and applies it.

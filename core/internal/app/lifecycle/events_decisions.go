@@ -85,6 +85,9 @@ func (e Restore) plan(t *transition) error {
 		t.add(restoreWrite{id: id})
 	}
 	if !t.life.Retired {
+		if t.life.Frozen { // no pass would write it again
+			t.move(domain.Retired, domain.Main)
+		}
 		t.add(dueWrite{})
 		return nil
 	}

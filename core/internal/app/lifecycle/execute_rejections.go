@@ -12,10 +12,16 @@ import (
 // Reject keeps a lesson out of a project's skills. The rest of the pass takes it out of those that have it.
 // ByEdit says that the person deleted its line, so that a rollback of the edit undoes the rejection.
 func (p *Pass) Reject(project string, l domain.Lesson, byEdit bool) error {
+	return p.SaveRejection(store.Rejection{Lesson: l, Project: project, ByEdit: byEdit})
+}
+
+// SaveRejection is [Pass.Reject] for a caller that fills in the record itself. It adds the time and the spared lessons.
+func (p *Pass) SaveRejection(r store.Rejection) error {
+	project, l := r.Project, r.Lesson
 	if err := p.markForMining(project); err != nil {
 		return err
 	}
-	r := store.Rejection{Lesson: l, Project: project, Time: time.Now().UTC(), ByEdit: byEdit}
+	r.Time = time.Now().UTC()
 	for _, other := range p.Shelf.Lessons() {
 		if other.Project == project && other.ID != l.ID && other.Modelled() && other.Text != l.Text && skillset.RepeatsRejected(other.Lesson, l) {
 			r.Spared = append(r.Spared, other.ID)

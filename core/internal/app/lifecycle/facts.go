@@ -22,7 +22,7 @@ func (p *Pass) TrafficOf(name string) (Traffic, error) {
 	return Traffic{busy: skillset.IsBusy(byRoot, p.Home.Config.Canary), roots: slices.Sorted(maps.Keys(byRoot))}, err
 }
 
-// ForkOf returns the last revision that a branch has in common with main. It returns nil if
+// ForkOf returns the last revision of main whose changes a branch has too. It returns nil if
 // the branch can simply become main: there is no main, or the branch is one commit ahead of it.
 func (p *Pass) ForkOf(name string, branch domain.Branch) (*domain.Revision, error) {
 	s := p.Shelf.Skills[name]
@@ -41,7 +41,15 @@ func (p *Pass) ForkOf(name string, branch domain.Branch) (*domain.Revision, erro
 	if fork < 0 || (fork <= 1 && own[fork].Commit == s[domain.Main].Commit) {
 		return nil, nil
 	}
-	base, err := p.svc.library.Read(name, own[fork].Commit)
+	at := slices.Index(mains, own[fork])
+	// What the state machine commits to main during a trial, it commits to the version on trial too.
+	// Merging those changes a second time could drop lines.
+	if open := p.Lives[name].Trial; open != nil && branch == domain.Staging {
+		for at > 0 && slices.Contains(open.Main, mains[at-1].Commit) {
+			at--
+		}
+	}
+	base, err := p.svc.library.Read(name, mains[at].Commit)
 	return &base, err
 }
 

@@ -68,9 +68,12 @@ func (p *Pass) reviseImport(name string, v skillset.Version, rejected skillset.R
 // already gives its agents. One that a mined skill holds stays there.
 func (p *Pass) WithoutImported(project domain.Project, lessons []domain.Lesson) []domain.Lesson {
 	var imported, mined []domain.Lesson
-	for _, s := range p.Shelf.Skills {
+	for name, s := range p.Shelf.Skills {
 		if live := s[domain.Main]; live.IsImported() && project.WasKnownAs(live.Project) {
-			imported = append(imported, live.Lessons...)
+			// A lesson that the person has just restored is not back among its live lessons yet.
+			imported = slices.Concat(imported, live.Lessons, live.Imported.Lessons)
+		} else if v := s[domain.Retired]; v.IsImported() && project.WasKnownAs(v.Project) && p.Lives[name].Retirement.Code == domain.RetiredAllRejected {
+			imported = append(imported, v.Imported.Lessons...)
 		} else if v := s.Latest(); v.IsOffered() && !v.IsImported() && project.WasKnownAs(v.Project) {
 			mined = append(mined, v.Lessons...)
 		}

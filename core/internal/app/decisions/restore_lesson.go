@@ -1,0 +1,111 @@
+package decisions
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/knack/knack/core/internal/app/lifecycle"
+	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/store"
+)
+
+// restore undoes the rejection that has an ID.
+func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error {
+	name, was, err := p.whereItWasLive(r)
+	if err != nil {
+		return err
+	}
+	if err := p.readmit(r); err != nil {
+		return err
+	}
+	if name == "" {
+		return p.lifecycle.Unreject(id)
+	}
+	l := skillset.HeldLesson{Lesson: was.Lessons[skillset.IndexOfID(was.Lessons, r.Lesson.ID)], Skill: name, Project: r.Project, Branch: domain.Main}
+	wording := was.EditedText(l.Lesson)
+	// A line that no longer fits its skill is left for the pass to place.
+	if err := p.putBack(id, l, was.Lessons, wording); err != nil && !errors.Is(err, fault.ErrInvalid) {
+		return err
+	}
+	if err := p.lifecycle.Unreject(id); err != nil || wording == "" {
+		return err
+	}
+	// An imported or retired skill gets the line back only in the later stages.
+	if err := p.Process(ctx); err != nil {
+		return err
+	}
+	live := p.Shelf.Skills[name][domain.Main]
+	if i := skillset.IndexOfID(live.Lessons, l.ID); i >= 0 && live.Lessons[i].Says(l.Lesson) && !live.Rewords(l.Lesson) {
+		if err := p.editLiveLine(skillset.Line{HeldLesson: l}, wording); !errors.Is(err, fault.ErrInvalid) {
+			return err
+		}
+	}
+	return nil
+}
+
+// whereItWasLive returns the skill and the version that a lesson was rejected from. The name is "" if it was not live, or that version is gone.
+func (p *Pass) whereItWasLive(r store.Rejection) (name string, was skillset.Version, _ error) {
+	if r.LiveIn == "" {
+		return "", was, nil
+	}
+	for _, name := range p.Shelf.NamesIn(r.Project) {
+		rev, err := p.svc.library.Read(name, p.Shelf.PresentCommit(name, r.LiveIn))
+		if err != nil && !errors.Is(err, library.ErrNotFound) {
+			return "", was, err
+		}
+		if skillset.IndexOfID(rev.Lessons, r.Lesson.ID) >= 0 {
+			return name, skillset.Version{Revision: rev}, nil
+		}
+	}
+	return "", was, nil
+}
+
+// putBack makes a restored lesson live in the mined skill that had it. A pass would put it on trial, or leave it out of a frozen skill.
+func (p *Pass) putBack(id string, l skillset.HeldLesson, siblings []domain.Lesson, wording string) error {
+	s, life := p.Shelf.Skills[l.Skill], p.Lives[l.Skill]
+	switch v := s.Current(); {
+	case life.Retired || v.IsImported() || v.Upstream != nil:
+		return nil
+	case v.Branch == domain.Retired && life.Frozen:
+		if err := p.lifecycle.Apply(l.Skill, lifecycle.Restore{Rejections: []string{id}}); err != nil {
+			return err
+		}
+	}
+	live, isLive := s[domain.Main]
+	if !isLive || skillset.IndexOfID(live.Lessons, l.ID) >= 0 {
+		return nil
+	}
+	next, err := p.revisionsWith(l, siblings, wording)
+	if err != nil {
+		return err
+	}
+	pending, err := p.lifecycle.DraftOf(l.Skill, s[domain.Review])
+	if err != nil {
+		return err
+	}
+	return p.lifecycle.Apply(l.Skill, lifecycle.Line{
+		Revisions: next, Message: skillset.DescribeChange("restored", live.Lessons, next[domain.Main].Lessons),
+		Pending: pending.With(skillset.WithLesson(pending.Lessons, l.Lesson, siblings)),
+	})
+}
+
+// readmit puts a restored lesson's line back into each skill from the team's hub that had it.
+func (p *Pass) readmit(r store.Rejection) error {
+	for _, name := range p.Shelf.Names() {
+		live := p.Shelf.Skills[name][domain.Main]
+		if !live.UpstreamHas(r) || skillset.IndexOfID(live.Lessons, r.Lesson.ID) >= 0 {
+			continue
+		}
+		rev := live.Revision
+		rev.Files, _ = skillset.MergeFiles(skillset.WithoutLine(live.Upstream.Files, r.Lesson), live.Files, live.Upstream.Files, false)
+		rev.Lessons = append(slices.Clone(live.Lessons), r.Lesson)
+		if err := p.lifecycle.Apply(name, lifecycle.Amend{Branch: domain.Main, Revision: rev, Message: skillset.DescribeChange("restored", live.Lessons, rev.Lessons)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
