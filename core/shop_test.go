@@ -48,14 +48,13 @@ type shop struct {
 	*testing.T
 	hub      *core.Hub
 	home     string
-	from     origin
 	team     *pair
 	sessions int
 }
 
 // newShop returns a home whose installed skills have the lessons of some [shopFixes].
 func newShop(t *testing.T, from origin, fixes ...string) *shop {
-	s := &shop{T: t, from: from, home: tempDir(t)}
+	s := &shop{T: t, home: tempDir(t)}
 	must(t, os.MkdirAll(filepath.Join(s.home, ".claude"), 0o700))
 	must(t, os.MkdirAll(filepath.Join(s.home, ".knack"), 0o700))
 	settings := "watcher:\n  edit_settle_seconds: 0\ncanary:\n  probability: 1\n  max_days_hold: 36500\n"
@@ -190,8 +189,10 @@ func (s *shop) requireConsistent() {
 	}
 	lessons := s.lessons()
 	for i, l := range lessons {
-		// While an imported skill is retired, its lessons may be mined into another, and they stay there.
-		if slices.ContainsFunc(lessons[:i], func(other client.Lesson) bool { return other.ID == l.ID }) && (s.from != imported || l.State == client.Rejected) {
+		// A lesson may be in two skills: while its move from one is on trial, or if it was mined while an imported one was retired.
+		if slices.ContainsFunc(lessons[:i], func(other client.Lesson) bool {
+			return other.ID == l.ID && (other.Skill == l.Skill || l.State == client.Rejected)
+		}) {
 			s.Fatalf("%q is listed twice, the second time as %s", l.Text, l.State)
 		}
 		liveElsewhere := slices.ContainsFunc(lessons, func(other client.Lesson) bool { return other.ID == l.ID && other.State == client.Live })

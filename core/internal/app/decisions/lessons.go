@@ -46,8 +46,14 @@ func (p *Pass) rejectHeld(l skillset.HeldLesson, seen string) error {
 	if l.Branch == domain.Main {
 		r.LiveIn = p.Shelf.Skills[l.Skill][domain.Main].Commit
 	}
-	if err := p.deleteEditedLine(l); err != nil {
-		return err
+	// A lesson that moves to another skill is in both until the trial of its old skill ends.
+	for _, held := range p.Shelf.Lessons() {
+		if held.ID != l.ID || held.Project != l.Project {
+			continue
+		}
+		if err := p.deleteEditedLine(held); err != nil {
+			return err
+		}
 	}
 	return p.lifecycle.SaveRejection(r)
 }
