@@ -232,3 +232,22 @@ func TestPromotionKeepsTheEditsOfATrial(t *testing.T) {
 		t.Errorf("got\n%s\nwant the version that was on trial:\n%s", live, tried)
 	}
 }
+
+func TestALessonIsRestoredToAFrozenSkill(t *testing.T) {
+	inEachForm(t, []string{"RATES_FILE"}, func(s *shop, name string) {
+		s.did(s.hub.Decisions().FreezeSkill(s.Context(), name, ""))
+		s.did(s.hub.Decisions().RejectLesson(s.Context(), s.lesson("RATES_FILE").ID, ""))
+		s.did(s.hub.Decisions().RestoreLesson(s.Context(), s.lesson("RATES_FILE").ID))
+		s.requireInstalled(name, "RATES_FILE", true)
+	})
+}
+
+func TestALessonIsRestoredToARetiredSkill(t *testing.T) {
+	inEachForm(t, []string{"RATES_FILE", "API_PORT"}, func(s *shop, name string) {
+		s.did(s.hub.Decisions().RejectLesson(s.Context(), s.lesson("RATES_FILE").ID, ""))
+		s.did(s.hub.Decisions().RetireSkill(s.Context(), name, ""))
+		s.did(s.hub.Decisions().RestoreLesson(s.Context(), s.lesson("RATES_FILE").ID))
+		s.did(s.hub.Decisions().RestoreSkill(s.Context(), name, ""))
+		s.requireInstalled(name, "RATES_FILE", true)
+	})
+}

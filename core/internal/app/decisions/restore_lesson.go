@@ -67,16 +67,13 @@ func (p *Pass) whereItWasLive(r store.Rejection) (name string, was skillset.Vers
 // putBack makes a restored lesson live in the mined skill that had it. A pass would put it on trial, or leave it out of a frozen skill.
 func (p *Pass) putBack(id string, l skillset.HeldLesson, siblings []domain.Lesson, wording string) error {
 	s, life := p.Shelf.Skills[l.Skill], p.Lives[l.Skill]
-	switch v := s.Current(); {
-	case life.Retired || v.IsImported() || v.Upstream != nil:
-		return nil
-	case v.Branch == domain.Retired && life.Frozen:
+	if s.Current().Branch == domain.Retired && life.Frozen && !life.Retired {
 		if err := p.lifecycle.Apply(l.Skill, lifecycle.Restore{Rejections: []string{id}}); err != nil {
 			return err
 		}
 	}
 	live, isLive := s[domain.Main]
-	if !isLive || skillset.IndexOfID(live.Lessons, l.ID) >= 0 {
+	if !isLive || live.IsImported() || s.FromHub() || skillset.IndexOfID(live.Lessons, l.ID) >= 0 {
 		return nil
 	}
 	next, err := p.revisionsWith(l, siblings, wording)
@@ -93,17 +90,17 @@ func (p *Pass) putBack(id string, l skillset.HeldLesson, siblings []domain.Lesso
 	})
 }
 
-// readmit puts a restored lesson's line back into each skill from the team's hub that had it.
+// readmit puts a restored lesson's line back into each skill from the team's hub that had it, even a retired one.
 func (p *Pass) readmit(r store.Rejection) error {
 	for _, name := range p.Shelf.Names() {
-		live := p.Shelf.Skills[name][domain.Main]
-		if !live.UpstreamHas(r) || skillset.IndexOfID(live.Lessons, r.Lesson.ID) >= 0 {
+		v := p.Shelf.Skills[name].Current()
+		if !v.UpstreamHas(r) || skillset.IndexOfID(v.Lessons, r.Lesson.ID) >= 0 {
 			continue
 		}
-		rev := live.Revision
-		rev.Files, _ = skillset.MergeFiles(skillset.WithoutLine(live.Upstream.Files, r.Lesson), live.Files, live.Upstream.Files, false)
-		rev.Lessons = append(slices.Clone(live.Lessons), r.Lesson)
-		if err := p.lifecycle.Apply(name, lifecycle.Amend{Branch: domain.Main, Revision: rev, Message: skillset.DescribeChange("restored", live.Lessons, rev.Lessons)}); err != nil {
+		rev := v.Revision
+		rev.Files, _ = skillset.MergeFiles(skillset.WithoutLine(v.Upstream.Files, r.Lesson), v.Files, v.Upstream.Files, false)
+		rev.Lessons = append(slices.Clone(v.Lessons), r.Lesson)
+		if err := p.lifecycle.Apply(name, lifecycle.Amend{Branch: v.Branch, Revision: rev, Message: skillset.DescribeChange("restored", v.Lessons, rev.Lessons)}); err != nil {
 			return err
 		}
 	}
