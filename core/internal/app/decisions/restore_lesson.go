@@ -22,6 +22,9 @@ func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error 
 	if err := p.readmit(r); err != nil {
 		return err
 	}
+	if err := p.reviveImports(r); err != nil {
+		return err
+	}
 	if name == "" {
 		return p.lifecycle.Unreject(id)
 	}
@@ -41,6 +44,21 @@ func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error 
 	live := p.Shelf.Skills[name][domain.Main]
 	if i := skillset.IndexOfID(live.Lessons, l.ID); i >= 0 && live.Lessons[i].Says(l.Lesson) && !live.Rewords(l.Lesson) {
 		if err := p.editLiveLine(skillset.Line{HeldLesson: l}, wording); !errors.Is(err, fault.ErrInvalid) {
+			return err
+		}
+	}
+	return nil
+}
+
+// reviveImports brings back each imported skill that has a restored lesson, and was retired when its last lesson was rejected.
+// Doing so before the later stages lets them finish the work that it marks.
+func (p *Pass) reviveImports(r store.Rejection) error {
+	for _, name := range p.Shelf.NamesIn(r.Project) {
+		v := p.Shelf.Skills[name][domain.Retired]
+		if !v.IsImported() || p.Lives[name].Retirement.Code != domain.RetiredAllRejected || skillset.IndexOfID(v.Imported.Lessons, r.Lesson.ID) < 0 {
+			continue
+		}
+		if err := p.lifecycle.Apply(name, lifecycle.Restore{}); err != nil {
 			return err
 		}
 	}
