@@ -128,6 +128,8 @@ func TestDecisionsInBrowser(t *testing.T) {
 		d.pressTwice("Restore", "Restored the lesson")
 		d.shows("article", "RATES_FILE")
 		reject()
+		d.open("/")
+		d.shows("main", "no fix yet")
 		d.open("/review/rejected")
 		d.shows(".rows", "RATES_FILE")
 		d.pressTwice("Restore", "The rejection is undone")
@@ -173,6 +175,7 @@ func TestDecisionsInBrowser(t *testing.T) {
 		d.shows(`.figures [href$="/review"] strong`, waiting)
 		d.shows("main", "a fix waits for review")
 		d.shows("main", "a fix is on trial")
+		d.shows("main", "a fix was found") // it waits for the trial to end
 		d.open("/review")
 		d.holds(`document.querySelectorAll("section.review").length == ` + waiting)
 		d.holds(`document.querySelector(".effect").textContent.includes("live at once")`)

@@ -40,6 +40,8 @@ type RecurringFailure struct {
 	// OnTrial and InReview name a skill that has one in its version on trial, or in one that waits for approval.
 	OnTrial  string `json:"on_trial,omitempty"`
 	InReview string `json:"in_review,omitempty"`
+	// Found says that knack has a lesson for it which was not rejected, even if no skill holds that yet, as during another trial.
+	Found bool `json:"found,omitempty"`
 }
 
 // Activity is what one agent did on one day.

@@ -22,7 +22,7 @@ import (
 func servedDocument(t *testing.T) (*fiber.App, document) {
 	t.Helper()
 	app := fiber.New()
-	t.Cleanup(Mount(t.Context(), app, nil, Owner))
+	t.Cleanup(Mount(t.Context(), app, new(core.Hub), Owner))
 	response, err := app.Test(httptest.NewRequest(http.MethodGet, prefix+"/openapi.json", nil), -1)
 	if err != nil {
 		t.Fatal(err)

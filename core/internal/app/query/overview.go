@@ -28,12 +28,19 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	if err != nil {
 		return overview, err
 	}
+	rejected, err := svc.store.Rejected.Keys()
+	if err != nil {
+		return overview, err
+	}
 	failures := domain.Costliest(slices.Concat(slices.Collect(maps.Values(byProject))...))
 	overview.Activity, overview.Recurring = activityOf(trajectories), make([]client.RecurringFailure, len(failures))
 	for i, f := range failures {
 		overview.Recurring[i] = client.RecurringFailure{
 			Project: f.Project, Cause: f.Cause, Sessions: f.Sessions, Seconds: f.Seconds,
 			Skill: answerTo(shelf, domain.Main, f), OnTrial: answerTo(shelf, domain.Staging, f), InReview: answerTo(shelf, domain.Review, f),
+			Found: slices.ContainsFunc(f.Lessons, func(id string) bool {
+				return !slices.Contains(rejected, skillset.LessonID(f.Project, domain.Lesson{ID: id}))
+			}),
 			Latest: client.Sighting{Agent: f.Latest.Agent, Trajectory: f.Latest.Trajectory, Event: f.Latest.Event, Time: f.Time, Command: f.Command},
 		}
 	}
