@@ -36,7 +36,7 @@ type Status struct {
 type ModelStatus struct {
 	// Names holds each model that serves a stage, and is empty if none is set.
 	Names []string `json:"names"`
-	// Embedding is empty if search uses the built-in embedder.
+	// Embedding is empty if search goes by words alone.
 	Embedding string `json:"embedding"`
 	// DailyTokens is the cap on a day's input and output together.
 	DailyTokens int        `json:"daily_tokens"`

@@ -9,7 +9,7 @@ import (
 // Doc is a text to be found.
 type Doc struct {
 	ID, Text string
-	// Vector is nil while it is awaited. An index with built-in vectors ignores it.
+	// Vector is nil while it is awaited. An index of words alone ignores it.
 	Vector []float32
 }
 
@@ -28,8 +28,8 @@ type entry struct {
 
 // Index holds docs in groups, and finds the best doc of each. It is safe for concurrent use.
 type Index struct {
-	size    int
-	builtin bool
+	size      int
+	wordsOnly bool
 
 	mu     sync.RWMutex
 	groups map[string][]*entry
@@ -47,10 +47,10 @@ func New(size int) *Index {
 	return &Index{size: size, groups: map[string][]*entry{}, words: postings{lists: map[string]*[]posting{}}}
 }
 
-// NewBuiltin returns an index that makes its docs' vectors itself.
-func NewBuiltin() *Index {
-	x := New(builtinSize)
-	x.builtin = true
+// NewWords returns an index that finds its docs by their words alone.
+func NewWords() *Index {
+	x := New(0)
+	x.wordsOnly = true
 	return x
 }
 
@@ -69,7 +69,7 @@ func (x *Index) Put(group string, docs []Doc) {
 	kept := map[*entry]bool{}
 	for i, d := range docs {
 		digest := sha256.Sum256([]byte(d.ID + "\x00" + d.Text))
-		awaited := !x.builtin && d.Vector == nil
+		awaited := !x.wordsOnly && d.Vector == nil
 		if e := old[digest]; e != nil && e.awaited == awaited && !kept[e] {
 			entries[i], kept[e] = e, true
 			continue
@@ -79,11 +79,7 @@ func (x *Index) Put(group string, docs []Doc) {
 		for _, c := range added[i] {
 			e.length += c.n
 		}
-		if x.builtin {
-			e.vector = hashed(added[i], evenly)
-		} else {
-			e.vector = unit(d.Vector, x.size)
-		}
+		e.vector = unit(d.Vector, x.size)
 	}
 
 	x.mu.Lock()

@@ -20,17 +20,17 @@ func found(hits []Hit) string {
 	return strings.Join(names, " ")
 }
 
-func TestBuiltinSearch(t *testing.T) {
-	x := NewBuiltin()
+func TestSearchByWords(t *testing.T) {
+	x := NewWords()
 	x.Put("a", []Doc{{ID: "1", Text: "fix the build"}, {ID: "2", Text: "fix loadUserSettings in the build"}})
 	x.Put("b", []Doc{{ID: "1", Text: "fix the flaky upload"}})
 	x.Put("c", []Doc{{ID: "1", Text: "修复数据库的迁移脚本"}, {ID: "2", Text: "ログイン画面のテストを直す"}})
 	x.Put("d", []Doc{{ID: "1", Text: "kubernetes"}})
 	for query, want := range map[string]string{
 		"user settings": "a2", "build": "a1", "fix upload": "b1 a1", "数据库": "c1", "テスト": "c2",
-		"kubernets": "d1", "zebra": "", "the": "",
+		"kubernetes": "d1", "zebra": "", "the": "",
 	} {
-		if got := found(x.Search(Query{Text: query, Vector: x.Embed(query), MinCosine: Related, Limit: 5})); got != want {
+		if got := found(x.Search(Query{Text: query, Limit: 5})); got != want {
 			t.Errorf("%q found %q, want %q", query, got, want)
 		}
 	}
@@ -64,7 +64,7 @@ func TestBadVectorsLeaveTheWords(t *testing.T) {
 }
 
 func TestReplacedDocsLeaveNoTrace(t *testing.T) {
-	fresh, used := NewBuiltin(), NewBuiltin()
+	fresh, used := NewWords(), NewWords()
 	for i := range 200 {
 		used.Put(strconv.Itoa(i%7), []Doc{{Text: "cache old" + strconv.Itoa(i)}})
 	}

@@ -30,13 +30,6 @@ type Hit struct {
 	Awaited bool
 }
 
-// Embed returns the built-in vector of a query, in which terms that are rare in the index weigh more.
-func (x *Index) Embed(query string) []float32 {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return hashed(tally(query), func(term string) float64 { return x.words.rarity(term, x.slots) })
-}
-
 // Search returns the best groups, best first.
 func (x *Index) Search(q Query) []Hit {
 	wanted, vector := tally(q.Text), unit(q.Vector, x.size)

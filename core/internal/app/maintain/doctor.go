@@ -98,7 +98,7 @@ func (svc *Service) examineModels(ctx context.Context) []client.Finding {
 func (svc *Service) examineEmbedder(ctx context.Context) []client.Finding {
 	embedder := svc.model.Embedder()
 	if embedder == nil {
-		return []client.Finding{healthy("embedding", "none is set, so search uses the built-in embedder")}
+		return []client.Finding{healthy("embedding", "none is set, so search goes by words alone")}
 	}
 	vectors, err := embedder.Embed(ctx, []string{"Run the tests."})
 	if err != nil {

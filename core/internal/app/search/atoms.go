@@ -29,6 +29,8 @@ type atomIndex struct {
 	seen  store.Moment
 	// unread holds the trajectories that could not be read, by group.
 	unread map[string]error
+	// used says that the index has been searched, and changed that it has changed since its graphs were last built.
+	used, changed bool
 }
 
 func newAtomIndex(s *store.Store) *atomIndex {
@@ -41,10 +43,10 @@ func newAtomIndex(s *store.Store) *atomIndex {
 	return a
 }
 
-// newIndex returns an empty index. The zero space is the built-in embedder's.
+// newIndex returns an empty index. The zero space stands for no endpoint, and so no vectors.
 func newIndex(space store.Space) *index.Index {
 	if space.Embedder == "" {
-		return index.NewBuiltin()
+		return index.NewWords()
 	}
 	return index.New(space.Size)
 }
@@ -78,13 +80,22 @@ func (a *atomIndex) refresh(ctx context.Context, space store.Space) (_ *index.In
 			delete(a.unread, ref.Key())
 		}
 	}
-	if a.seen = now; len(refs) > 0 {
-		a.graphs.start()
-	}
+	a.seen, a.changed = now, a.changed || len(refs) > 0
 	for _, group := range slices.Sorted(maps.Keys(a.unread)) {
 		warnings = append(warnings, fmt.Sprintf("%s is not searched: %v", group, a.unread[group]))
 	}
 	return x, warnings, nil
+}
+
+// searched starts building the graphs, from the second search on. A command that searches once would end before it could use them.
+func (a *atomIndex) searched() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.used && a.changed && a.space.Embedder != "" {
+		a.changed = false
+		a.graphs.start()
+	}
+	a.used = true
 }
 
 func (a *atomIndex) docs(ref domain.Ref) ([]index.Doc, error) {

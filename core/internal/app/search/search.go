@@ -113,9 +113,7 @@ func (s *search) rank(ctx context.Context, load func() (*index.Index, error)) ([
 	}
 	stats := x.Stats()
 	q := index.Query{Text: s.query, Vector: s.vector, MinCosine: index.Related, Limit: s.topK, Groups: s.groups}
-	if s.vectors == nil {
-		q.Vector = x.Embed(s.query)
-	} else if s.vector != nil && stats.Awaited > 0 {
+	if s.vector != nil && stats.Awaited > 0 {
 		s.warn("%s", s.vectors.explain(stats.Awaited))
 	}
 	if s.rerank {
@@ -167,6 +165,7 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 		return none, err
 	}
 	s.warnings = append(s.warnings, unread...)
+	svc.atoms.searched()
 	var hits []client.TrajectoryHit
 	var gists []string
 	for _, f := range found {

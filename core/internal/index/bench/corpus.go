@@ -82,7 +82,7 @@ func (h home) dropPassages() error {
 }
 
 func (h home) timeSearches(ctx context.Context, queries []query) error {
-	table := newTable("Searches of the logs through a hub, with the built-in embedder", "search\ttime\tCPU time")
+	table := newTable("Searches of the logs through an open home, by words alone", "search\ttime\tCPU time")
 	for _, name := range []string{"the first ever, with opening the hub", "the first of a later process, likewise"} {
 		var t timings
 		stop := t.start()
@@ -137,31 +137,27 @@ func (h home) read(ctx context.Context, queries []query) (_ []corpus, err error)
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	builtin := corpus{embedder: "built-in"}
-	if builtin.docs, err = readDocs(s, func(p store.Passage, _ store.Vectors) []float32 { return index.Vector(p.Text) }, store.Space{}); err != nil {
+	var words corpus
+	if words.docs, err = readDocs(s, store.Space{}); err != nil {
 		return nil, err
-	}
-	x := index.NewBuiltin()
-	for id, docs := range builtin.docs {
-		x.Put(id, docs)
 	}
 	texts := make([]string, len(queries))
 	for i, q := range queries {
-		texts[i], builtin.queries = q.text, append(builtin.queries, x.Embed(q.text))
+		texts[i] = q.text
 	}
 	embedder := model.New(model.Options{Config: cfg, Ledger: s.Ledger(), Getenv: h.getenv, Scrub: func(text string) string { return text }}).Embedder()
 	if embedder == nil {
-		return []corpus{builtin}, nil
+		return []corpus{words}, nil
 	}
 	endpoint := corpus{embedder: realModel}
-	if endpoint.docs, err = readDocs(s, func(p store.Passage, v store.Vectors) []float32 { return v[p.Gist] }, s.Space(embedder.ID())); err != nil {
+	if endpoint.docs, err = readDocs(s, s.Space(embedder.ID())); err != nil {
 		return nil, err
 	}
 	endpoint.queries, err = embedder.Embed(ctx, texts)
-	return []corpus{builtin, endpoint}, err
+	return []corpus{words, endpoint}, err
 }
 
-func readDocs(s *store.Store, vectorOf func(store.Passage, store.Vectors) []float32, space store.Space) (map[string][]index.Doc, error) {
+func readDocs(s *store.Store, space store.Space) (map[string][]index.Doc, error) {
 	trajectories, err := s.Trajectories()
 	docs := map[string][]index.Doc{}
 	for _, t := range trajectories {
@@ -172,7 +168,7 @@ func readDocs(s *store.Store, vectorOf func(store.Passage, store.Vectors) []floa
 		}
 		vectors := s.Vectors(t.Ref, space, gists)
 		for _, p := range passages {
-			docs[t.ID] = append(docs[t.ID], index.Doc{ID: p.Atom.ID, Text: p.Text, Vector: vectorOf(p, vectors)})
+			docs[t.ID] = append(docs[t.ID], index.Doc{ID: p.Atom.ID, Text: p.Text, Vector: vectors[p.Gist]})
 		}
 	}
 	return docs, err

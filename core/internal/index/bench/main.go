@@ -51,7 +51,7 @@ func bench(ctx context.Context, logs, url, scratch string) (err error) {
 	if err := reportQuality(ctx, corpora, queries); err != nil {
 		return err
 	}
-	return reportRecall(ctx, corpora)
+	return reportRecall(ctx, corpora[1:])
 }
 
 func newTable(title, header string) *tabwriter.Writer {

@@ -69,7 +69,10 @@ func reportQuality(ctx context.Context, corpora []corpus, queries []query) error
 	}
 	table := newTable(fmt.Sprintf("Ranking on %d model-labelled queries, as MRR@10 / recall@10", len(queries)), "ranking\tall\tkeywords\tparaphrases")
 	for n, c := range corpora {
-		x := index.New(len(c.queries[0]))
+		x := index.NewWords()
+		if n > 0 { // the first corpus has no vectors
+			x = index.New(len(c.queries[0]))
+		}
 		for id, docs := range c.docs {
 			x.Put(id, docs)
 		}
@@ -90,6 +93,7 @@ func reportQuality(ctx context.Context, corpora []corpus, queries []query) error
 		}
 		if n == 0 {
 			row("BM25", func(i int) index.Query { return index.Query{Text: queries[i].text} })
+			continue
 		}
 		row(c.embedder+" vectors", func(i int) index.Query { return index.Query{Vector: c.queries[i]} })
 		row("BM25 and "+c.embedder+" vectors", func(i int) index.Query {

@@ -6,31 +6,25 @@ import "math"
 // It goes by words, so one that differs, even a "never", is lost in a long sentence.
 const NearDuplicate = 0.8
 
-const builtinSize = 512
+const hashedSize = 512
 
-// Similarity is the cosine of two texts' built-in vectors, from 0 to 1.
+// Similarity is the cosine of two texts' hashed vectors, from 0 to 1.
 func Similarity(a, b string) float64 {
-	u, v := Vector(a), Vector(b)
+	u, v := hashed(tally(a)), hashed(tally(b))
 	if u == nil || v == nil {
 		return 0
 	}
 	return clamp(dot(u, v))
 }
 
-// Vector returns a text's built-in vector, or nil if it has no words.
-func Vector(text string) []float32 { return hashed(tally(text), evenly) }
-
 func clamp(cosine float32) float64 { return min(1, max(0, float64(cosine))) }
 
-func evenly(string) float64 { return 1 }
-
-// hashed is the built-in embedder. Each term, and each three bytes of it, adds
-// to or takes from a few places in the vector. So it knows spellings, and no
-// synonyms. It returns nil for no terms.
-func hashed(counts []termCount, weigh func(term string) float64) []float32 {
-	v := make([]float32, builtinSize)
+// hashed returns a vector to which each term, and each three bytes of it, adds a little.
+// So texts with similar spellings get similar vectors, and synonyms do not. It returns nil for no terms.
+func hashed(counts []termCount) []float32 {
+	v := make([]float32, hashedSize)
 	for _, c := range counts {
-		weight := weigh(c.term) * (1 + math.Log(float64(c.n)))
+		weight := 1 + math.Log(float64(c.n))
 		padded := "<" + c.term + ">"
 		// With one place each, two terms that met by chance would make short texts alike.
 		const places = 4
@@ -57,5 +51,5 @@ func scatter(v []float32, feature string, seed uint64, weight float64) {
 	if h>>63 == 1 {
 		weight = -weight
 	}
-	v[(h>>32)%builtinSize] += float32(weight)
+	v[(h>>32)%hashedSize] += float32(weight)
 }
