@@ -28,11 +28,13 @@ var (
 		"postgres://app:§@db.example.com/shop", "https://api.example.com/v1?access_token=§&page=2",
 		`{"client_secret": "§"}`, `{"body": "{\"password\": \"§\"}"}`,
 		"the admin password is §, thanks", "use § as the password",
+		"**Password:** §", "| API key | `§` |", "\x1b[32mpassword\x1b[0m: \x1b[1m§\x1b[0m", `passwords = ["§"]`, `password = """§"""`,
+		"secrets: {db: §}", "my token is §", "git config github.token §", "openssl rsa -passout pass:§", "vault login §", "htpasswd -b f bob §",
 	}
 	// unnamedForms do not, so the secret is stored, and must not leave.
 	unnamedForms = []string{"ZED=§ make", "deploy --with §", `{"blob": "§"}`, "it printed § twice"}
-	// vendorForms hold 40 hex digits, as a commit hash has, which only gitleaks' rules tell apart.
-	vendorForms = []string{"datadog: §", "sgp_§"}
+	// vendorForms hold 40 hex digits, as a commit hash has, which only gitleaks' rules or their place in a command tell apart.
+	vendorForms = []string{"datadog: §", "sgp_§", "unlocker --with §"}
 )
 
 // plot makes up secrets, and remembers where it put each.
