@@ -272,6 +272,10 @@ func (w *walk) step() {
 		if live.Main == "" {
 			return
 		}
+		if live.FromHub { // or the sync that takes the edit in could also bring a new version
+			w.learn()
+			now = w.look()
+		}
 		// The rollback of a hub's skill takes out all edits, and not only the last.
 		edit := w.handEdit(live.Name, now, note)
 		if live.Staging != "" || (live.FromHub && live.Edited) {

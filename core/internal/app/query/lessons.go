@@ -52,28 +52,29 @@ func (svc *Service) Lessons(context.Context) ([]client.Lesson, error) {
 
 // addWordings replaces the text of each lesson that the person reworded, and fills in its digest and any rewording that waits for review.
 func addWordings(s *skillset.Shelf, lessons []client.Lesson) {
-	edited, waiting := map[string]string{}, map[string]string{}
+	// An imported skill and a mined one can hold a lesson of the same ID.
+	type key struct{ skill, lesson string }
+	edited, waiting, digests := map[key]string{}, map[key]string{}, map[string]string{}
 	for name, versions := range s.Skills {
 		live := versions[domain.Main]
 		for _, l := range live.Lessons {
-			edited[skillset.LessonID(live.Project, l)] = live.EditedText(l)
+			edited[key{name, skillset.LessonID(live.Project, l)}] = live.EditedText(l)
 		}
 		for _, l := range versions.WaitingLines(name) {
-			waiting[l.PublicID()] = l.Wording
+			waiting[key{name, l.PublicID()}] = l.Wording
 		}
 	}
-	digests := map[string]string{}
 	for _, held := range s.Lessons() {
 		line := s.Line(held)
 		digests[line.PublicID()] = line.Digest()
 	}
 	for i, l := range lessons {
 		lessons[i].Digest = digests[l.ID]
-		if l.State == client.Live && edited[l.ID] != "" {
-			lessons[i].Text, lessons[i].Why, lessons[i].Edited = edited[l.ID], "", true
+		if l.State == client.Live && edited[key{l.Skill, l.ID}] != "" {
+			lessons[i].Text, lessons[i].Why, lessons[i].Edited = edited[key{l.Skill, l.ID}], "", true
 		}
 		if l.State == client.Live || l.State == client.State(domain.Staging) {
-			lessons[i].Rewording = waiting[l.ID]
+			lessons[i].Rewording = waiting[key{l.Skill, l.ID}]
 		}
 	}
 }
