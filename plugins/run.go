@@ -15,8 +15,11 @@ import (
 	"github.com/knack/knack/plugins/internal/meter"
 )
 
+// ErrStopped is in the error of a call that the adapter did not finish.
+var ErrStopped = errors.New("was stopped")
+
 func (a *Adapter) named(err error) error {
-	return fmt.Errorf("adapter %s was stopped: %w", a.Manifest.Name, err)
+	return fmt.Errorf("adapter %s %w: %w", a.Manifest.Name, ErrStopped, err)
 }
 
 // call runs an operation whose input and output are small.

@@ -2,8 +2,10 @@
 package bullet
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -60,4 +62,13 @@ func Replace(file, line, other string) string {
 		lines[i] = other
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Counted returns a line that ends with the given count of sessions and day of the last, in place of any that it had.
+func Counted(line string, sessions int, last time.Time) string {
+	line = count.ReplaceAllString(line, "")
+	if last.IsZero() {
+		return fmt.Sprintf("%s (%d sessions)", line, sessions)
+	}
+	return fmt.Sprintf("%s (%d sessions, last %s)", line, sessions, last.Format(time.DateOnly))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/plugins"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -85,6 +84,9 @@ func (b *batch) append(id string, events []domain.Event) error {
 	header := b.headers[id].Merge(domain.Header{Ref: ref, Source: b.path})
 	if b.Ignore != nil && b.Ignore(stored.Merge(header).Merge(domain.Header{Ref: ref, Cwd: b.dirs[id]})) {
 		b.withheld = true
+		if b.Withheld != nil {
+			b.Withheld(stored.Merge(header), events)
+		}
 		return nil
 	}
 	if b.Unforgotten != nil && len(events) > 0 {
@@ -97,7 +99,7 @@ func (b *batch) append(id string, events []domain.Event) error {
 			return err
 		}
 	}
-	created, err := b.Store.AppendRead(header, events, store.Reading{Revision: b.revision, Gone: gone})
+	created, err := b.Store.AppendRead(header, events, b.revision)
 	if created && err == nil {
 		b.created = append(b.created, ref)
 		b.countNew(1)

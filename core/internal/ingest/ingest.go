@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -56,6 +57,8 @@ type Options struct {
 	Store *store.Store
 	// Ignore reports whether a trajectory must not be stored. It may be nil.
 	Ignore func(domain.Header) bool
+	// Withheld is given the redacted events of each session that Ignore refuses, in order. Workers call it concurrently. It may be nil.
+	Withheld func(domain.Header, []domain.Event)
 	// Unforgotten returns a session's events without those that repeat a forgotten session's. It may be nil.
 	Unforgotten func(domain.Header, []domain.Event) []domain.Event
 	// Blank returns the events of a session that began in dir, with a blank for each that must not be stored. It may be nil.
@@ -69,6 +72,8 @@ type Report struct {
 	// New counts the trajectories that were not stored before.
 	New     int
 	Skipped []Skip
+	// Stopped holds, by name, the first error of each adapter that had to be stopped.
+	Stopped map[string]error
 }
 
 // pass is the state that the workers of one Read share.
@@ -90,7 +95,7 @@ func (in *Ingester) Read(ctx context.Context, logs []Log, opts Options) (Report,
 	if err != nil {
 		return Report{}, err
 	}
-	p := &pass{Ingester: in, Options: opts, skippedBefore: skipped, timeouts: map[*plugins.Adapter]int{}}
+	p := &pass{Ingester: in, Options: opts, skippedBefore: skipped, timeouts: map[*plugins.Adapter]int{}, report: Report{Stopped: map[string]error{}}}
 	queue := make(chan []Log, len(logs))
 	for _, turn := range turns(logs) {
 		queue <- turn
@@ -166,9 +171,12 @@ func (p *pass) stuck(a *plugins.Adapter) bool {
 	return p.timeouts[a] >= maxTimeouts
 }
 
-func (p *pass) noteOutcome(a *plugins.Adapter, err error) {
+func (p *pass) noteOutcome(a *plugins.Adapter, path string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if name := a.Manifest.Name; errors.Is(err, plugins.ErrStopped) && p.report.Stopped[name] == nil {
+		p.report.Stopped[name] = fmt.Errorf("%s: %w", path, err)
+	}
 	if err == nil {
 		p.timeouts[a] = 0
 	} else if errors.Is(err, plugins.ErrTimeLimit) {

@@ -1,17 +1,8 @@
 package ingest
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-
 	"github.com/knack/knack/core/internal/domain"
 )
-
-func gone(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
-}
 
 // dropRenamed forgets each trajectory of the log that a new version of its adapter
 // has given another ID. One that is merely absent stays: the agent may have deleted it.

@@ -150,6 +150,6 @@ func (w *worker) call(ctx context.Context, a *plugins.Adapter, source adapter.So
 		w.parsers[a] = a.NewParser()
 	}
 	summary, err := w.parsers[a].Parse(ctx, source, records, sink)
-	w.noteOutcome(a, err)
+	w.noteOutcome(a, filepath.FromSlash(source.Path), err)
 	return summary, err
 }

@@ -171,9 +171,10 @@ func (g *gatherer) ask(ctx context.Context, agent Agent, s scope, taken map[stri
 	}
 	fail := func(err error) {
 		g.failed[agentScope{m.Name, s.checkout}] = true
+		cause := fmt.Sprintf("adapter %s: %v", m.Name, err)
 		g.report(Problem{
-			Path: s.checkout, Fault: true,
-			Reason: fmt.Sprintf("adapter %s: %v; what it installed before stays until the adapter is mended or removed", m.Name, err),
+			Path: s.checkout, Fault: true, Cause: cause,
+			Reason: cause + "; what it installed before stays until the adapter is mended or removed",
 		})
 	}
 	proposals, err := g.emit(ctx, agent, s)

@@ -89,6 +89,8 @@ type Problem struct {
 	Path string
 	// Reason names the cause and the next step.
 	Reason string
+	// Cause is the first part of Reason, without the next step. Only an adapter's failure has one.
+	Cause string
 	// Fault is false where knack stands back from what is the person's.
 	Fault bool
 	// Edited names the skill that agents get from Path as the person edited it, if there is just one.

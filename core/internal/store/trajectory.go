@@ -16,6 +16,7 @@ type stored struct {
 	// Revision is that of the adapter which read it, and Logs the time that each of its logs covers.
 	Revision string          `json:"adapter_revision,omitempty"`
 	Logs     map[string]span `json:"logs,omitempty"`
+	Earlier  earlier         `json:"earlier,omitzero"`
 }
 
 // Trajectory returns one trajectory, and whether it is stored.

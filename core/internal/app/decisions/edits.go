@@ -35,7 +35,7 @@ func (svc *Service) EditSkill(ctx context.Context, name string, req client.EditR
 		if staging, ok := s[domain.Staging]; ok && req.Base == staging.Commit {
 			side = domain.Staging
 		}
-		if err := skillset.CheckText(name, domain.Revision{Files: files}); err != nil {
+		if err := skillset.CheckText(name, domain.Revision{Files: files}, p.Shelf.Skills[name][domain.Main].Revision); err != nil {
 			return err
 		}
 		err = p.lifecycle.ApplyEdit(name, lifecycle.Edit{Base: base, Side: side, Files: files, NoConflicts: true, Message: "Edited by hand"})

@@ -61,7 +61,7 @@ func (p *Pass) deleteEditedLine(l skillset.HeldLesson) error {
 		}
 		was, is := skillset.LineOf(v.Revision, own)
 		rev := v.Revision
-		if rev.Files = skillset.WithLine(v.Files, is, ""); skillset.CheckText(l.Skill, rev) != nil {
+		if rev.Files = skillset.WithLine(v.Files, is, ""); skillset.CheckText(l.Skill, rev, v.Revision) != nil {
 			// It was all that the skill said. The rejection retires a skill that nobody has edited.
 			rev.Files = skillset.WithLine(v.Files, is, was)
 		}

@@ -69,7 +69,7 @@ func (p *Pass) mayRollBack(name string, to skillset.Version, rejected skillset.R
 	if to.Upstream != nil {
 		return fault.Invalid("version %.12s of %s came from a team's hub\nhint: `knack share` brings the hub's skills back", to.Commit, name)
 	}
-	if findings := verify.Skill(name, to.Revision); findings.Refused() {
+	if findings := verify.Revised(name, to.Revision, live.Revision); findings.Refused() {
 		return fault.Invalid("version %.12s of %s does not pass verify: %s", to.Commit, name, findings)
 	}
 	if risky := skillset.RiskyIn(to.Lessons, slices.Concat(live.Lessons, p.Lives[name].Approved)); len(risky) > 0 {

@@ -46,7 +46,7 @@ func (p *Pass) absorb(edit install.Edit) error {
 	} else if err != nil {
 		return fmt.Errorf("your edit is not in the library, since the version that you edited cannot be read: %w", err)
 	}
-	if findings := verify.Skill(name, domain.Revision{Files: files}); findings.Refused() {
+	if findings := verify.Revised(name, domain.Revision{Files: files}, p.Shelf.Skills[name][domain.Main].Revision); findings.Refused() {
 		return fmt.Errorf("your edit is not in the library, since it does not pass verify: %s; mend it or move it away", findings)
 	}
 	err = p.lifecycle.ApplyEdit(name, lifecycle.Edit{Base: base, Side: domain.Branch(marker.Side), Files: files, Message: "Edited by hand"})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/config"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
@@ -24,7 +25,7 @@ func Hint(getenv func(string) string, req client.HintRequest) (client.Hint, erro
 	if err != nil {
 		return client.Hint{}, err
 	}
-	return hint(dir, env.Home, req)
+	return hint(dir, env.Home, req, func() (*redact.Redactor, error) { return masksOnDisk(dir, getenv) })
 }
 
 // Hint is like the function [Hint], for a home that is open.
@@ -32,10 +33,26 @@ func (svc *Service) Hint(_ context.Context, req client.HintRequest) (client.Hint
 	if svc.home.IsTenant() {
 		req.Cwd = "" // it is not on this machine
 	}
-	return hint(svc.home.Dir, svc.home.Env.Home, req)
+	return hint(svc.home.Dir, svc.home.Env.Home, req, func() (*redact.Redactor, error) {
+		if svc.home.IsTenant() {
+			return svc.home.Redactor, nil
+		}
+		return masksOnDisk(svc.home.Dir, svc.home.Env.Getenv)
+	})
 }
 
-func hint(dir, home string, req client.HintRequest) (client.Hint, error) {
+// masksOnDisk reads the person's mask patterns from the settings, which may be newer than the hints' file.
+func masksOnDisk(dir string, getenv func(string) string) (*redact.Redactor, error) {
+	path := filepath.Join(dir, "config.yaml")
+	cfg, _, err := config.Load(path, getenv)
+	if err != nil { // every other command reports the mistake
+		cfg, _ = config.LastGood(path).Load(getenv)
+	}
+	return redact.New(cfg.Ingest.MaskPatterns)
+}
+
+// hint calls masks only once it has found a fix, so that the usual call reads no settings.
+func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redactor, error)) (client.Hint, error) {
 	statuses := []adapter.Status{"", adapter.OK, adapter.Failed, adapter.Denied, adapter.Interrupted, adapter.Unknown}
 	if !slices.Contains(statuses, req.Status) {
 		return client.Hint{}, fault.Invalid("%q is not a status\nhint: give one of %s, or none", req.Status, statuses[1:])
@@ -66,6 +83,11 @@ func hint(dir, home string, req client.HintRequest) (client.Hint, error) {
 		return client.Hint{}, nil
 	}
 	f := fixes[i]
+	current, err := masks()
+	if err != nil {
+		return client.Hint{}, err
+	}
+	mask := redact.Only(current.Patterns()...).InSkill
 	if req.Session != "" {
 		if first, err := hints.Claim(dir, req.Session, f.Subject+"\x00"+f.Cause); !first {
 			return client.Hint{}, err
@@ -73,8 +95,8 @@ func hint(dir, home string, req client.HintRequest) (client.Hint, error) {
 	}
 	marker := adapter.Marker{Name: f.Skill, Side: f.Side, SHA: f.SHA}
 	return client.Hint{
-		Text:  marker.String() + "\nknack has a fix for this failure:\n" + f.Line + "\n",
-		Skill: f.Skill, Lesson: f.Lesson, Cause: f.Cause, Sessions: f.Sessions,
+		Text:  marker.String() + "\nknack has a fix for this failure:\n" + mask(f.Line) + "\n",
+		Skill: f.Skill, Lesson: f.Lesson, Cause: mask(f.Cause), Sessions: f.Sessions,
 	}, nil
 }
 

@@ -2,13 +2,13 @@ package deliver
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/hints"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -77,8 +77,8 @@ func fixesOf(name string, v skillset.Version) []hints.Fix {
 			continue
 		}
 		line := strings.TrimSpace(lines[i])
-		if count := fmt.Sprintf(" (%d sessions", l.Sessions); l.Sessions > 1 && !strings.Contains(line, count) {
-			line += count + ")"
+		if l.Sessions > 1 {
+			line = bullet.Counted(line, l.Sessions, l.Last)
 		}
 		fixes = append(fixes, hints.Fix{
 			Skill: name, Side: string(v.Branch), SHA: v.Commit, Lesson: skillset.LessonID(v.Project, l), Line: line, Sessions: l.Sessions,

@@ -46,7 +46,7 @@ func (p *Pass) runnable(name string) (*runnable.Skill, skillset.Version, error) 
 		return nil, v, fault.Invalid("%s is not runnable: it has no %s\nhint: draft a skill with `knack skill forge`, or add one to its installed folder; "+
 			"`knack learn` takes it in once it has been left alone for watcher.edit_settle_seconds", name, runnable.File)
 	}
-	if findings := verify.Skill(name, v.Revision); findings.Refused() {
+	if findings := verify.Revised(name, v.Revision, v.Revision); findings.Refused() {
 		return nil, v, fault.Invalid("%s does not pass verify: %s\nhint: mend it in its installed folder, or use `knack skill rollback %[1]s`", name, findings)
 	}
 	if risks := skillset.RunRisks(v, p.Lives[name]); len(risks) > 0 {

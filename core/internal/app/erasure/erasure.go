@@ -159,3 +159,27 @@ func (s *Scrubber) supported(l domain.Lesson) (domain.Lesson, bool) {
 
 // Erased returns the sorted digests of all that is erased.
 func (s *Scrubber) Erased() []string { return slices.Sorted(maps.Keys(s.erased)) }
+
+// Replaced returns the digests of the lines, and of the description, that a version had before an edit and lacks after it.
+func Replaced(before, after domain.Revision) []string {
+	kept := lineDigests(after)
+	return slices.DeleteFunc(lineDigests(before), func(digest string) bool { return slices.Contains(kept, digest) })
+}
+
+// lineDigests leaves out the lines of the frontmatter, without which the file would not parse.
+func lineDigests(rev domain.Revision) []string {
+	digests := []string{Digest(description(rev))}
+	for _, l := range rev.Lessons {
+		digests = append(digests, Digest(l.Line()))
+	}
+	for path, content := range rev.Files {
+		text := string(content)
+		if doc, err := skillmd.Parse(content); err == nil && path == domain.SkillFile {
+			text = doc.Body
+		}
+		for line := range strings.SplitSeq(text, "\n") {
+			digests = append(digests, Digest(line))
+		}
+	}
+	return digests
+}

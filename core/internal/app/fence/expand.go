@@ -1,8 +1,11 @@
 package fence
 
 import (
+	"cmp"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -18,7 +21,10 @@ var (
 	ownFolder   = lazy.MustCompile("\\$PWD\\b|\\$\\{PWD\\}|\\$\\(pwd\\)|`pwd`")
 	topFolder   = lazy.MustCompile("(?:\\$\\(|`)git rev-parse --show-toplevel[)`]")
 	braces      = lazy.MustCompile(`\{([^{}]*,[^{}]*)\}`)
-	stripQuotes = strings.NewReplacer(`"`, "", "'", "")
+	lastPartCut = lazy.MustCompile(`\$\{(\w+)%/[^/{}]+\}`) // as in ${PWD%/*}
+	// substitution is a command substitution with no other inside it.
+	substitution = lazy.MustCompile("\\$\\([^()`]*\\)|`[^()`]*`")
+	stripQuotes  = strings.NewReplacer(`"`, "", "'", "")
 )
 
 // variants returns a script with the values of its own variables put in, once for each value that a loop gives one.
@@ -27,7 +33,7 @@ func variants(script, top string) (all []string) {
 	if !strings.ContainsAny(script, "$`") {
 		return nil
 	}
-	plain := topFolder.ReplaceAllStringFunc(ownFolder.ReplaceAllString(script, "."), func(string) string { return filepath.ToSlash(top) })
+	plain := topFolder.ReplaceAllStringFunc(ownFolder.ReplaceAllString(lastPartCut.ReplaceAllString(script, "$${$1}/.."), "."), func(string) string { return filepath.ToSlash(top) })
 	values, most := valuesIn(plain), 1
 	for _, list := range values {
 		most = max(most, len(list))
@@ -42,7 +48,7 @@ func variants(script, top string) (all []string) {
 				return use
 			})
 		}
-		if text != script {
+		if text = substitute(text); text != script {
 			all = append(all, text)
 		}
 	}
@@ -113,4 +119,46 @@ func Folders(pattern string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// substitute replaces each command substitution that only computes a path with that path, innermost first.
+func substitute(script string) string {
+	const deepest = 8
+	for range deepest {
+		before := script
+		script = substitution.ReplaceAllStringFunc(script, func(text string) string {
+			return cmp.Or(printedPath(strings.Trim(strings.TrimPrefix(text, "$"), "()`")), text)
+		})
+		if script == before {
+			break
+		}
+	}
+	return script
+}
+
+// printedPath returns the path that a script prints, or "" if that cannot be told without running it.
+func printedPath(script string) (printed string) {
+	dir := "."
+	for _, command := range strings.FieldsFunc(stripQuotes.Replace(script), func(r rune) bool { return r == ';' || r == '&' || r == '|' }) {
+		words := slices.DeleteFunc(strings.Fields(command), func(word string) bool { return word[0] == '-' || strings.Contains(word, ">") })
+		if len(words) == 0 {
+			continue
+		}
+		operand := cmp.Or(strings.Join(words[1:], " "), printed)
+		switch path.Base(words[0]) {
+		case "cd", "pushd":
+			dir = join(dir, operand)
+		case "pwd":
+			printed = dir
+		case "dirname":
+			printed = join(dir, operand+"/..")
+		case "basename":
+			printed = path.Base(operand)
+		case "realpath", "readlink", "echo":
+			printed = join(dir, operand)
+		default:
+			return ""
+		}
+	}
+	return filepath.ToSlash(printed)
 }

@@ -40,6 +40,9 @@ func TestWorkIsPlacedByItsFolderAndItsPaths(t *testing.T) {
 			run("cat ../{bank,blog}/a"), run(`bash -lc "cd .. && cat bank/a"`), run("cat $PWD/../bank/a"), run("cc -I../bank/h a.c"),
 			run("cd $(git rev-parse --show-toplevel)/../bank && ls"), run("D=~; E=$D/bank; cat $E/a"), run("git -C .. add bank/a"),
 			run("for d in blog bank; do cat ../$d/a; done"), run(`wc < "../tax papers/a"`), run(`python -c "open('../tax papers/a')"`),
+			run(`cat "$(dirname $PWD)/bank/a"`), run(`cat "$(dirname "$(pwd)")"/bank/a`), run("cat `dirname $PWD`/bank/a"), run("cat ${PWD%/*}/bank/a"),
+			run(`up=$(dirname "$PWD"); ls $up/bank`), run("cat $(cd .. && pwd -P)/bank/a"), run("cat $(realpath ..)/bank/a"),
+			run("cat $(dirname $(dirname $(readlink -f web)))/bank/a"), run("cat $(dirname $(git rev-parse --show-toplevel))/bank/a"),
 			tool(`{"file_path":"/home/ada/tax papers/a"}`), tool(`{"paths":["~/bank/a"]}`), tool("../bank/a"),
 			{Type: adapter.EditEvent, Path: "/home/ada/bank/a"},
 			{Type: adapter.CommandEvent, Command: "grep -r rate ..", Output: "../shop/a:rate\n../bank/a:rate\n"},
@@ -47,6 +50,7 @@ func TestWorkIsPlacedByItsFolderAndItsPaths(t *testing.T) {
 		false: {
 			runIn(shop + "/web"), run("cat ../bank-docs/a"), run("cd web && cat ../bank/a"), run("git commit -m 'open the vault'"),
 			run("for d in blog web; do cat ../$d/a; done"), run("A=$A$A; echo $A"), run("cat ../{blog,web}/a"), run("grep -C 3 rate bank/a"),
+			run(`cat "$(dirname $PWD)/blog/a"`), run("cat $(dirname web/a)/bank/a"),
 			run("git diff HEAD~1"), run("ls ~"), tool(`{"file_path":"/etc/hosts"}`), {Type: adapter.EditEvent, Path: "bank/a"},
 		},
 	} {

@@ -163,7 +163,7 @@ func (e Merge) plan(t *transition) error {
 	}
 	live := t.versions[domain.Main]
 	rev, _ := t.compose(e.Draft, live, false)
-	if findings := verify.Skill(t.name, rev); findings.Refused() {
+	if findings := verify.Revised(t.name, rev, live.Revision); findings.Refused() {
 		return fault.Invalid("%s and %s together do not pass verify, so nothing was changed: %s", t.name, e.From, findings)
 	}
 	t.beforeLiveChanges()

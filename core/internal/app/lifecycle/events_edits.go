@@ -81,7 +81,7 @@ func (e Edit) mergeInto(t *transition, branch domain.Branch, onTrial bool, delet
 		return ErrEditedTwice
 	}
 	rev = withoutDeleted(rev, deleted, e.Base.Lessons)
-	if findings := verify.Skill(t.name, rev); findings.Refused() {
+	if findings := verify.Revised(t.name, rev, t.versions[domain.Main].Revision); findings.Refused() {
 		return fault.Invalid("the edit does not pass verify once it is merged with the changes since: %s\nhint: make the edit again on the live version", findings)
 	}
 	t.commit(branch, rev, e.Message)

@@ -110,7 +110,7 @@ func (e Reject) takeOutRun(t *transition) error {
 		if rev.Files[risky.Path] = []byte(e.EarlierRun); e.EarlierRun == "" {
 			delete(rev.Files, risky.Path)
 		}
-		if err := skillset.CheckText(t.name, rev); err != nil {
+		if err := skillset.CheckText(t.name, rev, t.versions[domain.Main].Revision); err != nil {
 			return err
 		}
 		t.commit(branch, rev, "Take out a rejected "+risky.Path)
@@ -137,7 +137,7 @@ func (e Line) plan(t *transition) error {
 	}
 	requeue := t.has(domain.Review) && !t.versions.ImportWaits()
 	for _, branch := range slices.Sorted(maps.Keys(e.Revisions)) {
-		if err := skillset.CheckText(t.name, e.Revisions[branch]); err != nil {
+		if err := skillset.CheckText(t.name, e.Revisions[branch], t.versions[domain.Main].Revision); err != nil {
 			return err
 		}
 		t.commit(branch, e.Revisions[branch], e.Message)

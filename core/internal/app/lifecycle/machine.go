@@ -94,7 +94,7 @@ func sameRevision(a, b domain.Revision) bool {
 // commit makes a revision the head of a branch. If verify refuses it, commit adds a warning and returns false.
 // An open trial goes on with the new commit.
 func (t *transition) commit(branch domain.Branch, rev domain.Revision, message string) bool {
-	if findings := verify.Skill(t.name, rev); findings.Refused() {
+	if findings := verify.Revised(t.name, rev, t.versions[domain.Main].Revision); findings.Refused() {
 		t.warn("this skill was not written: " + findings.String())
 		return false
 	}

@@ -4,10 +4,9 @@ import (
 	"context"
 
 	"github.com/knack/knack/core/internal/app/sessions"
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/hints"
+	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
@@ -78,8 +77,10 @@ func (p *Pass) checkSkills(_ context.Context, check *client.Check) error {
 		if !isLive {
 			continue
 		}
-		if findings := verify.Skill(name, live.Revision); findings.Refused() {
+		if findings := verify.Revised(name, live.Revision, live.Revision); findings.Refused() {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "the live version does not pass verify: " + findings.String()})
+		} else if advice := verify.SecretAdvice(name, live.Revision); advice != "" {
+			check.Notes = append(check.Notes, client.Problem{Path: name, Reason: advice})
 		}
 		if lost, err := sessions.CitesLost(p.Store, live.Lessons...); err != nil {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: err.Error()})

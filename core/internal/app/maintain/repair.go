@@ -14,13 +14,12 @@ import (
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-	"github.com/knack/knack/core/internal/parallel"
-	"github.com/knack/knack/core/internal/place"
-
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/hints"
 	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/parallel"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
@@ -107,7 +106,7 @@ func (r repair) dropGarbledSkills() {
 	for _, edit := range r.svc.installer.Edits() {
 		files := domain.Revision{Files: maps.Clone(edit.Files)}
 		files.Files[domain.SkillFile], _ = skillset.AsCommitted(edit.Files[domain.SkillFile])
-		if _, live := r.Shelf.Skills[edit.Skill][domain.Main]; !live || !verify.Skill(edit.Skill, files).Refused() {
+		if v, live := r.Shelf.Skills[edit.Skill][domain.Main]; !live || !verify.Revised(edit.Skill, files, v.Revision).Refused() {
 			continue
 		}
 		aside, err := r.svc.installer.KeepAside(edit.Skill, edit.Files)

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/knack/knack/core/internal/app/cleaning"
+	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/sdk/client"
 )
@@ -28,6 +31,9 @@ func (p *Pass) CleanStored(ctx context.Context) error {
 	if p.Store.Empty() && len(p.Shelf.Skills)+len(p.Shelf.Damaged) == 0 {
 		return masks.Done()
 	}
+	if err := p.catchUpOnForgotten(); err != nil {
+		return err
+	}
 	// Ignored work goes first, since a mask may hide the name of its folder.
 	swept, trimmed, err := p.sessions.SweepIgnored()
 	deleted, undeleted := p.sessions.ForgetIgnored()
@@ -44,6 +50,7 @@ func (p *Pass) CleanStored(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.warnOfKeptSecrets()
 	return masks.Done()
 }
 
@@ -74,7 +81,7 @@ func (p *Pass) cleanSkills(choose func([]domain.Revision) (everywhere, distilled
 		}
 		edit, changes := cleaning.SkillEdit(name, revisions, everywhere, distilled)
 		if changes {
-			if err := errors.Join(p.Store.Cleaned().Put("", true), p.Store.Unmined.Put(p.Shelf.Skills[name].Current().Project, struct{}{})); err != nil {
+			if err := errors.Join(p.Store.Cleaned().Put("", true), p.Store.Unmined.Put(p.Shelf.Skills[name].Current().Project, struct{}{}), p.eraseForMembers(revisions, edit)); err != nil {
 				return err
 			}
 		}
@@ -127,4 +134,28 @@ func (p *Pass) warnOfUnreachedCopies(changed []domain.Ref) error {
 			"%d of the sessions that were redacted again are on a hub that no longer gets their project; to clean them there, share it and run `knack sync`", unreached)})
 	}
 	return errors.Join(err, unread)
+}
+
+// eraseForMembers records, on a hub, the lines that an edit is about to mask. Members then erase their copies of them.
+func (p *Pass) eraseForMembers(revisions []domain.Revision, edit library.Edit) error {
+	members, err := p.Store.Members().Keys()
+	if err != nil || len(members) == 0 {
+		return err
+	}
+	replaced := map[string][]string{}
+	for _, rev := range revisions {
+		if rev.Project != "" {
+			replaced[rev.Project] = append(replaced[rev.Project], erasure.Replaced(rev, edit.Revision(rev))...)
+		}
+	}
+	for project, digests := range replaced {
+		known, _, err := p.Store.ErasedLines().Get(project)
+		if err != nil {
+			return err
+		}
+		if err := p.Store.ErasedLines().Put(project, slices.Compact(slices.Sorted(slices.Values(append(known, digests...))))); err != nil {
+			return err
+		}
+	}
+	return nil
 }

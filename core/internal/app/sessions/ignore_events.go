@@ -53,7 +53,7 @@ func (p *Pass) SweepIgnored() (deleted, trimmed int, _ error) {
 		if t.Member != "" || list.HasRemote(t.Project) || list.covers(t.Header) {
 			continue
 		}
-		switch gone, changed, err := p.sweep(maskedList{due, p.Home.Masks().Storing().Text}, t); {
+		switch gone, changed, err := p.sweep(newMaskedList(due, p.Home.Masks().Storing()), t); {
 		case errors.Is(err, store.ErrDamagedEvents):
 			whole = false // distil reports the damage, and the next pass tries again
 		case err != nil:

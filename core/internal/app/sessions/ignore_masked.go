@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/redact"
+	"github.com/knack/knack/sdk/client"
 )
 
 // maskedList is an ignore list for stored sessions, in which a mask may hide the name of a folder or a remote.
@@ -16,6 +17,8 @@ import (
 type maskedList struct {
 	IgnoreList
 	mask func(string) string
+	// exact says that the only mask is a plain word, which hides just one name.
+	exact bool
 }
 
 func (l maskedList) mayCover(h domain.Header) bool {
@@ -46,8 +49,12 @@ func (l maskedList) mayCoverPlace(spot fence.Place) bool {
 
 // sweep deletes a stored session that may have begun in an ignored folder, or else blanks what it may have done in one.
 // Its log is then read again, which brings back whatever was only hidden by the same mask.
+// If the log is gone, the store has the only copy, so what may be another folder's work stays, with a warning.
 func (p *Pass) sweep(list maskedList, t domain.Trajectory) (deleted, trimmed bool, _ error) {
-	if list.mayCover(t.Header) {
+	mayGuess := list.exact || canOpen(t.Source)
+	if list.mayCover(t.Header) && !mayGuess {
+		p.warnOfMaskedFolder(t)
+	} else if list.mayCover(t.Header) {
 		if err := p.Store.Sources.Delete(t.Source); err != nil {
 			return false, false, err
 		}
@@ -61,13 +68,29 @@ func (p *Pass) sweep(list maskedList, t domain.Trajectory) (deleted, trimmed boo
 	blanks := domain.NewBlanks(events, fence.Fence{Home: list.Sites.Home, Closed: func(spot fence.Place) bool {
 		may := list.mayCoverPlace(spot)
 		unsure = unsure || may
-		return may || list.CoversPlace(spot)
+		return (may && mayGuess) || list.CoversPlace(spot)
 	}}.Apply(t.Cwd, events))
+	if unsure && !mayGuess && !list.mayCover(t.Header) {
+		p.warnOfMaskedFolder(t)
+	}
 	if len(blanks) == 0 {
 		return false, false, nil
 	}
-	if unsure {
+	if unsure && mayGuess {
 		err = p.Store.Sources.Delete(t.Source)
 	}
 	return false, true, errors.Join(err, p.overwrite(t, blanks))
+}
+
+func newMaskedList(list IgnoreList, r *redact.Redactor) maskedList {
+	l := maskedList{IgnoreList: list, mask: r.Text}
+	if patterns := r.Patterns(); len(patterns) == 1 {
+		_, l.exact = patterns[0].LiteralPrefix()
+	}
+	return l
+}
+
+func (p *Pass) warnOfMaskedFolder(t domain.Trajectory) {
+	p.Skipped = append(p.Skipped, client.Problem{Path: t.ID, Reason: "this session is kept: a mask hides whether it worked in the ignored folder, and its log is gone; " +
+		"`knack traj show " + t.ID + "` shows it, and `knack forget " + t.ID + "` erases it"})
 }

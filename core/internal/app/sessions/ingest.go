@@ -2,11 +2,13 @@ package sessions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/knack/knack/core/internal/checkout"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/sdk/client"
 )
@@ -75,10 +77,6 @@ func (p *Pass) ReadPaths(ctx context.Context, paths []string) error {
 
 // read stores the logs that searches found, except those already in read, to which it adds them.
 func (p *Pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bool, searches ...ingest.Search) error {
-	ignored, err := p.svc.IgnoreList(p.Store)
-	if err != nil {
-		return err
-	}
 	if err := p.noteSearches(searches); err != nil {
 		return err
 	}
@@ -95,18 +93,41 @@ func (p *Pass) read(ctx context.Context, in *ingest.Ingester, read map[string]bo
 		}
 		p.skip(s.Skipped)
 	}
+	// The logs that may hold a forgotten session go first, so that its newest events are known when a fork repeats them.
+	var withheld, others []ingest.Log
+	for _, log := range logs {
+		if source, _, _ := p.Store.Sources.Get(log.Path); source.Withheld { // the reading reports a damaged record
+			withheld = append(withheld, log)
+		} else {
+			others = append(others, log)
+		}
+	}
+	if err := p.readLogs(ctx, in, withheld, before, len(read)); err != nil {
+		return err
+	}
+	return p.readLogs(ctx, in, others, before+len(withheld), len(read))
+}
+
+// readLogs stores what is neither ignored nor forgotten in logs. Before and total count logs for the progress report.
+func (p *Pass) readLogs(ctx context.Context, in *ingest.Ingester, logs []ingest.Log, before, total int) error {
+	ignored, err := p.svc.IgnoreList(p.Store)
+	if err != nil {
+		return err
+	}
+	forgotten := &forgottenLogs{list: ignored, seen: map[domain.Ref]*newHashes{}}
 	report, err := in.Read(ctx, logs, ingest.Options{
 		Store:       p.Store,
 		Ignore:      ignored.covers,
+		Withheld:    forgotten.add,
 		Unforgotten: ignored.Repeats.Drop,
 		Blank:       ignored.blanker(),
 		Progress: func(done int) {
-			p.Progress(client.Progress{Stage: client.StageRead, Done: before + done, Total: len(read)})
+			p.Progress(client.Progress{Stage: client.StageRead, Done: before + done, Total: total})
 		},
 	})
 	p.Created += report.New
 	p.skip(report.Skipped)
-	return err
+	return errors.Join(err, forgotten.save(p.Store))
 }
 
 func (p *Pass) skip(skips []ingest.Skip) {

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,10 +85,8 @@ func (s *Sandbox) Read(ctx context.Context, dir string, change func() (bool, err
 		if err != nil {
 			return client.Reading{}, err
 		}
-		for _, skip := range report.Skipped {
-			if strings.Contains(skip.Reason, "adapter "+s.adapter.Manifest.Name+" was stopped") {
-				return client.Reading{}, fmt.Errorf("%s: %s", skip.Path, skip.Reason)
-			}
+		if err := report.Stopped[s.adapter.Manifest.Name]; err != nil {
+			return client.Reading{}, err
 		}
 		p.skip(slices.Concat(search.Skipped, report.Skipped))
 		if err := p.Identify(ctx); err != nil {
@@ -136,8 +135,7 @@ func (s *Sandbox) Emit(ctx context.Context, scope adapter.Scope) error {
 		return err
 	}
 	if len(plan.Problems) > 0 {
-		cause, _, _ := strings.Cut(plan.Problems[0].Reason, "; what it installed before")
-		return errors.New(cause)
+		return errors.New(cmp.Or(plan.Problems[0].Cause, plan.Problems[0].Reason))
 	}
 	for _, skill := range skills {
 		if !slices.ContainsFunc(installer.Placements(), func(p install.Placement) bool { return p.Skill == skill.Name }) {

@@ -31,8 +31,8 @@ func WithoutBOM(file []byte) []byte {
 }
 
 // CheckText refuses a revision of the person's making that does not pass verify.
-func CheckText(name string, rev domain.Revision) error {
-	if findings := verify.Skill(name, rev); findings.Refused() {
+func CheckText(name string, rev, live domain.Revision) error {
+	if findings := verify.Revised(name, rev, live); findings.Refused() {
 		return fault.Invalid("agents must not be given this text, so nothing was changed: %s\nhint: mend that, and save the edit again", findings)
 	}
 	return nil

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/knack/knack/core/internal/app/erasure"
 	"github.com/knack/knack/core/internal/app/skillset"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
-
-	"github.com/knack/knack/core/internal/app/erasure"
-	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/trial"
+	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -76,7 +76,7 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 			item.trial = new(*life.Trial)
 		}
 		s.notLive[name] = item.main.Commit == ""
-		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) {
+		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) || holdsSecret(name, item.main) || holdsSecret(name, item.staging) {
 			continue // members keep the version that they have
 		}
 		// A personal skill has no project, so no member's request matches it.
@@ -200,4 +200,9 @@ func (p *Pass) OfferToMembers() error {
 	s, err := p.buildCatalogue()
 	p.svc.team.catalogue.Store(s)
 	return err
+}
+
+// holdsSecret reports whether a version has a secret in text that a person wrote. What knack wrote was redacted.
+func holdsSecret(name string, v skillset.Version) bool {
+	return v.Commit != "" && (v.Written == "" || v.Edited()) && len(verify.Secrets(name, v.Revision)) > 0
 }
