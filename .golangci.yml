@@ -30,6 +30,8 @@ linters:
       forbid:
         - pattern: ^library\.Library\.(Commit|Move|Drop|Keep|Delete)$
           msg: change a skill by applying an event of package lifecycle
+    misspell:
+      ignore-rules: [mosquitto] # a message broker
     errcheck:
       exclude-functions:
         - (*database/sql.DB).Close
@@ -90,7 +92,7 @@ linters:
             - {pkg: github.com/knack/knack/core/internal/store, desc: this stage does no I/O}
         stages:
           files: ["**/core/internal/**", "!**/core/internal/app/**", "!**/verify/screen/**", "!**/install/setup/**", "!$test"]
-          deny: &stages
+          deny:
             - {pkg: github.com/knack/knack/core/internal/ingest$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/identity$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/split$, desc: only core and its use cases call a stage}
@@ -103,14 +105,26 @@ linters:
             - {pkg: github.com/knack/knack/core/internal/install/setup$, desc: only core and its use cases call a stage}
         screen:
           files: ["**/verify/screen/**", "!$test"]
-          list-mode: lax
-          allow: [github.com/knack/knack/core/internal/verify$]
-          deny: *stages
+          deny:
+            - {pkg: github.com/knack/knack/core/internal/ingest$}
+            - {pkg: github.com/knack/knack/core/internal/identity$}
+            - {pkg: github.com/knack/knack/core/internal/split$}
+            - {pkg: github.com/knack/knack/core/internal/distill$}
+            - {pkg: github.com/knack/knack/core/internal/route$}
+            - {pkg: github.com/knack/knack/core/internal/library$}
+            - {pkg: github.com/knack/knack/core/internal/install$}
+            - {pkg: github.com/knack/knack/core/internal/install/setup$}
         setup:
           files: ["**/install/setup/**", "!$test"]
-          list-mode: lax
-          allow: [github.com/knack/knack/core/internal/install$]
-          deny: *stages
+          deny:
+            - {pkg: github.com/knack/knack/core/internal/ingest$}
+            - {pkg: github.com/knack/knack/core/internal/identity$}
+            - {pkg: github.com/knack/knack/core/internal/split$}
+            - {pkg: github.com/knack/knack/core/internal/distill$}
+            - {pkg: github.com/knack/knack/core/internal/verify$}
+            - {pkg: github.com/knack/knack/core/internal/route$}
+            - {pkg: github.com/knack/knack/core/internal/library$}
+            - {pkg: github.com/knack/knack/core/internal/verify/screen$}
         # Each use case may import only the other use cases that are listed for it. docs/architecture.md draws the layers.
         use-cases:
           files: ["**/core/internal/**", "!**/core/internal/index/bench/**", "!$test"]

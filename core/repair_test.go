@@ -113,7 +113,7 @@ func TestDamagedEvents(t *testing.T) {
 
 	damage()
 	must(t, os.RemoveAll(logs))
-	withHub(func(hub *core.Hub) { repair(hub, "takes `knack restore`") })
+	withHub(func(hub *core.Hub) { repair(hub, "only `knack restore`") })
 }
 
 func TestRepairRebuildsTheStore(t *testing.T) {

@@ -173,7 +173,7 @@ func withLine(text, words, line string) string {
 func (s *shop) requireConsistent() {
 	s.Helper()
 	requireSound(s.T, s.hub, true)
-	var all string
+	var all strings.Builder
 	for _, skill := range s.skills() {
 		file, marker := skillset.AsCommitted([]byte(s.installed(skill.Name, "SKILL.md")))
 		if (skill.Main == "") != (len(file) == 0) {
@@ -182,7 +182,7 @@ func (s *shop) requireConsistent() {
 		if skill.Main == "" {
 			continue
 		}
-		all += string(file)
+		all.Write(file)
 		if want := s.version(skill.Name, marker.Side).Text; string(file) != want {
 			s.Fatalf("%s is installed as\n%s\nand its %s side is\n%s", skill.Name, file, marker.Side, want)
 		}
@@ -200,8 +200,8 @@ func (s *shop) requireConsistent() {
 		switch {
 		case given && !strings.Contains(s.version(l.Skill, side).Text, l.Text):
 			s.Fatalf("%q is listed as %s, and is not in\n%s", l.Text, l.State, s.version(l.Skill, side).Text)
-		case !given && !liveElsewhere && strings.Contains(all, l.Text):
-			s.Fatalf("%q is listed as %s, and is installed in\n%s", l.Text, l.State, all)
+		case !given && !liveElsewhere && strings.Contains(all.String(), l.Text):
+			s.Fatalf("%q is listed as %s, and is installed in\n%s", l.Text, l.State, all.String())
 		}
 	}
 }

@@ -180,8 +180,8 @@ func (w *walk) step() {
 	restore := func(skill client.Skill) action {
 		return on("restore", skill, func(name string) (client.Outcome, error) { return decide.RestoreSkill(ctx, name, "") })
 	}
-	rollback := func(skill client.Skill, to string) action {
-		return on("rollback", skill, func(name string) (client.Outcome, error) { return decide.RollbackSkill(ctx, name, to, "") })
+	rollback := func(skill client.Skill) action {
+		return on("rollback", skill, func(name string) (client.Outcome, error) { return decide.RollbackSkill(ctx, name, "", "") })
 	}
 	unfreeze := func(skill client.Skill) action {
 		return on("unfreeze", skill, func(name string) (client.Outcome, error) { return decide.UnfreezeSkill(ctx, name, "") })
@@ -196,19 +196,7 @@ func (w *walk) step() {
 	w.edits++
 	note := fmt.Sprint(handMark, w.edits, ")")
 
-	hasLesson := func(state client.State) bool {
-		return slices.ContainsFunc(now.lessons, func(l client.Lesson) bool { return l.State == state })
-	}
-	// refused marks the cases below that would be refused now. They are drawn less often.
-	refused := map[int]bool{
-		5: waiting.Review == "", 6: waiting.Review == "" && w.installed(waiting.Name, "run.yaml") == "", 7: tried.Staging == "", 8: tried.Staging == "",
-		11: !slices.ContainsFunc(now.skills, func(s client.Skill) bool { return s.Restorable != "" }),
-		13: len(now.skills) < 2, 14: !hasLesson(client.Review), 17: !hasLesson(client.Rejected),
-	}
-	n := w.rand.IntN(22)
-	for refused[n] && w.rand.IntN(5) > 0 {
-		n = w.rand.IntN(22)
-	}
+	n := w.drawStep(now, waiting, tried)
 	switch n {
 	case 0, 1, 2, 3, 4:
 		word := oneOf(w, append(slices.Sorted(maps.Keys(shopFixes)), "sudo"))
@@ -219,7 +207,7 @@ func (w *walk) step() {
 		w.try(on("reject", waiting, func(name string) (client.Outcome, error) { return decide.RejectSkill(ctx, name, waiting.Review) }))
 	case 7:
 		promote := on("promote", tried, func(name string) (client.Outcome, error) { return decide.PromoteSkill(ctx, name, tried.Staging) })
-		if w.tryAndUndo(promote, rollback(tried, "")) {
+		if w.tryAndUndo(promote, rollback(tried)) {
 			w.requireSameText(now, tried.Name)
 		}
 	case 8:
@@ -246,8 +234,8 @@ func (w *walk) step() {
 		w.try(restore(mostly(w, now.skills, func(s client.Skill) bool { return s.Restorable != "" })))
 	case 12:
 		if live.FromHub { // its rollback only takes the person's edits out
-			w.try(rollback(live, ""))
-		} else if w.tryAndUndo(rollback(live, ""), rollback(live, "")) {
+			w.try(rollback(live))
+		} else if w.tryAndUndo(rollback(live), rollback(live)) {
 			w.requireSameText(now, live.Name)
 		}
 	case 13:
@@ -269,20 +257,43 @@ func (w *walk) step() {
 	case 17:
 		w.try(restoreLesson(mostly(w, now.lessons, func(l client.Lesson) bool { return l.State == client.Rejected })))
 	default:
-		if live.Main == "" {
-			return
-		}
-		if live.FromHub { // or the sync that takes the edit in could also bring a new version
-			w.learn()
-			now = w.look()
-		}
-		// The rollback of a hub's skill takes out all edits, and not only the last.
-		edit := w.handEdit(live.Name, now, note)
-		if live.Staging != "" || (live.FromHub && live.Edited) {
-			w.try(edit)
-		} else if w.tryAndUndo(edit, rollback(live, "")) {
-			w.requireSameText(now, live.Name)
-		}
+		w.editAndUndo(live, note, rollback(live))
+	}
+}
+
+// drawStep returns the number of a case of [walk.step]. Those that would be refused now are drawn less often.
+func (w *walk) drawStep(now sight, waiting, tried client.Skill) int {
+	hasLesson := func(state client.State) bool {
+		return slices.ContainsFunc(now.lessons, func(l client.Lesson) bool { return l.State == state })
+	}
+	refused := map[int]bool{
+		5: waiting.Review == "", 6: waiting.Review == "" && w.installed(waiting.Name, "run.yaml") == "", 7: tried.Staging == "", 8: tried.Staging == "",
+		11: !slices.ContainsFunc(now.skills, func(s client.Skill) bool { return s.Restorable != "" }),
+		13: len(now.skills) < 2, 14: !hasLesson(client.Review), 17: !hasLesson(client.Rejected),
+	}
+	n := w.rand.IntN(22)
+	for refused[n] && w.rand.IntN(5) > 0 {
+		n = w.rand.IntN(22)
+	}
+	return n
+}
+
+// editAndUndo edits a live skill by hand, and may roll the edit back.
+func (w *walk) editAndUndo(live client.Skill, note string, rollback action) {
+	w.Helper()
+	if live.Main == "" {
+		return
+	}
+	if live.FromHub { // or the sync that takes the edit in could also bring a new version
+		w.learn()
+	}
+	now := w.look()
+	// The rollback of a hub's skill takes out all edits, and not only the last.
+	edit := w.handEdit(live.Name, now, note)
+	if live.Staging != "" || (live.FromHub && live.Edited) {
+		w.try(edit)
+	} else if w.tryAndUndo(edit, rollback) {
+		w.requireSameText(now, live.Name)
 	}
 }
 

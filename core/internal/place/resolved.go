@@ -1,7 +1,3 @@
-// Package core is knack as a library: a [Hub] reads agents' logs, distils
-// skills from them, keeps the skills in git and installs them.
-//
-// Its requests and results are the types of package client.
 package place
 
 import (

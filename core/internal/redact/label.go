@@ -61,6 +61,11 @@ func labelledValues(s string, word span, level secrecy, add func(span)) {
 	if !joined && (!endsLine(s, at) || byteAt(s, lineStart(s, start)) != '#') { // a heading needs no separator
 		return
 	}
+	valuesAfterLabel(s, name, at, level, add)
+}
+
+// valuesAfterLabel reports the secrets in the value, list or block that starts at s[at:].
+func valuesAfterLabel(s string, name span, at int, level secrecy, add func(span)) {
 	if strings.HasPrefix(s[at:], "is ") {
 		at, _ = skipGap(s, at+len("is"))
 	}
@@ -132,8 +137,8 @@ func tagLength(s string) int {
 	return 0
 }
 
-// addItem reports the word at s[at:] if it looks like a secret, and returns where it ends.
-func addItem(s string, at int, level secrecy, add func(span)) int {
+// addItem reports the word at s[at:] if it looks like a secret.
+func addItem(s string, at int, level secrecy, add func(span)) {
 	end := itemChars.skip(upTo(s, at+glance), at)
 	if end == at+glance {
 		end = itemChars.skip(s, end)
@@ -142,7 +147,6 @@ func addItem(s string, at int, level secrecy, add func(span)) int {
 	if v := strings.TrimRight(s[at:end], ".;?)*_"); !isKey && looksSecret(upTo(v, glance), level) {
 		add(span{at, at + len(v)})
 	}
-	return end
 }
 
 // containerReach is how far into a list or a mapping secrets are sought.

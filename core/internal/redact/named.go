@@ -231,7 +231,12 @@ func (a assignment) holdsSecret(s string) bool {
 	if a.level == token && (digit.all(v) && len(v) < 16 || space.any(v)) {
 		return false
 	}
-	name := s[a.name.start:a.name.end]
+	return a.isSecretInItsForm(s)
+}
+
+// isSecretInItsForm judges a value by the syntax that gives it its name.
+func (a assignment) isSecretInItsForm(s string) bool {
+	v, name := a.value.text, s[a.name.start:a.name.end]
 	switch {
 	case a.form == queryForm || a.form == pairForm:
 		return true

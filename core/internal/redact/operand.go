@@ -101,10 +101,11 @@ func isUnknownOperand(s string, word span) bool {
 			return false
 		}
 	}
-	command := commandBefore(s, word.start)
+	// After a flag it is part of a command, even if a sentence quotes that.
+	command, afterFlag := commandBefore(s, word.start), strings.HasPrefix(label, "--")
 	for w := range strings.FieldsSeq(command) {
 		w = w[strings.LastIndexAny(w, `/("'`)+1:]
-		if oneOfFold(w, revisionPrograms) || oneOfFold(w, proseWords) || oneOfFold(w, smallWords) {
+		if oneOfFold(w, revisionPrograms) || !afterFlag && (oneOfFold(w, proseWords) || oneOfFold(w, smallWords)) {
 			return false
 		}
 	}

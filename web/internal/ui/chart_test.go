@@ -27,7 +27,7 @@ func TestOpenTrialClaimsOnlyWhatItsIntervalShows(t *testing.T) {
 		low, high float64
 		want      string
 	}{{0, 0, "no sessions that can be compared"}, {-1, 3, "could be chance"}, {0.5, 2.5, "1.5 points ahead"}, {-7, -1, "4.0 points behind"}} {
-		got := chartTrial(client.Trial{Outcome: client.TrialOpen, Low: c.low, High: c.high, Difference: (c.low + c.high) / 2})
+		got := chartTrial(client.Trial{Outcome: client.TrialOpen, Compared: c.low != c.high, Low: c.low, High: c.high, Difference: (c.low + c.high) / 2})
 		if !strings.Contains(got.Verdict, c.want) || got.LowAt < 0 || got.LowAt+got.Span > 100 || (got.LowAt > 50) != (c.low > 0) {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -50,7 +50,7 @@ func writtenFixes(lessons []domain.Lesson) []domain.Lesson {
 
 // givable returns a function that reports whether agents would have been given a fix: the person has not rejected it, no writer
 // has left it out, and it is not waiting for approval.
-func (p *Pass) givable(m *mining) func(domain.Lesson) bool {
+func (p *Pass) givable(m *MinedProject) func(domain.Lesson) bool {
 	waits, known := p.LacksApproval(m.Project.Project), map[string]bool{}
 	return func(l domain.Lesson) bool {
 		if _, ok := known[l.Text]; !ok {

@@ -16,13 +16,13 @@ import (
 // consultation is a model's work on one project. Each answer is saved as it arrives, so the work can stop at any point.
 type consultation struct {
 	*Pass
-	*mining
+	*MinedProject
 	// counted is true if a call was only counted for the estimate, so the work is still to do.
 	counted bool
 }
 
 // consultOn has the model split, judge and write what it has not seen of a project.
-func (p *Pass) consultOn(ctx context.Context, m *mining) store.ModelWork {
+func (p *Pass) consultOn(ctx context.Context, m *MinedProject) store.ModelWork {
 	const mostFaults = 3
 	if p.advisor == nil {
 		return ""
@@ -30,7 +30,7 @@ func (p *Pass) consultOn(ctx context.Context, m *mining) store.ModelWork {
 	if p.advisor.halted != nil {
 		return store.ModelPending
 	}
-	c := &consultation{Pass: p, mining: m}
+	c := &consultation{Pass: p, MinedProject: m}
 	m.Notes.Asked = domain.Union(m.Notes.Asked, nil)
 	err := c.split(ctx)
 	if err == nil {
@@ -120,7 +120,7 @@ func (c *consultation) write(ctx context.Context) error {
 	if !c.advisor.Client.Serves(model.Write) || c.Supplied(c.Project.Project) {
 		return nil
 	}
-	desk := c.deskOf(c.mining)
+	desk := c.deskOf(c.MinedProject)
 	if !desk.Due() {
 		return nil
 	}

@@ -20,7 +20,7 @@ const manyTrajectories = 1000
 // prefetch is the read-only part of a job, which can be done ahead of time. Each function computes its result only once.
 type prefetch struct {
 	runs   func() ([]domain.Run, error)
-	mining func() (*mining, error)
+	mining func() (*MinedProject, error)
 }
 
 // prefetcher mines the next few projects in the background while the current one's skills are written.
@@ -35,7 +35,7 @@ func (p *Pass) newPrefetcher(ctx context.Context, jobs []Job) *prefetcher {
 	r := &prefetcher{jobs: jobs}
 	for _, j := range jobs {
 		runs := sync.OnceValues(func() ([]domain.Run, error) { return p.sessions.LoadRuns(ctx, j.trajectories) })
-		r.prefetches = append(r.prefetches, prefetch{runs, sync.OnceValues(func() (*mining, error) {
+		r.prefetches = append(r.prefetches, prefetch{runs, sync.OnceValues(func() (*MinedProject, error) {
 			loaded, err := runs()
 			if err != nil {
 				return nil, err
@@ -65,15 +65,15 @@ func (r *prefetcher) take(i int) prefetch {
 	return taken
 }
 
-// mining is a mined project, with what the pass knows of it.
-type mining struct {
+// MinedProject is a mined project, with what the pass knows of it.
+type MinedProject struct {
 	*writing.Project
 	evidence sessions.EvidenceIndex
 	rejected skillset.Rejections
 }
 
 // Mine extracts the lessons from a project's runs. It changes nothing.
-func (p *Pass) Mine(j Job, runs []domain.Run) (*mining, error) {
+func (p *Pass) Mine(j Job, runs []domain.Run) (*MinedProject, error) {
 	rejected, err := skillset.ReadRejections(p.Store)
 	if err != nil {
 		return nil, err
@@ -86,14 +86,14 @@ func (p *Pass) Mine(j Job, runs []domain.Run) (*mining, error) {
 		return nil, err
 	}
 	evidence := sessions.NewEvidenceIndex(p.Store, runs)
-	return &mining{writing.Mine(writing.Input{
+	return &MinedProject{writing.Mine(writing.Input{
 		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes,
 		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) }, Event: evidence.Event,
 	}), evidence, rejected}, evidence.Err()
 }
 
 // mineNamed mines the project that has the given name, ID or folder, and changes nothing.
-func (p *Pass) mineNamed(ctx context.Context, name string) (*mining, error) {
+func (p *Pass) mineNamed(ctx context.Context, name string) (*MinedProject, error) {
 	found, err := p.svc.sessions.FindProject(ctx, name)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 
 // dropProject deletes what was mined for a project that has no runs, or for the empty project ID. For runs that belong to no
 // project, it still stores a survey.
-func (p *Pass) dropProject(j Job, m *mining) (err error) {
+func (p *Pass) dropProject(j Job, m *MinedProject) (err error) {
 	if len(m.Runs) == 0 {
 		err = SurveysIn(p.Store).Delete(j.ID)
 	} else {
@@ -83,7 +83,7 @@ type miningResult struct {
 }
 
 // gather consults a model, if there is one, and then collects all that the skills need from a mined project.
-func (p *Pass) gather(ctx context.Context, m *mining) (result miningResult) {
+func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult) {
 	result.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.Proposable(m))
 	result.Model = p.consultOn(ctx, m)
 	standing, dropped := m.Lessons()
@@ -99,12 +99,12 @@ func (p *Pass) gather(ctx context.Context, m *mining) (result miningResult) {
 }
 
 // learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
-func (p *Pass) learnFrom(ctx context.Context, j Job, m *mining, projects map[string]domain.Project) error {
+func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects map[string]domain.Project) error {
 	result, runs := p.gather(ctx, m), m.Runs
 	if err := m.evidence.Err(); err != nil {
 		return err
 	}
-	*m = mining{}
+	*m = MinedProject{}
 	for i := range runs {
 		runs[i].Events = nil
 	}

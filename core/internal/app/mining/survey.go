@@ -56,7 +56,7 @@ func (p *Pass) loadedSkill(load domain.Event) propose.Skill {
 }
 
 // Proposable returns the mined lessons that are not risky, and that neither the person nor a trial turned down.
-func (p *Pass) Proposable(m *mining) []domain.Lesson {
+func (p *Pass) Proposable(m *MinedProject) []domain.Lesson {
 	var discards []domain.Discard
 	for _, name := range p.Shelf.NamesIn(m.ID) {
 		discards = append(discards, p.Lives[name].Discards...)

@@ -13,7 +13,7 @@ import (
 // reviewExisting compares the lessons already in a project's skills with those that mining supports now (standing), and returns
 // the lessons to keep and those to withdraw. A mined lesson that the person approved is kept as long as the sessions do not
 // contradict it.
-func (p *Pass) reviewExisting(m *mining, standing []domain.Lesson, dropped []writing.Dropped) ([]domain.Lesson, skillset.Withdrawals) {
+func (p *Pass) reviewExisting(m *MinedProject, standing []domain.Lesson, dropped []writing.Dropped) ([]domain.Lesson, skillset.Withdrawals) {
 	withdrawn, approved := skillset.Withdrawals{}, p.Approvals(m.Project.Project)
 	for _, held := range p.Shelf.Lessons() {
 		l, s := held.Lesson, p.Shelf.Skills[held.Skill]

@@ -70,7 +70,7 @@ func whyHeld(l skillset.HeldLesson) string {
 }
 
 // whyInNoSkill returns the reason that a supported lesson is in no skill.
-func (p *Pass) whyInNoSkill(m *mining, l domain.Lesson) domain.Guard {
+func (p *Pass) whyInNoSkill(m *MinedProject, l domain.Lesson) domain.Guard {
 	if m.Rejects(l) {
 		return guard.Rejected
 	}

@@ -138,7 +138,7 @@ func (p *Pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _
 }
 
 // deskOf makes a project's dossier, with what the person has done to its skills.
-func (p *Pass) deskOf(m *mining) *writing.Desk {
+func (p *Pass) deskOf(m *MinedProject) *writing.Desk {
 	library := writing.Library{Scrub: func(text string) string { return verify.Scrub(p.Home.Redactor.Text(text)) }}
 	library.Waits = p.LacksApproval(m.Project.Project)
 	for _, name := range slices.Sorted(maps.Keys(p.Shelf.Skills)) {

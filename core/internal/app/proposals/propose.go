@@ -32,8 +32,8 @@ func (svc *Service) Proposals(ctx context.Context, req client.MineRequest) ([]cl
 		if err != nil {
 			return nil, err
 		}
-		found = slices.DeleteFunc(found, func(f finding) bool {
-			return slices.ContainsFunc(earlier, func(e finding) bool { return e.Skill == f.Skill && e.Signal == f.Signal })
+		found = slices.DeleteFunc(found, func(f Finding) bool {
+			return slices.ContainsFunc(earlier, func(e Finding) bool { return e.Skill == f.Skill && e.Signal == f.Signal })
 		})
 	}
 	proposals, now := make([]client.Proposal, len(found)), time.Now()
@@ -69,18 +69,18 @@ func (svc *Service) ApplyProposal(ctx context.Context, id string, req client.App
 }
 
 // findingWith returns the finding that had this ID on one of the last 30 days, and that day. IDs change daily.
-func findingWith(id string, found []finding, now time.Time) (finding, time.Time, bool) {
+func findingWith(id string, found []Finding, now time.Time) (Finding, time.Time, bool) {
 	const days = 30
 	for ago := range days + 1 {
 		day := now.UTC().AddDate(0, 0, -ago)
-		if i := slices.IndexFunc(found, func(f finding) bool { return f.ID(day) == id }); i >= 0 {
+		if i := slices.IndexFunc(found, func(f Finding) bool { return f.ID(day) == id }); i >= 0 {
 			return found[i], day, true
 		}
 	}
-	return finding{}, time.Time{}, false
+	return Finding{}, time.Time{}, false
 }
 
-func describeFinding(s *store.Store, f finding, window int, day time.Time) (client.Proposal, error) {
+func describeFinding(s *store.Store, f Finding, window int, day time.Time) (client.Proposal, error) {
 	described := client.Proposal{
 		ID: f.ID(day), CreatedAt: day.UTC().Truncate(24 * time.Hour), Kind: client.ProposalKind(f.Signal.Kind()),
 		Skill: f.Skill, Confidence: f.Confidence, Reason: f.Reason,
@@ -107,7 +107,7 @@ func describeFinding(s *store.Store, f finding, window int, day time.Time) (clie
 }
 
 // ScaffoldFile returns the SKILL.md of the skill that a finding proposes.
-func (f finding) ScaffoldFile() ([]byte, error) {
+func (f Finding) ScaffoldFile() ([]byte, error) {
 	f.Scaffold.Name = f.Skill
 	return skillmd.Render(f.Scaffold)
 }

@@ -24,7 +24,7 @@ import (
 )
 
 // standingFindings returns the current proposals, from the survey that the last pass stored for each project.
-func (svc *Service) standingFindings() ([]finding, error) {
+func (svc *Service) standingFindings() ([]Finding, error) {
 	snapshot, err := svc.library.Snapshot()
 	lives, livesAt, livesErr := svc.cache.lives.All()
 	projects, projectsAt, projectsErr := svc.cache.projects.All()
@@ -32,11 +32,11 @@ func (svc *Service) standingFindings() ([]finding, error) {
 	if err := errors.Join(err, livesErr, projectsErr, surveysErr); err != nil {
 		return nil, err
 	}
-	return svc.cache.findings.Get("", findingsStamp{snapshot, livesAt, projectsAt, surveysAt}, func() []finding {
+	return svc.cache.findings.Get("", findingsStamp{snapshot, livesAt, projectsAt, surveysAt}, func() []Finding {
 		p := &Pass{State: &pass.State{Home: svc.home, Shelf: skillset.ShelfOf(svc.library, snapshot), Lives: lives}, svc: svc}
 		covers := p.coveringSkills()
 		var activations []propose.Activation
-		var gaps []finding
+		var gaps []Finding
 		for _, id := range slices.Sorted(maps.Keys(surveys)) {
 			activations = append(activations, surveys[id].Activations...)
 			gaps = p.addGaps(gaps, id, svc.uncovered(id, surveys[id], covers.of(projects[id])))
@@ -56,7 +56,7 @@ func (svc *Service) uncovered(project string, survey *mining.ProjectSurvey, cove
 }
 
 // key identifies a finding. Unlike its ID, it does not depend on the day, or on which name is free for a new skill.
-func (f finding) key() string {
+func (f Finding) key() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s", f.Project, f.Signal, f.wanted))
 	return fmt.Sprintf("%x", sum[:16])
 }
@@ -89,7 +89,7 @@ type cache struct {
 	dismissed *store.Mirror[time.Time]
 	// gaps is keyed by project ID. findings has a single entry.
 	gaps     memo.Memo[gapsStamp, []propose.Proposal]
-	findings memo.Memo[findingsStamp, []finding]
+	findings memo.Memo[findingsStamp, []Finding]
 }
 
 func newCache(s *store.Store) *cache {
@@ -106,13 +106,13 @@ func (svc *Service) Surveys() (map[string]*mining.ProjectSurvey, error) {
 }
 
 // Undismissed returns the standing findings that the person has not dismissed.
-func (svc *Service) Undismissed() ([]finding, error) {
+func (svc *Service) Undismissed() ([]Finding, error) {
 	found, err := svc.standingFindings()
 	if err != nil {
 		return nil, err
 	}
 	dismissed, _, err := svc.cache.dismissed.All()
-	return slices.DeleteFunc(slices.Clone(found), func(f finding) bool {
+	return slices.DeleteFunc(slices.Clone(found), func(f Finding) bool {
 		_, ok := dismissed[f.key()]
 		return ok
 	}), err

@@ -17,8 +17,8 @@ import (
 	"github.com/knack/knack/core/internal/propose"
 )
 
-// finding is a proposal, and the ID of its skill's project.
-type finding struct {
+// Finding is a proposal, and the ID of its skill's project.
+type Finding struct {
 	propose.Proposal
 	Project string
 	// wanted is the skill's name before any number was added to make it unique.
@@ -27,7 +27,7 @@ type finding struct {
 
 // survey mines each project's latest sessions for proposals. It takes at most window sessions that began before the given time.
 // A zero value sets no limit.
-func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]finding, error) {
+func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]Finding, error) {
 	if window < 0 {
 		return nil, fault.Invalid("the window is %d: it must be a number of sessions, or 0 for all", window)
 	}
@@ -41,7 +41,7 @@ func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]find
 	}
 	byProject, checkouts := sessions.GroupByProject(trajectories), p.svc.sessions.NewSites().Checkouts(projects, nil)
 	var activations []propose.Activation
-	var gaps []finding
+	var gaps []Finding
 	covers := p.coveringSkills()
 	for _, id := range slices.Sorted(maps.Keys(byProject)) {
 		j := mining.Job{Project: projects[id], Checkouts: checkouts[id]}
@@ -66,9 +66,9 @@ func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]find
 }
 
 // addGaps adds a project's gaps to those found so far, each under a free name.
-func (p *Pass) addGaps(found []finding, project string, gaps []propose.Proposal) []finding {
+func (p *Pass) addGaps(found []Finding, project string, gaps []propose.Proposal) []Finding {
 	for _, gap := range gaps {
-		f := finding{gap, project, gap.Skill}
+		f := Finding{gap, project, gap.Skill}
 		if f.Skill = p.nameGap(f.wanted, project, found); f.Skill != "" {
 			found = append(found, f)
 		}
@@ -76,15 +76,15 @@ func (p *Pass) addGaps(found []finding, project string, gaps []propose.Proposal)
 	return found
 }
 
-func (p *Pass) retirements(activations []propose.Activation) (found []finding) {
+func (p *Pass) retirements(activations []propose.Activation) (found []Finding) {
 	for _, r := range propose.Retirements(activations) {
 		if live, ok := p.Shelf.Skills[r.Skill][domain.Main]; ok && !p.Lives[r.Skill].Frozen {
-			found = append(found, finding{r, live.Project, r.Skill})
+			found = append(found, Finding{r, live.Project, r.Skill})
 		}
 	}
 	for _, name := range p.Shelf.Names() {
 		if live, ok := p.Shelf.Skills[name][domain.Main]; ok && p.Lives[name].Unwanted && !p.Lives[name].Frozen {
-			found = append(found, finding{propose.Unwanted(name, len(live.Lessons)), live.Project, name})
+			found = append(found, Finding{propose.Unwanted(name, len(live.Lessons)), live.Project, name})
 		}
 	}
 	return found
@@ -140,13 +140,13 @@ func asProposeSkills(versions []skillset.Version) []propose.Skill {
 }
 
 // nameGap returns a free name for a new skill, or "" if the project has one of that name: it was proposed before.
-func (p *Pass) nameGap(wanted, project string, others []finding) string {
+func (p *Pass) nameGap(wanted, project string, others []Finding) string {
 	name := wanted
 	for n := 2; ; n++ {
 		if s, ok := p.Shelf.Skills[name]; ok && s.Current().Project == project && s.Current().Topic == domain.OwnTopic {
 			return ""
 		}
-		if !p.Shelf.Taken(name) && !slices.ContainsFunc(others, func(f finding) bool { return f.Skill == name }) {
+		if !p.Shelf.Taken(name) && !slices.ContainsFunc(others, func(f Finding) bool { return f.Skill == name }) {
 			return name
 		}
 		name = fmt.Sprintf("%s-%d", wanted, n)

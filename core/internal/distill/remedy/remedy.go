@@ -15,6 +15,7 @@ import (
 // Kind is a way of changing a command. Where two explain the same cures, the earlier is preferred.
 type Kind int
 
+// The kinds.
 const (
 	Respell Kind = iota
 	Wrap

@@ -122,7 +122,8 @@ func depthOf(root syntax.Node) (most int) {
 }
 
 var (
-	separator  = lazy.MustCompile(`&&|\|\|?|;`)
+	separator = lazy.MustCompile(`&&|\|\|?|;`)
+	// Assignment matches a word that sets a variable.
 	Assignment = lazy.MustCompile(`^[A-Za-z_]\w*=`)
 	unquote    = strings.NewReplacer(`"`, "", "'", "")
 )
