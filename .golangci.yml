@@ -28,7 +28,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^library\.Library\.(Commit|Move|Drop|Keep|Delete)$
+        - pattern: ^library\.Library\.(Commit|Move|Drop|Keep|Delete|Rewrite)$
           msg: change a skill by applying an event of package lifecycle
     misspell:
       ignore-rules: [mosquitto] # a message broker
@@ -268,7 +268,7 @@ linters:
             - {pkg: github.com/valyala/fasthttp, desc: it stays under web}
   exclusions:
     rules:
-      - {linters: [forbidigo], path: (_test\.go|app/lifecycle/execute\.go|internal/library/.*)$}
+      - {linters: [forbidigo], path: (_test\.go|app/lifecycle/execute\.go|app/scrub/history\.go|internal/library/.*)$}
 
 formatters:
   enable: [gofmt, goimports]

@@ -251,3 +251,36 @@ func TestALessonIsRestoredToARetiredSkill(t *testing.T) {
 		s.requireInstalled(name, "RATES_FILE", true)
 	})
 }
+
+func TestRestoringASkillKeepsThePersonsWording(t *testing.T) {
+	for _, retires := range []bool{false, true} {
+		s := newShop(t, minedHere, "RATES_FILE")
+		l, decide := s.lesson("RATES_FILE"), s.hub.Decisions()
+		s.save(l.Skill, "SKILL.md", withLine(s.installed(l.Skill, "SKILL.md"), l.Text, "- "+l.Text+" Mind the rounding."))
+		if s.did(decide.RejectLesson(t.Context(), l.ID, "")); retires {
+			s.did(decide.RetireSkill(t.Context(), l.Skill, ""))
+		}
+		s.did(decide.RestoreSkill(t.Context(), l.Skill, ""))
+		s.requireInstalled(l.Skill, "Mind the rounding.", true)
+		s.requireConsistent()
+	}
+}
+
+func TestARunFileThatWaitsBesideAVersionIsNotApprovedUnseen(t *testing.T) {
+	for _, approves := range []bool{true, false} {
+		s := newShop(t, minedHere, "RATES_FILE")
+		name, decide := s.lesson("RATES_FILE").Skill, s.hub.Decisions()
+		s.save(name, "run.yaml", riskyRunFile)
+		s.find("sudo", "sudo")
+		s.learn()
+		s.requireState("sudo", client.Review)
+		if approves {
+			s.did(decide.ApproveSkill(t.Context(), name, ""))
+			if len(s.version(name, "main").Risks) == 0 {
+				t.Error("the run file no longer waits")
+			}
+		} else if s.did(decide.RejectSkill(t.Context(), name, "")); s.installed(name, "run.yaml") != "" {
+			t.Error("the run file stays")
+		}
+	}
+}

@@ -28,8 +28,10 @@ func (svc *Service) RejectLesson(ctx context.Context, id, seen string) (client.O
 		whole, err := lists.CompleteID("lessons", id, slices.AppendSeq(slices.Collect(maps.Keys(held)), maps.Keys(already)))
 		if l, ok := held[whole]; ok {
 			return p.rejectHeld(l, seen)
-		} else if whole != "" || err != nil {
+		} else if err != nil {
 			return err
+		} else if whole != "" {
+			return p.deleteLeftLine(already[whole])
 		}
 		return fault.NotFound("there is no lesson %q\nhint: `knack lesson list` shows the lessons and their ids", id)
 	})

@@ -29,13 +29,26 @@ func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error 
 		return p.lifecycle.Unreject(id)
 	}
 	l := skillset.HeldLesson{Lesson: was.Lessons[skillset.IndexOfID(was.Lessons, r.Lesson.ID)], Skill: name, Project: r.Project, Branch: domain.Main}
-	wording := was.EditedText(l.Lesson)
 	// A line that no longer fits its skill is left for the pass to place.
-	if err := p.putBack(id, l, was.Lessons, wording); err != nil && !errors.Is(err, fault.ErrInvalid) {
+	if err := p.putBack(id, l, was.Lessons, was.EditedText(l.Lesson)); err != nil && !errors.Is(err, fault.ErrInvalid) {
 		return err
 	}
-	if err := p.lifecycle.Unreject(id); err != nil || wording == "" {
+	if err := p.lifecycle.Unreject(id); err != nil {
 		return err
+	}
+	return p.restoreWording(ctx, r)
+}
+
+// restoreWording gives a restored lesson the wording that the person had given it, if they had.
+func (p *Pass) restoreWording(ctx context.Context, r store.Rejection) error {
+	name, was, err := p.whereItWasLive(r)
+	if err != nil || name == "" {
+		return err
+	}
+	l := skillset.HeldLesson{Lesson: was.Lessons[skillset.IndexOfID(was.Lessons, r.Lesson.ID)], Skill: name, Project: r.Project, Branch: domain.Main}
+	wording := was.EditedText(l.Lesson)
+	if wording == "" {
+		return nil
 	}
 	// An imported or retired skill gets the line back only in the later stages.
 	if err := p.Process(ctx); err != nil {

@@ -34,7 +34,11 @@ func (svc *Service) RollbackSkill(ctx context.Context, name, to, seen string) (c
 		if err != nil {
 			return err
 		}
-		byEdit, others := all.Of(live.Project, earlier.Lessons).SplitByEdit()
+		blocking, err := p.withEditsMarked(name, all.Of(live.Project, earlier.Lessons))
+		if err != nil {
+			return err
+		}
+		byEdit, others := blocking.SplitByEdit()
 		if err := p.mayRollBack(name, earlier, others); err != nil {
 			return err
 		}

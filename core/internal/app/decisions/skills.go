@@ -56,15 +56,26 @@ func (svc *Service) RetireSkill(ctx context.Context, name, seen string) (client.
 // For a live skill, it has the changes that were last turned down proposed again.
 func (svc *Service) RestoreSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
 	return svc.decideOn(ctx, name, func(p *Pass, s skillset.Skill) error {
-		e, v := lifecycle.Restore{Seen: seen}, s.Current()
-		if life := p.Lives[name]; v.Branch == domain.Retired && (!life.Retired || life.Retirement.Code == domain.RetiredAllRejected) {
-			all, err := skillset.ReadRejections(p.Store)
-			if err != nil {
+		all, err := skillset.ReadRejections(p.Store)
+		if err != nil {
+			return err
+		}
+		var undone skillset.Rejections
+		v, life := s.Current(), p.Lives[name]
+		stands := func(l domain.Lesson) bool { return !all.Cover(domain.Project{ID: v.Project}, l) }
+		// A skill that the person retired keeps its rejections, unless they would leave it empty.
+		if v.Branch == domain.Retired && (!life.Retired || !slices.ContainsFunc(v.Lessons, stands)) {
+			undone = all.Of(v.Project, v.Lessons)
+		}
+		if err := p.lifecycle.Apply(name, lifecycle.Restore{Seen: seen, Rejections: undone.IDs()}); err != nil {
+			return err
+		}
+		for _, r := range undone {
+			if err := p.restoreWording(ctx, r); err != nil {
 				return err
 			}
-			e.Rejections = all.Of(v.Project, v.Lessons).IDs()
 		}
-		return p.lifecycle.Apply(name, e)
+		return nil
 	})
 }
 

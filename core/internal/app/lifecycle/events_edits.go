@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -42,7 +43,7 @@ func (e Edit) plan(t *transition) error {
 	if conflicts > 0 && live.Written == e.Base.Written { // knack has written nothing since, so the other change is the person's too
 		return ErrEditedTwice
 	}
-	deleted := deletedLessons(e.Base, string(e.Files[domain.SkillFile]))
+	deleted := DeletedLessons(e.Base, string(e.Files[domain.SkillFile]))
 	t.mineAgain()
 	for _, l := range deleted {
 		t.add(rejectWrite{project: e.Base.Project, lesson: l, byEdit: true})
@@ -102,20 +103,40 @@ func (e Edit) offerOverruled(t *transition, knacks skillset.Version) {
 	t.changeLife(func(l *domain.Life) { l.Holds = domain.Holds{{Code: domain.HoldConflict}} })
 }
 
-// deletedLessons returns the lessons whose lines the person has taken out, as opposed to reworded.
-func deletedLessons(base domain.Revision, edited string) (deleted []domain.Lesson) {
+// DeletedLessons returns the lessons whose lines the person has taken out, as opposed to reworded.
+// A new line is the rewording of one lesson at most, unless it holds the whole text of several.
+func DeletedLessons(base domain.Revision, edited string) []domain.Lesson {
 	const alike = 0.5
 	was, lines := strings.Split(string(base.Files[domain.SkillFile]), "\n"), strings.Split(edited, "\n")
 	added := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(was, line) })
+	type match struct {
+		lesson, line string
+		similarity   float64
+	}
+	var matches []match
+	gone, used := map[string]bool{}, map[string]bool{}
 	for _, l := range base.Lessons {
 		_, own := skillset.LineOf(base, l)
+		if own == "" || slices.Contains(lines, own) {
+			continue
+		}
 		text := bullet.Text(own)
-		rewords := func(line string) bool { return strings.Contains(line, text) || index.Similarity(line, text) >= alike }
-		if own != "" && !slices.Contains(lines, own) && !slices.ContainsFunc(added, rewords) {
-			deleted = append(deleted, l)
+		if i := slices.IndexFunc(added, func(line string) bool { return strings.Contains(line, text) }); i >= 0 {
+			used[added[i]] = true
+			continue
+		}
+		gone[l.ID] = true
+		for _, line := range added {
+			matches = append(matches, match{l.ID, line, index.Similarity(line, text)})
 		}
 	}
-	return deleted
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.similarity, a.similarity) })
+	for _, m := range matches {
+		if m.similarity >= alike && gone[m.lesson] && !used[m.line] {
+			gone[m.lesson], used[m.line] = false, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(base.Lessons), func(l domain.Lesson) bool { return !gone[l.ID] })
 }
 
 // withoutDeleted takes out of an edited revision the lessons whose lines are gone from it.

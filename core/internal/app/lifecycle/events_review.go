@@ -38,7 +38,9 @@ func (e Approve) plan(t *transition) error {
 	} else {
 		t.land(domain.Review, e.Fork)
 	}
-	t.approveRun(pending)
+	if pending.RunFile() != live.RunFile() { // else the version's diff does not show the file, which goes on waiting
+		t.approveRun(pending)
+	}
 	t.changeLife(func(l *domain.Life) {
 		l.Holds, l.Untried, l.Approved = nil, false, append(l.Approved, skillset.RiskyIn(pending.Lessons, live.Lessons)...)
 	})
@@ -62,7 +64,7 @@ func (t *transition) approveRun(v skillset.Version) {
 }
 
 // Reject rejects the risky lessons for which a version waits, or the whole version if it has none.
-// If none is in review, it takes the live version's risky run file out.
+// It also takes the live version's run file out, if that waits for approval.
 type Reject struct {
 	Seen string
 	// EarlierRun is the latest run file that needed no approval, which comes back. It is empty if there was none.
@@ -94,6 +96,9 @@ func (e Reject) plan(t *transition) error {
 		t.setAside(domain.Review)
 		t.changeLife(func(l *domain.Life) { l.Holds, l.Untried = nil, false })
 		t.report(client.SkillRejected, pending)
+	}
+	if len(skillset.RunRisks(live, t.life)) > 0 {
+		return e.takeOutRun(t)
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Apply runs an event through the state machine, and makes its writes. It is the only way to change a skill.
+// Apply runs an event through the state machine, and makes its writes. Every change to a skill's branches is made this way.
 func (p *Pass) Apply(name string, e Event) error {
 	writes, err := next(p.stateOf(name), e, time.Now())
 	if err != nil {

@@ -21,6 +21,9 @@ func (p *Pass) SaveRejection(r store.Rejection) error {
 	if err := p.markForMining(project); err != nil {
 		return err
 	}
+	if _, already, err := p.Store.Rejected.Get(skillset.LessonID(project, l)); err != nil || already {
+		return err
+	}
 	r.Time = time.Now().UTC()
 	for _, other := range p.Shelf.Lessons() {
 		if other.Project == project && other.ID != l.ID && other.Modelled() && other.Text != l.Text && skillset.RepeatsRejected(other.Lesson, l) {
