@@ -54,6 +54,11 @@ func SignBundle(archive, secretKey []byte) ([]byte, error) {
 // Diagnose returns the `knack doctor` report for a home that [Open] refused with err.
 func Diagnose(err error) client.Diagnosis { return maintain.Diagnose(err) }
 
+// ReadLogs returns the redacted events of the logs at or below some absolute paths, and stores nothing.
+func ReadLogs(ctx context.Context, opts Options, paths []string) (client.Reading, error) {
+	return sessions.ReadLogs(ctx, opts.getenv(), paths)
+}
+
 // Sandbox runs one adapter with no home, settings or store on disk. It is the Runner of package adaptertest.
 type Sandbox = sessions.Sandbox
 

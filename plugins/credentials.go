@@ -58,6 +58,9 @@ func checkPlaces(m adapter.Manifest) error {
 	for _, s := range m.Setup.Settings {
 		places = append(places, slices.Concat(s.Paths...)...)
 	}
+	for _, r := range m.Setup.Refusals {
+		places = append(places, slices.Concat(r.Paths...)...)
+	}
 	for _, p := range m.Setup.Plugins {
 		places = append(places, p.Path...)
 	}

@@ -63,6 +63,9 @@ type Summary struct {
 	Cursor Cursor `json:"cursor"`
 	// Skipped counts the records that the adapter could not use, by cause.
 	Skipped map[string]int `json:"skipped,omitempty"`
+	// HookExit is the code with which knack's hook failed after the log's latest command, or -1
+	// if it ran out of time. It is 0 if the log shows no such failure.
+	HookExit int `json:"hook_exit,omitempty"`
 }
 
 // Events takes what an adapter finds in a source.
@@ -88,6 +91,9 @@ func (e *Events) Skip(cause string) {
 
 // SetCursor sets the cursor that the next part of this source will come with.
 func (e *Events) SetCursor(c Cursor) { e.summary.Cursor = c }
+
+// SetHookExit sets [Summary.HookExit]. It speaks for the whole log, so set it for each part that is read.
+func (e *Events) SetHookExit(code int) { e.summary.HookExit = code }
 
 func parseSources(parse func(*Source, *Events) error, in *input, out *bufio.Writer) error {
 	for {
@@ -155,5 +161,8 @@ func (s Summary) appendJSON(b []byte) []byte {
 		skipped.int(Escape(cause), int64(s.Skipped[cause]))
 	}
 	o.b = skipped.close()
+	if s.HookExit != 0 {
+		o.int("hook_exit", int64(s.HookExit))
+	}
 	return o.close()
 }

@@ -11,6 +11,24 @@ type Setup struct {
 	Plugins  []Plugin   `json:"plugins,omitempty"`
 	// Notice tells the person what is left for them to do.
 	Notice string `json:"notice,omitempty"`
+	// Refusals are the settings under which the agent does not run the hook. Only the first that holds is reported.
+	Refusals []Refusal `json:"refusals,omitempty"`
+}
+
+// Refusal is a setting under which an agent does not run knack's hook. The host only reads it.
+type Refusal struct {
+	// Paths are the files that may hold the setting. Each is looked at.
+	Paths  []Path `json:"paths"`
+	Syntax Syntax `json:"syntax"`
+	// Key leads to the setting through nested objects. In a part of it, a leading "{file}" stands
+	// for the path of the file with the hook's entry, and "{index}" for that entry's place in its list.
+	Key []string `json:"key"`
+	// Value refuses the hook if the setting is that, or is a list with that in it.
+	// With no Value, the hook is refused for as long as the setting is missing.
+	Value any `json:"value,omitempty"`
+	// Cause tells the person what is wrong, and Hint what to do about it.
+	Cause string `json:"cause"`
+	Hint  string `json:"hint"`
 }
 
 // Syntax is the language of a settings file.

@@ -81,6 +81,8 @@ type Reading struct {
 	// Events holds each trajectory's own event, followed by the others.
 	Events  []adapter.Event `json:"events"`
 	Skipped []Problem       `json:"skipped"`
+	// Empty lists the paths that were asked for and gave no session.
+	Empty []string `json:"empty,omitempty"`
 }
 
 // Adapters lists the adapters, the built-in ones first.

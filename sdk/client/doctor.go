@@ -12,7 +12,7 @@ type Diagnosis struct {
 
 // Finding is what was found of one part of the set-up.
 type Finding struct {
-	// Part is "config", "home", "model", "embedding", "adapters", "skills" or "setup".
+	// Part is "config", "home", "model", "embedding", "adapters", "agents", "skills" or "setup".
 	Part   string `json:"part"`
 	Health Health `json:"health"`
 	Detail string `json:"detail"`

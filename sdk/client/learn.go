@@ -38,6 +38,8 @@ type LearnResult struct {
 	Trajectories int       `json:"trajectories"`
 	New          int       `json:"new"`
 	Skipped      []Problem `json:"skipped"`
+	// Drift names each agent whose sessions are being missed, or that does not run knack's hook. A pass over named paths leaves it empty.
+	Drift []Finding `json:"drift,omitempty"`
 	// Skills are those that changed.
 	Skills []SkillChange `json:"skills"`
 	// Withdrawn are the lines that were live until the check or the screen took them out.

@@ -94,7 +94,7 @@ func Latest(events []Event) []Event {
 }
 
 // ParseTime reads an RFC 3339 time as UTC, also with a space for its T or no colon
-// in its offset, and anything else as no time.
+// in its offset, and anything else as no time. So is one that is not [Plausible].
 func ParseTime(s string) time.Time {
 	if s == "" {
 		return time.Time{}
@@ -102,10 +102,19 @@ func ParseTime(s string) time.Time {
 	s = strings.Replace(s, " ", "T", 1)
 	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05Z0700"} {
 		if t, err := time.Parse(layout, s); err == nil {
-			return t.UTC()
+			return Plausible(t)
 		}
 	}
 	return time.Time{}
+}
+
+// Plausible returns t in UTC, or no time if no session can have run then. JSON cannot hold a year past 9999,
+// nor a count of nanoseconds one past 2262, so such a date would fail wherever it is stored or compared.
+func Plausible(t time.Time) time.Time {
+	if t = t.UTC(); t.Year() < 1970 || t.Year() >= 2200 {
+		return time.Time{}
+	}
+	return t
 }
 
 func formatTime(t time.Time) string {

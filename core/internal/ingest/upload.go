@@ -22,7 +22,7 @@ func Uploaded(member string, part client.UploadPart, redactor *redact.Redactor) 
 		return store.Parcel{}, err
 	}
 	parcel := store.Parcel{Header: in.redactHeader(head).Merge(domain.Header{
-		Ref: domain.Ref(part.TrajectoryRef), Started: part.Started.UTC(), Remote: "https://" + part.Project,
+		Ref: domain.Ref(part.TrajectoryRef), Started: domain.Plausible(part.Started), Remote: "https://" + part.Project,
 		Member: member, MemberCheckout: in.keep(part.Checkout, briefLimit),
 	})}
 	parcel.Replaces = part.Replaces

@@ -84,6 +84,8 @@ func recognise(ctx context.Context, log Log) (format, error) {
 		return format{}, err
 	case i >= 0:
 		return log.formats[i], nil
+	case log.assumed && log.formats[0].Framing == adapter.SQLite:
+		return format{}, log.formats[0].Misfit(ctx, log.Path)
 	case log.assumed:
 		return log.formats[0], nil
 	}
@@ -99,6 +101,7 @@ func (w *worker) parse(ctx context.Context, path string, f format, state store.S
 	}
 	restarted := state.Position.Offset == 0
 	batch, damage := newBatch(w.pass, f.adapter, path), newDamage()
+	count := tally{HookExit: state.Yield.HookExit}
 	reading := frame.Reading{Position: state.Position, Damaged: damage.add}
 	reading.Parse = func(records frame.Records, resumed bool) error {
 		source := adapter.Source{Format: f.Name, Path: filepath.ToSlash(path)}
@@ -107,13 +110,14 @@ func (w *worker) parse(ctx context.Context, path string, f format, state store.S
 		} else {
 			restarted = true
 		}
-		summary, err := w.call(ctx, f.adapter, source, records, batch.add)
+		summary, err := w.call(ctx, f.adapter, source, count.records(records), count.events(batch.add))
 		if err != nil {
 			batch.discard()
 			return err
 		}
 		state.Cursor = w.redactCursor(summary.Cursor)
 		damage.addSkipped(summary.Skipped)
+		count.HookExit = summary.HookExit
 		return batch.flush()
 	}
 	err = f.Read(ctx, path, &reading)
@@ -135,6 +139,7 @@ func (w *worker) parse(ctx context.Context, path string, f format, state store.S
 		stamp = "" // the groups that were read need not be read again, but the rest must
 	}
 	state.Stamp, state.Position, state.Withheld = stamp, reading.Position, batch.withheld
+	state.Yield = count.addTo(state.Yield, f.Framing, restarted, damage)
 	if state.Withheld {
 		state.Cursor = adapter.Cursor{} // it holds some of the ignored project's text
 	}

@@ -17,7 +17,20 @@ type Source struct {
 	Position domain.Position `json:"position"`
 	Cursor   adapter.Cursor  `json:"cursor"`
 	// Withheld says that some of the log was left out because its project is ignored.
-	Withheld bool `json:"withheld,omitempty"`
+	Withheld bool  `json:"withheld,omitempty"`
+	Yield    Yield `json:"yield,omitzero"`
+}
+
+// Yield counts what came of a log's records, so that a change of its format can be noticed.
+type Yield struct {
+	// Unknown counts those of the Records that were damaged, or that the adapter could not use.
+	Records int `json:"records,omitempty"`
+	Unknown int `json:"unknown,omitempty"`
+	// Work counts the events that are prompts, replies or calls, and Commands those that are commands.
+	Work     int `json:"work,omitempty"`
+	Commands int `json:"commands,omitempty"`
+	// HookExit is the latest [adapter.Summary.HookExit].
+	HookExit int `json:"hook_exit,omitempty"`
 }
 
 // Mined is the result of mining a project.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -31,8 +32,8 @@ func (w *writer) step(step adapter.Value) {
 			message = task(message)
 		}
 		delegated := w.run.Parent != "" || step.Get("extra", "is_sidechain").Bool()
-		if !w.skill(0, message) && message != "" && !delegated {
-			w.add(0, adapter.Event{Type: adapter.PromptEvent, Text: message})
+		if typed := harness.Typed(message); !w.skill(0, message) && typed != "" && !delegated {
+			w.add(0, adapter.Event{Type: adapter.PromptEvent, Text: typed})
 		}
 	case "agent":
 		w.agent(step, message)

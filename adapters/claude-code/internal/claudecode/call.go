@@ -71,6 +71,7 @@ func (p *parser) finishTool(e adapter.Event, res result) {
 	if e.Status == adapter.OK {
 		switch e.Name {
 		case "Read":
+			p.taskFileRead(e)
 			e.Output = keptOfFile(e.Input, e.Output)
 		case "TaskOutput", "BashOutput":
 			p.taskOutput(res)

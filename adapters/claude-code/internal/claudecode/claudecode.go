@@ -6,8 +6,12 @@
 package claudecode
 
 import (
+	"cmp"
 	_ "embed"
+	"slices"
+	"strings"
 
+	"github.com/knack/knack/adapters/internal/escaped"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -25,7 +29,22 @@ func parse(in *adapter.Source, out *adapter.Events) error {
 		p.read(record)
 	}
 	out.SetCursor(p.cursor())
+	if code := escaped.Number(adapter.Text(p.state[keyHook])); code != nil {
+		out.SetHookExit(*code)
+	}
 	return nil
+}
+
+// bookkeeping lists the types of record that say nothing of the work. After "relocated", which
+// notes that the session has moved to another folder, each row names that folder itself.
+var bookkeeping = []string{
+	"progress", "summary", "last-prompt", "ai-title", "custom-title", "tag", "pr-link", "frame-link", "task-summary",
+	"mode", "permission-mode", "memory-mode", "dev-mods", "agent-name", "agent-color", "agent-setting",
+	"worktree-state", "relocated", "bridge-session", "session-owner", "continued-in", "ended-by-model",
+	"file-history-snapshot", "file-history-delta", "attribution-snapshot", "content-replacement", "history-suppression",
+	"speculation-accept", "api-request", "api-request-blob", "api-request-route", "api-request-shape",
+	"atis-latch", "isolation-latch", "call-started", "cost-state", "tools-used", "fork-context-ref", "observer-ref",
+	"artifact-comment-monitor", "artifact-autoreact-ledger", "marble-origami-commit", "marble-origami-snapshot", "marble-origami-reset",
 }
 
 func (p *parser) read(record adapter.Record) {
@@ -44,15 +63,12 @@ func (p *parser) read(record adapter.Record) {
 		p.queueOperation(p.row(record))
 	case "system":
 		p.chain.aside(p.row(record))
-	case "progress", "summary", "last-prompt", "ai-title", "custom-title", "tag", "pr-link", "task-summary",
-		"mode", "permission-mode", "agent-name", "agent-color", "agent-setting", "worktree-state", "bridge-session",
-		"file-history-snapshot", "attribution-snapshot", "content-replacement", "speculation-accept",
-		"api-request", "api-request-blob", "api-request-route", "api-request-shape",
-		"atis-latch", "call-started", "cost-state", "tools-used":
 	case "":
 		p.out.Skip("record without a type")
 	default:
-		p.out.Skip(`unknown record type "` + kind + `"`)
+		if !slices.Contains(bookkeeping, kind) {
+			p.out.Skip(`unknown record type "` + kind + `"`)
+		}
 	}
 }
 
@@ -65,5 +81,19 @@ func (p *parser) attachment(r row) {
 		p.skillListing(r, a)
 	case "hook_additional_context": // hook_success has the same text again
 		p.hookContext(r, a)
+	case "hook_non_blocking_error":
+		p.hookFailed(a, cmp.Or(a.Get("exitCode").Raw(), "1"))
+	case "hook_cancelled":
+		if a.Get("timedOut").Bool() { // and not stopped by the person
+			p.hookFailed(a, "-1")
+		}
+	}
+}
+
+// hookFailed notes the exit code of a hook that failed, if the hook is knack's.
+func (p *parser) hookFailed(attachment adapter.Value, code string) {
+	_, rest, found := strings.Cut(attachment.Get("command").String(), " hook claude-code")
+	if found && (rest == "" || strings.HasPrefix(rest, " --home ")) {
+		p.state[keyHook] = code
 	}
 }

@@ -10,6 +10,9 @@ import (
 
 func (p *parser) finishCommand(e adapter.Event, res result) {
 	e.Status, e.Output = res.status, res.output
+	if e.Status == adapter.OK || e.Status == adapter.Failed {
+		delete(p.state, keyHook) // the hook has run again, and a later row says if it failed
+	}
 	if task := backgroundTask(res); task != "" {
 		e.Status, e.Output = adapter.Unknown, ""
 		p.state[keyTask+task] = e.ID
@@ -37,6 +40,7 @@ func (p *parser) finishCommand(e adapter.Event, res result) {
 	}
 	e.Output = bareOutput(e.Output)
 	p.add(e)
+	p.taskFileShown(e)
 }
 
 // lenient are the programs whose exit code 1 Claude Code does not count as an error.
@@ -45,13 +49,17 @@ var lenient = []string{"grep", "egrep", "fgrep", "rg", "find", "diff", "test", "
 // mayPassWithOne reports whether a command that passed could have exited with 1.
 // A sub-agent's rows often lack the details that would tell.
 func mayPassWithOne(command adapter.Text) bool {
-	for part := range strings.FieldsFuncSeq(command.String(), func(r rune) bool { return r == '|' || r == '&' || r == ';' || r == '\n' }) {
+	return slices.ContainsFunc(programsOf(command), func(program string) bool { return slices.Contains(lenient, program) })
+}
+
+// programsOf returns the first word of each part of a command line, or for git the second.
+func programsOf(command adapter.Text) (programs []string) {
+	line := strings.ReplaceAll(command.String(), "2>&1", "")
+	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '|' || r == '&' || r == ';' || r == '\n' }) {
 		program, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(part), "git "), " ")
-		if slices.Contains(lenient, program) {
-			return true
-		}
+		programs = append(programs, program)
 	}
-	return false
+	return programs
 }
 
 // bareOutput takes away what Claude Code adds to a command's output. Of output
@@ -73,79 +81,6 @@ func bareOutput(output adapter.Text) adapter.Text {
 		output = escaped.TrimEnd(output[:from+i])
 	}
 	return output
-}
-
-// backgroundTask returns the ID of the task that a command goes on as, if any.
-func backgroundTask(res result) string {
-	if id := res.details.Get("backgroundTaskId"); id.Exists() {
-		return id.String()
-	}
-	if rest, ok := escaped.CutPrefix(res.output, "Command running in background with ID: "); ok {
-		id, _, _ := escaped.Cut(rest, ".")
-		return id.String()
-	}
-	return ""
-}
-
-// taskNotification reads the notice that a background task has ended. It has
-// the exit code but no output.
-func (p *parser) taskNotification(text adapter.Text) {
-	if !escaped.HasPrefix(text, "<task-notification>", "<bash-notification>") {
-		return
-	}
-	task, ok := escaped.Element(text, "task-id")
-	if !ok {
-		task, _ = escaped.Element(text, "shell-id")
-	}
-	p.updateTask(task.String(), func(e *adapter.Event) {
-		summary, _ := escaped.Element(text, "summary")
-		if i := strings.LastIndex(string(summary), "exit code "); i >= 0 {
-			e.Exit = escaped.Number(summary[i+len("exit code "):])
-		}
-		e.Status = taskStatus(text, e.Exit)
-	})
-}
-
-// taskOutput reads the result of a call that asked after a background task.
-// TaskOutput gives all the output so far, and the older BashOutput what is new.
-func (p *parser) taskOutput(res result) {
-	task := res.details.Get("shellId").Text()
-	if task == "" {
-		task, _ = escaped.Element(res.output, "task_id")
-	}
-	p.updateTask(task.String(), func(e *adapter.Event) {
-		if output, ok := escaped.Element(res.output, "output"); ok {
-			e.Output = escaped.TrimSpace(output)
-		} else {
-			e.Output = escaped.JoinLines(e.Output, streams(res.output, "stdout", "stderr"))
-		}
-		if code, ok := escaped.Element(res.output, "exit_code"); ok {
-			e.Exit = escaped.Number(code)
-		}
-		e.Status = taskStatus(res.output, e.Exit)
-	})
-}
-
-// updateTask changes the command behind a task. The command stays open, since
-// its end and its output are told separately and in either order.
-func (p *parser) updateTask(task string, update func(*adapter.Event)) {
-	if e, ok := p.take(adapter.CommandEvent, p.state[keyTask+task]); ok {
-		update(&e)
-		p.add(e)
-		p.hold(e)
-	}
-}
-
-func taskStatus(text adapter.Text, exit *int) adapter.Status {
-	switch status, _ := escaped.Element(text, "status"); {
-	case status == "killed" || status == "stopped":
-		return adapter.Interrupted
-	case status == "failed" || exit != nil && *exit != 0:
-		return adapter.Failed
-	case status == "completed":
-		return adapter.OK
-	}
-	return adapter.Unknown
 }
 
 // shellInput reads a command that the person ran with "!". Its output is in

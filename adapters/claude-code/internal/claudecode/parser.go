@@ -29,6 +29,7 @@ const (
 	keySlash   = "slash"   // the slash command whose expansion comes next
 	keyShell   = "shell"   // the person's command whose output comes next
 	keyInline  = "inline"  // the latest sub-agent without an ID
+	keyHook    = "hook"    // the code with which knack's hook failed after the latest command
 	keyTurns   = "turns"   // the latest turns
 	keyLeadIn  = "lead-in" // this and the next two are the fields of the chain
 	keyBranch  = "branch"

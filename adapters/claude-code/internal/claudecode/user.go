@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"strings"
+
 	"github.com/knack/knack/adapters/internal/escaped"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -16,7 +18,9 @@ func (p *parser) user(r row) {
 			p.toolResult(r, i, block)
 			id = r.id + "-text" // beside a result is what was typed with an approval
 		case "text":
-			typed = escaped.JoinLines(typed, p.userText(r, block.Get("text").Text()))
+			if text := block.Get("text").Text(); id == r.id || text != "Tool loaded." && !loadsTools(content) {
+				typed = escaped.JoinLines(typed, p.userText(r, text))
+			}
 		}
 	}
 	switch {
@@ -29,6 +33,17 @@ func (p *parser) user(r row) {
 	default:
 		p.chain.aside(r)
 	}
+}
+
+// loadsTools reports whether a row holds nothing but results of a search for tools. Such a
+// search asks for no approval, so any text beside its result is Claude Code's own.
+func loadsTools(content adapter.Value) bool {
+	for _, block := range content.Items() {
+		if block.Get("type").Text() == "tool_result" && !strings.Contains(block.Get("content").Raw(), `"tool_reference"`) {
+			return false
+		}
+	}
+	return true
 }
 
 // userText acts on one text of a user row, and returns what a person typed in it.

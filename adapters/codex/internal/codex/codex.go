@@ -70,7 +70,9 @@ func (p *parser) read(record adapter.Record) {
 		p.turnContext(r)
 	case "token_usage_record":
 		p.usageRecord(r)
-	case "compacted", "world_state", "inter_agent_communication_metadata":
+	case "compacted", "world_state", "retained_context", "dynamic_tools_updated", "security_risk_score":
+	case "inter_agent_communication", "inter_agent_communication_metadata": // between models, so no prompt
+	case "realtime_item": // of a spoken conversation, whose work is in the usual records
 	default:
 		p.skipUnknown("record", kind)
 	}
@@ -89,7 +91,7 @@ func (p *parser) responseItem(r row) {
 		e.Name, e.Input, e.Status = "web_search", adapter.Escape(r.Get("action").Raw()), adapter.OK
 		p.add(e)
 	case "reasoning", "agent_message", "additional_tools", "ghost_snapshot", "compaction", "compaction_summary",
-		"context_compaction", "tool_search_call", "tool_search_output", "image_generation_call":
+		"context_compaction", "compaction_trigger", "configuration_update", "tool_search_call", "tool_search_output", "image_generation_call":
 	default:
 		p.skipUnknown("response item", kind)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/adapters/internal/hint"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -98,30 +99,18 @@ func contextCwd(context adapter.Text) adapter.Text {
 
 // typedPart returns what a person typed of a message, which may be nothing.
 func typedPart(text adapter.Text) adapter.Text {
-	text = escaped.TrimSpace(text)
+	text = harness.Typed(text)
 	// Editors and the desktop app put open files, mentions and findings first.
 	if escaped.HasPrefix(text, "# ", "## ") {
 		if _, request, ok := escaped.Cut(text, "## My request for Codex:"); ok {
-			text = escaped.TrimStart(request)
+			text = harness.Typed(request)
 		}
 	}
-	if text == "Implement the plan." || isInjectedElement(text) || escaped.HasPrefix(text,
+	if text == "Implement the plan." || escaped.HasPrefix(text,
 		"PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below",
-		"Another language model started to solve this problem", "Warning: apply_patch was requested via",
+		"Warning: apply_patch was requested via",
 		"<image name=", "<image>", "</image>") {
 		return ""
 	}
 	return text
-}
-
-// isInjectedElement reports whether text is one element of the kind that Codex
-// wraps context in. New ones keep coming, and nearly all are in snake case.
-func isInjectedElement(text adapter.Text) bool {
-	rest, ok := strings.CutPrefix(string(text), "<")
-	end := strings.IndexAny(rest, " >")
-	if !ok || end < 0 {
-		return false
-	}
-	tag := rest[:end]
-	return (strings.Contains(tag, "_") || tag == "heartbeat") && strings.HasSuffix(rest, "</"+tag+">")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -25,7 +26,7 @@ func (t *transcript) user(text adapter.Text) {
 	t.header.Time = cmp.Or(t.header.Time, t.time)
 
 	// A sub-agent's prompts are written by its parent's model, and Cursor writes some when one ends.
-	query = escaped.TrimSpace(query)
+	query = harness.Typed(query)
 	if query != "" && t.header.Parent == "" &&
 		!escaped.HasPrefix(query, "The beginning of the above subagent result", "Briefly inform the user about the task result") {
 		t.add(adapter.Event{Type: adapter.PromptEvent, Text: query}, "")

@@ -107,6 +107,7 @@ func (s *session) call(c call) {
 		s.out.Add(e)
 	}
 	s.skillRead(c)
+	s.backgroundSeen(c)
 }
 
 // diff returns the hunks that were displayed, or makes one from the arguments.

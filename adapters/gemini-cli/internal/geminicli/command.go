@@ -20,7 +20,7 @@ func (s *session) command(c call) {
 	if e.Status == adapter.OK {
 		e.Output, e.Status, e.Exit = outcome(c.output)
 	}
-	s.out.Add(e)
+	s.out.Add(s.followInBackground(e))
 	s.hinted(c)
 }
 

@@ -25,6 +25,9 @@ type session struct {
 	// replaying says that earlier messages are being written again under new ids, as after a compression.
 	replaying bool
 	turns     *turns.History
+	// background holds the commands that went on in the background, and pids their process IDs, in the same order.
+	background []adapter.Event
+	pids       []string
 }
 
 func resume(in *adapter.Source, out *adapter.Events) *session {
@@ -36,6 +39,9 @@ func resume(in *adapter.Source, out *adapter.Events) *session {
 		delegated: state["delegated"] == "true", begun: state["begun"] == "true", replaying: state["replaying"] == "true",
 		turns: turns.Parse(state["turns"]),
 	}
+	if pids := strings.Fields(state["pids"]); len(pids) == len(in.Cursor.Open) {
+		s.background, s.pids = in.Cursor.Open, pids
+	}
 	if s.id != "" {
 		s.describe()
 	}
@@ -43,9 +49,9 @@ func resume(in *adapter.Source, out *adapter.Events) *session {
 }
 
 func (s *session) cursor() adapter.Cursor {
-	return adapter.Cursor{State: map[string]string{
+	return adapter.Cursor{Open: s.background, State: map[string]string{
 		"id": s.id, "parent": s.parent, "started": s.started,
-		"cwd": s.cwd, "model": s.model, "digest": s.digest, "turns": s.turns.String(),
+		"cwd": s.cwd, "model": s.model, "digest": s.digest, "turns": s.turns.String(), "pids": strings.Join(s.pids, " "),
 		"delegated": strconv.FormatBool(s.delegated), "begun": strconv.FormatBool(s.begun), "replaying": strconv.FormatBool(s.replaying),
 	}}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -14,7 +15,7 @@ const contextTag = "<session_context>"
 var injected = []string{
 	"System: Please continue.", "System: Potential loop detected.", "[System: ", "[Function Response: ",
 	"Here is the user's editor context", "Here is a summary of changes in the user's editor context",
-	"- **Workspace Directories:**",
+	"- **Workspace Directories:**", "### [System Note: ",
 }
 
 func (s *session) user(m adapter.Value) {
@@ -25,7 +26,10 @@ func (s *session) user(m adapter.Value) {
 		s.replaying = s.begun
 	case isSummary(sent):
 		s.replaying = true
-	case s.replaying, s.delegated:
+	case s.replaying:
+	case escaped.HasPrefix(sent, backgroundLead):
+		s.backgroundEnded(sent)
+	case s.delegated:
 	case escaped.HasPrefix(sent, ownCommandLead):
 		s.out.Add(ownCommand(s.event(adapter.CommandEvent, m, ""), sent))
 	default:
@@ -60,7 +64,7 @@ func typed(m adapter.Value, sent adapter.Text) adapter.Text {
 	// What was displayed is from before custom commands and @ paths were expanded.
 	text := cmp.Or(escaped.Content(m.Get("displayContent")), sent)
 	text, _, _ = escaped.Cut(text, `\n--- Content from referenced `)
-	text = escaped.TrimSpace(withoutHookContext(text))
+	text = harness.Typed(withoutHookContext(text))
 	if text == "Please continue." || escaped.HasPrefix(text, injected...) {
 		return ""
 	}

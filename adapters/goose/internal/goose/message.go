@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -82,6 +83,7 @@ func (s *session) user(m message, text adapter.Text) {
 		}
 		return
 	}
+	text = harness.Typed(text)
 	// The prompts of these kinds of session are written by a model or a recipe.
 	if text == "" || s.kind == "sub_agent" || s.kind == "scheduled" || text == "/compact" || text == "/clear" {
 		return

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/adapters/internal/localtime"
 	"github.com/knack/knack/adapters/internal/toolcall"
 	"github.com/knack/knack/sdk/adapter"
@@ -51,7 +52,7 @@ func (r *run) write(out *adapter.Events) {
 }
 
 func (r *run) prompt(record adapter.Value, text adapter.Text) {
-	if escaped.TrimSpace(text) != "" && r.head.Parent == "" && !escaped.HasPrefix(text, nudges...) {
+	if text = harness.Typed(text); text != "" && r.head.Parent == "" && !escaped.HasPrefix(text, nudges...) {
 		r.add(record, adapter.Event{Type: adapter.PromptEvent, Text: text})
 	}
 }

@@ -47,13 +47,51 @@ func parseConversations(in *adapter.Source, out *adapter.Events) {
 		if dir != "" {
 			c.head.Parent = folders[""].id(in.Path)
 		}
-		for _, record := range folders[dir].records {
-			if !c.record(record) {
-				out.Skip("unknown event kind " + strconv.Quote(record.Get("kind").String()))
-			}
-		}
-		c.write(out)
+		c.convert(folders[dir].records, out)
 	}
+}
+
+// parseSavedEvents reads events as the agent server gives them. They do not name their conversation, so it goes by the first.
+func parseSavedEvents(in *adapter.Source, out *adapter.Events) {
+	var records []adapter.Value
+	for record := range in.Records() {
+		records = append(records, listedEvents(record.Data)...)
+	}
+	// A search can list the newest first, and a batch is in the order that was asked for.
+	slices.SortStableFunc(records, func(a, b adapter.Value) int { return cmp.Compare(a.Get("timestamp").Text(), b.Get("timestamp").Text()) })
+	seen := map[string]bool{}
+	records = slices.DeleteFunc(records, func(v adapter.Value) bool {
+		repeated := seen[idOf(v)]
+		seen[idOf(v)] = true
+		return repeated
+	})
+	if len(records) > 0 {
+		c := newConversation(adapter.Value{})
+		c.head.ID = idOf(records[0])
+		c.convert(records, out)
+	}
+}
+
+// listedEvents returns the events of a page, of an array, or of an array of pages. A batch has null for an event that was not found.
+func listedEvents(list adapter.Value) (events []adapter.Value) {
+	for _, item := range cmp.Or(list.Get("items"), list).Items() {
+		if item.Get("items").IsArray() {
+			events = append(events, listedEvents(item)...)
+		} else if idOf(item) != "" {
+			events = append(events, item)
+		}
+	}
+	return events
+}
+
+// convert writes the events that the records give.
+func (c *conversation) convert(records []adapter.Value, out *adapter.Events) {
+	for _, record := range records {
+		if !c.record(record) {
+			out.Skip("unknown event kind " + strconv.Quote(record.Get("kind").String()))
+		}
+	}
+	c.write(out)
 }
 
 // id returns the conversation's UUID without hyphens, as OpenHands shows it and

@@ -3,6 +3,7 @@ package xskill
 import (
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -25,8 +26,8 @@ func (t *transcript) user(s section) {
 	text := s.text()
 	if strings.HasPrefix(text, interruptNotice) {
 		t.add(s.line, adapter.Event{Type: adapter.InterruptEvent})
-	} else if text = typedText(text); text != "" {
-		t.add(s.line, adapter.Event{Type: adapter.PromptEvent, Text: adapter.Escape(text)})
+	} else if typed := harness.Typed(adapter.Escape(typedText(text))); typed != "" {
+		t.add(s.line, adapter.Event{Type: adapter.PromptEvent, Text: typed})
 	}
 }
 

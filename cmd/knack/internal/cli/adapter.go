@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knack/knack/core"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -18,7 +21,7 @@ func (a *app) adapterCommand() *cobra.Command {
 		a.command("add FILE.wasm", "Copy an adapter into knack's folder", asInUsage, a.addAdapter),
 		a.command("remove NAME", "Delete a dropped-in adapter", asInUsage, a.removeAdapter),
 		a.adapterTrustCommand(),
-		a.command("read PATH", "Print a log's events as JSON lines, and store nothing", asInUsage, a.readLog),
+		a.adapterReadCommand(),
 		a.adapterTestCommand(),
 		a.adapterNewCommand(),
 	)
@@ -44,17 +47,27 @@ func (a *app) listAdapters(ctx context.Context, c *client.Client, _ []string) er
 	})
 }
 
-func (a *app) readLog(ctx context.Context, c *client.Client, args []string) error {
-	reading, err := c.Read(ctx, absolute(args[0]))
+func (a *app) adapterReadCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "read PATH...",
+		Short: "Print logs' events as JSON lines, and store nothing",
+		Args:  asInUsage,
+		RunE:  func(cmd *cobra.Command, args []string) error { return a.readLogs(cmd.Context(), args) },
+	}
+}
+
+// readLogs does not open the home, so it never waits for another knack.
+func (a *app) readLogs(ctx context.Context, args []string) error {
+	a.running = true
+	paths := make([]string, len(args))
+	for i, arg := range args {
+		paths[i] = absolute(arg)
+	}
+	reading, err := core.ReadLogs(ctx, core.Options{Getenv: a.getenv}, paths)
 	if err != nil {
 		return err
 	}
-	if a.warnOf(reading.Skipped); len(reading.Events) == 0 {
-		if !isFolder(args[0]) {
-			return fmt.Errorf("no adapter read a trajectory from %s\nhint: `knack adapter list` shows the formats that knack reads", args[0])
-		}
-		a.warn(args[0] + ": no adapter found a trajectory there")
-	}
+	a.warnOf(reading.Skipped)
 	out := bufio.NewWriter(a.out)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
@@ -63,5 +76,18 @@ func (a *app) readLog(ctx context.Context, c *client.Client, args []string) erro
 			return err
 		}
 	}
-	return out.Flush()
+	var unread []string
+	for i, arg := range args {
+		switch {
+		case !slices.Contains(reading.Empty, paths[i]):
+		case isFolder(arg):
+			a.warn(arg + ": no adapter found a session there")
+		default:
+			unread = append(unread, arg)
+		}
+	}
+	if err := out.Flush(); err != nil || unread == nil {
+		return err
+	}
+	return fmt.Errorf("no adapter read a session from %s\nhint: `knack adapter list` shows the formats that knack reads", strings.Join(unread, ", "))
 }

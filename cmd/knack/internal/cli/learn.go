@@ -62,6 +62,9 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 		return err
 	}
 	a.warnOf(result.Skipped)
+	for _, f := range result.Drift {
+		a.warn(f.Detail + "\nhint: " + f.Hint)
+	}
 	a.warnOf(result.Install.Problems)
 	a.warnOfModel(result.Model, req.DryRun)
 	if a.json {
@@ -77,7 +80,7 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 	case len(result.Skills) > 0:
 		a.sayChanges(result.Skills, result.Install.Edited)
 		a.sayWithdrawn(result.Withdrawn)
-	case live > 0 && len(result.Skipped) > 0:
+	case live > 0 && len(result.Skipped)+len(result.Drift) > 0:
 		a.say("No skill has changed, but see the warnings above.")
 	case live > 0:
 		a.say("Nothing new to learn: %s up to date.", count(live, "skill"))

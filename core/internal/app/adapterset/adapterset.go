@@ -32,6 +32,15 @@ func Open(ctx context.Context, home *home.Home, store *store.Store) (*Service, e
 	return &Service{home: home, store: store, host: host, loader: loader, adapters: current}, nil
 }
 
+// OpenToRead is [Open] for a caller that does not hold the home's lock, and wants only the working adapters.
+func OpenToRead(ctx context.Context, home *home.Home) (*Service, error) {
+	svc, err := Open(ctx, home, nil)
+	if err == nil {
+		svc.loader.readOnly = true
+	}
+	return svc, err
+}
+
 // ForTenant returns another tenant's service, which uses this one's working adapters.
 func (svc *Service) ForTenant(home *home.Home, store *store.Store) *Service {
 	return &Service{home: home, store: store, adapters: svc.adaptersForTenants}

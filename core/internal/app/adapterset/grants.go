@@ -53,6 +53,11 @@ func askedBy(m adapter.Manifest) (asked []client.Grant) {
 			ask(client.GrantSettings, path, "", values...)
 		}
 	}
+	for _, r := range m.Setup.Refusals {
+		for _, path := range r.Paths {
+			ask(client.GrantRead, path, "", "whether hooks are allowed")
+		}
+	}
 	for _, p := range m.Setup.Plugins {
 		ask(client.GrantCode, p.Path, "", p.Lines...)
 	}

@@ -37,6 +37,8 @@ type loaded struct {
 type adapterLoader struct {
 	host *plugins.Host
 	home dropin.Home
+	// readOnly leaves the copies of the last good versions as they are, since another process may be writing them.
+	readOnly bool
 
 	mu       sync.Mutex
 	stamp    string
@@ -112,7 +114,9 @@ func (l *adapterLoader) loadFiles(ctx context.Context) (all []loaded) {
 	if err != nil {
 		return []loaded{{path: l.home.Folder(), err: err, broken: true}}
 	}
-	_ = l.home.Prune(files) // a leftover copy is never used, so a failure is harmless
+	if !l.readOnly {
+		_ = l.home.Prune(files) // a leftover copy is never used, so a failure is harmless
+	}
 	pins, pinsErr := l.home.Pins()
 	before := l.modules
 	l.modules = map[string]module{}
@@ -136,7 +140,7 @@ func (l *adapterLoader) loadFiles(ctx context.Context) (all []loaded) {
 		if m.err != nil {
 			d.err, d.broken = m.err, true
 			m = load(l.home.LastGood(file))
-		} else {
+		} else if !l.readOnly {
 			_ = l.home.Keep(file, wasm) // a full disk must not stop an adapter that loads
 		}
 		if m.err == nil {

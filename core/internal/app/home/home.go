@@ -3,12 +3,14 @@ package home
 
 import (
 	"cmp"
+	"path/filepath"
 	"sync"
 
 	"github.com/knack/knack/core/internal/app/cleaning"
 	"github.com/knack/knack/core/internal/config"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/redact"
+	"github.com/knack/knack/core/internal/store"
 
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/skillmd"
@@ -30,6 +32,24 @@ type Home struct {
 	Cues  Cues
 	// Writing is held by each operation that changes anything.
 	Writing sync.Mutex
+}
+
+// SettingsOnly returns the person's home with its settings read, and neither locks it nor opens its store.
+// Only the store knows which masks wait to be confirmed, so here they all apply.
+func SettingsOnly(getenv func(string) string) (_ *Home, err error) {
+	h := &Home{}
+	if h.Env, h.Dir, err = Locate(getenv); err != nil {
+		return nil, err
+	}
+	if h.Config, _, err = config.Load(filepath.Join(h.Dir, "config.yaml"), getenv); err != nil {
+		return nil, err
+	}
+	if h.Redactor, err = redact.New(h.Config.Ingest.MaskPatterns); err != nil {
+		return nil, err
+	}
+	masks := cleaning.ReadMasks(store.InMemory(), h.Redactor)
+	h.Top, h.Masks = h, func() *cleaning.Masks { return masks }
+	return h, nil
 }
 
 // CleanText redacts text from an outside source, and deals with its invisible characters, so that it is safe to store and show.

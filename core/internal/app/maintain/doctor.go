@@ -25,7 +25,7 @@ import (
 func (svc *Service) Doctor(ctx context.Context) (client.Diagnosis, error) {
 	var d client.Diagnosis
 	for _, examine := range []func(context.Context) []client.Finding{
-		svc.examineConfig, svc.examineModels, svc.examineEmbedder, svc.examineAdapters, svc.examineSkills, svc.examineSetup,
+		svc.examineConfig, svc.examineModels, svc.examineEmbedder, svc.examineAdapters, svc.examineAgents, svc.examineSkills, svc.examineSetup,
 	} {
 		d.Findings = append(d.Findings, examine(ctx)...)
 	}
@@ -130,6 +130,18 @@ func (svc *Service) examineAdapters(ctx context.Context) []client.Finding {
 		return append(findings, noteOn("adapters", "no agent was found", "if your logs are elsewhere, run `knack registry add DIR`"))
 	}
 	return append(findings, healthy("adapters", "found "+strings.Join(present, ", ")))
+}
+
+func (svc *Service) examineAgents(ctx context.Context) []client.Finding {
+	p, err := svc.passes.Begin(true)
+	if err != nil {
+		return []client.Finding{faultIn("agents", err)}
+	}
+	findings, err := p.sessions.ExamineAgents(ctx)
+	if err != nil {
+		return []client.Finding{faultIn("agents", err)}
+	}
+	return findings
 }
 
 func (svc *Service) examineSkills(ctx context.Context) []client.Finding {

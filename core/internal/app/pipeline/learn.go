@@ -53,6 +53,10 @@ func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, p
 	if err := p.Sessions.Ingest(ctx, req); err != nil {
 		return client.LearnResult{}, err
 	}
+	if settled == nil { // nobody sees the result of a pass that the daemon starts itself
+		p.drift, err = p.Sessions.Drift()
+		p.PutOff("", err)
+	}
 	if err := p.Team.TakeUploads(); err != nil {
 		return client.LearnResult{}, err
 	}
@@ -146,5 +150,6 @@ func (p *Pass) result(installation client.Installation, work *client.ModelWork) 
 		Trajectories: len(trajectories), New: p.Sessions.Created,
 		Skipped: lists.OrEmpty(p.Skipped), Skills: lists.OrEmpty(p.Lifecycle.Changes), Looked: lists.OrEmpty(p.Sessions.Looked),
 		Install: installation, Backtest: client.BacktestTotals(replay), Withdrawn: p.Revision.Withdrawn, Model: work, Unwritten: unwritten,
+		Drift: p.drift,
 	}, err
 }

@@ -56,6 +56,8 @@ type Pass struct {
 	Proposals *proposals.Pass
 	Team      *teamhub.Pass
 	Search    *search.Pass
+
+	drift []client.Finding
 }
 
 // Begin starts a pass. A caller that changes anything holds the home's write lock.

@@ -31,7 +31,8 @@ func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
 		return err
 	}
 	read := map[string]bool{}
-	if err := p.read(ctx, in, read, in.InHomes(p.Home.Env), in.AtPaths(slices.Sorted(maps.Keys(registry)))); err != nil {
+	p.inHomes = in.InHomes(p.Home.Env)
+	if err := p.read(ctx, in, read, p.inHomes, in.AtPaths(slices.Sorted(maps.Keys(registry)))); err != nil {
 		return err
 	}
 	// Some agents keep their logs in the checkout, which those just read may be the first to mention.

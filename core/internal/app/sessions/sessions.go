@@ -35,6 +35,8 @@ type Pass struct {
 	Settled func(ingest.Log) bool
 	// traced keeps the events that Identify has decoded, up to a size, for LoadRuns.
 	traced sync.Map
+	// inHomes is where Ingest found the agents' logs for all projects.
+	inHomes ingest.Search
 	// Created counts the sessions that this pass stored for the first time.
 	Created int
 	// Looked lists where this pass searched for logs.

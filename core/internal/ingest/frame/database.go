@@ -65,6 +65,9 @@ func (f *Format) readDatabase(ctx context.Context, path string, r *Reading) erro
 		}
 	}
 	groups, err := listGroups(ctx, db, tables)
+	if err == nil && len(groups) == 0 {
+		err = f.checkAbandoned(ctx, db)
+	}
 	if err != nil {
 		return err
 	}

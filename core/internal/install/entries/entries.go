@@ -6,6 +6,7 @@ package entries
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -87,6 +88,22 @@ func (d *Document) Bytes() []byte { return []byte(d.mark + d.text) }
 func (d *Document) Has(e Entry) bool {
 	_, _, ok := d.find(e)
 	return ok
+}
+
+// Index returns the place of an item in its list, and whether it is there.
+func (d *Document) Index(e Entry) (int, bool) {
+	at, _, ok := d.find(e)
+	return at.index, ok
+}
+
+// Keys returns the keys of the object at key, in order.
+func (d *Document) Keys(key []string) []string {
+	value, found := descend(d.root, key)
+	members, _ := value.(object)
+	if found < len(key) {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(members))
 }
 
 // Values returns what is in e's place: the value at its key, or the items of its list.
