@@ -15,12 +15,15 @@ import (
 func TestAnUnknownSchemaIsReported(t *testing.T) {
 	const known = `CREATE TABLE session (id, directory, time_updated); CREATE TABLE message (id, session_id, data, time_updated);
 		CREATE TABLE part (id, message_id, session_id, data, time_updated); CREATE TABLE project (id); INSERT INTO project VALUES (1);`
+	const one = "INSERT INTO session VALUES ('a', '/w', 1);"
 	for name, c := range map[string]struct{ script, want string }{
-		"not yet used":    {known, ""},
-		"no tables yet":   {"PRAGMA user_version = 1", ""},
-		"other tables":    {"CREATE TABLE thread (id); CREATE TABLE turn (id)", "its schema is unknown, with the tables thread, turn"},
-		"emptied tables":  {known + "CREATE TABLE message_v9 (id); INSERT INTO message_v9 VALUES (1)", "are empty, and message_v9 is not"},
-		"rows of no work": {known + "INSERT INTO session VALUES ('a', '/w', 1), ('b', '/w', 1), ('c', '/w', 1)", "give no session"},
+		"not yet used":       {known, ""},
+		"no tables yet":      {"PRAGMA user_version = 1", ""},
+		"other tables":       {"CREATE TABLE thread (id); CREATE TABLE turn (id)", "its schema is unknown, with the tables thread, turn"},
+		"emptied tables":     {known + "CREATE TABLE message_v9 (id); INSERT INTO message_v9 VALUES (1)", `"message_v9" has sessions that are not read`},
+		"notes on a session": {known + one + "CREATE TABLE session_note (session_id); INSERT INTO session_note VALUES ('a'), (NULL)", ""},
+		"old and new tables": {known + one + "CREATE TABLE message_v9 (session_id); INSERT INTO message_v9 VALUES ('a'), ('b')", `"message_v9" has sessions`},
+		"rows of no work":    {known + "INSERT INTO session VALUES ('a', '/w', 1), ('b', '/w', 1), ('c', '/w', 1)", "give no session"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env := map[string]string{"HOME": t.TempDir()}

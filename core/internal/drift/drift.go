@@ -49,6 +49,9 @@ func InFormat(logs []Log) (Sign, bool) {
 	if len(logs) == 0 {
 		return Sign{}, false
 	}
+	if i := slices.IndexFunc(logs, func(l Log) bool { return l.UnknownTable != "" }); i >= 0 {
+		return Sign{fmt.Sprintf("the schema of %s is unknown: its table %q has sessions that are not read", logs[i].Path, logs[i].UnknownTable), upgrade}, true
+	}
 	if logs[0].Database { // the others are from before the agent had one
 		logs = logs[:1]
 	}

@@ -40,6 +40,9 @@ func (t *tally) addTo(before store.Yield, framing adapter.Framing, restarted boo
 	const enough = 200
 	now := store.Yield(*t)
 	for cause, places := range d.places {
+		if cause == frame.ErrUnknownTable.Error() {
+			now.UnknownTable = places[0]
+		}
 		damaged := len(places) + d.unnamed[cause]
 		now.Records, now.Unknown = now.Records+damaged, now.Unknown+damaged
 	}
@@ -59,7 +62,7 @@ func (t *tally) addTo(before store.Yield, framing adapter.Framing, restarted boo
 	}
 	return store.Yield{
 		Records: before.Records + now.Records, Unknown: before.Unknown + now.Unknown,
-		Work: before.Work + now.Work, Commands: before.Commands + now.Commands, HookExit: now.HookExit,
+		Work: before.Work + now.Work, Commands: before.Commands + now.Commands, HookExit: now.HookExit, UnknownTable: now.UnknownTable,
 	}
 }
 

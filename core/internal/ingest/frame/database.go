@@ -65,8 +65,8 @@ func (f *Format) readDatabase(ctx context.Context, path string, r *Reading) erro
 		}
 	}
 	groups, err := listGroups(ctx, db, tables)
-	if err == nil && len(groups) == 0 {
-		err = f.checkAbandoned(ctx, db)
+	if err == nil {
+		err = f.reportSuccessors(ctx, db, groups, r)
 	}
 	if err != nil {
 		return err
