@@ -35,6 +35,10 @@ func UndoSetup(opts Options, dryRun bool) (client.Setup, error) {
 	return deliver.UndoSetup(opts.getenv(), dryRun)
 }
 
+// RememberProfile records the agents' folders that variables such as CLAUDE_CONFIG_DIR name, so that a daemon with
+// another environment reads their logs and installs skills in them.
+func RememberProfile(opts Options) error { return deliver.RememberProfile(opts.getenv()) }
+
 // AgentProgram is an agent's command line, which can write skills.
 type AgentProgram = mining.AgentProgram
 

@@ -69,7 +69,8 @@ type Entry struct {
 	// Item makes Value one item of a list at Key. Only JSON has such entries.
 	Item bool `json:"item,omitempty"`
 	// Value is any JSON value, and in TOML an object. Each string in it is a
-	// placeholder, or else a word with no space or slash.
+	// placeholder, or else a word with no space or slash. Under the key "allow"
+	// it may be a rule for reading skills: "Read(/skills/**)" or "Read(//**/.NAME/skills/**)".
 	Value any `json:"value"`
 }
 

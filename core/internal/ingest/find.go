@@ -43,10 +43,10 @@ type Search struct {
 	Folders []string
 }
 
-// InHomes looks where the agents keep their logs for all projects.
+// InHomes looks where the agents keep their logs for all projects, in each of the person's profiles.
 func (in *Ingester) InHomes(env place.Env) Search {
 	var s Search
-	in.locate(&s, env, "")
+	in.locate(&s, env.Profiles(), "")
 	return s
 }
 
@@ -54,28 +54,29 @@ func (in *Ingester) InHomes(env place.Env) Search {
 func (in *Ingester) InCheckouts(env place.Env, checkouts []string) Search {
 	var s Search
 	for _, checkout := range checkouts {
-		in.locate(&s, env, checkout)
+		in.locate(&s, []place.Env{env}, checkout)
 	}
 	return s
 }
 
-func (in *Ingester) locate(s *Search, env place.Env, checkout string) {
+func (in *Ingester) locate(s *Search, envs []place.Env, checkout string) {
 	index := map[string]int{} // in s.Logs
 	for _, f := range in.formats {
 		for _, location := range f.Locations {
-			root, ok := env.Resolve(location.Path, checkout)
-			if !ok || place.PerCheckout(location.Path) != (checkout != "") {
+			if place.PerCheckout(location.Path) != (checkout != "") {
 				continue
 			}
-			here := s.place(f.adapter.Manifest.Name, root)
-			for _, path := range s.below(root, location.Glob, f) {
-				if i, found := index[path]; found {
-					s.Logs[i].formats = append(s.Logs[i].formats, f)
-					continue
+			for _, root := range place.ResolveAll(envs, location.Path, checkout) {
+				here := s.place(f.adapter.Manifest.Name, root)
+				for _, path := range s.below(root, location.Glob, f) {
+					if i, found := index[path]; found {
+						s.Logs[i].formats = append(s.Logs[i].formats, f)
+						continue
+					}
+					index[path] = len(s.Logs)
+					s.Logs = append(s.Logs, Log{Path: path, formats: []format{f}, assumed: true})
+					here.Logs++
 				}
-				index[path] = len(s.Logs)
-				s.Logs = append(s.Logs, Log{Path: path, formats: []format{f}, assumed: true})
-				here.Logs++
 			}
 		}
 	}

@@ -65,6 +65,7 @@ func (s survey) edit(skill string) (e Edit, changed bool, err error) {
 			}
 		}
 	}
+	dropIgnoreAll(e.Files)
 	return e, changed, nil
 }
 

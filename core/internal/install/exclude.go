@@ -29,7 +29,7 @@ func (r *reconciler) setExcludes() {
 		if rec.Kind == renderedKind || rec.Kind == settingsKind && !rec.Created {
 			continue
 		}
-		if c, ok := r.checkoutOf(path); ok {
+		if c, ok := r.checkouts.of(path); ok {
 			if rel, err := filepath.Rel(c.Root, path); err == nil {
 				byCommonDir[c.CommonDir] = append(byCommonDir[c.CommonDir], "/"+patternEscaper.Replace(filepath.ToSlash(rel)))
 			}

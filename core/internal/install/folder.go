@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/install/disk"
 )
@@ -16,8 +17,10 @@ func isTheirs(path string, rec record, w *want) bool {
 	if disk.Absent(path) || linksTo(path, rec.Link) || linksTo(path, w.link) {
 		return false
 	}
-	if _, err := os.Readlink(path); err == nil {
-		return true
+	if target, err := os.Readlink(path); err == nil {
+		// A link to a rendered skill that is not there came from another machine, with the person's dotfiles.
+		return w.link == "" || !disk.Absent(target) || !filepath.IsAbs(target) ||
+			!strings.HasSuffix(target, filepath.Join(string(filepath.Separator), renderedFolder, filepath.Base(path)))
 	}
 	if len(rec.Sums) > 0 {
 		return false
@@ -41,14 +44,14 @@ func (r *reconciler) placeSkill(path string, w want) {
 	_, err := os.Readlink(path)
 	isLink := err == nil
 	switch {
-	case r.opts.Copy && isLink:
+	case w.copied && isLink:
 		r.change(Copy, path, record{purpose: w.purpose, Sums: w.files.sums()}, func() error {
 			if err := os.Remove(path); err != nil {
 				return err
 			}
 			return survey{root: path}.replace(w.files)
 		})
-	case r.opts.Copy:
+	case w.copied:
 		r.placeFiles(path, w, Copy)
 	case linksTo(path, w.link):
 		r.next[path] = record{purpose: w.purpose, Link: w.link}

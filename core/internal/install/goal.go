@@ -10,6 +10,7 @@ import (
 
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -22,6 +23,8 @@ type goal struct {
 	broken    map[string]bool
 	problems  []Problem
 	uninstall bool
+	// addsOnly holds all that is installed as it is.
+	addsOnly bool
 	// An uninstall takes back the strays too, and leaves copies of the person's own skills.
 	strays strays
 	own    []OwnSkill
@@ -36,6 +39,8 @@ type want struct {
 	files content
 	// link is the rendered folder of a skill.
 	link string
+	// copied says that the skill is copied, and not linked.
+	copied bool
 	// lists maps a settings file's keys to the files that they should list.
 	lists map[string][]string
 	// shadows is the settings file whose lists those hide.
@@ -50,7 +55,7 @@ func (g *goal) failedAgents(rec record) []string {
 }
 
 func (g *goal) holds(rec record) bool {
-	return len(g.failedAgents(rec)) > 0 || slices.ContainsFunc(rec.Skills, func(name string) bool { return g.broken[name] })
+	return g.addsOnly || len(g.failedAgents(rec)) > 0 || slices.ContainsFunc(rec.Skills, func(name string) bool { return g.broken[name] })
 }
 
 // gatherer asks the agents for their proposals and builds the goal from them.
@@ -86,19 +91,44 @@ func gather(ctx context.Context, opts Options, records map[string]record, agents
 		opts: opts, records: records, emitted: map[string]emission{},
 	}
 	for _, s := range g.scopes(skills) {
-		taken := g.takenNames(s, agents)
-		for _, agent := range agents {
+		placed := inProfiles(opts.Env, agents, s)
+		taken := g.takenNames(s, placed)
+		for _, agent := range placed {
 			if ctx.Err() == nil {
 				g.ask(ctx, agent, s, taken)
 			}
 		}
 	}
+	g.hideReincluded()
 	for _, path := range lists.SortedKeys(g.wants) {
-		if w := g.wants[path]; w.Kind == skillKind && !opts.Copy {
+		if w := g.wants[path]; w.Kind == skillKind && !w.copied {
 			g.wants[w.link] = &want{purpose: purpose{Kind: renderedKind, Skills: w.Skills}, files: w.files}
 		}
 	}
 	return &g.goal
+}
+
+// placedAgent is an agent with the environment in which its targets are resolved.
+type placedAgent struct {
+	Agent
+	env place.Env
+}
+
+// inProfiles returns each agent once for a checkout. For the user's own folders, it returns it once for each profile that it has.
+func inProfiles(env place.Env, agents []Agent, s scope) (placed []placedAgent) {
+	for _, agent := range agents {
+		var profiles []place.Env
+		if s.checkout == "" {
+			profiles = env.ProfilesOf(agent.Manifest)
+		}
+		if len(profiles) == 0 {
+			profiles = []place.Env{env}
+		}
+		for _, profile := range profiles {
+			placed = append(placed, placedAgent{agent, profile})
+		}
+	}
+	return placed
 }
 
 // scopes renders the skills and groups them. A checkout that has vanished gets none.
@@ -140,14 +170,14 @@ func (g *gatherer) scopes(skills []Skill) []scope {
 
 // takenNames finds the skills for which the person has one of the same name in
 // any folder of the scope. Some agents read several folders and pick at random.
-func (g *gatherer) takenNames(s scope, agents []Agent) map[string]bool {
+func (g *gatherer) takenNames(s scope, agents []placedAgent) map[string]bool {
 	taken := map[string]bool{}
 	for _, agent := range agents {
 		for _, target := range agent.Manifest.Targets {
 			if target.Scope != s.name() || target.Kind != adapter.SkillsTarget {
 				continue
 			}
-			dir, ok := g.opts.Env.Resolve(target.Path, s.checkout)
+			dir, ok := agent.env.Resolve(target.Path, s.checkout)
 			if !ok {
 				continue
 			}
@@ -164,7 +194,7 @@ func (g *gatherer) takenNames(s scope, agents []Agent) map[string]bool {
 	return taken
 }
 
-func (g *gatherer) ask(ctx context.Context, agent Agent, s scope, taken map[string]bool) {
+func (g *gatherer) ask(ctx context.Context, agent placedAgent, s scope, taken map[string]bool) {
 	m := agent.Manifest
 	if agent.Emit == nil || !slices.ContainsFunc(m.Targets, func(t adapter.Target) bool { return t.Scope == s.name() }) {
 		return
@@ -177,11 +207,11 @@ func (g *gatherer) ask(ctx context.Context, agent Agent, s scope, taken map[stri
 			Reason: cause + "; what it installed before stays until the adapter is mended or removed",
 		})
 	}
-	proposals, err := g.emit(ctx, agent, s)
+	proposals, err := g.emit(ctx, agent.Agent, s)
 	if err != nil {
 		fail(err)
 	}
-	p := proposer{gatherer: g, scope: s, manifest: m, taken: taken, files: map[targetFile]string{}}
+	p := proposer{gatherer: g, scope: s, manifest: m, env: agent.env, taken: taken, files: map[targetFile]string{}}
 	for _, proposal := range entriesLast(proposals) {
 		var unsafe *unsafeLinkError
 		if err := p.accept(proposal); errors.As(err, &unsafe) {

@@ -16,7 +16,7 @@ func TestInstallUpdateAndUninstall(t *testing.T) {
 	m := newMachine(t, linker("a"), reader())
 	before := m.snapshot(false)
 	m.wantChanges(m.install(m.skill("test", "v1", "old/notes.md")),
-		"write knack/rendered/test", "link shop/.a/skills/test", "write shop/.notes/test.md", "entry shop/.conf.yml")
+		"copy shop/.a/skills/test", "write shop/.notes/test.md", "entry shop/.conf.yml")
 	m.wantText("shop/.a/skills/test/SKILL.md", "---\n<!-- knack:skill=test side=main sha=v1 -->\nBody v1")
 	m.equal([]Placement{
 		{"test", m.path("shop/.a/skills/test"), []string{"a"}},
@@ -24,7 +24,7 @@ func TestInstallUpdateAndUninstall(t *testing.T) {
 		{"test", m.path("shop/.notes/test.md"), []string{"reader"}},
 	}, m.open().Placements())
 
-	m.wantChanges(m.install(m.skill("test", "v2", "old")), "update knack/rendered/test", "update shop/.notes/test.md")
+	m.wantChanges(m.install(m.skill("test", "v2", "old")), "update shop/.a/skills/test", "update shop/.notes/test.md")
 	m.wantText("shop/.a/skills/test/old", "v2")
 
 	m.install(m.personal("tools"))

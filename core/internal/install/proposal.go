@@ -11,6 +11,7 @@ import (
 
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/plugins"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -26,6 +27,7 @@ type proposer struct {
 	*gatherer
 	scope    scope
 	manifest adapter.Manifest
+	env      place.Env
 	taken    map[string]bool
 	// files has the real path of each proposed file, and "" for a refused one.
 	files map[targetFile]string
@@ -64,6 +66,7 @@ func (p proposer) link(proposal adapter.Proposal) error {
 	}
 	_, err = p.add(filepath.Join(dir, skill.Name), want{
 		purpose: purpose{Kind: skillKind, Skills: []string{skill.Name}}, files: skill.files, link: skill.dir,
+		copied: p.opts.Copy || skill.hasResources(),
 	})
 	return err
 }
@@ -124,7 +127,7 @@ func (p proposer) entry(proposal adapter.Proposal) error {
 	}
 	w.lists[proposal.Key] = append(w.lists[proposal.Key], file)
 	if shadowed, ok := p.declared(target.Shadows, adapter.YAMLTarget); ok {
-		if other, ok := p.opts.Env.Resolve(shadowed.Path, p.scope.checkout); ok && disk.RealPath(other) != path {
+		if other, ok := p.env.Resolve(shadowed.Path, p.scope.checkout); ok && disk.RealPath(other) != path {
 			w.shadows = disk.RealPath(other)
 		}
 	}
@@ -148,7 +151,7 @@ func (p proposer) target(name string, kind adapter.TargetKind) (adapter.Target, 
 		return target, "", fmt.Errorf("no %s target %q is declared and granted in the %s scope", kind, name, p.scope.name())
 	}
 	root := p.scope.checkout
-	path, ok := p.opts.Env.Resolve(target.Path, root)
+	path, ok := p.env.Resolve(target.Path, root)
 	if !ok || root != "" && !disk.Within(root, path) {
 		return target, "", fmt.Errorf("target %q names no place in the %s scope", name, p.scope.name())
 	}

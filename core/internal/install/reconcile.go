@@ -9,7 +9,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
 )
@@ -24,7 +23,7 @@ type reconciler struct {
 	old, next map[string]record
 	steps     []step
 	problems  []Problem
-	checkouts map[string]checkout.Checkout
+	checkouts checkoutCache
 }
 
 type step struct {
@@ -38,7 +37,7 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 	r := &reconciler{
 		opts: in.opts, symlink: in.symlink, goal: g,
 		old: in.ledger.relocated(), next: map[string]record{},
-		problems: slices.Clone(g.problems), checkouts: map[string]checkout.Checkout{},
+		problems: slices.Clone(g.problems), checkouts: checkoutCache{},
 	}
 	for path, rec := range g.strays.records {
 		if known, ok := r.old[path]; ok {
@@ -213,19 +212,4 @@ func (r *reconciler) prune(folders []string) []string {
 	}
 	slices.Sort(kept)
 	return kept
-}
-
-// checkoutOf returns the git checkout that a path is in or will be in.
-func (r *reconciler) checkoutOf(path string) (checkout.Checkout, bool) {
-	dir := filepath.Dir(path)
-	c, ok := r.checkouts[dir]
-	if !ok {
-		if disk.Absent(dir) && dir != path {
-			c, _ = r.checkoutOf(dir)
-		} else {
-			c, _ = checkout.Find(dir)
-		}
-		r.checkouts[dir] = c
-	}
-	return c, c.Root != ""
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
+const renderedFolder = "rendered"
+
 // rendered is a skill as agents see it.
 type rendered struct {
 	adapter.Skill
@@ -24,7 +26,18 @@ type rendered struct {
 	dir string
 }
 
-func (o Options) renderedDir() string { return disk.RealPath(filepath.Join(o.Dir, "rendered")) }
+// hasResources reports whether a skill has files for an agent to open after loading it. Such a skill is copied: agents
+// resolve a link before they open a file, and refuse one that leads out of the project.
+func (r *rendered) hasResources() bool {
+	for name := range r.files {
+		if name != domain.SkillFile && !strings.HasPrefix(name, ".") {
+			return true
+		}
+	}
+	return false
+}
+
+func (o Options) renderedDir() string { return disk.RealPath(filepath.Join(o.Dir, renderedFolder)) }
 
 func render(s Skill, renderedDir string) (*rendered, error) {
 	if !isLocal(s.Name) || strings.Contains(s.Name, "/") {

@@ -111,7 +111,10 @@ func (r *reconciler) protection(path string, file disk.SharedFile) string {
 	if file.Perm&0o200 == 0 {
 		return "this file is read-only"
 	}
-	c, ok := r.checkoutOf(path)
+	if !file.Exists && r.checkouts.reincluded(path) {
+		return "your .gitignore would have git list this file"
+	}
+	c, ok := r.checkouts.of(path)
 	if !ok || r.opts.Tracked == nil {
 		return ""
 	}

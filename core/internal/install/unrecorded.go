@@ -12,6 +12,7 @@ import (
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/yamllist"
 	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -37,13 +38,19 @@ type recogniser struct {
 
 // targets returns the real paths of the agents' targets of one kind in a checkout, or in the person's own folders if root is empty.
 func (r recogniser) targets(root string, kind adapter.TargetKind) (paths []string) {
+	profiles := []place.Env{r.opts.Env}
+	if root == "" {
+		profiles = r.opts.Env.Profiles()
+	}
 	for _, m := range r.Agents {
 		for _, target := range m.Targets {
 			if target.Kind != kind || target.Scope != (scope{checkout: root}).name() {
 				continue
 			}
-			if path, ok := r.opts.Env.Resolve(target.Path, root); ok && (root == "" || disk.Within(root, disk.RealPath(path))) {
-				paths = append(paths, disk.RealPath(path))
+			for _, path := range place.ResolveAll(profiles, target.Path, root) {
+				if path = disk.RealPath(path); root == "" || disk.Within(root, path) {
+					paths = append(paths, path)
+				}
 			}
 		}
 	}

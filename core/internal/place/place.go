@@ -15,6 +15,8 @@ const checkoutStart = "{checkout}"
 type Env struct {
 	Home   string
 	Getenv func(string) string
+	// ProfileDir is the folder in which profiles are remembered, or empty if none are.
+	ProfileDir string
 }
 
 // Resolve returns the first of p's alternatives that is set, as an absolute

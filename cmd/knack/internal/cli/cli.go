@@ -81,6 +81,8 @@ type app struct {
 	despiteConfig bool
 	// dryRun is set for a command that was given --dry-run.
 	dryRun bool
+	// usesProfile is set for a command that reads logs or installs skills, whose profile a daemon must be told of.
+	usesProfile bool
 }
 
 func (a *app) root() *cobra.Command {
@@ -154,6 +156,7 @@ type action func(ctx context.Context, c *client.Client, args []string) error
 func (a *app) command(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		a.dryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without the flag
+		a.usesProfile = slices.Contains([]string{"knack learn", "knack import", "knack skill install"}, cmd.CommandPath())
 		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}

@@ -50,6 +50,11 @@ func (a *app) reach(ctx context.Context, opts core.Options, sockets ...socket.So
 		if daemon.outdated() {
 			a.warn("config.yaml has changed since the daemon started, and has no effect until you restart that")
 		}
+		if a.usesProfile && !a.dryRun {
+			if err := core.RememberProfile(opts); err != nil {
+				return link{}, err
+			}
+		}
 		return daemon.link(), nil
 	} else if err != nil {
 		return link{}, err

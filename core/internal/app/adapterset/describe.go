@@ -3,7 +3,6 @@ package adapterset
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,13 +55,16 @@ func (svc *Service) Present(m adapter.Manifest, trajectories []domain.Trajectory
 	return HasHome(svc.home.Env, m) || slices.ContainsFunc(trajectories, func(t domain.Trajectory) bool { return t.Agent == m.Name && t.Member == "" })
 }
 
-// HasHome reports whether any of an agent's home folders exists.
-func HasHome(env place.Env, m adapter.Manifest) bool {
-	return slices.ContainsFunc(m.Homes, func(home adapter.Path) bool {
-		path, ok := env.Resolve(home, "")
-		_, err := os.Stat(path)
-		return ok && err == nil
-	})
+// HasHome reports whether any of an agent's home folders exists, in any profile.
+func HasHome(env place.Env, m adapter.Manifest) bool { return len(env.ProfilesOf(m)) > 0 }
+
+// RememberProfile records where env's variables put the trusted agents' folders. Dir is knack's home.
+func RememberProfile(env place.Env, dir string) error {
+	manifests, err := TrustedManifests(dir)
+	if err != nil {
+		return err
+	}
+	return env.RememberProfile(manifests)
 }
 
 // Adapters lists the adapters, the built-in ones first.

@@ -36,6 +36,7 @@ func (svc *Service) Watch(ctx context.Context, logger *slog.Logger) {
 	if !svc.home.IsTenant() {
 		stamp := svc.adapterset.Stamp()
 		syncing.Go(func() { svc.cueOnAdapters(ctx, stamp) })
+		syncing.Go(func() { svc.followWorktrees(ctx, logger) })
 	}
 	for ctx.Err() == nil {
 		w.followAdapters()

@@ -18,7 +18,7 @@ const maxPayload = 16 << 20
 // Hook answers the JSON payload that an agent sends its hook after a command.
 // The reply is empty unless [Hint] has a fix. It reads no further than the payload's end.
 func Hook(getenv func(string) string, agent string, payload io.Reader) ([]byte, error) {
-	_, dir, err := home.Locate(getenv)
+	env, dir, err := home.Locate(getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,7 @@ func Hook(getenv func(string) string, agent string, payload io.Reader) ([]byte, 
 	if !ok {
 		return nil, nil
 	}
+	fillWorktreesUnlessBusy(env, dir, req.Cwd)
 	hint, err := Hint(getenv, req)
 	if err != nil || hint.Text == "" {
 		return nil, err

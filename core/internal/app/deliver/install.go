@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/lists"
@@ -60,6 +61,11 @@ func (p *Pass) InstallNothing() client.Installation {
 func (p *Pass) install(ctx context.Context, dir string, apply bool) (client.Installation, error) {
 	if p.Home.IsTenant() {
 		return p.InstallNothing(), nil
+	}
+	if apply {
+		if err := adapterset.RememberProfile(p.Home.Env, p.Home.Dir); err != nil {
+			return client.Installation{}, err
+		}
 	}
 	plan, err := p.PlanInstall(ctx, dir)
 	if err != nil {

@@ -29,8 +29,13 @@ func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, e
 		if err != nil {
 			return nil, err
 		}
+		if !req.DryRun {
+			if err := env.RememberProfile(manifests); err != nil {
+				return nil, err
+			}
+		}
 		agents = AgentsToSetUp(env, manifests)
-		return setup.Plan(dir, env, manifests, func(m adapter.Manifest) bool { return adapterset.HasHome(env, m) }, launcherOf(env, dir, req.Program))
+		return setup.Plan(dir, env, manifests, launcherOf(env, dir, req.Program))
 	})
 	for _, m := range agents {
 		result.Agents = append(result.Agents, m.Name)
@@ -39,6 +44,15 @@ func Setup(getenv func(string) string, req client.SetupRequest) (client.Setup, e
 		}
 	}
 	return result, err
+}
+
+// RememberProfile records where the environment puts the agents' folders, for a daemon that runs in another.
+func RememberProfile(getenv func(string) string) error {
+	env, dir, err := home.Locate(getenv)
+	if err != nil {
+		return err
+	}
+	return adapterset.RememberProfile(env, dir)
 }
 
 // UndoSetup takes back all that [Setup] did.

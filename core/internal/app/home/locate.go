@@ -33,6 +33,7 @@ func Locate(getenv func(string) string) (env place.Env, dir string, err error) {
 		return env, "", fmt.Errorf("make knack's folder: %w\nhint: set KNACK_HOME to a folder that you can write to", err)
 	}
 	dir = place.Resolved(dir)
+	env.ProfileDir = filepath.Join(dir, "profiles")
 	closeToOthers(dir, env.Home)
 	return env, dir, nil
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/ingest"
@@ -29,6 +30,11 @@ func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
 	registry, err := p.Store.Registry.All()
 	if err != nil {
 		return err
+	}
+	if !p.DryRun {
+		if err := adapterset.RememberProfile(p.Home.Env, p.Home.Dir); err != nil {
+			return err
+		}
 	}
 	read := map[string]bool{}
 	p.inHomes = in.InHomes(p.Home.Env)

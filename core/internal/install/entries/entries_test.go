@@ -42,6 +42,8 @@ func TestAddReplaceAndRemoveGiveBackTheOriginal(t *testing.T) {
 		adapter.TOML: {
 			"", "\n", "a = 1", "a = 1\n\n\n", "# only a comment", "[servers]\n", "[servers.other]\ncommand = 'x'\n# end\n",
 			"a = [\n[1],\n]\n[b]\nc = 2020-01-01\n", "servers.other.command = 'x'\n",
+			"servers = { a = { command = 'x' } }\n", "servers={}", "'servers' = { } # none\n[b]\nservers = { c = 1 }\n", "[servers]\na = { b = 1 }\n",
+			"n = \"\"\"\nservers = {\\\"\"\"\"\nl = [ # ]\n'}', {a = 1}]\n\"a=b\" = '\\'\nservers = { a.b = [1, 2], c = \"#,}\" }\n",
 		},
 		adapter.YAML: {
 			"", "# only a comment", "a: 1", "servers:", "servers:\nb: 1\n", "---\nservers: # mine\n    # first\n    other:\n        cmd: x\n\nb: 1\n",
@@ -104,6 +106,9 @@ func TestRemoveKeepsWhatWasAddedSince(t *testing.T) {
 			"a = 1\n\n[servers.\"knack\"]\ncommand = 'k'\nargs = [\n'mcp']\ntimeout = 5\n\n# mine\n[b]\n[servers.knack.tools.x]\nask = false\n",
 			"a = 1\n\n# mine\n[b]\n",
 		},
+		{adapter.TOML, "servers = { a = 1, knack = { command = 'k', args = ['mcp'], timeout = 5 } }\n", "servers = { a = 1 }\n"},
+		{adapter.TOML, "[servers]\nknack = { command = 'k', args = ['mcp'], timeout = 5 }\nb = 1\n", "[servers]\nb = 1\n"},
+		{adapter.TOML, "servers.knack.command = 'k'\nb = 1\nservers.knack.args = ['mcp']\nservers.knack.timeout = 5\n", "b = 1\n"},
 		{
 			adapter.YAML,
 			"servers:\n  knack:\n    command: k\n    args:\n    - mcp\n    timeout: 5\n  # mine\n  b: 1\n",
@@ -125,7 +130,7 @@ func TestRemoveKeepsWhatWasAddedSince(t *testing.T) {
 func TestAnEditThatWouldChangeMoreIsRefused(t *testing.T) {
 	for language, texts := range map[adapter.Syntax][]string{
 		adapter.JSON: {`{"servers": []}`, `{"servers": null}`, `{"servers": "none"}`},
-		adapter.TOML: {"servers = { a = 1 }\n", "servers = 1\n", "[[servers]]\n"},
+		adapter.TOML: {"servers = 1\n", "[[servers]]\n"},
 		adapter.YAML: {"servers: {a: 1}\n", "servers: &s\n  a: 1\ncopy: *s\n", "a: 1\n---\nb: 2\n"},
 	} {
 		for _, text := range texts {

@@ -11,7 +11,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// tomlSyntax keeps an entry as a table of its own, added at the end of the file.
+// tomlSyntax keeps an entry as a table of its own, added at the end of the file, or else in the inline table that
+// must hold it. It replaces and removes an entry however that is written.
 type tomlSyntax struct{}
 
 func (tomlSyntax) decode(text string) (object, error) {
@@ -28,6 +29,10 @@ func (tomlSyntax) insert(text string, e *Entry) (string, error) {
 	if e.Item {
 		return "", errLayout
 	}
+	if inserted, ok := insertInline(text, e.Key, e.Value); ok {
+		e.Made, e.Opened = 0, false
+		return inserted, nil
+	}
 	eol := lineBreak(text)
 	if e.Made, e.Opened = 0, text != "" && !strings.HasSuffix(text, "\n"); e.Opened {
 		text += eol
@@ -38,13 +43,23 @@ func (tomlSyntax) insert(text string, e *Entry) (string, error) {
 	return text + tomlTable(e.Key, e.Value, eol), nil
 }
 
-func (tomlSyntax) replace(text string, at place, value any) (string, error) {
-	before, after, err := cutTable(text, at.key)
-	return before + tomlTable(at.key, value, lineBreak(text)) + after, err
+func (t tomlSyntax) replace(text string, at place, value any) (string, error) {
+	if before, after, ok := cutTable(text, at.key); ok {
+		return before + tomlTable(at.key, value, lineBreak(text)) + after, nil
+	}
+	for _, p := range findPairs(text) {
+		if slices.Equal(p.key, at.key) {
+			return text[:p.value] + tomlValue(value) + text[p.end:], nil
+		}
+	}
+	return t.insert(cutPairs(text, at.key), &Entry{Key: at.key, Value: value}) // it was written with dotted keys
 }
 
 func (tomlSyntax) remove(text string, at place, opened bool) (string, error) {
-	before, after, err := cutTable(text, at.key)
+	before, after, ok := cutTable(text, at.key)
+	if !ok {
+		return cutPairs(text, at.key), nil
+	}
 	eol := lineBreak(text)
 	if strings.HasSuffix(before, "\n"+eol) {
 		before = strings.TrimSuffix(before, eol)
@@ -52,12 +67,12 @@ func (tomlSyntax) remove(text string, at place, opened bool) (string, error) {
 	if opened && after == "" {
 		before = strings.TrimSuffix(before, eol)
 	}
-	return before + after, err
+	return before + after, nil
 }
 
 // cutTable returns the text before a table, and that after it without its
 // sub-tables. Comments below a table's last value are not part of it.
-func cutTable(text string, key []string) (before, after string, err error) {
+func cutTable(text string, key []string) (before, after string, ok bool) {
 	var kept, pending strings.Builder
 	start, inside := -1, false
 	for line := range strings.Lines(text) {
@@ -80,18 +95,22 @@ func cutTable(text string, key []string) (before, after string, err error) {
 		}
 	}
 	if start < 0 {
-		return "", "", errLayout
+		return "", "", false
 	}
-	return kept.String()[:start], kept.String()[start:] + pending.String(), nil
+	return kept.String()[:start], kept.String()[start:] + pending.String(), true
 }
 
-func tomlTable(key []string, value any, eol string) string {
+func tomlKey(key []string) string {
 	names := make([]string, len(key))
 	for i, name := range key {
 		names[i] = bareOrQuoted(name)
 	}
+	return strings.Join(names, ".")
+}
+
+func tomlTable(key []string, value any, eol string) string {
 	table, _ := value.(object)
-	return "[" + strings.Join(names, ".") + "]" + eol + strings.Join(tomlPairs(table), eol) + eol
+	return "[" + tomlKey(key) + "]" + eol + strings.Join(tomlPairs(table), eol) + eol
 }
 
 func tomlPairs(table object) []string {

@@ -1,30 +1,50 @@
 package setup
 
 import (
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/entries"
-	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// adopt adds to the ledger what an earlier setup of this home wrote, in case the ledger was lost.
-// It recognises exactly what setup would write, for knack at any path that the agents' settings name.
-func (l ledger) adopt(env place.Env, agents []adapter.Manifest, launcher Launcher) {
-	programs := []string{launcher.Program}
-	eachFile(env, agents, launcher, func(_ string, r registration, text []byte) {
-		programs = lists.Union(programs, programsIn(r, text))
+// adopt adds to the ledger what an earlier setup wrote: one of this home, in case the ledger was lost, or one on another
+// machine, whose settings came with the person's dotfiles. It recognises exactly what setup would write, for knack at any
+// path that the agents' settings name.
+func (l ledger) adopt(env place.Env, agents []adapter.Manifest, own Launcher) {
+	profiles, recorded := env.Profiles(), slices.Collect(maps.Keys(l.Files))
+	launchers := []foundLauncher{{Launcher: own}}
+	eachFile(profiles, agents, own, func(_ string, r registration, text []byte) {
+		doc, err := entries.Parse(r.Syntax, text)
+		if err != nil {
+			return
+		}
+		for _, e := range r.Entries {
+			for _, found := range launchersIn(doc.Values(e)) {
+				if found.replaceableBy(own) && !slices.Contains(launchers, found) {
+					launchers = append(launchers, found)
+				}
+			}
+		}
 	})
-	for _, launcher.Program = range programs {
+	for _, launcher := range launchers {
 		if launcher.Program == "" {
 			continue
 		}
-		eachFile(env, agents, launcher, func(path string, r registration, text []byte) {
-			if found := r.foundIn(text); !found.empty() {
+		eachFile(profiles, agents, launcher.Launcher, func(path string, r registration, text []byte) {
+			r.Entries = slices.Clone(r.Entries)
+			for i, e := range r.Entries {
+				r.Entries[i].Value = launcher.respell(e.Value)
+			}
+			found := r.foundIn(text)
+			// An entry that does not name knack may be the person's, unless it is beside one that does and the record is lost.
+			nameless := func(e entries.Entry) bool { return !runs(e.Value, launcher.Program) && len(launchersIn(e.Value)) == 0 }
+			if named := slices.DeleteFunc(slices.Clone(found.Entries), nameless); len(named) == 0 || slices.Contains(recorded, path) {
+				found.Entries = named
+			}
+			if !found.empty() {
 				held := l.Files[path].and(found)
 				held.Created = held.Created || found.Syntax == ""
 				l.Files[path] = held
@@ -34,12 +54,12 @@ func (l ledger) adopt(env place.Env, agents []adapter.Manifest, launcher Launche
 }
 
 // eachFile visits the files that setup could have written to. Planning reports a bad manifest, or a file that it cannot read.
-func eachFile(env place.Env, agents []adapter.Manifest, launcher Launcher, visit func(path string, r registration, text []byte)) {
+func eachFile(profiles []place.Env, agents []adapter.Manifest, launcher Launcher, visit func(path string, r registration, text []byte)) {
 	for _, m := range agents {
 		files, _ := launcher.registrations(m)
 		for _, r := range files {
 			for _, alternative := range r.paths {
-				if path, ok := env.Resolve(alternative, ""); ok {
+				for _, path := range place.ResolveAll(profiles, alternative, "") {
 					if file, err := disk.ReadShared(disk.RealPath(path)); err == nil && file.Exists {
 						visit(disk.RealPath(path), r, file.Text)
 					}
@@ -47,23 +67,6 @@ func eachFile(env place.Env, agents []adapter.Manifest, launcher Launcher, visit
 			}
 		}
 	}
-}
-
-// programsIn returns the full paths of knack that a settings file has in the places of r's entries.
-func programsIn(r registration, text []byte) (programs []string) {
-	doc, err := entries.Parse(r.Syntax, text)
-	if err != nil {
-		return nil
-	}
-	for _, e := range r.Entries {
-		for piece := range strings.FieldsFuncSeq(entries.Encode(doc.Values(e)), func(c rune) bool { return c == '"' || c == '\'' }) {
-			piece, _, _ = strings.Cut(strings.ReplaceAll(piece, `\\`, `\`), " hook ")
-			if filepath.IsAbs(piece) && strings.Contains(filepath.Base(piece), "knack") {
-				programs = append(programs, piece)
-			}
-		}
-	}
-	return programs
 }
 
 // foundIn returns as much of r as a file has.

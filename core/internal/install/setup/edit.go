@@ -43,7 +43,7 @@ func (step *step) setEntries(held, wanted registration) (notes []string, err err
 	}
 	stale := slices.Clone(held.Entries)
 	for _, e := range wanted.Entries {
-		samePlace := func(old entries.Entry) bool { return slices.Equal(old.Key, e.Key) && old.Item == e.Item }
+		samePlace := func(old entries.Entry) bool { return wanted.succeeds(e, old) }
 		i := slices.IndexFunc(stale, func(old entries.Entry) bool { return samePlace(old) && doc.Has(old) })
 		switch {
 		case i >= 0 && describe(stale[i]) == describe(e):
@@ -89,10 +89,17 @@ func (step *step) setEntries(held, wanted registration) (notes []string, err err
 	return notes, nil
 }
 
-// taken reports whether e's key has a value, or its list an item that runs one of the programs.
+// succeeds reports whether e, one of r's entries, takes the place of old. An item that r still has is succeeded only by itself.
+func (r registration) succeeds(e, old entries.Entry) bool {
+	isOld := func(e entries.Entry) bool { return describe(e) == describe(old) }
+	return slices.Equal(old.Key, e.Key) && old.Item == e.Item && (isOld(e) || !slices.ContainsFunc(r.Entries, isOld))
+}
+
+// taken reports whether e's key has a value, or its list an item that runs one of the programs, or knack by a portable name.
 func taken(doc *entries.Document, e entries.Entry, programs ...string) bool {
 	values := doc.Values(e)
-	return !e.Item && len(values) > 0 || slices.ContainsFunc(programs, func(program string) bool { return runs(values, program) })
+	return !e.Item && len(values) > 0 || slices.ContainsFunc(launchersIn(values), foundLauncher.portable) ||
+		slices.ContainsFunc(programs, func(program string) bool { return runs(values, program) })
 }
 
 // runs reports whether a value has the program as a word of its own, or a line for a shell that runs its hook.

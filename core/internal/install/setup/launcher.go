@@ -76,6 +76,9 @@ func Check(m adapter.Manifest) error {
 // labelKeys are the only ones under which an adapter may write a word of its own. Under any other it may name a program.
 var labelKeys = []string{"type", "transport", "matcher", "event", "name", "display_name", "description"}
 
+// readRule matches a rule that lets an agent read, and only read, what is in its folders of skills.
+var readRule = regexp.MustCompile(`^Read\(/(?:/\*\*/\.[\w-]+/)?skills/\*\*\)$`)
+
 // fill replaces the placeholders in the value at key, and refuses a value that could run anything else.
 func fill(key string, value any, argv []string) (_ any, err error) {
 	switch value := value.(type) {
@@ -98,6 +101,9 @@ func fill(key string, value any, argv []string) (_ any, err error) {
 	case string:
 		if filled := placeholder(value, argv); filled != nil && (value != "{args}" || key == "args") {
 			return filled, nil
+		}
+		if key == "allow" && readRule.MatchString(value) {
+			return value, nil
 		}
 		if strings.ContainsAny(value, " \t\r\n/\\{") || !slices.Contains(labelKeys, key) {
 			return nil, fmt.Errorf("its %q is %q, and a settings entry may run only knack", key, value)

@@ -47,9 +47,9 @@ type step struct {
 }
 
 // Plan works out how to register launcher with the agents that are
-// present, and writes nothing. Files that an earlier run found by way of
+// present in any profile, and writes nothing. Files that an earlier run found by way of
 // another environment are kept up to date too.
-func Plan(dir string, env place.Env, agents []adapter.Manifest, present func(adapter.Manifest) bool, launcher Launcher) (*Setup, error) {
+func Plan(dir string, env place.Env, agents []adapter.Manifest, launcher Launcher) (*Setup, error) {
 	saved, err := loadLedger(dir)
 	if err != nil {
 		return nil, err
@@ -64,8 +64,10 @@ func Plan(dir string, env place.Env, agents []adapter.Manifest, present func(ada
 		}
 		for _, w := range files {
 			paths := saved.pathsOf(w.Source)
-			if path, ok := firstThere(env, w.paths); ok && present(m) {
-				paths = lists.Union(paths, []string{disk.RealPath(path)})
+			for _, profile := range env.ProfilesOf(m) {
+				if path, ok := firstThere(profile, w.paths); ok {
+					paths = lists.Union(paths, []string{disk.RealPath(path)})
+				}
 			}
 			for _, path := range paths {
 				wants[path] = w.and(wants[path])
