@@ -35,9 +35,10 @@ func TestLoadRefusesManifest(t *testing.T) {
 		`{"abi":1,"name":"../up"}`:     `its name "../up"`,
 		formats(`{"framing":"xml"}`):   `unknown framing "xml"`,
 		formats(`{"framing":"jsonl"}`): "no signature",
-		formats(`{"framing":"jsonl","skip":["type"]}`): "PATH=STRING",
-		formats(`{"framing":"folder"}`):                "no files",
-		formats(`{"framing":"sqlite"}`):                "no tables",
+		formats(`{"framing":"jsonl","skip":["type"]}`):                          "PATH=STRING",
+		formats(`{"framing":"folder"}`):                                         "no files",
+		formats(`{"framing":"sqlite","tables":[{"name":"a","optional":true}]}`): "fit any database",
+		formats(`{"framing":"sqlite"}`):                                         "no tables",
 
 		formats(`{"framing":"json","match":[{}]}`):                                              "signature is empty",
 		formats(`{"framing":"text","match":[{"pattern":"("}]}`):                                 "missing closing )",

@@ -85,6 +85,9 @@ func checkTables(tables []adapter.Table) error {
 	if len(tables) == 0 {
 		return errors.New("it lists no tables")
 	}
+	if !slices.ContainsFunc(tables, func(t adapter.Table) bool { return !t.Optional }) {
+		return errors.New("all of its tables are optional, so it would fit any database")
+	}
 	for _, t := range tables {
 		if len(t.Columns) == 0 {
 			return fmt.Errorf("it lists no columns of %q", t.Name)

@@ -104,6 +104,9 @@ type Table struct {
 	// Required lists columns that tell this table from another program's of the
 	// same name. A database that lacks one is not in the format.
 	Required []string `json:"required,omitempty"`
+	// Optional says that a database may lack the table, as when only some
+	// versions of the agent have it. At least one table is not optional.
+	Optional bool `json:"optional,omitempty"`
 	// Group is the column that says which run a row belongs to. The rows of
 	// all tables that share its value make one source.
 	Group string `json:"group"`

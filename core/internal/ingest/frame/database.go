@@ -26,7 +26,7 @@ func openDatabase(path string) (*sql.DB, error) {
 	return sql.Open("sqlite", name.String())
 }
 
-// hasTables reports whether the database has the format's tables with their group and required columns.
+// hasTables reports whether the database has each of the format's tables that is not optional.
 func (f *Format) hasTables(ctx context.Context, path string) (bool, error) {
 	db, err := openDatabase(path)
 	if err != nil {
@@ -35,12 +35,17 @@ func (f *Format) hasTables(ctx context.Context, path string) (bool, error) {
 	defer db.Close()
 	for _, t := range f.Tables {
 		columns, err := columnsOf(ctx, db, t.Name)
-		missing := func(column string) bool { return !slices.Contains(columns, column) }
-		if err != nil || missing(t.Group) || slices.ContainsFunc(t.Required, missing) {
+		if err != nil || !t.Optional && !isTable(t, columns) {
 			return false, err
 		}
 	}
 	return true, nil
+}
+
+// isTable reports whether columns include the group column and the required columns of t.
+func isTable(t adapter.Table, columns []string) bool {
+	missing := func(column string) bool { return !slices.Contains(columns, column) }
+	return !missing(t.Group) && !slices.ContainsFunc(t.Required, missing)
 }
 
 func columnsOf(ctx context.Context, db *sql.DB, table string) ([]string, error) {
@@ -58,10 +63,14 @@ func (f *Format) readDatabase(ctx context.Context, path string, r *Reading) erro
 		return err
 	}
 	defer db.Close()
-	tables := slices.Clone(f.Tables)
-	for i := range tables {
-		if tables[i], err = narrow(ctx, db, tables[i]); err != nil {
+	var tables []adapter.Table
+	for _, t := range f.Tables {
+		columns, err := columnsOf(ctx, db, t.Name)
+		if err != nil {
 			return err
+		}
+		if !t.Optional || isTable(t, columns) {
+			tables = append(tables, narrow(t, columns))
 		}
 	}
 	groups, err := listGroups(ctx, db, tables)
@@ -92,15 +101,14 @@ func (f *Format) readDatabase(ctx context.Context, path string, r *Reading) erro
 }
 
 // narrow leaves out the columns that this version of the agent does not have.
-func narrow(ctx context.Context, db *sql.DB, t adapter.Table) (adapter.Table, error) {
-	columns, err := columnsOf(ctx, db, t.Name)
+func narrow(t adapter.Table, columns []string) adapter.Table {
 	missing := func(column string) bool { return !slices.Contains(columns, column) }
 	t.Columns = slices.DeleteFunc(slices.Clone(t.Columns), missing)
 	t.Order = slices.DeleteFunc(slices.Clone(t.Order), missing)
 	if missing(t.Updated) {
 		t.Updated = ""
 	}
-	return t, err
+	return t
 }
 
 // quoted joins identifiers, which the manifest check has limited to letters, digits and underscores.
