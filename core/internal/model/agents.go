@@ -14,7 +14,7 @@ import (
 var programs = map[config.Command]agent{
 	config.Claude:   {adapter: "claude-code", overhead: 1000, invoke: invokeClaude, read: readClaude},
 	config.Codex:    {adapter: "codex", overhead: 5000, invoke: invokeCodex, read: readCodex},
-	config.OpenCode: {adapter: "opencode", overhead: 500, invoke: invokeOpenCode, read: readOpenCode},
+	config.OpenCode: {adapter: "opencode", overhead: 500, invoke: invokeOpenCode, adjust: adjustOpenCode, read: readOpenCode},
 }
 
 // option returns nothing for an empty value.
@@ -95,47 +95,6 @@ func readCodex(output []byte) (a answer, failure string) {
 			a.usage = usage{line.Usage.Input, line.Usage.Output}
 		case line.Type == "turn.failed":
 			failure = cmp.Or(line.Error.Message, "it failed")
-		}
-	}
-	return a, failure
-}
-
-func invokeOpenCode(q question, model string) invocation {
-	// OpenCode expands {file:PATH} and {env:NAME} in the text of its settings.
-	system := strings.ReplaceAll(quote(q.schemaInWords().system), "{", `\u007b`)
-	args := []string{"run", "--pure", "--agent", "knack", "--title", "knack", "--format", "json"}
-	return invocation{args: append(args, option("--model", model)...), env: map[string]string{
-		"OPENCODE_DB":                            ":memory:",
-		"OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX": strconv.Itoa(q.limit),
-		"OPENCODE_CONFIG_CONTENT": `{"snapshot":false,"share":"disabled",` +
-			`"agent":{"knack":{"mode":"primary","permission":{"*":"deny"},"prompt":` + system + `}}}`,
-	}}
-}
-
-func readOpenCode(output []byte) (a answer, failure string) {
-	for _, line := range lines[struct {
-		Type string
-		Part struct {
-			Text, Reason string
-			Tokens       struct {
-				Input, Output, Reasoning int
-				Cache                    struct{ Read, Write int }
-			}
-		}
-		Error struct {
-			Name string
-			Data struct{ Message string }
-		}
-	}](output) {
-		switch tokens := line.Part.Tokens; line.Type {
-		case "text":
-			a.text += line.Part.Text
-		case "step_finish":
-			a.usage.input += tokens.Input + tokens.Cache.Read + tokens.Cache.Write
-			a.usage.output += tokens.Output + tokens.Reasoning
-			a.cutOff = line.Part.Reason == "length"
-		case "error":
-			failure = cmp.Or(line.Error.Data.Message, line.Error.Name, "it failed")
 		}
 	}
 	return a, failure

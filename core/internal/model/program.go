@@ -35,6 +35,8 @@ type agent struct {
 	// overhead is the tokens of the agent's own instructions.
 	overhead int
 	invoke   func(q question, model string) invocation
+	// adjust fits an invocation to the version that is installed. It may be nil.
+	adjust func(ctx context.Context, run *invocation, ask asker)
 	// read returns the answer in the agent's output, or the failure that it reports.
 	read func(output []byte) (a answer, failure string)
 }
@@ -43,6 +45,33 @@ type invocation struct {
 	args  []string
 	env   map[string]string
 	files map[string]string // by name, in the working folder
+	// dir is the working folder. It starts as a new, empty one.
+	dir string
+	// cleanUp runs after the call, however that ended. It may be nil.
+	cleanUp func(context.Context)
+}
+
+// An asker runs the agent with other arguments, in the folder and environment of an invocation.
+// It returns what the agent printed, or nothing if it failed.
+type asker func(ctx context.Context, args ...string) []byte
+
+// command returns what runs the program at path, as a group of processes that ends with ctx.
+func (p *program) command(ctx context.Context, path string, run *invocation, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir, cmd.Env = run.dir, p.environment(run.dir, run.env)
+	cmd.WaitDelay = 2 * time.Second
+	killAsGroup(cmd)
+	return cmd
+}
+
+func (p *program) asker(path string, run *invocation) asker {
+	return func(ctx context.Context, args ...string) []byte {
+		output, err := p.command(ctx, path, run, args).Output()
+		if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return nil
+		}
+		return output
+	}
 }
 
 func (p *program) overhead() int { return p.agent.overhead }
@@ -64,16 +93,29 @@ func (p *program) complete(ctx context.Context, q question) (answer, error) {
 			return answer{}, folderFault(err)
 		}
 	}
+	run.dir = dir
+	if p.agent.adjust != nil {
+		p.agent.adjust(ctx, &run, p.asker(path, &run))
+	}
+	if run.cleanUp != nil {
+		defer func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+			defer cancel()
+			run.cleanUp(ctx)
+		}()
+	}
+	return p.answer(p.command(ctx, path, &run, run.args), q.prompt)
+}
+
+// answer runs cmd with a prompt, and reads the reply.
+func (p *program) answer(cmd *exec.Cmd, prompt string) (answer, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, path, run.args...)
-	cmd.Dir, cmd.Env = dir, p.environment(dir, run.env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(defuse(q.prompt)), &stdout, &stderr
-	cmd.WaitDelay = 2 * time.Second
-	killAsGroup(cmd)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(defuse(prompt)), &stdout, &stderr
 	if err := cmd.Start(); err != nil {
 		return answer{}, &fault{cause: "cannot start it: " + err.Error(), hint: "reinstall " + string(p.Command), free: true}
 	}
-	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
+	err := cmd.Wait()
+	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // it succeeded, and left a child that holds its output
 	}
 	a, failure := p.agent.read(stdout.Bytes())

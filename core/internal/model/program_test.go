@@ -85,6 +85,7 @@ func TestProgramFaults(t *testing.T) {
 		"Prompt is too long": {config.Claude, printing(`{"type":"result","is_error":true,"result":"Prompt is too long"}`), ErrOverflow},
 		"no credit":          {config.Codex, printing(`{"type":"turn.failed","error":{"message":"no credit"}}`) + "exit 1", nil},
 		"bad key [REDACTED]": {config.OpenCode, printing(`{"type":"error","error":{"data":{"message":"bad key hunter2"}}}`) + "exit 1", nil},
+		"Model unavailable":  {config.OpenCode, printing(`{"type":"error","error":{"type":"provider.no-route","message":"Model unavailable"}}`) + "exit 1", nil},
 		"2: unknown flag":    {config.Codex, "echo unknown flag >&2; exit 2", nil},
 		"holds no answer":    {config.Claude, "echo hello", nil},
 	} {
