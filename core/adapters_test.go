@@ -82,11 +82,13 @@ func TestAdaptersOnRecordedLogs(t *testing.T) {
 	hub := openHub(t, tempDir(t))
 	type tally struct{ Trajectories, Derived, Prompts, Commands, Failed, Skills int }
 	for folder, want := range map[string]tally{
-		"claude-code":      {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
-		"codex":            {Trajectories: 2, Prompts: 3, Commands: 6, Failed: 1, Skills: 1},
-		"opencode/.local":  {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
-		"opencode/exports": {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
-		"aider":            {Trajectories: 2, Prompts: 4, Commands: 6, Failed: 1},
+		"claude-code":        {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
+		"codex":              {Trajectories: 2, Prompts: 3, Commands: 6, Failed: 1, Skills: 1},
+		"opencode/.local":    {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
+		"opencode/exports":   {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
+		"opencode-2/.local":  {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
+		"opencode-2/exports": {Trajectories: 4, Derived: 2, Prompts: 4, Commands: 6, Failed: 1, Skills: 1},
+		"aider":              {Trajectories: 2, Prompts: 4, Commands: 6, Failed: 1},
 	} {
 		reading, err := hub.Sessions().Read(t.Context(), copyLogs(t, "../testdata/logs/"+folder))
 		must(t, err)

@@ -24,7 +24,7 @@ func TestAnAgentServesAsTheModel(t *testing.T) {
 	if *update {
 		t.Skip("-update only records")
 	}
-	for _, a := range []agent{claudeCode{}, codex{}, openCode{}} {
+	for _, a := range []agent{claudeCode{}, codex{}, openCode{}, openCode2{}} {
 		t.Run(a.name(), func(t *testing.T) {
 			m := newMachine(t)
 			model := newModel(t, a, session{steps: slices.Repeat([]step{say(nothingToLearn)}, 20)})
@@ -76,6 +76,9 @@ func TestAnAgentServesAsTheModel(t *testing.T) {
 func (m *machine) backEnd(t *testing.T, a agent, modelURL string) func(args ...string) string {
 	t.Helper()
 	c := a.prepare(t, m, modelURL, session{})
+	if o, ok := a.(openCode2); ok {
+		c.program, c.env = "opencode", append(c.env, o.asOpenCode(t, m))
+	}
 	m.write(t, ".knack/config.yaml", "llm: {command: "+c.program+"}\n")
 	if a == (codex{}) {
 		// knack has Codex ignore its settings, so a wrapper names the scripted model.

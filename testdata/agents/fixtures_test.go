@@ -41,6 +41,13 @@ func TestRecordFixtures(t *testing.T) {
 		openCode{}.export(t, m, dir)
 		openCode{}.exportDatabase(t, m, dir)
 	})
+	t.Run("opencode-2", func(t *testing.T) {
+		m := playFixtures(t, openCode2{}, []string{"--continue"}, []string{"--continue", "--fork"},
+			delegate("subagent", object{"agent": "general"}))
+		dir := emptyDir(t, fixturesDir, "opencode-2")
+		openCode2{}.export(t, m, dir)
+		openCode2{}.exportDatabase(t, m, dir)
+	})
 }
 
 const fixtureSkill = `---

@@ -42,6 +42,7 @@ agent claude from_npm @anthropic-ai/claude-code 2.1.358 node_modules/.bin
 agent codex from_npm @openai/codex 0.177.3 node_modules/.bin
 agent gemini from_npm @google/gemini-cli 0.72.0 node_modules/.bin
 agent opencode from_npm opencode-ai 1.19.5 node_modules/.bin
+agent opencode2 from_npm @opencode/cli 2.2.5 node_modules/.bin
 
 # OpenCode downloads ripgrep unless it finds one, and Codex ships one.
 ln -sf "$(find "$dir"/codex-*/ -type f -name rg | head -n 1)" "$dir/bin/rg"

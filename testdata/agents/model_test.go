@@ -49,6 +49,22 @@ type model struct {
 	mu       sync.Mutex
 	steps    []step
 	requests []request
+	// key is the API key that each request must have, if any.
+	key string
+}
+
+func (m *model) requireKey(key string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.key = key
+}
+
+func (m *model) checkKey(r *http.Request) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if got := r.Header.Get("Authorization"); m.key != "" && got != "Bearer "+m.key {
+		m.t.Errorf("model: the request is authorized by %q, want the key %q", got, m.key)
+	}
 }
 
 func newModel(t *testing.T, tools toolbox, s session) *model {
@@ -67,6 +83,7 @@ func newModel(t *testing.T, tools toolbox, s session) *model {
 
 func (m *model) handler(stream func(io.Writer, answer)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		m.checkKey(r)
 		a, err := m.answer(r.Body)
 		if err != nil {
 			m.t.Errorf("model: %v", err)

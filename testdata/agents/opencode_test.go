@@ -12,7 +12,10 @@ type openCode struct{}
 
 func (openCode) name() string { return "opencode" }
 
-const openCodeDB = ".local/share/opencode/opencode.db"
+const (
+	openCodeDB       = ".local/share/opencode/opencode.db"
+	openCodeSettings = ".config/opencode/opencode.json"
+)
 
 var openCodeOffline = []string{
 	"OPENCODE_DISABLE_AUTOUPDATE=1",
@@ -26,7 +29,7 @@ var openCodeOffline = []string{
 func (openCode) prepare(t *testing.T, m *machine, modelURL string, s session) command {
 	t.Helper()
 	limits := object{"limit": object{"context": 200_000, "output": 8_000}}
-	m.write(t, ".config/opencode/opencode.json", toJSON(object{
+	m.write(t, openCodeSettings, toJSON(object{
 		"model":             "scripted/scripted",
 		"small_model":       "scripted/" + sideModel,
 		"enabled_providers": []string{"scripted"},

@@ -35,7 +35,7 @@ func TestAfterSetupEachAgentGetsAnothersFix(t *testing.T) {
 	if *update {
 		t.Skip("-update only records")
 	}
-	agents := []hookedAgent{claudeCode{}, codex{}, openCode{}}
+	agents := []hookedAgent{claudeCode{}, codex{}, openCode{}, openCode2{}}
 	for i, a := range agents {
 		t.Run(a.name(), func(t *testing.T) {
 			m := newMachine(t)

@@ -43,6 +43,7 @@ func TestALoadCountsForTheSideThatTheAgentSaw(t *testing.T) {
 		{claudeCode{}, ".claude/projects"},
 		{codex{}, ".codex/sessions"},
 		{openCode{}, openCodeDB},
+		{openCode2{}, openCodeDB},
 	} {
 		t.Run(c.agent.name(), func(t *testing.T) {
 			m := newMachine(t)

@@ -17,7 +17,12 @@ type call struct {
 	// output is the error's message if the state is error.
 	output     adapter.Text
 	start, end int64
+	// errorType is the kind of that error. Only version 2 records it.
+	errorType string
 }
+
+// isShell reports whether the tool runs a command. Version 2 renamed it.
+func (c call) isShell() bool { return c.tool == "bash" || c.tool == "shell" }
 
 func decodeCall(part adapter.Value) call {
 	state := part.Get("state")
@@ -40,7 +45,10 @@ func (c call) status() adapter.Status {
 		return adapter.OK
 	case c.state != "error":
 		return adapter.Unknown
-	case c.metadata.Get("interrupted").Bool(), message == "Tool execution aborted":
+	case c.errorType == "permission.rejected", message == "The user declined this tool call":
+		return adapter.Denied
+	case c.metadata.Get("interrupted").Bool(), message == "Tool execution aborted",
+		c.errorType == "aborted", c.errorType == "tool.interrupted":
 		return adapter.Interrupted
 	case strings.Contains(message, "The user rejected permission"),
 		strings.Contains(message, "The user has specified a rule which prevents"),
@@ -51,8 +59,7 @@ func (c call) status() adapter.Status {
 	}
 }
 
-func (w *writer) call(m *message, part adapter.Value) {
-	c := decodeCall(part)
+func (w *writer) call(m *message, c call) {
 	status := c.status()
 	var changes []toolcall.Change
 	if status == adapter.OK {
@@ -61,11 +68,12 @@ func (w *writer) call(m *message, part adapter.Value) {
 	switch {
 	case status == adapter.Unknown:
 		// Only its end will tell what kind of event the call is.
-	case c.tool == "bash" && c.input.Get("command").Text() != "" && status != adapter.Failed:
+	case c.isShell() && c.input.Get("command").Text() != "" && status != adapter.Failed:
 		// A call that failed as a tool, say for a missing argument, ran no command.
 		w.command(m, c)
 	case c.tool == "skill" && status == adapter.OK:
-		w.skill(m, c.id, c.start, identify(c.input.Get("name").String(), c.output), c.output)
+		name := cmp.Or(c.input.Get("name").String(), c.input.Get("id").String())
+		w.skill(m, c.id, c.start, identify(name, c.output), c.output)
 	case len(changes) > 0:
 		w.edits(m, c, changes)
 	default:

@@ -9,6 +9,9 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
+// noOutput is what OpenCode records for a command that printed nothing.
+const noOutput = "(no output)"
+
 func (w *writer) command(m *message, c call) {
 	output, text, hinted := hint.Cut(c.output)
 	if hinted {
@@ -22,7 +25,7 @@ func (w *writer) command(m *message, c call) {
 		e.Status, e.Exit = c.outcome()
 		e.DurationMS = c.end - c.start
 	}
-	if e.Output == "(no output)" {
+	if e.Output == noOutput {
 		e.Output = ""
 	}
 	w.out.Add(e)
@@ -32,9 +35,12 @@ func (w *writer) command(m *message, c call) {
 }
 
 // outcome says how the command of a completed call ended. One that was killed
-// has a note after its output in place of an exit code; the person's own
-// commands never have a code.
+// has no exit code: version 1 puts a note after its output, and version 2 says
+// why in the metadata. In version 1 the person's own commands never have a code.
 func (c call) outcome() (adapter.Status, *int) {
+	if c.metadata.Get("timeout").Bool() {
+		return adapter.Failed, nil
+	}
 	if exit := c.metadata.Get("exit"); exit.Exists() {
 		if code := int(exit.Int()); code != 0 {
 			return adapter.Failed, &code
@@ -44,9 +50,9 @@ func (c call) outcome() (adapter.Status, *int) {
 	// The note's tag has been metadata, bash_metadata and shell_metadata.
 	_, note, _ := strings.Cut(string(c.output), `metadata>\n`)
 	switch {
-	case strings.Contains(note, "User aborted the command"):
+	case strings.Contains(note, "User aborted the command"), c.metadata.Get("state").Text() == "cancelled":
 		return adapter.Interrupted, nil
-	case strings.Contains(note, "terminated command after exceeding timeout"):
+	case strings.Contains(note, "terminated command after exceeding timeout"), c.metadata.Get("signal").Exists():
 		return adapter.Failed, nil
 	default:
 		return adapter.Unknown, nil
@@ -55,5 +61,5 @@ func (c call) outcome() (adapter.Status, *int) {
 
 // resolve makes a path absolute, if the folder that the message ran in is known.
 func (w *writer) resolve(m *message, name string) string {
-	return toolcall.Resolve(cmp.Or(m.info.Get("path", "cwd").String(), w.session.directory), name)
+	return toolcall.Resolve(cmp.Or(m.info.Get("path", "cwd").String(), w.directory), name)
 }

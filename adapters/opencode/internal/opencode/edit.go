@@ -22,15 +22,18 @@ func (c call) changes() []toolcall.Change {
 	switch c.tool {
 	case "edit", "write", "multiedit":
 		diff := hunks(c.metadata.Get("diff").Text())
+		for _, file := range c.metadata.Get("files").Items() {
+			diff += hunks(file.Get("patch").Text())
+		}
 		if diff == "" {
 			diff = replacement(c.input)
 		}
-		return []toolcall.Change{{Path: c.input.Get("filePath").String(), Diff: diff}}
+		return []toolcall.Change{{Path: cmp.Or(c.input.Get("filePath").String(), c.input.Get("path").String()), Diff: diff}}
 	case "apply_patch", "patch":
 		var changes []toolcall.Change
 		for _, file := range c.metadata.Get("files").Items() {
 			changes = append(changes, toolcall.Change{
-				Path: cmp.Or(file.Get("movePath").String(), file.Get("filePath").String()),
+				Path: cmp.Or(file.Get("movePath").String(), file.Get("filePath").String(), file.Get("file").String()),
 				Diff: hunks(cmp.Or(file.Get("patch").Text(), file.Get("diff").Text())),
 			})
 		}

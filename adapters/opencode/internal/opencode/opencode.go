@@ -5,8 +5,10 @@
 // "opencode export" prints, and as the tree of JSON files that came before the
 // database.
 //
-// Checked against databases of OpenCode 1.18 and 1.19.5 and exports of 1.3, 1.4
-// and 1.14. The tree was checked only against another project's test fixture.
+// OpenCode 2 has its own tables and export, which the files named v2*.go read.
+//
+// Checked against databases of OpenCode 1.18, 1.19.5 and 2.2.5 and exports of 1.3,
+// 1.4, 1.14 and 2.2.5. The tree was checked only against another project's test fixture.
 package opencode
 
 import (
@@ -28,8 +30,10 @@ func parse(in *adapter.Source, out *adapter.Events) error {
 	store := newStore(out)
 	var add func(adapter.Record)
 	switch in.Format {
-	case "database":
+	case "database", "database-2":
 		add = store.addRow
+	case "export-2":
+		add = store.addExportV2
 	case "export":
 		add = store.addExport
 	case "storage":

@@ -49,6 +49,9 @@ func (w *writer) user(m *message) {
 	e := w.event(adapter.PromptEvent, m, key, 0)
 	e.Text, e.By, e.Follows = prompt, sender, w.follows()
 	w.lastPrompt, w.lastPromptID = prompt, e.ID
+	if m.copied || m.kind != "" {
+		w.lastKeptID = e.ID
+	}
 	w.out.Add(e)
 }
 

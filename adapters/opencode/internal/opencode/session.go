@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/knack/knack/sdk/adapter"
 )
+
+// modelCallPrefix starts the id of a session in which knack uses OpenCode as its model.
+// knack deletes such a session when the call ends, and must not learn from it meanwhile.
+const modelCallPrefix = "ses_knack_"
 
 // writer turns the messages of one session into events.
 type writer struct {
@@ -19,24 +24,34 @@ type writer struct {
 	compacted  bool
 	// lastPromptID is the ID of that prompt's event.
 	lastPromptID string
+	// lastKeptID is the ID of the last prompt that version 2 has.
+	lastKeptID string
+	// directory is where the session is now. Version 2 can move it.
+	directory string
+	// notices is the session's shellNotices.
+	notices map[string]*message
 }
 
 func writeSession(s *session, out *adapter.Events) {
-	if len(s.messages) == 0 {
-		return
-	}
 	// Ids hold a clock that wraps every two years or so, so they cannot give the order.
 	slices.SortStableFunc(s.messages, func(a, b *message) int { return cmp.Compare(a.created(), b.created()) })
+	s.messages = append(s.messages, s.entries...)
+	if len(s.messages) == 0 || strings.HasPrefix(s.id, modelCallPrefix) {
+		return
+	}
 	out.Add(s.trajectory())
-	w := writer{out: out, session: s, actor: adapter.ByAgent}
+	w := writer{out: out, session: s, actor: adapter.ByAgent, directory: s.firstDirectory(), notices: s.shellNotices()}
 	var revert adapter.Event
 	for _, m := range s.messages {
 		if m.id != "" && m.id == s.reverted {
 			revert = w.revertAt(m)
 		}
-		if m.info.Get("role").Text() == "user" {
+		switch {
+		case m.kind != "":
+			w.entry(m)
+		case m.info.Get("role").Text() == "user":
 			w.user(m)
-		} else {
+		default:
 			w.assistant(m)
 		}
 	}
@@ -49,15 +64,25 @@ func (s *session) trajectory() adapter.Event {
 	e := adapter.Event{
 		Type:   adapter.TrajectoryEvent,
 		ID:     s.id,
-		Parent: s.parent,
-		Cwd:    s.directory,
+		Parent: cmp.Or(s.parent, s.forkOf),
+		Cwd:    s.firstDirectory(),
 		Time:   adapter.UnixMilli(cmp.Or(s.created, s.messages[0].created())),
 	}
 	for _, m := range s.messages {
 		e.Cwd = cmp.Or(e.Cwd, m.info.Get("path", "cwd").String())
-		e.Model = cmp.Or(e.Model, m.info.Get("modelID").String())
+		e.Model = cmp.Or(e.Model, m.info.Get("modelID").String(), m.info.Get("model", "id").String())
 	}
 	return e
+}
+
+// firstDirectory returns the folder that the session began in.
+func (s *session) firstDirectory() string {
+	for _, m := range s.entries {
+		if m.kind == "location-switched" {
+			return cmp.Or(m.info.Get("previous", "location", "directory").String(), s.directory)
+		}
+	}
+	return s.directory
 }
 
 // event starts an event of a message, at the given time or else the message's.
@@ -79,7 +104,7 @@ func (w *writer) assistant(m *message) {
 	w.compacted = m.info.Get("mode").Text() == "compaction"
 	for i, part := range m.parts {
 		if part.Get("type").Text() == "tool" {
-			w.call(m, part)
+			w.call(m, decodeCall(part))
 		} else if text := part.Get("text").Text(); !w.compacted && !isInjected(part) && !isBlank(text) {
 			start := part.Get("time", "start").Int()
 			e := w.event(adapter.ReplyEvent, m, strconv.Itoa(i)+"-"+decimal(start), start)
@@ -91,13 +116,17 @@ func (w *writer) assistant(m *message) {
 	if completed == 0 {
 		return
 	}
-	if tokens := decodeTokens(m.info.Get("tokens")); tokens != (adapter.Tokens{}) {
-		e := w.event(adapter.UsageEvent, m, decimal(completed), completed)
-		e.Tokens = tokens
-		w.out.Add(e)
-	}
+	w.usage(m, completed, decodeTokens(m.info.Get("tokens")))
 	if m.info.Get("error", "name").Text() == "MessageAbortedError" {
 		w.out.Add(w.event(adapter.InterruptEvent, m, decimal(completed), completed))
+	}
+}
+
+func (w *writer) usage(m *message, ms int64, tokens adapter.Tokens) {
+	if tokens != (adapter.Tokens{}) {
+		e := w.event(adapter.UsageEvent, m, decimal(ms), ms)
+		e.Tokens = tokens
+		w.out.Add(e)
 	}
 }
 

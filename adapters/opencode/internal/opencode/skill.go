@@ -40,7 +40,7 @@ func cutSkillCommand(t adapter.Text) (skill adapter.Marker, arguments adapter.Te
 
 // skillRead returns the marker of a skill that the call read as a plain file.
 func (c call) skillRead() (adapter.Marker, bool) {
-	if c.tool != "read" && c.tool != "bash" || !strings.Contains(c.input.Raw(), "SKILL.md") {
+	if c.tool != "read" && !c.isShell() || !strings.Contains(c.input.Raw(), "SKILL.md") {
 		return adapter.Marker{}, false
 	}
 	output, _, _ := hint.Cut(c.output)

@@ -12,26 +12,35 @@ type session struct {
 	messages              []*message
 	// reverted is the id of the first message that the person has undone.
 	reverted string
+	// forkOf is the session that this one began as a copy of. Only version 2 records it.
+	forkOf string
+	// entries are the messages that version 2 has, in order.
+	entries []*message
 }
 
 type message struct {
 	id    string
 	info  adapter.Value
 	parts []adapter.Value
+	// kind is the type of a message of version 2.
+	kind string
+	// copied says that version 2 has a copy of this message of version 1.
+	copied bool
 }
 
 func (m *message) created() int64 { return m.info.Get("time", "created").Int() }
 
-// store puts sessions together from the records of any of the three formats.
+// store puts sessions together from the records of any format.
 type store struct {
 	out      *adapter.Events
 	sessions []*session
 	byID     map[string]*session
 	messages map[string]*message
+	entries  map[string]*message
 }
 
 func newStore(out *adapter.Events) *store {
-	return &store{out: out, byID: map[string]*session{}, messages: map[string]*message{}}
+	return &store{out: out, byID: map[string]*session{}, messages: map[string]*message{}, entries: map[string]*message{}}
 }
 
 func (st *store) addRow(r adapter.Record) {
@@ -45,6 +54,8 @@ func (st *store) addRow(r adapter.Record) {
 		st.addMessage(row.Get("session_id").String(), row.Get("id").String(), row.Get("data"))
 	case "part":
 		st.addPart(st.messages[row.Get("message_id").String()], row.Get("data"))
+	default:
+		st.addRowV2(r.Name, row)
 	}
 }
 
