@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -70,10 +71,8 @@ func typedText(t adapter.Text) adapter.Text {
 		}
 		text = strings.TrimSpace(argument + stdin)
 	}
-	if isEnvelope(text) {
-		return ""
-	}
-	return adapter.Escape(text)
+	// Plugins add text without marking it synthetic.
+	return harness.Typed(adapter.Escape(text))
 }
 
 // cutRunArgument undoes what "opencode run" does to a prompt given as one
@@ -96,17 +95,6 @@ func cutRunArgument(text string) (argument, stdin string, ok bool) {
 		return "", "", false
 	}
 	return strings.ReplaceAll(argument, `\"`, `"`), stdin, true
-}
-
-// isEnvelope reports whether text is one element with a name of several words,
-// such as <system-reminder>. Plugins send these without marking them synthetic.
-func isEnvelope(text string) bool {
-	end := strings.IndexAny(text, " >")
-	if end < 0 || text[0] != '<' {
-		return false
-	}
-	name := text[1:end]
-	return strings.ContainsAny(name, "-_") && strings.HasSuffix(text, "</"+name+">")
 }
 
 func isBlank(t adapter.Text) bool {
