@@ -61,7 +61,7 @@ test-tools: build
 record-logs:
 	testdata/agents/install.sh
 	go test -tags agents -count=1 -timeout=30m ./testdata/agents -update
-	go test ./core -run 'TestAdapters$$/gemini-cli' -update
+	go test ./core -run 'TestAdapters$$/^(gemini-cli|copilot-cli|pi|qwen-code)$$' -update
 
 # This installs llama.cpp and two small models in MODELS, and needs micromamba, Python and curl.
 MODELS ?= $(or $(TMPDIR),/tmp)/knack-models

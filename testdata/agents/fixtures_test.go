@@ -34,6 +34,20 @@ func TestRecordFixtures(t *testing.T) {
 		m := playFixtures(t, geminiCLI{}, []string{"--resume", "latest"}, nil, geminiCLI{}.delegate())
 		geminiCLI{}.export(t, m, emptyDir(t, "../../adapters/gemini-cli/testdata/recorded/in"))
 	})
+	t.Run("copilot-cli", func(t *testing.T) {
+		a := &copilotCLI{}
+		m := playFixtures(t, a, []string{"--continue"}, nil, a.delegate())
+		a.export(t, m, emptyDir(t, "../../adapters/copilot-cli/testdata/recorded/in"))
+	})
+	t.Run("pi", func(t *testing.T) {
+		m := playFixtures(t, pi{}, []string{"--continue"}, nil, nil)
+		pi{}.export(t, m, emptyDir(t, "../../adapters/pi/testdata/recorded/in"))
+	})
+	t.Run("qwen-code", func(t *testing.T) {
+		a := &qwenCode{}
+		m := playFixtures(t, a, []string{"--continue"}, []string{"--continue", "--fork-session"}, a.delegate())
+		a.export(t, m, emptyDir(t, "../../adapters/qwen-code/testdata/recorded/in"))
+	})
 	t.Run("opencode", func(t *testing.T) {
 		m := playFixtures(t, openCode{}, []string{"--continue"}, []string{"--continue", "--fork"},
 			delegate("task", object{"subagent_type": "general"}))

@@ -1,0 +1,9 @@
+package copilotcli
+
+import (
+	"testing"
+
+	"github.com/knack/knack/internal/adapterfuzz"
+)
+
+func FuzzParse(f *testing.F) { adapterfuzz.Parse(f, Adapter()) }

@@ -1,0 +1,9 @@
+package pi
+
+import (
+	"testing"
+
+	"github.com/knack/knack/internal/adapterfuzz"
+)
+
+func FuzzParse(f *testing.F) { adapterfuzz.Parse(f, Adapter()) }
