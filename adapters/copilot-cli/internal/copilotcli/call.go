@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/background"
 	"github.com/knack/knack/adapters/internal/calls"
 	"github.com/knack/knack/adapters/internal/escaped"
 	"github.com/knack/knack/adapters/internal/hint"
@@ -130,11 +131,7 @@ func (s *session) readLater(r report) {
 	if !found {
 		return
 	}
-	if escaped.HasPrefix(r.output, string(c.Output)) {
-		c.Output = r.output
-	} else if len(c.Output) < maxGathered || r.exit != nil {
-		c.Output = escaped.JoinLines(c.Output, r.output)
-	}
+	c.Output = background.Merge(c.Output, r.output)
 	if r.exit != nil {
 		c.Exited(*r.exit)
 	} else {
@@ -143,9 +140,6 @@ func (s *session) readLater(r report) {
 	s.describe(c.Trajectory, "")
 	c.Write(s.out)
 }
-
-// maxGathered is the size past which a running command's output gains only its last part. It bounds the cursor.
-const maxGathered = 8192
 
 // notified records the exit code of a background command. The model may still read its output.
 func (s *session) notified(kind adapter.Value) {

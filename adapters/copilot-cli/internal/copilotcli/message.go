@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/adapters/internal/skilltext"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -15,7 +16,7 @@ func (s *session) user(e adapter.Event, data adapter.Value) {
 	if e.Trajectory != s.id || source != "" && source != "user" || data.Get("isAutopilotContinuation").Bool() {
 		return
 	}
-	if e.Type, e.Text = adapter.PromptEvent, escaped.TrimSpace(data.Get("content").Text()); e.Text != "" {
+	if e.Type, e.Text = adapter.PromptEvent, harness.Typed(data.Get("content").Text()); e.Text != "" {
 		s.lastPrompt, s.unanswered = e.ID, []adapter.Event{e}
 		s.writePrompt()
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/adapters/internal/skilltext"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -45,7 +46,7 @@ func (s *session) user(e adapter.Event, text adapter.Text) {
 	} else if escaped.HasPrefix(text, `<file name=\"`) { // files that were named with @ on the command line
 		_, text = cutAtLast(text, "</file>")
 	}
-	if e.Type, e.Text = adapter.PromptEvent, escaped.TrimSpace(text); e.Text != "" {
+	if e.Type, e.Text = adapter.PromptEvent, harness.Typed(text); e.Text != "" {
 		s.out.Add(e)
 		s.turns.Prompted(e.ID)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/adapters/internal/skilltext"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -29,7 +30,7 @@ func (s *session) user(e adapter.Event, r adapter.Value) {
 		args, _ := escaped.Element(sent, "skill-args")
 		sent = "/" + adapter.Escape(load.Name) + " " + args
 	}
-	e.Type, e.Text = adapter.PromptEvent, escaped.TrimSpace(cmp.Or(slash, r.Get("systemPayload", "displayText").Text(), sent))
+	e.Type, e.Text = adapter.PromptEvent, harness.Typed(cmp.Or(slash, r.Get("systemPayload", "displayText").Text(), sent))
 	if origin := r.Get("provenance").Text(); e.Text != "" && !s.delegated && (origin == "" || origin == "real_user") {
 		s.out.Add(e)
 		s.turns.Prompted(e.ID)
