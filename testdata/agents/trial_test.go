@@ -95,6 +95,8 @@ func putOnTrial(t *testing.T, m *machine) string {
 		}
 		m.knack(t, "learn", "--yes")
 	}
+	// knack teaches no command whose script the checkout lacks.
+	writeFile(t, filepath.Join(m.project, "scripts", "lint.sh"), []byte("#!/bin/sh\n"))
 	favour(t, m, "main")
 	learn(2, testsLesson)
 	skill := skillHolding(t, m, testsFix)
