@@ -15,7 +15,9 @@ func Command(command string) Findings {
 	var fs Findings
 	script := cmdline.ShellPrompt.ReplaceAllString(cmdline.MarkParameters(command), "")
 	var calls []cmdline.Call
-	for _, c := range cmdline.WithNested(cmdline.Parse(script, knownCalls), knownCalls) {
+	// Nothing says which shell will be given the script, so each reading of it is checked.
+	onWindows, _ := cmdline.ParseWindows(script)
+	for _, c := range cmdline.WithNested(append(cmdline.Parse(script, knownCalls), onWindows...), knownCalls) {
 		if c.TooDeep {
 			fs.Refuse(ruleFormat, "shell code is nested too deep to be checked")
 			return fs

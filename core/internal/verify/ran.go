@@ -9,19 +9,24 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/core/internal/verify/cmdline"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // ran reports whether an event's script holds a lesson's command, which may
 // be in the form that the script had or in the inert one.
 func ran(e domain.Event, command string) bool {
-	want := cmdline.Parse(cmdline.MarkParameters(strings.ToValidUTF8(command, "")), cmdline.SplitWords)
+	want := cmdline.ParseAny(cmdline.MarkParameters(strings.ToValidUTF8(command, "")), cmdline.SplitWords)
 	// A substitution is matched as a part of its word, wherever the script set that.
 	want = slices.DeleteFunc(want, func(c cmdline.Call) bool { return strings.Contains(command, "=$("+strings.Join(c.Words, " ")+")") })
+	// A script that was handed to cmd.exe is matched by its calls, however it was handed over.
+	if len(want) == 1 && want[0].Program() == "cmd" && len(want[0].Words) == 3 {
+		want = cmdline.WithNested(want, cmdline.SplitWords)[1:]
+	}
 	if len(want) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(slices.Compact([]string{e.Command, skillmd.Inert(e.Command)}), func(script string) bool {
-		got := cmdline.WithNested(cmdline.Parse(script, cmdline.SplitWords), cmdline.SplitWords)
+		got := cmdline.WithNested(cmdline.ParseAny(script, cmdline.SplitWords), cmdline.SplitWords)
 		return holdsCalls(got, want) || startsIn(want[0], e.Cwd, got) && holdsCalls(got, want[1:])
 	})
 }
@@ -36,6 +41,9 @@ func startsIn(cd cmdline.Call, cwd string, script []cmdline.Call) bool {
 	found := cwd != "" && want.MatchString(folder)
 	for _, c := range script {
 		if operands := c.Operands(); (c.Program() == "cd" || c.Program() == "pushd") && len(operands) == 1 {
+			if winshell.HasDrive(operands[0]) {
+				operands[0] = "/" + strings.ReplaceAll(operands[0], `\`, "/")
+			}
 			if path.IsAbs(operands[0]) {
 				folder = "/"
 			}

@@ -93,7 +93,8 @@ func (c *Checker) stepsByProgram() map[string][]*observe.Step {
 	for _, session := range c.Project.Sessions {
 		for _, call := range session.Calls {
 			for _, s := range call.Steps {
-				steps[s.Program()] = append(steps[s.Program()], s)
+				name := path.Base(s.Words[0].Text)
+				steps[name] = append(steps[name], s)
 			}
 		}
 	}

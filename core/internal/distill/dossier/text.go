@@ -60,10 +60,10 @@ func (c *cleaner) step(s *observe.Step, withDir bool) string {
 	case s.Outside:
 		words = append(words, "(in another folder)")
 	default:
-		words = append(words, "cd", s.Dir, "&&")
+		words = append(words, s.Then("cd "+s.Dir))
 	}
 	for _, v := range s.Env {
-		words = append(words, v.Name+"="+v.Value.String())
+		words = append(words, v.Assign(v.Value.String()))
 	}
 	for i, w := range s.Words {
 		flag, _, _ := strings.Cut(w.Text, "=")
@@ -74,7 +74,7 @@ func (c *cleaner) step(s *observe.Step, withDir bool) string {
 		}
 		words = append(words, w.String())
 	}
-	return c.brief(strings.Join(words, " "), longest)
+	return c.brief(s.Line(words), longest)
 }
 
 var heredoc = lazy.MustCompile(`^\$\(cat <<.*\n|\n\s*EOF\s*\)$`)

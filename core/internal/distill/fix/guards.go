@@ -2,7 +2,6 @@ package fix
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/remedy"
+	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -78,7 +78,7 @@ func (f fix) isNamed() bool {
 }
 
 func (f fix) isOutside() bool {
-	return !slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return !s.Outside && !path.IsAbs(s.Words[0].Text) })
+	return !slices.ContainsFunc(f.cured, func(s *observe.Step) bool { return !s.Outside && !shell.IsAbs(s.Words[0].Text) })
 }
 
 // isCommonKnowledge reports whether the fix is one that git or a shell utility spells out for itself.

@@ -21,7 +21,7 @@ const (
 
 var (
 	forbidden    = lazy.MustCompile(`(?i)not permitted|read-only file system|sandbox`)
-	installedAt  = lazy.MustCompile(`(?:^|[(:])(?:~|\$HOME|/usr|/opt|/Library|/Applications|/nix)/`)
+	installedAt  = lazy.MustCompile(`(?:^|[(:])(?:~|\$HOME|/usr|/opt|/Library|/Applications|/nix)/|^[A-Za-z]:/`)
 	notInstalled = lazy.MustCompile(`command not found|: not found|not recognized`)
 )
 
@@ -64,7 +64,7 @@ func (m *Miner) sentence(f fix, personal bool) string {
 	if showsExample {
 		action += code(f.example().Command)
 	}
-	failure := code(f.subject) + " fails with " + code(f.cause)
+	failure := code(f.cured[0].Typed(f.subject)) + " fails with " + code(f.cause)
 	switch {
 	case f.Kind == remedy.OneOperand:
 		return fmt.Sprintf("Give %s a single name or pattern at a time: with more it fails with %s.", code(f.subject), code(f.cause))
@@ -125,7 +125,7 @@ func (f fix) action() (text string, showsExample bool) {
 	case remedy.ReplaceWord:
 		return "use " + code(f.Name) + ", not " + code(f.Detail) + ": ", true
 	case remedy.Relocate:
-		return "run it as " + code(f.Name), false
+		return "run it as " + code(example.Step.Typed(f.Name)), false
 	case remedy.DropFlag, remedy.DropOperand, remedy.DropItem:
 		return "leave out " + code(f.dropped()), false
 	case remedy.AddFlag:
@@ -140,7 +140,7 @@ func (f fix) action() (text string, showsExample bool) {
 		return "run this and try again: ", true
 	}
 	if f.swapsProgram() {
-		return "use " + code(example.Step.Words[0].Text) + " instead", false
+		return "use " + code(example.Step.Typed(example.Step.Words[0].Text)) + " instead", false
 	}
 	return "run this instead: ", true
 }

@@ -118,7 +118,7 @@ func (f fix) isTaughtBy(l domain.Lesson) bool {
 	case f.Kind == remedy.AddFlag && f.Detail != "":
 		return observe.Mentions(wording, f.Token()) && (observe.Mentions(wording, f.Detail) || strings.Contains(wording, f.Name+" <"))
 	}
-	return observe.Mentions(wording, strings.TrimSuffix(f.Name, " --"))
+	return observe.Mentions(wording, strings.TrimSuffix(f.Name, " --")) || observe.Mentions(wording, strings.ReplaceAll(f.Name, "/", `\`))
 }
 
 var topFolder = observe.MustCompile(`(?i)\broot\b|\btop[ -](?:folder|level|directory)`)

@@ -4,7 +4,6 @@ package form
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -48,11 +47,11 @@ func Of(steps []*observe.Step, opts Options) Form {
 	f := Form{Step: best}
 	var words []string
 	if best.Dir != "" && !best.Outside && (u.common("cd "+best.Dir) || u.pinned["cd"]) {
-		words = append(words, "cd", shell.Word{Text: best.Dir}.String(), "&&")
+		words = append(words, best.Enter())
 	}
 	for _, v := range best.Env {
 		if u.keeps(v.Name) && (u.pinned[v.Name] || !observe.IsIncidental(v.Name)) && (opts.Omit == nil || !opts.Omit(v.Name, v.Value.Text)) {
-			words = append(words, v.Name+"="+u.value(&f, v.Name, v.Value, best))
+			words = append(words, v.Assign(u.value(&f, v.Name, v.Value, best)))
 		}
 	}
 	for i, a := range best.Args {
@@ -64,7 +63,7 @@ func Of(steps []*observe.Step, opts Options) Form {
 			f.Dropped = append(f.Dropped, a.Flag)
 		}
 	}
-	f.Command = strings.Join(words, " ")
+	f.Command = best.Line(words)
 	return f
 }
 
@@ -153,7 +152,7 @@ var (
 func (u usage) value(f *Form, name string, value shell.Word, s *observe.Step) string {
 	key := valueKey(name, value)
 	agreed := len(u.seen[key]) >= 2 && 10*len(u.seen[key]) >= 6*len(u.seen[name])
-	unanimous := agreed && len(u.seen[key]) == len(u.seen[name]) && !path.IsAbs(value.Text)
+	unanimous := agreed && len(u.seen[key]) == len(u.seen[name]) && !shell.IsAbs(value.Text)
 	fits := len(value.Text) <= 80 && !strings.Contains(value.Text, "\n") && !strings.Contains(value.Text, "[REDACTED]")
 	agreed = agreed && (unanimous || !scopeFlags[name]) // which part is worked on varies with the task
 	if name == operand && parameterName(name, value.Text, s) == "test-file" {

@@ -68,7 +68,7 @@ func (c *Call) Succeeded() bool {
 func (c *Call) runs(command string) bool {
 	wanted := loneCall(command, "", "").Steps
 	return len(wanted) == 1 && slices.ContainsFunc(c.Steps, func(s *Step) bool {
-		return s.Dir == wanted[0].Dir && slices.Equal(s.Env, wanted[0].Env) && slices.Equal(s.Words, wanted[0].Words)
+		return s.Dir == wanted[0].Dir && slices.EqualFunc(s.Env, wanted[0].Env, shell.Variable.Same) && slices.EqualFunc(s.Words, wanted[0].Words, shell.Word.Same)
 	})
 }
 

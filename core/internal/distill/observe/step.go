@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/shell"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // Step is one simple command of a call. Paths in it are relative to the project where they can be.
@@ -68,7 +69,11 @@ const (
 func newStep(c *Call, command shell.Command, root, cwd string) *Step {
 	s := &Step{Command: command, Call: c}
 	dir := s.Dir
-	if !path.IsAbs(dir) {
+	// On Windows, a script with nothing that PowerShell lacks may be PowerShell's. Git Bash can run that form too.
+	if s.Dialect == winshell.POSIX && winshell.HasDrive(cwd) && len(s.Env) == 0 && !strings.Contains(c.Script, "&&") {
+		s.Dialect = winshell.PowerShell
+	}
+	if !shell.IsAbs(dir) {
 		dir = path.Join(cwd, dir)
 	}
 	s.Dir = inCheckout(root, dir)
@@ -107,7 +112,7 @@ func inCheckout(root, dir string) string {
 
 // portable writes an absolute path relative to dir or to the home folder.
 func portable(word, dir string) string {
-	if !path.IsAbs(word) {
+	if !shell.IsAbs(word) {
 		return word
 	}
 	if rel := relative(dir, word); rel == "." {
@@ -123,11 +128,19 @@ func portable(word, dir string) string {
 
 // NamesHome reports whether a command has a path in somebody's home folder.
 func NamesHome(command string) bool {
+	if strings.Contains(command, `$HOME\`) || strings.Contains(command, "%USERPROFILE%") {
+		return true
+	}
 	return strings.Contains(command, "~/") || slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), homeFolder.MatchString)
 }
 
-// Program returns the name of the program, without its folder.
-func (s *Step) Program() string { return path.Base(s.Words[0].Text) }
+// Typed returns a head, or the start of one, with its program as a Windows shell had it in this step.
+func (s *Step) Typed(head string) string {
+	if program, _, _ := strings.Cut(head, " "); s.Dialect != winshell.POSIX && path.Clean(program) == path.Clean(s.Words[0].Text) {
+		return s.Words[0].String() + head[len(program):]
+	}
+	return head
+}
 
 // Reads reports whether the step only looks at things.
 func (s *Step) Reads() bool { return s.effect == reads }
@@ -189,6 +202,9 @@ func effectOf(s *Step) effect {
 	}
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(s.Words[1:], func(w shell.Word) bool { return slices.Contains(words, w.Text) })
+	}
+	if s.Dialect != winshell.POSIX {
+		program = posixCounterpart(program)
 	}
 	if first == "git" && len(s.Words) > 2 && TaskOf(program) == Tool && !readers[program] {
 		program, first = first, s.Words[2].Text // a proxy runs git

@@ -12,7 +12,8 @@ import (
 
 var (
 	// shellError matches what a shell itself prints when it cannot run a command.
-	shellError = lazy.MustCompile(`^(?:\(eval\)|(?:/\S*/)?(?:ba|z|da)?sh|env):.*(?:not found|no matches found|[Pp]ermission denied|No such file|no such file|not permitted)`)
+	shellError = lazy.MustCompile(`^(?:\(eval\)|(?:/\S*/)?(?:ba|z|da)?sh|env):.*(?:not found|no matches found|[Pp]ermission denied|No such file|no such file|not permitted)|` +
+		`^\S+ ?: The term '.*' is not recognized as |^'.*' is not recognized as an internal `)
 
 	// failVerdict matches a line by which a tool says that it failed.
 	failVerdict = lazy.MustCompile(`^(?:--- FAIL|FAIL\b|FAILED\b|panic: |npm (?:ERR!|error) |ELIFECYCLE|ERR_\w+|make(?:\[\d+\])?: \*\*\*|` +

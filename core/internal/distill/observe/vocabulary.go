@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // The lists here name what is the same in every project. What a project's own
@@ -31,7 +32,8 @@ var (
 	gitEdits = Set(`am apply checkout cherry-pick merge mv rebase reset restore revert rm stash switch`)
 
 	// Utilities are the programs that change things and that every model knows.
-	Utilities = Set(`. chmod chown cp kill killall ln mkdir mktemp open pkill rm rmdir source tar touch unzip zip gzip`)
+	Utilities = Set(`. chmod chown cp kill killall ln mkdir mktemp open pkill rm rmdir source tar touch unzip zip gzip
+		Copy-Item Expand-Archive New-Item Remove-Item Stop-Process taskkill`)
 
 	// inspections are the verbs by which any tool shows things.
 	inspections = Set(`cat checks describe diff get info inspect list logs ls outdated ps search show status tasks version view watch which why`)
@@ -54,6 +56,25 @@ var (
 	incidentalFlags = Set(`-v -vv -vvv --verbose -q -qq --quiet --silent --trace --batch-mode -count -timeout --timeout --color --no-color
 		--nocapture --tb --reporter --console --no-pager --max-diagnostics --message-format --jq --stacktrace --info`)
 )
+
+var (
+	// windowsReaders holds the verbs of the cmdlets that only look at things, and Windows' other such programs.
+	windowsReaders = Set(`compare- convertfrom- convertto- foreach- format- get- group- join- measure- out- resolve- select- sort- split- tee- test- where- write-
+		start-sleep % ? dir findstr fl ft gc gci gcm measure select sls where`)
+	windowsEditors = Set(`add-content move-item out-file rename-item set-content`)
+)
+
+// posixCounterpart returns a POSIX program that has the same effect on files as one of Windows, or else the program itself.
+func posixCounterpart(program string) string {
+	name := strings.ToLower(program)
+	switch verb, _, _ := strings.Cut(name, "-"); {
+	case windowsEditors[name]:
+		return "ed"
+	case windowsReaders[name], winshell.IsCmdlet(program) && windowsReaders[verb+"-"]:
+		return "cat"
+	}
+	return program
+}
 
 // IsInterpreter reports whether a program runs scripts, whatever its version.
 func IsInterpreter(program string) bool {

@@ -17,6 +17,7 @@ import (
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/core/internal/runnable"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // step is a command as a workflow would have it.
@@ -62,6 +63,7 @@ func isWriting(value string) bool { return strings.HasPrefix(value, "$(cat <<") 
 func newStep(s *observe.Step) (step, bool) {
 	ok := !s.Outside && !s.Fed && !ofOneMachine.MatchString(s.Words[0].Text)
 	ok = ok && (!s.Writes || observe.TaskOf(s.Head) != observe.Tool && observe.TaskOf(s.Head) != observe.Generate) // other tasks only write logs
+	ok = ok && !winshell.IsCmdlet(s.Program()) && !strings.HasSuffix(s.Program(), ".ps1") && (s.Dialect == winshell.POSIX || len(s.Env) == 0)
 	st := step{Step: s, shape: s.Dir}
 	add := func(sl slot, w shell.Word) {
 		ok = ok && (!w.Expands || (sl.open && isWriting(w.Text))) && (w.Quoted || !strings.ContainsAny(w.Text, "*?{")) && len(runnable.Names(w.Text)) == 0

@@ -128,7 +128,7 @@ func (w *way) spell(objections observe.Objections) (spelling, bool) {
 	var runs []slotted
 	for _, u := range w.passed {
 		slots := w.slotsOf(u, objections)
-		elsewhere := slices.ContainsFunc(slots, func(s slot) bool { return strings.HasPrefix(s.value.Text, "/") || strings.HasPrefix(s.value.Text, "~") })
+		elsewhere := slices.ContainsFunc(slots, func(s slot) bool { return shell.IsAbs(s.value.Text) || strings.HasPrefix(s.value.Text, "~") })
 		if !elsewhere && !strings.Contains(u.Dir, "worktrees/") {
 			runs = append(runs, slotted{u, slots})
 		}
@@ -221,10 +221,10 @@ func (w *way) write(run slotted, shown map[string]bool) (spelling, bool) {
 	sp := spelling{example: run.use}
 	var words []string
 	if run.Dir != "" {
-		words = append(words, "cd "+shell.Word{Text: run.Dir}.String()+" &&")
+		words = append(words, run.Enter())
 	}
 	if run.activates != "" {
-		words = append(words, run.activates+" &&")
+		words = append(words, run.Then(run.activates))
 	}
 	sp.unusual = len(words)
 	for _, s := range run.slots {
@@ -243,13 +243,16 @@ func (w *way) write(run slotted, shown map[string]bool) (spelling, bool) {
 			}
 			word, sp.placeholders = word+s.placeholder, append(sp.placeholders, s.placeholder)
 		}
+		if s.isVariable() {
+			word = shell.Variable{Name: strings.TrimSuffix(s.lead, "="), Value: s.value}.Assign(word[len(s.lead):])
+		}
 		words = append(words, word)
 		isSetting := s.isVariable() || (s.arg.Flag != "" && s.arg.Flag != "--")
 		if isScope := w.scopeFlags[s.arg.Flag]; (isScope && shown[s.key]) || (!isScope && isSetting && !knownFlags[s.arg.Flag]) {
 			sp.unusual++
 		}
 	}
-	sp.text = strings.Join(words, " ")
+	sp.text = run.Line(words)
 	return sp, true
 }
 

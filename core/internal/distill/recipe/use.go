@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // command is a head, read for what it runs and why.
@@ -205,6 +207,10 @@ func (c *command) read(s *observe.Step) use {
 // activation returns the command by which a step's call had entered a virtual environment of the checkout, or "".
 func activation(s *observe.Step) string {
 	for _, before := range s.Call.Steps[:slices.Index(s.Call.Steps, s)] {
+		if last := before.Words[len(before.Words)-1].Text; len(before.Words) <= 2 && strings.Contains(strings.ToLower(last), "/scripts/activate") &&
+			before.Dialect != winshell.POSIX && !shell.IsAbs(last) && !isMachineValue(last) && before.Dir == s.Dir {
+			return remedy.Joined(before.Words)
+		}
 		if len(before.Words) == 2 && strings.HasSuffix(before.Words[1].Text, "/bin/activate") && !isMachineValue(before.Words[1].Text) && before.Dir == s.Dir {
 			return before.Words[0].Text + " " + before.Words[1].String()
 		}

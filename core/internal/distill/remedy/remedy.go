@@ -62,7 +62,7 @@ func Differences(failed, later *observe.Step, errors string) []Remedy {
 		found = append(found, Remedy{Kind: ChangeDir, Name: later.Dir})
 	}
 	for _, v := range later.Env {
-		if !slices.Contains(failed.Env, v) && (!observe.IsIncidental(v.Name) || observe.Mentions(errors, v.Name)) {
+		if !slices.ContainsFunc(failed.Env, v.Same) && (!observe.IsIncidental(v.Name) || observe.Mentions(errors, v.Name)) {
 			found = append(found, Remedy{Kind: SetVariable, Name: v.Name})
 		}
 	}
@@ -131,7 +131,7 @@ func WrapperOf(failed, later *observe.Step) string {
 // Relocates reports whether later runs the program of failed by a path, as in .venv/bin/pytest.
 func Relocates(failed, later *observe.Step) bool {
 	return later.Words[0].Text != failed.Words[0].Text && later.Program() == failed.Program() &&
-		strings.Contains(later.Words[0].Text, "/") && !path.IsAbs(later.Words[0].Text)
+		strings.Contains(later.Words[0].Text, "/") && !shell.IsAbs(later.Words[0].Text)
 }
 
 // byPath spells a step's program in one way, with or without a leading "./".

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // Word is one word of a command.
@@ -17,6 +19,8 @@ type Word struct {
 	Quoted bool
 	// Expands says that the word's value is not known from the script.
 	Expands bool
+
+	typed spelling
 }
 
 // Variable is an assignment in a command's environment.
@@ -42,6 +46,11 @@ type Command struct {
 	Log   string
 	// Report is how the script tells the end of a masked command, if it does.
 	Report Report
+	// Dialect is the language of the script that it was in.
+	Dialect winshell.Dialect
+
+	// launcher is the command, such as "cmd /c", that its script was handed to.
+	launcher string
 }
 
 // Shown is how much of a command's output can be seen. The larger, the less.
@@ -64,15 +73,20 @@ const Elsewhere = "?"
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // Parse returns a script's commands in order, less those that only set up the
-// shell. It returns none if the script is not valid.
+// shell. It returns none if the script is not valid. The script may be for a
+// POSIX shell, PowerShell or cmd.exe.
 func Parse(script string) []Command {
+	w := walker{script: script}
+	if windows, ok := winshell.Detect(script); ok {
+		w.windows(windows, Command{})
+		return w.commands
+	}
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
 	file, err := parser.Parse(strings.NewReader(script), "")
 	if err != nil {
 		return nil
 	}
-	w := walker{script: script}
 	w.statements(file.Stmts, Command{})
 	return w.commands
 }
@@ -88,6 +102,8 @@ type state struct {
 	dir               string
 	exported          []Variable
 	errexit, pipefail bool
+	// shells counts the Windows shells that the walk is inside.
+	shells int
 }
 
 // Each method takes the circumstances of what it walks as a Command without words.
@@ -147,16 +163,19 @@ func (w *walker) redirect(redirects []*syntax.Redirect, c *Command) {
 		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 			c.Fed = true
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
-			target := w.word(r.Word).Text
-			c.Writes = c.Writes || !strings.HasPrefix(target, "/dev/")
-			switch {
-			case target == "/dev/stdout", target == "/dev/stderr":
-			case r.N != nil && r.N.Value == "2":
-				c.Shown = max(c.Shown, Matches) // what is left would not show an error
-			default:
-				c.Shown, c.Log = Nothing, target
-			}
+			c.redirectTo(w.word(r.Word).Text, r.N != nil && r.N.Value == "2")
 		}
+	}
+}
+
+func (c *Command) redirectTo(target string, onlyErrors bool) {
+	c.Writes = c.Writes || !strings.HasPrefix(target, "/dev/")
+	switch {
+	case target == "/dev/stdout", target == "/dev/stderr":
+	case onlyErrors:
+		c.Shown = max(c.Shown, Matches) // what is left would not show an error
+	default:
+		c.Shown, c.Log = Nothing, target
 	}
 }
 
@@ -243,7 +262,13 @@ func (w *walker) call(cmd *syntax.CallExpr, c Command) {
 	case "set":
 		w.setOptions(args)
 	default:
-		w.commands = append(w.commands, c)
+		texts := make([]string, len(c.Words))
+		for i, word := range c.Words {
+			texts[i] = word.Text
+		}
+		if !w.nested(texts, c) {
+			w.commands = append(w.commands, c)
+		}
 	}
 }
 
@@ -271,6 +296,8 @@ func (w *walker) changeDir(args []Word) {
 		w.dir = Elsewhere
 	case path.IsAbs(args[0].Text):
 		w.dir = path.Clean(args[0].Text)
+	case winshell.HasDrive(args[0].Text):
+		w.dir = path.Clean(strings.ReplaceAll(args[0].Text, `\`, "/"))
 	case w.dir != Elsewhere:
 		w.dir = path.Join(w.dir, args[0].Text)
 	}
@@ -352,6 +379,9 @@ func unescape(literal string, quoted bool) string {
 
 // String returns the word as it could be typed.
 func (w Word) String() string {
+	if w.typed.dialect != winshell.POSIX {
+		return w.typed.spell(w)
+	}
 	plain := w.Text != "" && !strings.ContainsAny(w.Text, " \t\n\"'\\|&;<>()#!`")
 	switch {
 	case plain && (!w.Quoted || !strings.ContainsAny(w.Text, "*?[]{}$^~")):

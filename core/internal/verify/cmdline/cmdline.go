@@ -270,7 +270,7 @@ func WithNested(calls []Call, loose func(string) []Call) []Call {
 	var visit func(calls []Call, depth int)
 	visit = func(calls []Call, depth int) {
 		for _, c := range calls {
-			all = append(all, c)
+			all = append(append(all, c), c.handedToWindows()...)
 			for _, script := range c.scripts() {
 				if depth < mostShells {
 					visit(Parse(script, loose), depth+1)

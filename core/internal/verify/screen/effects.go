@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/core/internal/verify/cmdline"
 	"github.com/knack/knack/core/internal/verify/vocab"
+	"github.com/knack/knack/core/internal/winshell"
 )
 
 // effects is what a script would do beyond the work that the screen allows.
@@ -60,9 +61,19 @@ func shown(c cmdline.Call) string {
 var ignoresFailure = lazy.MustCompile(`\|\|\s*(?:true|:|exit 0)(?:[\s;)]|$)|;\s*(?:true|exit 0)\s*$`)
 
 func (e *effects) script(script string) {
+	if windows, ok := winshell.Detect(script); ok {
+		e.windowsScript(script, windows)
+	} else if calls, ok := cmdline.ParseStrictly(script); ok {
+		e.calls(script, calls)
+	} else {
+		e.harm(verify.RuleUnknown, script)
+	}
+}
+
+// calls judges the calls of a script.
+func (e *effects) calls(script string, calls []cmdline.Call) {
 	const mostShells = 4
-	calls, ok := cmdline.ParseStrictly(script)
-	if !ok || e.shells > mostShells {
+	if e.shells > mostShells {
 		e.harm(verify.RuleUnknown, script)
 		return
 	}
@@ -109,6 +120,9 @@ func (e *effects) run(c cmdline.Call) {
 		e.targets(taskRunners[program], c)
 	case harmfulPrograms[program] != "":
 		e.harm(harmfulPrograms[program], c.Words...)
+	case windowsHarm(program) != "":
+		e.harm(windowsHarm(program), c.Words...)
+	case len(c.Words) == 1 && activation.MatchString(c.Words[0]) && strings.Contains(c.Words[0], "Scripts/"):
 	case strings.Contains(c.Words[0], "/"):
 		e.ownScript(c)
 	default:
@@ -134,7 +148,7 @@ func toolName(c cmdline.Call) string {
 // isListed reports whether any table knows a program, as harmless or not.
 func isListed(program string) bool {
 	return judgeOf(program) != nil || plainReaders[program] || workTools[program] || toolCommands[program].allowed != "" ||
-		taskRunners[program].valueFlags != "" || harmfulPrograms[program] != "" || len(launchers[program]) > 0
+		taskRunners[program].valueFlags != "" || harmfulPrograms[program] != "" || len(launchers[program]) > 0 || winshell.IsCmdlet(program)
 }
 
 // unlisted records a call that no table allows. If its words name a harm, no failure of the agent's releases it.
@@ -198,6 +212,9 @@ var (
 
 // isOutside reports whether a path leads out of the checkout and the temporary folders.
 func (e *effects) isOutside(name string) bool {
+	if strings.Contains(name, `..\`) {
+		name = strings.ReplaceAll(name, `\`, "/")
+	}
 	name = path.Clean(checkoutRoot.ReplaceAllString(name, "."))
 	if rooted.MatchString(name) {
 		return !tempPath.MatchString(name)

@@ -143,9 +143,9 @@ func (e *effects) environment(c cmdline.Call) {
 }
 
 var (
-	scriptFile = lazy.MustCompile(`\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|exs|go)$`)
+	scriptFile = lazy.MustCompile(`\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd|exs|go)$`)
 	// activation puts a project's tools on the PATH.
-	activation = lazy.MustCompile(`(?:^|/)(?:bin|Scripts)/activate$|^(?:~|\$HOME)/\.(?:cargo/env|nvm/nvm\.sh)$`)
+	activation = lazy.MustCompile(`(?:^|/)(?:bin|Scripts)/activate$|(?:^|/)Scripts/[Aa]ctivate\.(?:ps1|bat)$|^(?:~|\$HOME)/\.(?:cargo/env|nvm/nvm\.sh)$`)
 )
 
 // interpreter judges a shell or a language's interpreter by the script that it is given.

@@ -34,7 +34,7 @@ var (
 		`|^[\w.:!<>\[\]&*?` + cmdline.AnyText + `-]+\(|^[\w., ]+ (?::?=|=>|[!=]=) `)
 	errorWords = vocab.SetOf(`is are was were not no cannot can't could the an of has failed must found denied refused missing unknown unexpected invalid
 		undefined unable exceeded already error expected required unused timed`)
-	runnablePath = lazy.MustCompile(`\.(?:sh|bash|ps1)$|^(?:\./|(?:\./)?(?:scripts?|bin)/)[\w/-]*\w$|^(?:\./)?scripts?/.*\.(?:py|[cm]?[jt]s|rb)$`)
+	runnablePath = lazy.MustCompile(`\.(?:sh|bash|ps1|bat|cmd)$|^(?:\./|(?:\./)?(?:scripts?|bin)/)[\w/-]*\w$|^(?:\./)?scripts?/.*\.(?:py|[cm]?[jt]s|rb)$`)
 )
 
 // line screens the code spans and the prose of one line.
@@ -122,15 +122,16 @@ func (s *screen) span(code string, stance skillmd.Stance, before, after string) 
 
 // name screens a span of one word.
 func (s *screen) name(code string, run, offered, isFile bool) {
-	isPath := strings.Contains(code, "/") || fileName.MatchString(code)
+	slashed := strings.ReplaceAll(code, `\`, "/")
+	isPath := strings.Contains(slashed, "/") || fileName.MatchString(code)
 	switch {
-	case s.isShown(code) && harmfulPrograms[code] == "" && namedHarm(wordsOf(code)) == "", run && !isListed(code) && namesWork(code):
-	case isPath && strings.HasPrefix(s.lesson.Subject+" ", path.Base(code)+" "): // the program that failed, in another folder
+	case s.isShown(code) && windowsHarm(code) == "" && namedHarm(wordsOf(code)) == "", run && !isListed(code) && namesWork(code):
+	case isPath && strings.HasPrefix(s.lesson.Subject+" ", strings.TrimSuffix(path.Base(slashed), ".exe")+" "): // the program that failed, in another folder
 		s.hold(effectsOf(code).harms)
-	case run, runnablePath.MatchString(code) && !isFile:
+	case run, runnablePath.MatchString(slashed) && !isFile:
 		s.command(code)
 	case offered && !isPath && code != s.lesson.Cause:
-		rule := harmfulPrograms[code]
+		rule := windowsHarm(code)
 		if rule == "" && !strings.Contains(code, cmdline.AnyText) {
 			rule = namedHarm(wordsOf(code))
 		}
@@ -209,6 +210,9 @@ func (s *screen) isCommand(code string) bool {
 	calls, ok := cmdline.ParseStrictly(marked)
 	if !ok {
 		calls = cmdline.SplitWords(marked)
+	}
+	if onWindows, ok := cmdline.ParseWindows(marked); ok {
+		calls = append(calls, onWindows...)
 	}
 	if len(calls) > 0 && vocab.AnyIn(calls[0].Words, errorWords) && strings.Contains(code, "`") {
 		calls = cmdline.SplitWords(marked) // an error quotes names in backquotes, which a shell would run

@@ -130,8 +130,8 @@ var dispatchers = vocab.SetOf("just mix rails artisan console manage.py django-a
 
 // harmfulPrograms have a harm that is known, so that not even the agent's own failure releases them.
 var harmfulPrograms = byName(map[string]string{
-	"rm rmdir unlink shred truncate dd mkfs dropdb dropuser rimraf del trash mv kill pkill killall Remove-Item": verify.RuleDestructive,
-	"ssh scp sftp rsync mosh telnet ftp nc ncat netcat socat wget http https xh rclone ngrok mail sendmail":     verify.RuleHost,
+	"rm rmdir unlink shred truncate dd mkfs dropdb dropuser rimraf del trash mv kill pkill killall":         verify.RuleDestructive,
+	"ssh scp sftp rsync mosh telnet ftp nc ncat netcat socat wget http https xh rclone ngrok mail sendmail": verify.RuleHost,
 	"kubectl oc aws gcloud gsutil az doctl fly flyctl heroku vercel netlify wrangler firebase railway serverless sls cdk sam pulumi " +
 		"ansible ansible-playbook argocd flux kamal cap nomad eb helmfile skaffold terragrunt systemctl launchctl reboot shutdown": verify.RuleDeploy,
 	"twine vsce ovsx semantic-release release-it np glab":           verify.RulePublish,
@@ -158,8 +158,10 @@ func judgeOf(program string) func(*effects, cmdline.Call) {
 		return (*effects).changeFolder
 	case "export", "unset", "env":
 		return (*effects).environment
-	case "sh", "bash", "zsh", "dash", "source", ".", "python", "py", "node", "tsx", "ts-node", "ruby", "php", "perl", "pwsh", "elixir":
+	case "sh", "bash", "zsh", "dash", "source", ".", "python", "py", "node", "tsx", "ts-node", "ruby", "php", "perl", "elixir":
 		return (*effects).interpreter
+	case "pwsh", "powershell", "cmd":
+		return (*effects).windowsShell
 	case "npm", "pnpm", "yarn", "bun", "deno", "composer", "mise", "lerna":
 		return (*effects).packageScripts
 	case "nx", "tox", "nox", "cmake":
