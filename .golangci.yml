@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, browser, models, tools]
+  build-tags: [agents, browser, models, tools, wine]
 
 linters:
   default: standard

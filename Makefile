@@ -4,7 +4,7 @@ LINTER   ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.
 RELEASER ?= goreleaser
 export CGO_ENABLED := 0
 
-.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench eval bench-xskill test-agents test-c-adapter test-tools test-models record-logs snapshot FORCE
+.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench eval bench-xskill test-agents test-c-adapter test-tools test-windows test-models record-logs snapshot FORCE
 
 build:
 	go build -o bin/knack ./cmd/knack
@@ -36,10 +36,10 @@ test-browser:
 	go test -vet=off -tags browser -count=1 -run InBrowser ./web
 
 lint: vet
-	$(LINTER) run ./... ./testdata/agents ./testdata/models ./testdata/tools
+	$(LINTER) run ./... ./testdata/agents ./testdata/models ./testdata/tools ./testdata/wine
 
 vet:
-	go vet -tags agents,browser,models,tools ./... ./testdata/agents ./testdata/models ./testdata/tools
+	go vet -tags agents,browser,models,tools,wine ./... ./testdata/agents ./testdata/models ./testdata/tools ./testdata/wine
 
 # These install the real agents, and need Linux, npm and Python.
 test-agents:
@@ -57,6 +57,11 @@ TOOLS ?= $(or $(TMPDIR),/tmp)/knack-tools
 test-tools: build
 	testdata/tools/install.sh "$(TOOLS)"
 	PATH="$(CURDIR)/bin:$(abspath $(TOOLS))/bin:$$PATH" CORPUS="$(abspath $(CORPUS))" go test -tags tools -count=1 -v ./testdata/tools
+
+# This runs the Windows program under Wine, and the PowerShell that it writes in pwsh. It needs wine, pwsh and GNU ld on the PATH.
+test-windows:
+	GOOS=windows GOARCH=amd64 go build -ldflags=-w -o bin/knack.exe ./cmd/knack
+	KNACK_EXE="$(CURDIR)/bin/knack.exe" go test -vet=off -tags wine -count=1 -v -timeout=30m ./testdata/wine
 
 record-logs:
 	testdata/agents/install.sh

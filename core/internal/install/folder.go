@@ -81,7 +81,8 @@ func (r *reconciler) link(path string, w want, vacate func() error) {
 		if err := errors.Join(vacate(), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 			return err
 		}
-		if err := r.symlink(w.link, path); err == nil || !disk.Absent(path) {
+		// Wine reports success and makes no link, so the disk decides.
+		if err := r.symlink(w.link, path); !disk.Absent(path) {
 			return err
 		}
 		r.next[path] = copied

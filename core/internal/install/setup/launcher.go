@@ -124,14 +124,16 @@ func placeholder(name string, argv []string) any {
 	return map[string]any{"{command}": strings.Join(line, " "), "{argv}": list, "{program}": argv[0], "{args}": list[1:]}[name]
 }
 
-// shellWord quotes a word so that sh, zsh and fish all take it for one.
+// shellWord quotes a word so that sh, zsh and fish all take it for one, or on Windows Git Bash, PowerShell and cmd.exe.
 func shellWord(word string) string {
 	word = filepath.ToSlash(word)
 	if plain, _ := regexp.MatchString(`^[\w/.:+@-]+$`, word); plain {
 		return word
 	}
 	if runtime.GOOS == "windows" {
-		return `"` + word + `"` // no path there holds a double quote
+		// PowerShell does not run a word that starts with a quote. No path there holds a double quote.
+		root := strings.IndexByte(word, '/') + 1
+		return word[:root] + `"` + word[root:] + `"`
 	}
 	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(word) + "'"
 }
