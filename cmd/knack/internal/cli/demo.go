@@ -54,7 +54,7 @@ func (a *app) inSample(keep bool, use func(demo.Home) error) (err error) {
 		return fmt.Errorf("make a scratch home: %w", err)
 	}
 	if !keep {
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		defer func() { err = errors.Join(err, demo.Remove(dir)) }()
 	}
 	home, err := demo.Unpack(dir)
 	if err != nil {
