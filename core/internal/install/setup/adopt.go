@@ -3,6 +3,7 @@ package setup
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/install/entries"
@@ -38,6 +39,7 @@ func (l ledger) adopt(env place.Env, agents []adapter.Manifest, own Launcher) {
 			for i, e := range r.Entries {
 				r.Entries[i].Value = launcher.respell(e.Value)
 			}
+			r.Entries = withFirstTool(r.Entries)
 			found := r.foundIn(text)
 			// An entry that does not name knack may be the person's, unless it is beside one that does and the record is lost.
 			nameless := func(e entries.Entry) bool { return !runs(e.Value, launcher.Program) && len(launchersIn(e.Value)) == 0 }
@@ -51,6 +53,20 @@ func (l ledger) adopt(env place.Env, agents []adapter.Manifest, own Launcher) {
 			}
 		})
 	}
+}
+
+// withFirstTool adds, for each hook that matches several tools, the form that matches only the first. Earlier releases wrote that.
+func withFirstTool(list []entries.Entry) []entries.Entry {
+	for _, e := range list {
+		value, _ := e.Value.(map[string]any)
+		matcher, _ := value["matcher"].(string)
+		if first, _, several := strings.Cut(matcher, "|"); several {
+			value = maps.Clone(value)
+			value["matcher"], e.Value = first, value
+			list = append(list, e)
+		}
+	}
+	return list
 }
 
 // eachFile visits the files that setup could have written to. Planning reports a bad manifest, or a file that it cannot read.

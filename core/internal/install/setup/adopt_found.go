@@ -69,6 +69,9 @@ func namesKnack(program string) bool {
 
 // unquote undoes [shellWord].
 func unquote(word string) string {
+	if root, rest, found := strings.Cut(word, `/"`); found && !strings.ContainsAny(root, `"'`) {
+		return root + "/" + strings.TrimSuffix(rest, `"`)
+	}
 	if len(word) < 2 || word[0] != word[len(word)-1] || word[0] != '"' && word[0] != '\'' {
 		return word
 	}
