@@ -111,6 +111,32 @@ type Trajectory struct {
 	// the log was read, or of its main worktree. CheckoutRemote is its remote, normalised.
 	Checkout       string `json:"checkout,omitempty"`
 	CheckoutRemote string `json:"checkout_remote,omitempty"`
+	// WorkedIn is set if Cwd is in no checkout, and the session worked in just one checkout below it. WorkedInRemote is that
+	// checkout's remote. They decide its project, but never that it is sent to a team.
+	WorkedIn       string `json:"worked_in,omitempty"`
+	WorkedInRemote string `json:"worked_in_remote,omitempty"`
+	// Repository is the key of the [Repository] that follows its checkout.
+	Repository string `json:"repository,omitempty"`
+}
+
+// Repository follows one checkout on this machine, when it moves or gets another remote.
+type Repository struct {
+	// Root and Remote are as they were last seen.
+	Root   string `json:"root"`
+	Remote string `json:"remote,omitempty"`
+	// Stamp tells it from other checkouts, and Created is when git made it. Either may be unknown.
+	Stamp   string    `json:"stamp,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+	// Lost says that it has left Root, and was not found nearby.
+	Lost bool `json:"lost,omitempty"`
+}
+
+// Grouping is a person's decision that two remotes or folders are one project, or are not.
+type Grouping struct {
+	// First gives a joined project its ID.
+	First  string `json:"first"`
+	Second string `json:"second"`
+	Apart  bool   `json:"apart,omitempty"`
 }
 
 // Run is a trajectory with its own events: copied history is left out.
@@ -148,9 +174,13 @@ type Project struct {
 	Remotes []string `json:"remotes,omitempty"`
 	// Folders are the roots that its trajectories ran in, on any machine.
 	Folders []string `json:"folders,omitempty"`
+	// Aliases are its other IDs: other spellings, its names before or after a rename or a move, and what a person joined to it.
+	// A remote or folder that only shares files with it is no alias.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 // WasKnownAs reports whether id is the project's, or one that it had before more was known of it.
 func (p Project) WasKnownAs(id string) bool {
-	return id == p.ID || slices.Contains(p.Remotes, id) || slices.Contains(p.Folders, id)
+	return id == p.ID || slices.Contains(p.Remotes, id) || slices.Contains(p.Aliases, id) ||
+		slices.ContainsFunc(p.Folders, func(dir string) bool { return SameFolder(dir, id) })
 }

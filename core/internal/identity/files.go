@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/knack/knack/core/internal/domain"
 )
 
 // fileSet holds files, relative to where a trajectory ran, that could tell one project from another.
@@ -19,7 +21,7 @@ func (files fileSet) addNamed(root, text string) {
 	}
 	text = slashed(text)
 	if root != "" {
-		text = strings.ReplaceAll(text, root+"/", " ")
+		text = strings.ReplaceAll(respelt(text, root), root+"/", " ")
 	}
 	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		files.add(word)
@@ -36,7 +38,7 @@ func (files fileSet) addListed(root, output string) {
 		if end := strings.IndexFunc(line, endsWord); end >= 0 {
 			line = line[:end]
 		}
-		file, _, _ := strings.Cut(strings.TrimPrefix(slashed(line), root+"/"), ":")
+		file, _, _ := strings.Cut(strings.TrimPrefix(respelt(slashed(line), root), root+"/"), ":")
 		files.add(file)
 	}
 }
@@ -81,4 +83,18 @@ func endsWord(r rune) bool {
 // slashed turns Windows' separators, escaped as in JSON or not, into slashes.
 func slashed(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, `\\`, "/"), `\`, "/")
+}
+
+// respelt writes each mention of a Windows folder in text with the case that root has.
+func respelt(text, root string) string {
+	if !domain.IsWindowsPath(root) {
+		return text
+	}
+	out := []byte(text)
+	for i := 0; i+len(root) <= len(text); i++ {
+		if text[i+1] == root[1] && strings.EqualFold(text[i:i+len(root)], root) {
+			copy(out[i:], root)
+		}
+	}
+	return string(out)
 }

@@ -13,15 +13,17 @@ import (
 type Subject struct {
 	domain.Trajectory
 	Traces domain.Traces
+	// Now is its checkout as that was last seen. It is zero if the checkout is not on this machine.
+	Now domain.Repository
 }
 
 // Resolve returns the standing of each subject, in the same order, and the projects that they form. A trajectory never descends
 // from another member's, since a member can upload anything.
-func Resolve(subjects []Subject) ([]domain.Standing, []domain.Project) {
+func Resolve(subjects []Subject, groupings ...domain.Grouping) ([]domain.Standing, []domain.Project) {
 	standings := make([]domain.Standing, len(subjects))
 	findCopies(subjects, standings)
 	findRoots(subjects, standings)
-	return standings, findProjects(subjects, standings)
+	return standings, findProjects(subjects, standings, groupings)
 }
 
 // marks yields the index and mark of each event that has one.

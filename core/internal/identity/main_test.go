@@ -20,6 +20,7 @@ type session struct {
 	checkout, checkoutRemote string
 	day                      int
 	events                   []domain.Event
+	now                      domain.Repository
 }
 
 func day(n int) time.Time { return time.Date(2026, 3, 1+n, 9, 0, 0, 0, time.UTC) }
@@ -31,19 +32,19 @@ func (s session) subject() Subject {
 		},
 		Checkout: s.checkout, CheckoutRemote: s.checkoutRemote,
 	}
-	return Subject{t, Trace(t, s.events)}
+	return Subject{Trajectory: t, Traces: Trace(t, s.events), Now: s.now}
 }
 
 // resolve returns the standings by ID, and the projects. It fails the test if
 // the order of the sessions makes a difference.
-func resolve(t *testing.T, sessions []session) (map[string]domain.Standing, []domain.Project) {
+func resolve(t *testing.T, sessions []session, groupings ...domain.Grouping) (map[string]domain.Standing, []domain.Project) {
 	t.Helper()
 	var subjects []Subject
 	for _, s := range sessions {
 		subjects = append(subjects, s.subject())
 	}
 	once := func() (map[string]domain.Standing, []domain.Project) {
-		standings, projects := Resolve(subjects)
+		standings, projects := Resolve(subjects, groupings...)
 		byID := map[string]domain.Standing{}
 		for i, s := range subjects {
 			byID[s.ID] = standings[i]

@@ -12,8 +12,9 @@ func mergeByFiles(groups []*group) []*group {
 		merged := map[*group]bool{}
 		gone := map[*group]bool{}
 		for _, p := range overlaps(groups) {
-			if !merged[p.a] && !merged[p.b] && p.oneProject() {
+			if !merged[p.a] && !merged[p.b] && p.oneProject() && !p.a.partedFrom(p.b) {
 				p.a.absorb(p.b)
+				p.a.matched = append(append(p.a.matched, p.b), p.b.matched...)
 				merged[p.a], merged[p.b], gone[p.b] = true, true, true
 			}
 		}

@@ -3,9 +3,7 @@ package identity
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -15,32 +13,29 @@ import (
 type family struct {
 	members []int
 	started time.Time
-	folder  string
-	remote  string
+	// folder is where its checkout is now, and loggedFolder where it was at the time.
+	folder, folderKey, loggedFolder string
+	// renamedTo is the remote that its checkout has now, if that took the place of remote.
+	remote, renamedTo string
 	// local says that folder was seen to be a checkout, which leaves nothing to guess.
 	local         bool
 	paths, listed []string
 }
 
-func findProjects(subjects []Subject, standings []domain.Standing) []domain.Project {
+func findProjects(subjects []Subject, standings []domain.Standing, groupings []domain.Grouping) []domain.Project {
 	families := gatherFamilies(subjects, standings)
-	byKey := map[string]*group{}
+	respellFolders(families)
+	groups := groupSet{}
 	for i, remote := range remotesOf(families) {
-		key := cmp.Or(remote, families[i].folder)
-		if key == "" {
-			continue
+		if key := cmp.Or(remote, families[i].folder); key != "" {
+			groups.at(key).add(families[i], remote)
 		}
-		if byKey[key] == nil {
-			byKey[key] = newGroup(key)
-		}
-		byKey[key].add(families[i], remote)
 	}
-	var groups []*group
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		groups = append(groups, byKey[key])
-	}
+	groups.obey(groupings)
+	groups.joinRenamed(families)
+	groups.joinSpellings()
 	var projects []domain.Project
-	for _, g := range mergeByFiles(groups) {
+	for _, g := range mergeByFiles(groups.finish()) {
 		project := g.project()
 		for _, member := range g.members {
 			standings[member].Project = project.ID
@@ -50,6 +45,18 @@ func findProjects(subjects []Subject, standings []domain.Standing) []domain.Proj
 	return projects
 }
 
+// respellFolders gives the families that ran in one Windows folder the oldest one's spelling of it.
+func respellFolders(families []family) {
+	spellings := map[string]string{}
+	for i, f := range families {
+		if spellings[f.folderKey] == "" {
+			spellings[f.folderKey] = f.folder
+		}
+		families[i].folder = spellings[f.folderKey]
+	}
+}
+
+// gatherFamilies returns the families, oldest first.
 func gatherFamilies(subjects []Subject, standings []domain.Standing) []family {
 	members := map[string][]int{}
 	for i, s := range subjects {
@@ -60,6 +67,7 @@ func gatherFamilies(subjects []Subject, standings []domain.Standing) []family {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		families = append(families, newFamily(standings[members[key][0]].Root, members[key], subjects))
 	}
+	slices.SortStableFunc(families, func(a, b family) int { return a.started.Compare(b.started) })
 	return families
 }
 
@@ -69,7 +77,7 @@ func newFamily(root string, members []int, subjects []Subject) family {
 	if i := slices.IndexFunc(members, func(i int) bool { return subjects[i].ID == root }); i > 0 {
 		members = slices.Concat(members[i:i+1], members[:i], members[i+1:])
 	}
-	f := family{members: members}
+	f := family{members: members, started: subjects[members[0]].Started}
 	var printed []string
 	for _, i := range members {
 		s := subjects[i]
@@ -78,13 +86,11 @@ func newFamily(root string, members []int, subjects []Subject) family {
 			f.remote = cmp.Or(f.remote, Remote(s.Remote))
 			continue
 		}
-		folder := folderOf(cmp.Or(s.Checkout, s.Cwd))
 		if f.folder == "" {
-			f.started, f.local = s.Started, s.Checkout != ""
-			f.folder, f.remote = folder, cmp.Or(f.remote, Remote(s.Remote), s.CheckoutRemote)
+			f.placeAt(s)
 		}
-		// A sub-agent may have been sent to another project.
-		if folder == "" || folder == f.folder {
+		// A sub-agent may have been sent to another project. The files of a session that began above its checkout have other paths.
+		if key := folderKey(cmp.Or(s.Now.Root, s.Checkout, s.Cwd)); s.WorkedIn == "" && (key == "" || key == f.folderKey) {
 			printed = append(printed, s.Traces.Remotes...)
 			f.paths, f.listed = append(f.paths, s.Traces.Paths...), append(f.listed, s.Traces.Listed...)
 		}
@@ -93,6 +99,20 @@ func newFamily(root string, members []int, subjects []Subject) family {
 		f.remote = printed[0]
 	}
 	return f
+}
+
+// placeAt takes the family's folder and remote from one of its sessions.
+func (f *family) placeAt(s Subject) {
+	logged, seenRemote := cmp.Or(s.Checkout, s.WorkedIn, s.Cwd), cmp.Or(s.CheckoutRemote, s.WorkedInRemote)
+	now := cmp.Or(s.Now.Root, logged)
+	f.started, f.local = s.Started, cmp.Or(s.Checkout, s.Now.Root) != ""
+	f.folder, f.folderKey, f.loggedFolder = folderOf(now), folderKey(now), folderOf(logged)
+	f.remote = cmp.Or(f.remote, Remote(s.Remote), seenRemote)
+	// A remote that only the log names was this checkout's too, if the checkout is older than the session.
+	wasItsOwn := f.remote == seenRemote || (!s.Now.Created.IsZero() && s.Now.Created.Before(s.Started))
+	if f.remote != "" && f.remote != s.Now.Remote && wasItsOwn {
+		f.renamedTo = s.Now.Remote
+	}
 }
 
 // remotesOf returns each family's remote. One that showed none takes that of
@@ -114,71 +134,4 @@ func remotesOf(families []family) []string {
 		}
 	}
 	return remotes
-}
-
-// group is families that are known to share a project.
-type group struct {
-	key              string
-	members          []int
-	remotes, folders map[string]int // how many families have each
-	touched, known   fileSet        // the known files are those touched or listed
-	local            bool
-}
-
-func newGroup(key string) *group {
-	return &group{key: key, remotes: map[string]int{}, folders: map[string]int{}, touched: fileSet{}, known: fileSet{}}
-}
-
-func (g *group) add(f family, remote string) {
-	g.members, g.local = append(g.members, f.members...), g.local || f.local
-	if remote != "" {
-		g.remotes[remote]++
-	}
-	if f.folder != "" {
-		g.folders[f.folder]++
-	}
-	for _, p := range f.paths {
-		g.touched[p], g.known[p] = true, true
-	}
-	for _, p := range f.listed {
-		g.known[p] = true
-	}
-}
-
-func (g *group) absorb(other *group) {
-	g.members, g.local = append(g.members, other.members...), g.local || other.local
-	for remote, n := range other.remotes {
-		g.remotes[remote] += n
-	}
-	for folder, n := range other.folders {
-		g.folders[folder] += n
-	}
-	maps.Copy(g.touched, other.touched)
-	maps.Copy(g.known, other.known)
-}
-
-func (g *group) project() domain.Project {
-	p := domain.Project{Remotes: slices.Sorted(maps.Keys(g.remotes)), Folders: slices.Sorted(maps.Keys(g.folders))}
-	if len(p.Remotes) > 0 {
-		p.ID = slices.MaxFunc(p.Remotes, func(a, b string) int { return cmp.Compare(g.remotes[a], g.remotes[b]) })
-		p.Name = nameOf(p.ID)
-	} else {
-		p.ID = slices.MaxFunc(p.Folders, func(a, b string) int { return cmp.Compare(g.folders[a], g.folders[b]) })
-		p.Name = path.Base(p.ID)
-	}
-	return p
-}
-
-// names returns what the group's repositories and folders are called, less
-// punctuation. A name that many projects have is left out.
-func (g *group) names() map[string]bool {
-	names := map[string]bool{}
-	for _, places := range []map[string]int{g.remotes, g.folders} {
-		for place := range places {
-			if name := strings.ToLower(path.Base(place)); !slices.Contains(vagueNames, name) {
-				names[strings.NewReplacer("-", "", "_", "").Replace(name)] = true
-			}
-		}
-	}
-	return names
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 )
 
@@ -14,7 +15,7 @@ var remoteURL = lazy.MustCompile(`^(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/|(
 // remoteEnd matches what may follow a repository's name, as in shop.git/ and shop/.git.
 var remoteEnd = lazy.MustCompile(`(?:[/\pZ\pC]|\.git)+$`)
 
-// Remote returns the form that all spellings of a git remote share, such as
+// Remote returns a git remote without its scheme, user, port and ending, such as
 // github.com/acme/shop. A remote that is a local path gives "".
 func Remote(url string) string {
 	m := remoteURL.FindStringSubmatch(strings.ToLower(strings.TrimSpace(url)))
@@ -33,12 +34,30 @@ var worktreeFolder = lazy.MustCompile(`/(?:\.worktrees|\.[\w-]+/worktrees)/.*`)
 
 var homeFolder = lazy.MustCompile(`^(?i:(?:[a-z]:)?/(?:home|users)/[^/]+|/root)$`)
 
+// drivePrefix matches what may come before a Windows drive, as in \\?\C:\shop and /C:/shop.
+var drivePrefix = lazy.MustCompile(`^(?:[\\/]{1,2}\?)?[\\/]([A-Za-z]:[\\/])`)
+
+func withoutDrivePrefix(dir string) string {
+	if !strings.Contains(dir, ":") {
+		return dir
+	}
+	return drivePrefix.ReplaceAllString(dir, "$1")
+}
+
+// folderKey returns a text that all spellings of [folderOf] share. Only Windows paths have several.
+func folderKey(cwd string) string {
+	if domain.IsWindowsPath(withoutDrivePrefix(cwd)) {
+		return folderOf(strings.ToLower(cwd))
+	}
+	return folderOf(cwd)
+}
+
 // folderOf returns the checkout that cwd belongs to, as far as its name says.
 func folderOf(cwd string) string {
 	if cwd == "" {
 		return ""
 	}
-	cwd = path.Clean(strings.ReplaceAll(cwd, `\`, "/"))
+	cwd = path.Clean(strings.ReplaceAll(withoutDrivePrefix(cwd), `\`, "/"))
 	// Worktrees kept under the home folder are those of any project.
 	if main := worktreeFolder.ReplaceAllString(cwd, ""); main != "" && !homeFolder.MatchString(main) {
 		return main

@@ -30,7 +30,7 @@ func Trace(t domain.Trajectory, events []domain.Event) domain.Traces {
 	remotes, touched, listed := map[string]bool{}, fileSet{}, fileSet{}
 	root := slashed(t.Cwd)
 	elsewhere := make([]bool, len(events))
-	parallel.For(len(events), func(i int) { elsewhere[i] = ranElsewhere(root, events[i]) })
+	parallel.For(len(events), func(i int) { elsewhere[i] = ranElsewhere(t.Cwd, events[i]) })
 	var naming sync.WaitGroup
 	naming.Go(func() {
 		for i, e := range events {
@@ -63,14 +63,14 @@ var changesFolder = lazy.MustCompile(`\b(?:cd|pushd|(?:git|make|go) -C)\s+("[^"]
 // ranElsewhere reports whether e may have run in another folder than root. What
 // it shows may then be another project's, even if that folder lies below root.
 func ranElsewhere(root string, e domain.Event) bool {
-	if e.Cwd != "" && e.Cwd != root && folderOf(e.Cwd) != folderOf(root) {
+	if e.Cwd != "" && e.Cwd != root && folderKey(e.Cwd) != folderKey(root) {
 		return true
 	}
 	if !strings.Contains(e.Command, "cd") && !strings.Contains(e.Command, "pushd") && !strings.Contains(e.Command, " -C") {
 		return false
 	}
 	return slices.ContainsFunc(changesFolder.FindAllStringSubmatch(e.Command, -1), func(m []string) bool {
-		return folderOf(strings.Trim(m[1], `"'`)) != folderOf(root)
+		return folderKey(strings.Trim(m[1], `"'`)) != folderKey(root)
 	})
 }
 

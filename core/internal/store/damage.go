@@ -30,7 +30,7 @@ func (s *Store) irreplaceable() []anyTable {
 		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
 		s.Tokens(), s.revoked(), s.auditEntries(), s.counts(), l.spent, l.expiry,
 		s.Team(), s.Members(), s.MemberEdits(), s.RejectedEdits(), s.Marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
-		s.ForgottenEvents(), s.ErasedLines(), s.Unscrubbed(),
+		s.ForgottenEvents(), s.ErasedLines(), s.Unscrubbed(), s.Groupings(),
 	}
 }
 
@@ -38,7 +38,7 @@ func (s *Store) irreplaceable() []anyTable {
 func (s *Store) renewable() []anyTable {
 	return []anyTable{
 		s.Sources, s.Skipped(), s.changed, s.Unmined, s.Began, s.traces, s.Projects, s.atoms, s.Uses, s.Buffers, s.Ledger().replies,
-		s.Redaction(), s.Cleaned(), s.Masked(),
+		s.Redaction(), s.Cleaned(), s.Masked(), s.Repositories(), s.Regrouping(),
 		s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(), s.Kept(), s.ErasedByHub(),
 		s.passageTable(), s.vectorTable(), s.embeddedTable(), s.skillVectorTable(), s.spaceTable(),
 	}

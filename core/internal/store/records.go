@@ -73,6 +73,8 @@ type Ignored struct {
 	Path string `json:"path"`
 	// Remotes are normalised, and cover the project's other checkouts.
 	Remotes []string `json:"remotes,omitempty"`
+	// Stamp is that of the checkout at Path, by which it stays ignored if it moves.
+	Stamp string `json:"stamp,omitempty"`
 	// Swept says that work in the folder has been taken out of the stored sessions that began elsewhere.
 	Swept bool `json:"swept,omitempty"`
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -53,7 +54,27 @@ func (s *Store) CopyTeam(to *Store, part TeamPart) error {
 			return err
 		}
 	}
+	if err := s.copyRemoteGroupings(to); err != nil {
+		return err
+	}
 	return s.copyIgnoredRemotes(to)
+}
+
+// copyRemoteGroupings copies the joins and partings that name only remotes which members sent to the other store.
+func (s *Store) copyRemoteGroupings(to *Store) error {
+	groupings, _, err := s.Groupings().Get("")
+	if err != nil || len(groupings) == 0 {
+		return err
+	}
+	uploaded, err := to.Catalogue()
+	if err != nil {
+		return err
+	}
+	sent := map[string]bool{}
+	for _, t := range uploaded {
+		sent[strings.TrimPrefix(t.Remote, "https://")] = true
+	}
+	return to.Groupings().Put("", slices.DeleteFunc(groupings, func(g domain.Grouping) bool { return !sent[g.First] || !sent[g.Second] }))
 }
 
 // copyIgnoredRemotes makes the other store ignore the same projects by their remotes, without revealing any local folder.

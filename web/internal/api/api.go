@@ -55,6 +55,9 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"GET /dossier", admin, "Give the request from which a model writes a project's skills", with(project, hub.Mining().Dossier)},
 		{"POST /propose", admin, "Check a writer's reply, and install what passes", with(reply, hub.Mining().Propose)},
 
+		{"GET /projects", admin, "List the projects", plain(hub.Sessions().Projects)},
+		{"POST /projects/join", admin, "Make two projects one", with(body[client.ProjectPair](), hub.Maintenance().JoinProjects)},
+		{"POST /projects/part", admin, "Make two remotes or folders of one project different projects", with(body[client.ProjectPair](), hub.Maintenance().PartProjects)},
 		{"GET /projects/find", reader, "Find a project by its ID, its name or a folder", with(project, hub.Sessions().FindProject)},
 
 		{"POST /skills/search", reader, "Find the skills for a task or an error", readOnly(with(search, hub.SearchSkills))},

@@ -91,7 +91,7 @@ func (a *app) root() *cobra.Command {
 		a.hintCommand(),
 		a.exportCommand(),
 		a.importCommand(),
-		a.searchCommand(), a.trajCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
+		a.searchCommand(), a.trajCommand(), a.projectCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
 		a.doctorCommand(), a.serveCommand(), a.openCommand(), a.mcpCommand(), a.serviceCommand(), a.tokenCommand(), a.auditCommand(),
 		a.writerCommand(), a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
 	root.AddCommand(append(a.membershipCommands(), a.teamCommand(), a.forgetCommand())...)

@@ -11,6 +11,7 @@ import (
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/hints"
+	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
@@ -27,7 +28,8 @@ func (p *Pass) WriteHints() error {
 	fixes := map[string][]hints.Fix{}
 	for _, name := range p.Shelf.Names() {
 		v := p.InstalledSide(name)
-		fixes[v.Project] = append(fixes[v.Project], fixesOf(name, v)...)
+		id := currentID(projects, v.Project)
+		fixes[id] = append(fixes[id], fixesOf(name, v)...)
 	}
 	// A personal fix for one command holds only where it was learnt.
 	var anywhere []hints.Fix
@@ -44,9 +46,20 @@ func (p *Pass) WriteHints() error {
 	}
 	scopes := []hints.Scope{{Places: []string{hints.Anywhere}, Fixes: anywhere}}
 	sites := p.svc.sessions.NewSites()
-	checkouts := sites.Checkouts(projects, nil)
+	checkouts, remotes := sites.Checkouts(projects, nil), map[string]bool{}
+	for _, project := range projects {
+		for _, remote := range project.Remotes {
+			remotes[remote] = true
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(projects)) {
 		places := append([]string{id, projects[id].Name}, projects[id].Remotes...)
+		for _, remote := range projects[id].Remotes {
+			// A spelling that another project has as its own remote was parted from this one.
+			if key := identity.RemoteKey(remote); !remotes[key] {
+				places = append(places, key)
+			}
+		}
 		for _, root := range checkouts[id] {
 			places = append(places, cmp.Or(sites.Of(root).Main, root))
 		}

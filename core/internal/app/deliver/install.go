@@ -8,6 +8,7 @@ import (
 
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
@@ -138,7 +139,26 @@ func (p *Pass) knownCheckouts(dir string) (map[string][]string, error) {
 		return nil, err
 	}
 	others := append(slices.Collect(maps.Keys(registry)), dir)
-	return p.svc.sessions.NewSites().Checkouts(projects, append(others, p.svc.installer.Checkouts()...)), nil
+	checkouts := p.svc.sessions.NewSites().Checkouts(projects, append(others, p.svc.installer.Checkouts()...))
+	for _, s := range p.Shelf.Skills {
+		id := s[domain.Main].Project
+		checkouts[id] = checkouts[currentID(projects, id)]
+	}
+	return checkouts, nil
+}
+
+// currentID returns the ID of the project that a skill's project ID stands for. A skill that was imported, or came from a hub,
+// keeps its ID when the project is renamed, moved or joined to another.
+func currentID(projects map[string]domain.Project, id string) string {
+	if _, ok := projects[id]; ok || id == "" {
+		return id
+	}
+	for _, other := range slices.Sorted(maps.Keys(projects)) {
+		if slices.Contains(projects[other].Aliases, id) || identity.RemoteKey(other) == identity.RemoteKey(id) {
+			return other
+		}
+	}
+	return id
 }
 
 // projects returns the store's projects, with those that only a skill or a share tells of.
@@ -148,7 +168,7 @@ func (p *Pass) projects() (map[string]domain.Project, error) {
 		return nil, err
 	}
 	for _, s := range p.Shelf.Skills {
-		id := s[domain.Main].Project
+		id := currentID(projects, s[domain.Main].Project)
 		if _, stored := projects[id]; stored || id == "" {
 			continue
 		}
@@ -161,6 +181,7 @@ func (p *Pass) projects() (map[string]domain.Project, error) {
 	}
 	m, err := p.Store.Membership()
 	for id, dir := range m.Shared {
+		id = currentID(projects, id)
 		if project, known := projects[id]; known {
 			project.Folders = append(project.Folders, dir)
 			projects[id] = project

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/place"
@@ -58,12 +59,14 @@ func (svc *Service) Ignore(ctx context.Context, req client.IgnoreRequest) (resul
 // ignoreEntry finds the remotes of the project whose top folder is path.
 func (p *Pass) ignoreEntry(path string) (store.Ignored, error) {
 	entry := store.Ignored{Path: path}
-	if at := p.svc.sessions.NewSites().Of(path); at.Remote != "" && slices.Contains(at.Roots, path) {
-		entry.Remotes = []string{at.Remote}
+	if at := p.svc.sessions.NewSites().Of(path); slices.Contains(at.Roots, path) {
+		if entry.Stamp = at.Stamp; at.Remote != "" {
+			entry.Remotes = []string{at.Remote}
+		}
 	}
 	projects, err := p.Store.Projects.All()
 	for _, project := range projects {
-		if slices.Contains(project.Folders, filepath.ToSlash(path)) {
+		if slices.ContainsFunc(project.Folders, func(dir string) bool { return domain.SameFolder(dir, filepath.ToSlash(path)) }) {
 			entry.Remotes = append(entry.Remotes, project.Remotes...)
 		}
 	}

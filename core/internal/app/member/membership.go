@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/place"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/team"
@@ -157,7 +158,9 @@ func (svc *Service) Unshare(ctx context.Context, project string) (client.Outcome
 	if filepath.IsAbs(project) {
 		project, remote = place.Resolved(project), svc.sessions.NewSites().Of(project).Remote
 	}
-	if maps.DeleteFunc(m.Shared, func(id, dir string) bool { return id == project || id == remote || dir == project }); len(m.Shared) == before {
+	if maps.DeleteFunc(m.Shared, func(id, dir string) bool {
+		return id == project || identity.SameRemote(id, remote) || identity.SameRemote(id, project) || dir == project
+	}); len(m.Shared) == before {
 		return client.Outcome{}, fault.NotFound("%s is not shared\nhint: `knack share` lists the projects that are", project)
 	}
 	return svc.passes.Decide(ctx, false, func(p *Pass) error { return p.Store.PutMembership(m) })

@@ -32,16 +32,25 @@ func (s *sender) sharedPlaces(projects map[string]domain.Project) (sharedPlaces,
 	places := sharedPlaces{ignored: ignored, shared: s.membership.Shared}
 	places.scope = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(s.result.Projects, "\n"))))
 	for _, project := range projects {
-		if slices.ContainsFunc(s.result.Projects, project.WasKnownAs) {
-			continue
-		}
+		shared := slices.ContainsFunc(s.result.Projects, project.WasKnownAs)
 		for _, dir := range project.Folders {
+			// Joining a folder to a shared project does not share it.
+			if shared && (len(project.Aliases) == 0 || sharedRemote(places.shared, ignored.Sites.Of(dir).Remote) != "") {
+				continue
+			}
 			if dir = place.Resolved(dir); !ignored.Sites.TooWide(dir) {
 				places.others = append(places.others, dir)
 			}
 		}
 	}
-	return places, err
+	trajectories, unread := s.Store.Catalogue()
+	for _, t := range trajectories {
+		// Such a session counts for a checkout below the folder that it began in, but that folder is not shared.
+		if dir := place.Resolved(t.Cwd); t.WorkedIn != "" && !ignored.Sites.TooWide(dir) && !slices.Contains(places.others, dir) {
+			places.others = append(places.others, dir)
+		}
+	}
+	return places, cmp.Or(err, unread)
 }
 
 // blank returns a session's events with a blank for each that happened in an ignored folder, or in a project that is not shared.
@@ -68,8 +77,7 @@ func (s sharedPlaces) blank(t domain.Trajectory, events []domain.Event) []domain
 		case !other && at.Remote == "" && spot.Origin == fence.Empty && !holds(home) && fence.IsTemporary(path):
 			return false
 		case at.Main != "":
-			_, shared := s.shared[at.Remote]
-			return !shared && at.Main != cmp.Or(t.Checkout, begun.Main)
+			return sharedRemote(s.shared, at.Remote) == "" && at.Main != cmp.Or(t.Checkout, begun.Main)
 		case slices.ContainsFunc(own, holds), sites.TooWide(path), path == place.Resolved("/tmp"), spot.Origin == fence.Worktree && !other:
 			return false
 		}

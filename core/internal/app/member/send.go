@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/home"
@@ -100,13 +101,27 @@ func SharedAs(m store.Membership, t domain.Trajectory, project domain.Project) s
 		return ""
 	}
 	if id := cmp.Or(identity.Remote(t.Remote), t.CheckoutRemote); id != "" {
-		if _, shared := m.Shared[id]; shared && project.WasKnownAs(id) {
+		if !project.WasKnownAs(id) {
+			return ""
+		}
+		return sharedRemote(m.Shared, id)
+	}
+	// In a project with aliases, a session that names no remote may be of one that is not shared.
+	if dir, shared := m.Shared[project.ID]; shared && len(project.Aliases) == 0 && (t.Checkout == dir || (t.Checkout == "" && domain.Within(dir, t.Cwd))) {
+		return project.ID
+	}
+	return ""
+}
+
+// sharedRemote returns the shared project that a remote is certain to name, or "".
+func sharedRemote(shared map[string]string, remote string) string {
+	if _, ok := shared[remote]; ok {
+		return remote
+	}
+	for _, id := range slices.Sorted(maps.Keys(shared)) {
+		if identity.SameRemote(id, remote) {
 			return id
 		}
-		return ""
-	}
-	if dir, shared := m.Shared[project.ID]; shared && (t.Checkout == dir || (t.Checkout == "" && domain.Within(dir, t.Cwd))) {
-		return project.ID
 	}
 	return ""
 }

@@ -24,7 +24,7 @@ func (p *Pass) ForgetIgnored() (deleted int, err error) {
 		return 0, err
 	}
 	for _, t := range trajectories {
-		if !list.HasRemote(t.Project) && !list.covers(t.Header) {
+		if !list.coversStored(t) {
 			continue
 		}
 		if err := p.deleteIgnored(t); err != nil {

@@ -14,7 +14,7 @@ import (
 // Identify gives each trajectory its root and its project, and marks the projects that must be mined again.
 func (p *Pass) Identify(ctx context.Context) error {
 	changed, err := p.Store.Changed()
-	if err != nil || len(changed) == 0 {
+	if err != nil {
 		return err
 	}
 	sites := p.svc.NewSites()
@@ -31,6 +31,12 @@ func (p *Pass) Identify(ctx context.Context) error {
 		return err
 	})
 	if err != nil {
+		return err
+	}
+	if err := p.followCheckouts(sites); err != nil {
+		return err
+	}
+	if due, _, err := p.Store.Regrouping().Get(""); err != nil || (!due && len(changed) == 0) {
 		return err
 	}
 	return p.Resolve(changed)
@@ -51,12 +57,17 @@ func (p *Pass) Trace(ref domain.Ref, sites *Sites) ([]domain.Event, error) {
 	}
 	// The checkout is noted now, since a worktree may be gone by the next pass.
 	at := Site{Main: t.MemberCheckout, Remote: identity.Remote(t.Remote)}
+	var below Site
 	if t.Member == "" {
-		at = sites.Of(t.Cwd)
+		at, below = sites.Of(t.Cwd), sites.workedIn(t.Cwd, events)
 	}
+	vanished := t.WorkedIn != "" && sites.Of(t.WorkedIn).Main == ""
 	return events, p.Store.Update(ref, func(t *domain.Trajectory) {
 		if at.Main != "" && t.CheckoutRemote == "" {
 			t.Checkout, t.CheckoutRemote = at.Main, at.Remote
+		}
+		if below.Main != t.WorkedIn && (below.Main != "" || !vanished) && t.Checkout == "" {
+			t.WorkedIn, t.WorkedInRemote, t.Repository = below.Main, below.Remote, ""
 		}
 		if t.Started.IsZero() && len(events) > 0 {
 			t.Started = events[0].Time
@@ -66,18 +77,15 @@ func (p *Pass) Trace(ref domain.Ref, sites *Sites) ([]domain.Event, error) {
 
 // Resolve works out every session's root and project from the stored traces, and stores those that have changed.
 func (p *Pass) Resolve(changed []domain.Ref) error {
-	trajectories, err := p.Store.Trajectories()
+	subjects, err := p.subjects()
 	if err != nil {
 		return err
 	}
-	subjects := make([]identity.Subject, len(trajectories))
-	for i, t := range trajectories {
-		subjects[i].Trajectory = t
-		if subjects[i].Traces, err = p.Store.Traces(t.Ref); err != nil {
-			return err
-		}
+	groupings, _, err := p.Store.Groupings().Get("")
+	if err != nil {
+		return err
 	}
-	standings, projects := identity.Resolve(subjects)
+	standings, projects := identity.Resolve(subjects, groupings...)
 	if err := p.replaceProjects(projects); err != nil {
 		return err
 	}
@@ -85,7 +93,7 @@ func (p *Pass) Resolve(changed []domain.Ref) error {
 	for _, ref := range changed {
 		isChanged[ref] = true
 	}
-	for i, t := range trajectories {
+	for i, t := range subjects {
 		if standings[i] == t.Standing && !isChanged[t.Ref] {
 			continue
 		}
@@ -93,7 +101,30 @@ func (p *Pass) Resolve(changed []domain.Ref) error {
 			return err
 		}
 	}
+	if err := p.Store.Regrouping().Delete(""); err != nil {
+		return err
+	}
 	return p.Store.Sync()
+}
+
+// subjects returns every session, with all that tells its project.
+func (p *Pass) subjects() ([]identity.Subject, error) {
+	trajectories, err := p.Store.Catalogue()
+	if err != nil {
+		return nil, err
+	}
+	repositories, err := p.Store.Repositories().All()
+	if err != nil {
+		return nil, err
+	}
+	subjects := make([]identity.Subject, len(trajectories))
+	for i, t := range trajectories {
+		subjects[i] = identity.Subject{Trajectory: t, Now: repositories[t.Repository]}
+		if subjects[i].Traces, err = p.Store.Traces(t.Ref); err != nil {
+			return nil, err
+		}
+	}
+	return subjects, nil
 }
 
 func (p *Pass) replaceProjects(projects []domain.Project) error {

@@ -28,7 +28,7 @@ func (l IgnoreList) CoversPlace(spot fence.Place) bool {
 			return true
 		}
 	}
-	return l.HasRemote(at.Remote)
+	return l.hasCheckout(at)
 }
 
 // SweepIgnored takes out of the stored sessions what they did in ignored folders, once for each such folder.
@@ -50,7 +50,7 @@ func (p *Pass) SweepIgnored() (deleted, trimmed int, _ error) {
 		return 0, 0, err
 	}
 	for _, t := range trajectories {
-		if t.Member != "" || list.HasRemote(t.Project) || list.covers(t.Header) {
+		if t.Member != "" || list.coversStored(t) {
 			continue
 		}
 		switch gone, changed, err := p.sweep(newMaskedList(due, p.Home.Masks().Storing()), t); {

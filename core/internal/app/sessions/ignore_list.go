@@ -15,11 +15,12 @@ import (
 
 // IgnoreList decides which trajectories are never stored. It is safe for concurrent use.
 type IgnoreList struct {
-	store     *store.Store
-	Entries   map[string]store.Ignored
-	forgotten map[string]store.Forgotten
-	Repeats   erasure.Repeats
-	Sites     *Sites
+	store        *store.Store
+	Entries      map[string]store.Ignored
+	forgotten    map[string]store.Forgotten
+	repositories map[string]domain.Repository
+	Repeats      erasure.Repeats
+	Sites        *Sites
 }
 
 // IgnoreList reads from s what is ignored and what was forgotten.
@@ -32,8 +33,9 @@ func (svc *Service) IgnoreList(s *store.Store) (IgnoreList, error) {
 	if err != nil {
 		return IgnoreList{}, err
 	}
+	repositories, _ := s.Repositories().All() // Identify reports a damaged record
 	events, err := s.ForgottenEvents().All()
-	return IgnoreList{store: s, Entries: entries, forgotten: forgotten, Repeats: erasure.NewRepeats(events), Sites: svc.NewSites()}, err
+	return IgnoreList{store: s, repositories: repositories, Entries: entries, forgotten: forgotten, Repeats: erasure.NewRepeats(events), Sites: svc.NewSites()}, err
 }
 
 // isForgotten reports whether a trajectory, or the one of the same person that spawned it, was erased.
@@ -63,7 +65,37 @@ func (l IgnoreList) covers(h domain.Header) bool {
 			return true
 		}
 	}
-	return l.HasRemote(identity.Remote(h.Remote)) || l.HasRemote(at.Remote)
+	return l.HasRemote(identity.Remote(h.Remote)) || l.hasCheckout(at)
+}
+
+// hasCheckout reports whether a checkout is one of an ignored project, even if the ignored checkout has moved or has a new remote.
+func (l IgnoreList) hasCheckout(at Site) bool {
+	for _, ignored := range l.Entries {
+		if ignored.Stamp == "" {
+			continue
+		}
+		now := l.Sites.Of(ignored.Path)
+		if moved := now.Stamp != ignored.Stamp; (moved && at.Stamp == ignored.Stamp) || (!moved && identity.SameRemote(now.Remote, at.Remote)) {
+			return true
+		}
+	}
+	return l.HasRemote(at.Remote)
+}
+
+// coversStored reports whether a stored session is to be deleted whole. One that began above an ignored
+// checkout only loses what it did there.
+func (l IgnoreList) coversStored(t domain.Trajectory) bool {
+	if t.WorkedIn != "" || t.Member != "" {
+		return l.covers(t.Header) || (t.Member != "" && l.HasRemote(t.Project))
+	}
+	// Its checkout may have moved into an ignored folder.
+	root := l.repositories[t.Repository].Root
+	for _, ignored := range l.Entries {
+		if domain.Within(ignored.Path, root) {
+			return true
+		}
+	}
+	return l.HasRemote(t.Project) || l.covers(t.Header)
 }
 
 // namedAfter reports whether a log lies in a folder such as work-shop-api, which an
@@ -82,10 +114,10 @@ func namedAfter(log, dir string) bool {
 	})
 }
 
-// HasRemote reports whether a normalised git remote is that of an ignored project.
+// HasRemote reports whether a normalised git remote is that of an ignored project, however it is spelt.
 func (l IgnoreList) HasRemote(remote string) bool {
 	for _, ignored := range l.Entries {
-		if slices.Contains(ignored.Remotes, remote) {
+		if slices.ContainsFunc(ignored.Remotes, func(other string) bool { return identity.RemoteKey(other) == identity.RemoteKey(remote) }) {
 			return true
 		}
 	}

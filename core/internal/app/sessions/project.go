@@ -8,6 +8,8 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -41,7 +43,10 @@ func (svc *Service) projectOf(dir string) (client.Project, error) {
 	}
 	ids := slices.Sorted(maps.Keys(all))
 	for _, place := range places {
-		if i := slices.IndexFunc(ids, func(id string) bool { return all[id].WasKnownAs(place) }); i >= 0 {
+		if _, ok := all[place]; ok {
+			return client.Project{ID: place}, nil
+		}
+		if i := slices.IndexFunc(ids, func(id string) bool { return answersTo(all[id], place) }); i >= 0 {
 			return client.Project{ID: ids[i]}, nil
 		}
 	}
@@ -54,17 +59,47 @@ func (svc *Service) ProjectsCalled(name string) ([]domain.Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p, ok := all[name]; ok {
+		return []domain.Project{p}, nil
+	}
 	at := svc.NewSites().Of(name)
 	var found []domain.Project
 	for _, id := range slices.Sorted(maps.Keys(all)) {
-		if p := all[id]; name == "" || name == p.Name || slices.ContainsFunc([]string{name, at.Remote, at.Main}, p.WasKnownAs) {
+		if p := all[id]; name == "" || name == p.Name || answersTo(p, name) || answersTo(p, at.Remote) || answersTo(p, at.Main) {
 			found = append(found, p)
 		}
 	}
 	if name != "" && len(found) == 0 {
-		return nil, fault.NotFound("there is no project %q\nhint: `knack traj list` shows each trajectory's project", name)
+		return nil, fault.NotFound("there is no project %q\nhint: `knack project list` shows the projects", name)
 	}
 	return found, nil
+}
+
+// answersTo reports whether a folder, or a remote in any spelling, is or was a project's.
+func answersTo(p domain.Project, id string) bool {
+	return p.WasKnownAs(id) || slices.ContainsFunc(p.Remotes, func(remote string) bool { return identity.RemoteKey(remote) == identity.RemoteKey(id) })
+}
+
+// Projects lists the projects by ID.
+func (svc *Service) Projects(context.Context) ([]client.ProjectSummary, error) {
+	all, err := svc.store.Projects.All()
+	if err != nil {
+		return nil, err
+	}
+	trajectories, err := svc.store.Catalogue()
+	if err != nil {
+		return nil, err
+	}
+	sessions, checkouts := GroupByProject(trajectories), svc.NewSites().Checkouts(all, svc.installer.Checkouts())
+	list := []client.ProjectSummary{}
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		p := all[id]
+		list = append(list, client.ProjectSummary{
+			ID: id, Name: p.Name, Sessions: len(sessions[id]), Checkouts: lists.OrEmpty(checkouts[id]),
+			Remotes: lists.OrEmpty(p.Remotes), Folders: lists.OrEmpty(p.Folders),
+		})
+	}
+	return list, nil
 }
 
 // GroupByProject groups sessions by the ID of their project.

@@ -33,6 +33,8 @@ type Pass struct {
 
 	// Settled picks the logs to read. If it is nil, all are read.
 	Settled func(ingest.Log) bool
+	// dir is the person's working folder, if the pass knows it.
+	dir string
 	// traced keeps the events that Identify has decoded, up to a size, for LoadRuns.
 	traced sync.Map
 	// inHomes is where Ingest found the agents' logs for all projects.

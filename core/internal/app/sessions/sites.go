@@ -1,10 +1,13 @@
 package sessions
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
@@ -17,7 +20,7 @@ func PlacesOf(dir, home string) []string {
 	s := &Sites{Home: home}
 	at := s.find(dir)
 	if at.Main != "" {
-		return []string{at.Remote, at.Main}
+		return []string{at.Remote, at.Main, identity.RemoteKey(at.Remote)}
 	}
 	var places []string
 	for _, dir := range at.Roots {
@@ -34,6 +37,9 @@ type Site struct {
 	Roots []string
 	// Main is the root of the main worktree, and Remote is normalised. Both are empty outside git.
 	Main, Remote string
+	// Stamp and Created are those of [checkout.Checkout.Stamp].
+	Stamp   string
+	Created time.Time
 }
 
 // Sites looks up the site of each folder once. It is safe for concurrent use.
@@ -82,6 +88,7 @@ func (s *Sites) find(dir string) Site {
 	}
 	if c, ok := checkout.Find(dir); ok && !s.TooWide(c.Root) {
 		found := Site{Roots: c.Worktrees(), Main: c.Root, Remote: identity.Remote(c.Remote)}
+		found.Stamp, found.Created = c.Stamp()
 		if main := filepath.Dir(c.CommonDir); slices.Contains(found.Roots, main) {
 			found.Main = main
 		}
@@ -112,15 +119,17 @@ func (s *Sites) roots(dirs []string) []string {
 // folders that its trajectories ran in, those of others that have its remote count.
 func (s *Sites) Checkouts(projects map[string]domain.Project, others []string) map[string][]string {
 	owner := map[string]string{}
-	for id, project := range projects {
-		others = append(others, project.Folders...)
-		for _, remote := range project.Remotes {
-			owner[remote] = id
+	spelt := map[string]string{} // the owners by [identity.RemoteKey]
+	for _, id := range slices.Sorted(maps.Keys(projects)) {
+		others = append(others, projects[id].Folders...)
+		for _, remote := range projects[id].Remotes {
+			owner[remote], spelt[identity.RemoteKey(remote)] = id, id
 		}
 	}
+	ownerOf := func(remote string) string { return cmp.Or(owner[remote], spelt[identity.RemoteKey(remote)]) }
 	dirs := map[string][]string{}
 	for _, dir := range others {
-		if id, owned := owner[s.Of(dir).Remote]; owned {
+		if id := ownerOf(s.Of(dir).Remote); id != "" {
 			dirs[id] = append(dirs[id], dir)
 		}
 	}
@@ -128,7 +137,7 @@ func (s *Sites) Checkouts(projects map[string]domain.Project, others []string) m
 	for id, project := range projects {
 		for _, dir := range project.Folders {
 			// A folder with another remote now holds another repository.
-			if at := s.Of(dir); at.Remote == "" || (len(project.Remotes) == 0 && owner[at.Remote] == "") {
+			if at := s.Of(dir); at.Remote == "" || (len(project.Remotes) == 0 && ownerOf(at.Remote) == "") {
 				dirs[id] = append(dirs[id], dir)
 			}
 		}

@@ -2,7 +2,6 @@ package teamhub
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
+	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/trial"
 	"github.com/knack/knack/core/internal/verify"
@@ -28,11 +28,20 @@ func (p *Pass) erasedForMembers(projects map[string]domain.Project) (map[string]
 				digests = slices.DeleteFunc(digests, func(digest string) bool { return slices.Contains(held, digest) })
 			}
 		}
-		for _, remote := range append([]string{id}, projects[id].Remotes...) {
+		for _, remote := range remoteKeys(id, projects[id]) {
 			byRemote[remote] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(byRemote[remote], digests))))
 		}
 	}
 	return byRemote, err
+}
+
+// remoteKeys returns the keys by which a member's request finds a project, however the member spells its remote.
+func remoteKeys(id string, project domain.Project) []string {
+	keys := []string{identity.RemoteKey(id)}
+	for _, remote := range project.Remotes {
+		keys = append(keys, identity.RemoteKey(remote))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }
 
 const (
@@ -45,11 +54,11 @@ const (
 
 // catalogue lists the skills that a hub offers its members. It is immutable.
 type catalogue struct {
-	// byProject holds the skills that are not retired, under each remote that their project is known by.
+	// byProject holds the skills that are not retired, under each of their project's [remoteKeys].
 	byProject map[string][]catalogueEntry
 	// notLive is true for the skills that have no live version, which members must remove.
 	notLive map[string]bool
-	// erased holds the hashes of erased lines, under each remote that their project is known by.
+	// erased holds the hashes of erased lines, under each of their project's [remoteKeys].
 	erased map[string][]string
 }
 
@@ -81,7 +90,7 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 		}
 		// A personal skill has no project, so no member's request matches it.
 		id := versions.Current().Project
-		for _, remote := range slices.Compact(slices.Sorted(slices.Values(append([]string{id}, projects[id].Remotes...)))) {
+		for _, remote := range remoteKeys(id, projects[id]) {
 			s.byProject[remote] = append(s.byProject[remote], item)
 		}
 	}
@@ -143,10 +152,12 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 			offer.Withdrawn = append(offer.Withdrawn, ref.Name)
 		}
 	}
-	offer.Erased = maps.Clone(s.erased)
-	maps.DeleteFunc(offer.Erased, func(project string, _ []string) bool { return !slices.Contains(projects, project) })
+	offer.Erased = map[string][]string{}
 	for _, project := range projects {
-		for _, item := range s.byProject[project] {
+		if erased, ok := s.erased[identity.RemoteKey(project)]; ok {
+			offer.Erased[project] = erased
+		}
+		for _, item := range s.byProject[identity.RemoteKey(project)] {
 			if item.waits {
 				offer.Waiting++
 			}

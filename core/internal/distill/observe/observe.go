@@ -127,6 +127,8 @@ func newSession(run domain.Run, inherited told) *Session {
 	root := cwd
 	if checkout := slashed(run.Checkout); domain.Within(checkout, cwd) && !strings.Contains(cwd[len(checkout):], "worktrees/") {
 		root = checkout
+	} else if below := slashed(run.WorkedIn); domain.Within(cwd, below) {
+		root = below
 	}
 	now := Moment{Session: s, Time: run.Started, told: inherited}
 	var folders []string
