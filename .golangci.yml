@@ -158,7 +158,7 @@ linters:
         app-sessions:
           files: ["**/app/sessions/**", "!$test"]
           list-mode: lax
-          allow: [&adapterset github.com/knack/knack/core/internal/app/adapterset, &erasure github.com/knack/knack/core/internal/app/erasure, &fence github.com/knack/knack/core/internal/app/fence, *home, &pass github.com/knack/knack/core/internal/app/pass, &writing github.com/knack/knack/core/internal/app/writing]
+          allow: [&adapterset github.com/knack/knack/core/internal/app/adapterset, &erasure github.com/knack/knack/core/internal/app/erasure, &fence github.com/knack/knack/core/internal/app/fence, *home, *skillset, &pass github.com/knack/knack/core/internal/app/pass, &writing github.com/knack/knack/core/internal/app/writing]
           deny: *use-cases
         app-lifecycle:
           files: ["**/app/lifecycle/**", "!$test"]

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/domain"
@@ -32,7 +33,25 @@ func (p *Pass) ForgetIgnored() (deleted int, err error) {
 		}
 		deleted++
 	}
-	return deleted, nil
+	if deleted == 0 {
+		return 0, nil
+	}
+	return deleted, p.dropUnusedRepositories()
+}
+
+// dropUnusedRepositories deletes the records of the checkouts that no stored session ran in.
+func (p *Pass) dropUnusedRepositories() error {
+	keys, err := p.Store.Repositories().Keys()
+	if err != nil {
+		return err
+	}
+	trajectories, err := p.Store.Catalogue()
+	for _, key := range keys {
+		if err == nil && !slices.ContainsFunc(trajectories, func(t domain.Trajectory) bool { return t.Repository == key }) {
+			err = p.Store.Repositories().Delete(key)
+		}
+	}
+	return err
 }
 
 // deleteIgnored deletes a stored session, and has the skills and the store's files scrubbed of it.

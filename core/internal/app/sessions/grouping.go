@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/identity"
+	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -106,4 +108,35 @@ func (p *Pass) partNamed(ctx context.Context, name string, subjects []identity.S
 		}
 	}
 	return project, part, nil
+}
+
+// carryRejections repeats a rejection in the project that a session which it cites is moving to, so that the lesson does not return there.
+func (p *Pass) carryRejections(subjects []identity.Subject, standings []domain.Standing, projects []domain.Project) error {
+	moving := map[domain.Ref]string{}
+	for i, s := range subjects {
+		if to := standings[i].Project; s.Project != "" && to != "" && to != s.Project {
+			moving[s.Ref] = to
+		}
+	}
+	if len(moving) == 0 {
+		return nil
+	}
+	rejections, err := skillset.ReadRejections(p.Store)
+	if err != nil {
+		return err
+	}
+	for _, r := range rejections {
+		for _, e := range r.Lesson.Evidence {
+			to := moving[domain.Ref{Agent: e.Agent, ID: e.Trajectory}]
+			i := slices.IndexFunc(projects, func(project domain.Project) bool { return project.ID == to })
+			if i < 0 || r.Project == "" || rejections.Cover(projects[i], r.Lesson) {
+				continue
+			}
+			repeat := store.Rejection{Lesson: r.Lesson, Project: to, Time: r.Time, Spared: r.Spared}
+			if err := p.Store.Rejected.Put(skillset.LessonID(to, r.Lesson), repeat); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

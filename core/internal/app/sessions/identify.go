@@ -86,6 +86,9 @@ func (p *Pass) Resolve(changed []domain.Ref) error {
 		return err
 	}
 	standings, projects := identity.Resolve(subjects, groupings...)
+	if err := p.carryRejections(subjects, standings, projects); err != nil {
+		return err
+	}
 	if err := p.replaceProjects(projects); err != nil {
 		return err
 	}
