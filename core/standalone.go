@@ -35,6 +35,10 @@ func UndoSetup(opts Options, dryRun bool) (client.Setup, error) {
 	return deliver.UndoSetup(opts.getenv(), dryRun)
 }
 
+// RememberProfile records the agents' folders that variables such as CLAUDE_CONFIG_DIR name, so that a daemon with
+// another environment reads their logs and installs skills in them.
+func RememberProfile(opts Options) error { return deliver.RememberProfile(opts.getenv()) }
+
 // AgentProgram is an agent's command line, which can write skills.
 type AgentProgram = mining.AgentProgram
 
@@ -53,6 +57,11 @@ func SignBundle(archive, secretKey []byte) ([]byte, error) {
 
 // Diagnose returns the `knack doctor` report for a home that [Open] refused with err.
 func Diagnose(err error) client.Diagnosis { return maintain.Diagnose(err) }
+
+// ReadLogs returns the redacted events of the logs at or below some absolute paths, and stores nothing.
+func ReadLogs(ctx context.Context, opts Options, paths []string) (client.Reading, error) {
+	return sessions.ReadLogs(ctx, opts.getenv(), paths)
+}
 
 // Sandbox runs one adapter with no home, settings or store on disk. It is the Runner of package adaptertest.
 type Sandbox = sessions.Sandbox

@@ -34,12 +34,33 @@ func TestRecordFixtures(t *testing.T) {
 		m := playFixtures(t, geminiCLI{}, []string{"--resume", "latest"}, nil, geminiCLI{}.delegate())
 		geminiCLI{}.export(t, m, emptyDir(t, "../../adapters/gemini-cli/testdata/recorded/in"))
 	})
+	t.Run("copilot-cli", func(t *testing.T) {
+		a := &copilotCLI{}
+		m := playFixtures(t, a, []string{"--continue"}, nil, a.delegate())
+		a.export(t, m, emptyDir(t, "../../adapters/copilot-cli/testdata/recorded/in"))
+	})
+	t.Run("pi", func(t *testing.T) {
+		m := playFixtures(t, pi{}, []string{"--continue"}, nil, nil)
+		pi{}.export(t, m, emptyDir(t, "../../adapters/pi/testdata/recorded/in"))
+	})
+	t.Run("qwen-code", func(t *testing.T) {
+		a := &qwenCode{}
+		m := playFixtures(t, a, []string{"--continue"}, []string{"--continue", "--fork-session"}, a.delegate())
+		a.export(t, m, emptyDir(t, "../../adapters/qwen-code/testdata/recorded/in"))
+	})
 	t.Run("opencode", func(t *testing.T) {
 		m := playFixtures(t, openCode{}, []string{"--continue"}, []string{"--continue", "--fork"},
 			delegate("task", object{"subagent_type": "general"}))
 		dir := emptyDir(t, fixturesDir, "opencode")
 		openCode{}.export(t, m, dir)
 		openCode{}.exportDatabase(t, m, dir)
+	})
+	t.Run("opencode-2", func(t *testing.T) {
+		m := playFixtures(t, openCode2{}, []string{"--continue"}, []string{"--continue", "--fork"},
+			delegate("subagent", object{"agent": "general"}))
+		dir := emptyDir(t, fixturesDir, "opencode-2")
+		openCode2{}.export(t, m, dir)
+		openCode2{}.exportDatabase(t, m, dir)
 	})
 }
 

@@ -43,6 +43,7 @@ func TestALoadCountsForTheSideThatTheAgentSaw(t *testing.T) {
 		{claudeCode{}, ".claude/projects"},
 		{codex{}, ".codex/sessions"},
 		{openCode{}, openCodeDB},
+		{openCode2{}, openCodeDB},
 	} {
 		t.Run(c.agent.name(), func(t *testing.T) {
 			m := newMachine(t)
@@ -94,6 +95,8 @@ func putOnTrial(t *testing.T, m *machine) string {
 		}
 		m.knack(t, "learn", "--yes")
 	}
+	// knack teaches no command whose script the checkout lacks.
+	writeFile(t, filepath.Join(m.project, "scripts", "lint.sh"), []byte("#!/bin/sh\n"))
 	favour(t, m, "main")
 	learn(2, testsLesson)
 	skill := skillHolding(t, m, testsFix)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/ingest"
@@ -15,7 +16,7 @@ import (
 
 // Ingest reads the named paths, or else all the logs that can be found.
 func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
-	if len(req.Paths) > 0 {
+	if p.dir = req.Dir; len(req.Paths) > 0 {
 		return p.ReadPaths(ctx, req.Paths)
 	}
 	if p.Home.IsTenant() {
@@ -30,8 +31,14 @@ func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
 	if err != nil {
 		return err
 	}
+	if !p.DryRun {
+		if err := adapterset.RememberProfile(p.Home.Env, p.Home.Dir); err != nil {
+			return err
+		}
+	}
 	read := map[string]bool{}
-	if err := p.read(ctx, in, read, in.InHomes(p.Home.Env), in.AtPaths(slices.Sorted(maps.Keys(registry)))); err != nil {
+	p.inHomes = in.InHomes(p.Home.Env)
+	if err := p.read(ctx, in, read, p.inHomes, in.AtPaths(slices.Sorted(maps.Keys(registry)))); err != nil {
 		return err
 	}
 	// Some agents keep their logs in the checkout, which those just read may be the first to mention.

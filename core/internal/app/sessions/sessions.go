@@ -33,8 +33,12 @@ type Pass struct {
 
 	// Settled picks the logs to read. If it is nil, all are read.
 	Settled func(ingest.Log) bool
+	// dir is the person's working folder, if the pass knows it.
+	dir string
 	// traced keeps the events that Identify has decoded, up to a size, for LoadRuns.
 	traced sync.Map
+	// inHomes is where Ingest found the agents' logs for all projects.
+	inHomes ingest.Search
 	// Created counts the sessions that this pass stored for the first time.
 	Created int
 	// Looked lists where this pass searched for logs.

@@ -76,6 +76,9 @@ func Check(m adapter.Manifest) error {
 // labelKeys are the only ones under which an adapter may write a word of its own. Under any other it may name a program.
 var labelKeys = []string{"type", "transport", "matcher", "event", "name", "display_name", "description"}
 
+// readRule matches a rule that lets an agent read, and only read, what is in its folders of skills.
+var readRule = regexp.MustCompile(`^Read\(/(?:/\*\*/\.[\w-]+/)?skills/\*\*\)$`)
+
 // fill replaces the placeholders in the value at key, and refuses a value that could run anything else.
 func fill(key string, value any, argv []string) (_ any, err error) {
 	switch value := value.(type) {
@@ -99,6 +102,9 @@ func fill(key string, value any, argv []string) (_ any, err error) {
 		if filled := placeholder(value, argv); filled != nil && (value != "{args}" || key == "args") {
 			return filled, nil
 		}
+		if key == "allow" && readRule.MatchString(value) {
+			return value, nil
+		}
 		if strings.ContainsAny(value, " \t\r\n/\\{") || !slices.Contains(labelKeys, key) {
 			return nil, fmt.Errorf("its %q is %q, and a settings entry may run only knack", key, value)
 		}
@@ -118,14 +124,16 @@ func placeholder(name string, argv []string) any {
 	return map[string]any{"{command}": strings.Join(line, " "), "{argv}": list, "{program}": argv[0], "{args}": list[1:]}[name]
 }
 
-// shellWord quotes a word so that sh, zsh and fish all take it for one.
+// shellWord quotes a word so that sh, zsh and fish all take it for one, or on Windows Git Bash, PowerShell and cmd.exe.
 func shellWord(word string) string {
 	word = filepath.ToSlash(word)
 	if plain, _ := regexp.MatchString(`^[\w/.:+@-]+$`, word); plain {
 		return word
 	}
 	if runtime.GOOS == "windows" {
-		return `"` + word + `"` // no path there holds a double quote
+		// PowerShell does not run a word that starts with a quote. No path there holds a double quote.
+		root := strings.IndexByte(word, '/') + 1
+		return word[:root] + `"` + word[root:] + `"`
 	}
 	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(word) + "'"
 }
