@@ -92,6 +92,8 @@ type OfferedSkill struct {
 	Topic   string            `json:"topic"`
 	Files   map[string][]byte `json:"files"`
 	Lessons []PortableLesson  `json:"lessons"`
+	// Executable names the files that get the executable bit once the member approves.
+	Executable []string `json:"executable,omitempty"`
 }
 
 // Upload sends events and edits to a team's hub.

@@ -15,6 +15,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/knack/knack/core/internal/domain"
 )
 
 // The limits of an archive.
@@ -38,6 +40,18 @@ type Files = map[string][]byte
 func Unzip(data []byte) (Files, error) {
 	files, _, err := unzip(data)
 	return files, err
+}
+
+// ExecutableEntries returns the paths that have the executable bit in an archive which [Unzip] has accepted.
+func ExecutableEntries(data []byte) (paths []string) {
+	if archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err == nil {
+		for _, entry := range archive.File {
+			if mode := entry.Mode(); mode.IsRegular() && mode&0o100 != 0 {
+				paths = append(paths, entry.Name)
+			}
+		}
+	}
+	return paths
 }
 
 func unzip(data []byte) (files Files, comment string, err error) {
@@ -135,12 +149,12 @@ func checkPath(name string) error {
 	return nil
 }
 
-// Zip returns an archive that [Unzip] accepts. Its bytes depend on the files
-// alone: they are sorted, share one date and mode, and are not compressed,
+// Zip returns an archive that [Unzip] accepts. Its bytes depend only on the files and on which
+// are executable: they are sorted, share one date, and are not compressed,
 // since a compressor's output changes with its version.
-func Zip(files Files) ([]byte, error) { return zipWith(files, "") }
+func Zip(files Files, executable ...string) ([]byte, error) { return zipWith(files, executable, "") }
 
-func zipWith(files Files, comment string) ([]byte, error) {
+func zipWith(files Files, executable domain.Executables, comment string) ([]byte, error) {
 	const (
 		version     = 20
 		utf8Names   = 1 << 11
@@ -155,7 +169,7 @@ func zipWith(files Files, comment string) ([]byte, error) {
 			ModifiedDate: january1980, //nolint:staticcheck,nolintlint // CreateRaw reads no other date; not every staticcheck minds
 			CRC32:        crc32.ChecksumIEEE(content), CompressedSize64: uint64(len(content)), UncompressedSize64: uint64(len(content)),
 		}
-		header.SetMode(0o644)
+		header.SetMode(executable.Mode(name))
 		entry, err := w.CreateRaw(header)
 		if err == nil {
 			_, err = entry.Write(content)

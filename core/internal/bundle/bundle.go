@@ -52,16 +52,19 @@ type Skill struct {
 	// History is empty, or holds the commits of main, oldest first. The last is the live version.
 	History []Commit `json:"history,omitempty"`
 	Files   Files    `json:"-"`
+	// Executable names the files that have the executable bit.
+	Executable []string `json:"executable,omitempty"`
 }
 
 // Commit is a version in a skill's history.
 type Commit struct {
 	// ID is its commit in the library that it came from.
-	ID      string                  `json:"id"`
-	Time    time.Time               `json:"time"`
-	Message string                  `json:"message"`
-	Lessons []client.PortableLesson `json:"lessons"`
-	Files   Files                   `json:"-"`
+	ID         string                  `json:"id"`
+	Time       time.Time               `json:"time"`
+	Message    string                  `json:"message"`
+	Lessons    []client.PortableLesson `json:"lessons"`
+	Files      Files                   `json:"-"`
+	Executable []string                `json:"executable,omitempty"`
 }
 
 type manifest struct {
@@ -117,8 +120,18 @@ func encodeJSON(v any) ([]byte, error) {
 // seal zips the files, and sets the archive's comment to the hash of everything before it, so that damage to zip's own records
 // is detected too.
 func seal(files Files) ([]byte, error) {
+	var m manifest
+	if err := json.Unmarshal(files[manifestFile], &m); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", manifestFile, err)
+	}
+	var executable []string
+	for _, s := range m.Skills {
+		for _, path := range s.Executable {
+			executable = append(executable, skillFolder(s.Name)+path)
+		}
+	}
 	blank := Digest(nil)
-	data, err := zipWith(files, blank)
+	data, err := zipWith(files, executable, blank)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -17,6 +18,20 @@ func Folders(prefix string, skills []Skill) Files {
 		}
 	}
 	return files
+}
+
+// Executables returns the paths of the skills' executable files in a layout that gives each skill a folder of its name.
+func Executables(layout Files, skills []Skill) (paths []string) {
+	for _, s := range skills {
+		for _, own := range s.Executable {
+			for path := range layout {
+				if strings.HasSuffix("/"+path, "/"+s.Name+"/"+own) && bytes.Equal(layout[path], s.Files[own]) {
+					paths = append(paths, path)
+				}
+			}
+		}
+	}
+	return paths
 }
 
 type marketplace struct {

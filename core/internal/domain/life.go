@@ -32,6 +32,8 @@ type Life struct {
 	// Holds says why the version in review needs approval, apart from its risky lessons.
 	Holds    Holds     `json:"holds,omitempty"`
 	Discards []Discard `json:"discards,omitempty"`
+	// Declined is the hub's commit of the last version from the team's hub that the person rejected.
+	Declined string `json:"declined,omitempty"`
 	// Folder is where the person kept a skill before they imported it. A relative path starts at their home folder.
 	Folder string `json:"folder,omitempty"`
 }

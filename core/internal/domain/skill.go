@@ -40,6 +40,8 @@ type Provenance struct {
 	Written string `json:"written,omitempty"`
 	// Deleted holds the IDs of the lessons whose lines the person deleted by hand since knack last wrote the file.
 	Deleted []string `json:"deleted,omitempty"`
+	// Executable names the files that are installed and exported with the executable bit.
+	Executable Executables `json:"executable,omitempty"`
 	// Imported is set if the revision, or one before it, came from another library.
 	Imported *Imported `json:"imported,omitempty"`
 	// Upstream is set on a revision that came from a team's hub. Its lessons' evidence stays on the hub.

@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
 )
@@ -117,9 +119,15 @@ func (s survey) shows(c content) bool {
 	return len(s.ours) == len(c)
 }
 
+// lacksExecutableBit is false on Windows, which has no such bit.
+func (s survey) lacksExecutableBit(name string) bool {
+	info, err := os.Lstat(s.path(name))
+	return err == nil && info.Mode()&0o100 == 0 && runtime.GOOS != "windows"
+}
+
 // replace turns knack's files into c, and with no c removes them. Each file
 // changes atomically, so an agent never finds the skill missing.
-func (s survey) replace(c content) error {
+func (s survey) replace(c content, executable ...string) error {
 	for _, name := range slices.Concat(s.litter, lists.SortedKeys(s.ours)) {
 		if _, stays := c[name]; !stays {
 			if err := disk.RemoveFile(s.path(name)); err != nil {
@@ -129,8 +137,8 @@ func (s survey) replace(c content) error {
 	}
 	s.removeEmptyFolders()
 	for _, name := range lists.SortedKeys(c) {
-		if s.ours[name] != sum(c[name]) {
-			if err := disk.WriteFile(s.path(name), c[name], 0o644); err != nil {
+		if s.ours[name] != sum(c[name]) || slices.Contains(executable, name) && s.lacksExecutableBit(name) {
+			if err := disk.WriteFile(s.path(name), c[name], domain.Executables(executable).Mode(name)); err != nil {
 				return err
 			}
 		}

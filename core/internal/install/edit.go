@@ -16,8 +16,9 @@ import (
 type Edit struct {
 	Skill, Path string
 	// Files are all that the folder holds, and Modified is when the last of them changed.
-	Files    map[string][]byte
-	Modified time.Time
+	Files      map[string][]byte
+	Executable domain.Executables
+	Modified   time.Time
 }
 
 // editorsOwn matches the files that editors keep beside an open one.
@@ -53,11 +54,18 @@ func (s survey) edit(skill string) (e Edit, changed bool, err error) {
 	e = Edit{Skill: skill, Path: s.root, Files: map[string][]byte{}}
 	for _, name := range slices.Concat(lists.SortedKeys(s.ours), s.edited, s.added) {
 		info, err := os.Lstat(s.path(name))
-		if err != nil || !info.Mode().IsRegular() || info.Size() > largestEdit || editorsOwn.MatchString(name) {
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		// A file that knack installed is part of the skill, whatever its size or name.
+		if slices.Contains(s.added, name) && (info.Size() > largestEdit || editorsOwn.MatchString(name)) {
 			continue
 		}
 		if e.Files[name], err = os.ReadFile(s.path(name)); err != nil {
 			return e, false, err
+		}
+		if info.Mode()&0o100 != 0 {
+			e.Executable = append(e.Executable, name)
 		}
 		if s.ours[name] == "" {
 			if changed = true; info.ModTime().After(e.Modified) {
@@ -66,6 +74,7 @@ func (s survey) edit(skill string) (e Edit, changed bool, err error) {
 		}
 	}
 	dropIgnoreAll(e.Files)
+	e.Executable = e.Executable.Credible(e.Files)
 	return e, changed, nil
 }
 

@@ -49,7 +49,7 @@ func (r *reconciler) placeSkill(path string, w want) {
 			if err := os.Remove(path); err != nil {
 				return err
 			}
-			return survey{root: path}.replace(w.files)
+			return survey{root: path}.replace(w.files, w.executable...)
 		})
 	case w.copied:
 		r.placeFiles(path, w, Copy)
@@ -86,7 +86,7 @@ func (r *reconciler) link(path string, w want, vacate func() error) {
 			return err
 		}
 		r.next[path] = copied
-		return survey{root: path}.replace(w.files)
+		return survey{root: path}.replace(w.files, w.executable...)
 	})
 }
 
@@ -104,13 +104,13 @@ func (r *reconciler) placeFiles(path string, w want, action Action) {
 			Reason: "edited by hand, so knack does not update it; move it away to get knack's version",
 			Edited: w.skill(),
 		})
-	case found.shows(w.files):
+	case found.shows(w.files) && !slices.ContainsFunc(w.executable, found.lacksExecutableBit):
 		r.next[path] = rec
 	default:
 		if !disk.Absent(path) {
 			action = Update
 		}
-		r.change(action, path, rec, func() error { return found.replace(w.files) })
+		r.change(action, path, rec, func() error { return found.replace(w.files, w.executable...) })
 	}
 }
 

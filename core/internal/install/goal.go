@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/place"
@@ -36,7 +37,8 @@ type agentScope struct{ agent, checkout string }
 // want is what should be at one path.
 type want struct {
 	purpose
-	files content
+	files      content
+	executable domain.Executables
 	// link is the rendered folder of a skill.
 	link string
 	// copied says that the skill is copied, and not linked.
@@ -102,7 +104,7 @@ func gather(ctx context.Context, opts Options, records map[string]record, agents
 	g.hideReincluded()
 	for _, path := range lists.SortedKeys(g.wants) {
 		if w := g.wants[path]; w.Kind == skillKind && !w.copied {
-			g.wants[w.link] = &want{purpose: purpose{Kind: renderedKind, Skills: w.Skills}, files: w.files}
+			g.wants[w.link] = &want{purpose: purpose{Kind: renderedKind, Skills: w.Skills}, files: w.files, executable: w.executable}
 		}
 	}
 	return &g.goal

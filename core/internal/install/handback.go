@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,7 +16,8 @@ import (
 type OwnSkill struct {
 	Name string
 	// Files is nil if the library cannot be read.
-	Files map[string][]byte
+	Files      map[string][]byte
+	Executable domain.Executables
 	// Folder is where they kept it, or empty if that is not known.
 	Folder string
 }
@@ -49,7 +49,7 @@ func (r *reconciler) handBack(s OwnSkill) {
 	for _, path := range paths {
 		during := r.old[path]
 		during.Skills = []string{s.Name}
-		r.addStep(Copy, path, during, func() error { return writePlainCopy(path, s.Files) })
+		r.addStep(Copy, path, during, func() error { return writePlainCopy(path, s.Files, s.Executable) })
 	}
 }
 
@@ -76,11 +76,11 @@ func (r *reconciler) latestFiles(s OwnSkill) map[string][]byte {
 }
 
 // writePlainCopy writes the files that a folder lacks. SKILL.md comes last, so that a copy which was cut short is made again.
-func writePlainCopy(dir string, files map[string][]byte) error {
+func writePlainCopy(dir string, files map[string][]byte, executable domain.Executables) error {
 	others := slices.DeleteFunc(lists.SortedKeys(files), func(name string) bool { return name == domain.SkillFile || !isLocal(name) })
 	for _, name := range append(others, domain.SkillFile) {
-		perm := fs.FileMode(0o644)
-		if bytes.HasPrefix(files[name], []byte("#!")) {
+		perm := executable.Mode(name)
+		if len(executable) == 0 && bytes.HasPrefix(files[name], []byte("#!")) { // the modes may not be on record
 			perm = 0o755
 		}
 		if path := filepath.Join(dir, filepath.FromSlash(name)); disk.Absent(path) {

@@ -32,7 +32,8 @@ type Skill struct {
 	Name, Commit string
 	Side         domain.Branch
 	// Files are as committed, with no marker.
-	Files map[string][]byte
+	Files      map[string][]byte
+	Executable domain.Executables
 	// Checkouts are the top folders of the skill's project. They need not be in git.
 	Checkouts []string
 	// Personal sends the skill to the user's folders in place of Checkouts.

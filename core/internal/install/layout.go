@@ -23,7 +23,7 @@ func (in *Installer) Layout(ctx context.Context, agent Agent, skills []Skill) (m
 		if err != nil {
 			return nil, fmt.Errorf("skill %s: %w", s.Name, err)
 		}
-		l.skills[s.Name], req.Skills = s, append(req.Skills, r.Skill)
+		l.skills[s.Name], l.rendered, req.Skills = s, append(l.rendered, r), append(req.Skills, r.Skill)
 	}
 	proposals, err := agent.Emit(ctx, req)
 	if err != nil {
@@ -47,6 +47,7 @@ type layout struct {
 	manifest adapter.Manifest
 	vet      func(text string) error
 	skills   map[string]Skill
+	rendered []*rendered
 	files    content
 	// lists holds each settings file's lists by key.
 	lists map[string]map[string][]string
@@ -66,7 +67,7 @@ func (l layout) accept(p adapter.Proposal) error {
 		return err
 	case adapter.FileProposal:
 		if l.vet != nil {
-			if err := l.vet(p.Content); err != nil {
+			if err := l.vet(addedByAdapter(p.Content, l.rendered)); err != nil {
 				return fmt.Errorf("file %q is not safe: %w", p.Path, err)
 			}
 		}

@@ -65,7 +65,7 @@ func (p proposer) link(proposal adapter.Proposal) error {
 		return err
 	}
 	_, err = p.add(filepath.Join(dir, skill.Name), want{
-		purpose: purpose{Kind: skillKind, Skills: []string{skill.Name}}, files: skill.files, link: skill.dir,
+		purpose: purpose{Kind: skillKind, Skills: []string{skill.Name}}, files: skill.files, executable: skill.executable, link: skill.dir,
 		copied: p.opts.Copy || skill.hasResources(),
 	})
 	return err
@@ -92,7 +92,7 @@ func (p proposer) file(proposal adapter.Proposal) error {
 		return fmt.Errorf("path %q is where credentials or knack's own files are kept", proposal.Path)
 	}
 	if p.opts.Vet != nil {
-		if err := p.opts.Vet(proposal.Content); err != nil {
+		if err := p.opts.Vet(addedByAdapter(proposal.Content, slices.Collect(maps.Values(p.scope.skills)))); err != nil {
 			return fmt.Errorf("file %q is not safe: %w", proposal.Path, err)
 		}
 	}

@@ -20,8 +20,9 @@ const renderedFolder = "rendered"
 // rendered is a skill as agents see it.
 type rendered struct {
 	adapter.Skill
-	marker string
-	files  content
+	marker     string
+	files      content
+	executable domain.Executables
 	// dir is the folder in knack's home that links point at.
 	dir string
 }
@@ -59,11 +60,25 @@ func render(s Skill, renderedDir string) (*rendered, error) {
 		return nil, err
 	}
 	return &rendered{
-		Skill:  adapter.Skill{Name: s.Name, Description: doc.Description, Body: doc.Body, Side: marker.Side, SHA: marker.SHA},
-		marker: marker.String(),
-		files:  files,
-		dir:    filepath.Join(renderedDir, s.Name),
+		Skill:      adapter.Skill{Name: s.Name, Description: doc.Description, Body: doc.Body, Side: marker.Side, SHA: marker.SHA},
+		marker:     marker.String(),
+		files:      files,
+		executable: s.Executable.In(files),
+		dir:        filepath.Join(renderedDir, s.Name),
 	}, nil
+}
+
+// addedByAdapter returns a proposed file without the skills' own text, which has been verified or approved already.
+func addedByAdapter(file string, skills []*rendered) string {
+	for _, s := range skills {
+		body, _ := skillmd.CutMarker([]byte(s.Body))
+		for _, own := range []string{strings.TrimSpace(string(body)), strings.TrimSpace(s.Description)} {
+			if own != "" {
+				file = strings.ReplaceAll(file, own+"\n", "\n")
+			}
+		}
+	}
+	return file
 }
 
 // isLocal reports whether a slash-separated path stays below a folder on every system.

@@ -67,6 +67,9 @@ func (in *Installer) wantAgain(g *goal, path, worktree string) {
 		if w.files[name], err = os.ReadFile(found.path(name)); err != nil {
 			return
 		}
+		if info, err := os.Lstat(found.path(name)); err == nil && info.Mode()&0o100 != 0 {
+			w.executable = append(w.executable, name)
+		}
 	}
 	dropIgnoreAll(w.files)
 	g.wants[target] = w

@@ -41,7 +41,7 @@ func Folder(dir string) (files []domain.Listed, passed []string, err error) {
 			}
 		}
 		files = append(files, domain.Listed{
-			Path: name, Size: info.Size(), Irregular: !info.Mode().IsRegular(),
+			Path: name, Size: info.Size(), Irregular: !info.Mode().IsRegular(), Executable: info.Mode()&0o100 != 0,
 			Read: func() ([]byte, error) { return os.ReadFile(path) },
 		})
 		return nil

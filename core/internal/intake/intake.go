@@ -25,10 +25,11 @@ const (
 type Skill struct {
 	Name string
 	// Path is its folder in the source.
-	Path    string
-	Files   map[string][]byte
-	Project string
-	Lessons []domain.Lesson
+	Path       string
+	Files      map[string][]byte
+	Executable domain.Executables
+	Project    string
+	Lessons    []domain.Lesson
 	// Notes say what was changed or left out, and Holds why it must wait for a person.
 	Notes, Holds []string
 	// Err says why it cannot be imported.
@@ -45,14 +46,15 @@ type Skill struct {
 
 // Version is an earlier version of a skill.
 type Version struct {
-	Files   map[string][]byte
-	Lessons []domain.Lesson
-	Message string
-	Time    time.Time
+	Files      map[string][]byte
+	Executable domain.Executables
+	Lessons    []domain.Lesson
+	Message    string
+	Time       time.Time
 }
 
 // Find returns the skills among files, by name: each folder that has a SKILL.md,
-// at any depth. One at the top that gives no name is called top.
+// at any depth. One at the top that gives no name is called top. Different skills may share a name.
 func Find(top string, files []domain.Listed) ([]Skill, error) {
 	folders := map[string][]domain.Listed{}
 	for _, f := range files {
@@ -78,14 +80,9 @@ func Find(top string, files []domain.Listed) ([]Skill, error) {
 			return nil, fmt.Errorf("its skills hold more than %d MiB", mostSourceBytes>>20)
 		}
 		// A repository often has a copy of each skill for each agent.
-		first := slices.IndexFunc(skills, func(other Skill) bool { return other.Name == s.Name && other.Err == nil })
-		if first >= 0 && s.Err == nil {
-			if maps.EqualFunc(s.Files, skills[first].Files, slices.Equal) {
-				continue
-			}
-			s.Err = fmt.Errorf("%s has the same name as %s; rename one of them", dir, skills[first].Path)
+		if s.Err != nil || !slices.ContainsFunc(skills, func(other Skill) bool { return maps.EqualFunc(s.Files, other.Files, slices.Equal) }) {
+			skills = append(skills, s)
 		}
-		skills = append(skills, s)
 	}
 	slices.SortStableFunc(skills, func(a, b Skill) int { return cmp.Compare(a.Name, b.Name) })
 	return skills, nil
@@ -110,15 +107,14 @@ func isSkillFile(file string) bool { return strings.EqualFold(file, domain.Skill
 
 // isLitter reports whether a file or folder is one that tools leave behind.
 func isLitter(name string) bool {
-	return slices.Contains([]string{".git", "node_modules", "__pycache__", "__MACOSX", "Thumbs.db", ".canary"}, name) || strings.HasSuffix(name, ".pyc")
+	return slices.Contains([]string{".git", "node_modules", "__pycache__", "__MACOSX", "Thumbs.db", ".DS_Store", ".canary", ".knack"}, name) ||
+		strings.HasPrefix(name, "._") || strings.HasSuffix(name, ".pyc")
 }
 
 // Read returns the skill that files make up. It is called folder unless it gives a name.
 func Read(folder string, files []domain.Listed) Skill {
 	s := Skill{Name: slug(folder), Files: map[string][]byte{}}
-	files = slices.DeleteFunc(slices.Clone(files), func(f domain.Listed) bool {
-		return slices.ContainsFunc(strings.Split(f.Path, "/"), func(part string) bool { return isLitter(part) || strings.HasPrefix(part, ".") })
-	})
+	files = s.ownFiles(files)
 	if s.Err = checkListing(files); s.Err != nil {
 		return s
 	}
@@ -128,21 +124,44 @@ func Read(folder string, files []domain.Listed) Skill {
 			s.Err = fmt.Errorf("read %s: %w", f.Path, err)
 			return s
 		}
-		text, ok := decode(content)
-		switch {
-		case isSkillFile(f.Path) && !ok:
-			s.Err = fmt.Errorf("%s is not UTF-8 text; save it as that", f.Path)
-			return s
-		case isSkillFile(f.Path) && s.Files[domain.SkillFile] == nil:
-			s.Files[domain.SkillFile] = text
-		case ok:
-			s.Files[f.Path] = text
-		default:
-			s.Notes = append(s.Notes, f.Path+" is left out: it is not UTF-8 text, so it cannot be checked")
+		if isSkillFile(f.Path) && s.Files[domain.SkillFile] == nil {
+			text, ok := decode(content)
+			if !ok {
+				s.Err = fmt.Errorf("%s is not UTF-8 text; save it as that", f.Path)
+				return s
+			}
+			f.Path, content = domain.SkillFile, text
+		}
+		if s.Files[f.Path] = content; f.Executable {
+			s.Executable = append(s.Executable, f.Path)
 		}
 	}
+	s.Executable = s.Executable.Credible(s.Files)
 	s.Err = s.tidy()
 	return s
+}
+
+// ownFiles returns the files that belong to the skill, and notes any others that the person might miss.
+func (s *Skill) ownFiles(files []domain.Listed) []domain.Listed {
+	inXskill := slices.ContainsFunc(files, func(f domain.Listed) bool { return f.Path == candidatesFile || f.Path == scoresFile })
+	return slices.DeleteFunc(slices.Clone(files), func(f domain.Listed) bool {
+		top, _, nested := strings.Cut(f.Path, "/")
+		var note string
+		switch {
+		case slices.ContainsFunc(strings.Split(f.Path, "/"), isLitter), strings.HasPrefix(top, ".git"), inXskill && strings.HasPrefix(top, "."):
+			return true
+		case nested && strings.HasPrefix(top, "."):
+			note = top + " is left out: agents look for settings and plugins in a hidden folder"
+		case path.Base(f.Path) == ".env":
+			note = f.Path + " is left out: such a file holds its author's secrets"
+		default:
+			return false
+		}
+		if !slices.Contains(s.Notes, note) {
+			s.Notes = append(s.Notes, note)
+		}
+		return true
+	})
 }
 
 func checkListing(files []domain.Listed) error {
@@ -159,10 +178,13 @@ func checkListing(files []domain.Listed) error {
 }
 
 // List lists files that are in memory.
-func List(files map[string][]byte) []domain.Listed {
+func List(files map[string][]byte, executable ...string) []domain.Listed {
 	var listed []domain.Listed
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		listed = append(listed, domain.Listed{Path: name, Size: int64(len(files[name])), Read: func() ([]byte, error) { return files[name], nil }})
+		listed = append(listed, domain.Listed{
+			Path: name, Size: int64(len(files[name])), Executable: slices.Contains(executable, name),
+			Read: func() ([]byte, error) { return files[name], nil },
+		})
 	}
 	return listed
 }

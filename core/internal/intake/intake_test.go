@@ -19,18 +19,18 @@ func TestSkillsAsPeopleSaveThem(t *testing.T) {
 		"plain":       {plain, plain},
 		"BOM, CRLF":   {"\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), plain},
 		"UTF-16":      {utf16, plain},
-		"blank first": {"\n" + strings.TrimSpace(plain), plain},
+		"blank first": {"\n" + strings.TrimSpace(plain), strings.TrimSpace(plain)},
 		"installed":   {strings.Replace(plain, "Run", "<!-- knack:skill=notes side=main sha=0123abc -->\nRun", 1), plain},
-		"emoji":       {plain + "⚠\ufe0f Mind.\n", plain + "⚠ Mind.\n"},
+		"emoji":       {plain + "⚠\ufe0f Mind.\n", plain + "⚠\ufe0f Mind.\n"},
 		"colon":       {head("name: notes\ndescription: Use when: it's late,\n  or: early"), head("name: notes\ndescription: \"Use when: it's late, or: early\"")},
 		"quote first": {head("name: notes\ndescription: \"ship\" means: release"), head(`name: notes` + "\n" + `description: "\"ship\" means: release"`)},
-		"folded":      {head("name: notes\ndescription: >\n  Write\n  notes"), head("name: notes\ndescription: \"Write notes\"")},
+		"folded":      {head("name: notes\ndescription: >\n  Write\n  notes"), head("name: notes\ndescription: >\n  Write\n  notes")},
 		"title":       {head("name: Café Notes\ndescription: For <files>"), head("name: cafe-notes\ndescription: \"For ‹files›\"")},
 		"web page":    {head("name:\u00a0notes\ndescription: Write notes"), head("name: notes\ndescription: \"Write notes\"")},
 		"no name":     {head("description: 2024"), head("name: my-folder\ndescription: \"2024\"")},
 		"metadata": {
 			head("name: notes\ndescription: a: b\nversion: 1.10\nhooks: {Stop: x}\nmetadata:\n  tags: [a, 2]\n  day: 2026-05-01\n  why: so: there\n  draft: true"),
-			head("name: notes\ndescription: \"a: b\"\nmetadata:\n    day: \"2026-05-01\"\n    draft: \"true\"\n    tags: \"a, 2\"\n    version: \"1.10\"\n    why: \"so: there\""),
+			head("name: notes\ndescription: \"a: b\"\nhooks: {Stop: x}\nmetadata:\n    day: \"2026-05-01\"\n    draft: \"true\"\n    tags: \"a, 2\"\n    why: \"so: there\"\nversion: 1.10"),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -38,7 +38,7 @@ func TestSkillsAsPeopleSaveThem(t *testing.T) {
 			if diff := cmp.Diff(c.want, string(s.Files[domain.SkillFile])); diff != "" || s.Err != nil {
 				t.Fatalf("%v\n%s", s.Err, diff)
 			}
-			if findings := verify.Skill(s.Name, domain.Revision{Files: s.Files}); len(findings) > 0 {
+			if findings := verify.Foreign(s.Name, s.Files).Refusals(); len(findings) > 0 {
 				t.Error(findings)
 			}
 			if again := Read("other", List(s.Files)); !cmp.Equal(again.Files, s.Files) {
@@ -51,7 +51,7 @@ func TestSkillsAsPeopleSaveThem(t *testing.T) {
 func TestFind(t *testing.T) {
 	skill := func(name, body string) []byte { return []byte("---\nname: " + name + "\ndescription: d\n---\n" + body) }
 	skills, err := Find("top", List(map[string][]byte{
-		"SKILL.md": skill("outer", "x"), "logo.png": {0x89, 0}, ".gitignore": nil, "scripts/__pycache__/a.pyc": nil,
+		"SKILL.md": skill("outer", "x"), "logo.png": {0x89, 0}, ".gitignore": nil, ".env": nil, ".env.example": nil, "scripts/__pycache__/a.pyc": nil,
 		"skills/a/skill.md": skill("a", "x"), "skills/a/notes.txt": nil,
 		"skills/b/SKILL.md": skill("b", "x"), ".agents/skills/b/SKILL.md": skill("b", "x"), "old/more/b/SKILL.md": skill("b", "y"),
 		"node_modules/c/SKILL.md": skill("c", "x"), "bare/SKILL.md": []byte("# Bare\n"),
@@ -68,7 +68,7 @@ func TestFind(t *testing.T) {
 	for _, s := range skills {
 		got = append(got, found{s.Path, len(s.Files), len(s.Notes), s.Err != nil})
 	}
-	want := []found{{"skills/a", 2, 0, false}, {"skills/b", 1, 0, false}, {"old/more/b", 1, 0, true}, {"bare", 1, 0, true}, {".", 1, 1, false}}
+	want := []found{{"skills/a", 2, 0, false}, {"skills/b", 1, 0, false}, {"old/more/b", 1, 0, false}, {"bare", 1, 0, true}, {".", 3, 1, false}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

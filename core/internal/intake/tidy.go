@@ -24,12 +24,8 @@ import (
 // The limits of the Agent Skills specification, in characters.
 const (
 	longestName          = 64
-	longestDescription   = 1024
 	longestCompatibility = 500
 )
-
-// emojiGlue matches a symbol with the invisible characters that say how to draw it. Any others stay, for verify to refuse.
-var emojiGlue = lazy.MustCompile(`([\p{So}\p{Sk}\p{Sm}ℹ‼⁉])(?:\x{FE0F}\x{200D}?|\x{200D})|([0-9#*])\x{FE0F}(\x{20E3})`)
 
 // decode returns a text file as UTF-8, with no byte order mark and with Unix line ends.
 func decode(content []byte) (text []byte, ok bool) {
@@ -37,8 +33,7 @@ func decode(content []byte) (text []byte, ok bool) {
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return nil, false
 	}
-	lines := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(text))
-	return []byte(emojiGlue.ReplaceAllString(lines, "$1$2$3")), true
+	return []byte(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(text))), true
 }
 
 var notInName = lazy.MustCompile(`[^a-z0-9]+`)
@@ -55,7 +50,7 @@ func slug(name string) string {
 	return strings.TrimRight(name[:min(len(name), longestName)], "-")
 }
 
-// tidy makes the frontmatter follow the specification. One that does stays as it is, to the byte.
+// tidy mends a frontmatter that agents could not read. Any other stays as it is, to the byte.
 func (s *Skill) tidy() error {
 	file, _ := skillmd.CutMarker(s.Files[domain.SkillFile])
 	file = bytes.TrimLeft(file, " \t\n")
@@ -74,9 +69,9 @@ func (s *Skill) tidy() error {
 		if file, err = skillmd.Render(doc); err != nil {
 			return err
 		}
-	}
-	if !bytes.HasSuffix(file, []byte("\n")) {
-		file = append(file, '\n')
+		if _, err = skillmd.Parse(file); err != nil {
+			return fmt.Errorf("%s cannot be tidied: %w; write its frontmatter as plain YAML, with no aliases", domain.SkillFile, err)
+		}
 	}
 	s.Files[domain.SkillFile] = file
 	return nil
@@ -85,7 +80,7 @@ func (s *Skill) tidy() error {
 func sameHead(a, b skillmd.Doc) bool {
 	extraA, errA := json.Marshal(a.Extra)
 	extraB, errB := json.Marshal(b.Extra)
-	return a.Name == b.Name && a.Description == b.Description && errA == nil && errB == nil && bytes.Equal(extraA, extraB)
+	return a.Name == b.Name && strings.TrimSpace(a.Description) == b.Description && errA == nil && errB == nil && bytes.Equal(extraA, extraB)
 }
 
 func (s *Skill) description(text string) string {
@@ -93,23 +88,20 @@ func (s *Skill) description(text string) string {
 		text = strings.NewReplacer("<", "‹", ">", "›").Replace(text)
 		s.Notes = append(s.Notes, "its description has ‹ and › in the place of < and >")
 	}
-	if runes := []rune(text); len(runes) > longestDescription {
-		text = string(runes[:longestDescription-1]) + "…"
-		s.Notes = append(s.Notes, fmt.Sprintf("its description is cut at %d characters", longestDescription))
-	}
 	return text
 }
 
-// extra returns the other keys as the specification wants them. Those that it does not know become metadata.
+// extra returns the other keys. Those of the specification get the types that it wants, and the rest stay as they are.
 func (s *Skill) extra(keys map[string]yaml.Node) map[string]any {
 	extra, metadata := map[string]any{}, map[string]quoted{}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		node, text := keys[key], textOf(keys[key])
 		var entries map[string]yaml.Node
 		switch {
-		case key == "name" || key == "description" || text == "":
-		case key == "allowed-tools" || key == "hooks":
-			s.Notes = append(s.Notes, key+" is left out of its frontmatter: it lets commands run without approval")
+		case key == "name" || key == "description":
+		case key != "license" && key != "compatibility" && key != "metadata":
+			extra[key] = verbatim{node}
+		case text == "":
 		case key == "license" || (key == "compatibility" && utf8.RuneCountInString(text) <= longestCompatibility):
 			extra[key] = text
 		case key == "metadata" && node.Decode(&entries) == nil:
@@ -117,14 +109,14 @@ func (s *Skill) extra(keys map[string]yaml.Node) map[string]any {
 				metadata[name] = quoted(textOf(value))
 			}
 		default:
-			if key == "disable-model-invocation" && text != "false" {
-				s.Holds = append(s.Holds, "its author meant it to be started only by a person, and here an agent may start it")
-			}
 			metadata[key] = cmp.Or(metadata[key], quoted(text))
 			s.Notes = append(s.Notes, key+" in its frontmatter is now metadata, which agents do not act on")
 		}
 	}
-	s.Frozen = metadata["frozen"] == "true"
+	if manual := textOf(keys["disable-model-invocation"]); manual != "" && manual != "false" {
+		s.Holds = append(s.Holds, "its author meant it to be started only by a person, and not every agent heeds disable-model-invocation")
+	}
+	s.Frozen = metadata["frozen"] == "true" || textOf(keys["frozen"]) == "true"
 	if len(metadata) > 0 {
 		extra["metadata"] = metadata
 	}
@@ -132,6 +124,19 @@ func (s *Skill) extra(keys map[string]yaml.Node) map[string]any {
 		return nil
 	}
 	return extra
+}
+
+// verbatim is a value that is written as it was typed, and compared by what it means.
+type verbatim struct{ node yaml.Node }
+
+func (v verbatim) MarshalYAML() (any, error) { return &v.node, nil }
+
+func (v verbatim) MarshalJSON() ([]byte, error) {
+	var value any
+	if err := v.node.Decode(&value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
 }
 
 // quoted is a string that no reader of YAML can take for a date or a number.

@@ -118,7 +118,7 @@ const xskillStub = "\n(placeholder — "
 // AddPast adds a commit to the skill's history, unless it holds no skill of that name.
 func (s *Skill) AddPast(c domain.Snapshot, lessons []domain.Lesson) {
 	if was := Read(s.Name, c.Files); was.Err == nil && was.Name == s.Name && !bytes.Contains(was.Files[domain.SkillFile], []byte(xskillStub)) {
-		s.Past = append(s.Past, Version{Files: was.Files, Lessons: lessons, Message: c.Message, Time: c.Time})
+		s.Past = append(s.Past, Version{Files: was.Files, Executable: was.Executable, Lessons: lessons, Message: c.Message, Time: c.Time})
 	}
 }
 

@@ -29,9 +29,24 @@ const (
 	mostPastCommits  = 200
 )
 
-// Fetch returns the files at a branch or a tag of the repository at url, or at
-// its HEAD if ref is empty. It runs no program, and writes nothing to disk.
+var errTooLarge = fmt.Errorf("it holds more than %d MiB or %d files", mostFetchedBytes>>20, mostTreeEntries)
+
+// Fetch returns the files at a branch or a tag of the repository at url, or at its HEAD if ref is empty.
+// If go-git cannot read the repository, it tries the system's git. The error is one line, and gives both causes.
 func Fetch(ctx context.Context, url, ref string) ([]domain.Listed, error) {
+	files, err := fetchInMemory(ctx, url, ref)
+	if err == nil || errors.Is(err, errTooLarge) || ctx.Err() != nil {
+		return files, err
+	}
+	files, gitErr := fetchWithGit(ctx, url, ref)
+	if gitErr != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n") // a server may answer with a page
+		return nil, fmt.Errorf("%s; the system's git failed too: %w", strings.TrimSpace(cause), gitErr)
+	}
+	return files, nil
+}
+
+func fetchInMemory(ctx context.Context, url, ref string) ([]domain.Listed, error) {
 	endpoint, err := transport.NewEndpoint(url)
 	if err != nil {
 		return nil, errors.New("it is not a valid URL") // the error may quote a password
@@ -83,7 +98,7 @@ type boundedStorage struct {
 
 func (s *boundedStorage) SetEncodedObject(o plumbing.EncodedObject) (plumbing.Hash, error) {
 	if s.size += o.Size(); s.size > mostFetchedBytes {
-		return plumbing.ZeroHash, fmt.Errorf("it holds more than %d MiB", mostFetchedBytes>>20)
+		return plumbing.ZeroHash, errTooLarge
 	}
 	return s.Storage.SetEncodedObject(o)
 }
@@ -137,10 +152,10 @@ func listTree(objects storer.EncodedObjectStorer, hash plumbing.Hash, prefix str
 		return nil, err
 	}
 	for _, entry := range tree.Entries {
-		file := domain.Listed{Path: prefix + entry.Name}
+		file := domain.Listed{Path: prefix + entry.Name, Executable: entry.Mode == filemode.Executable}
 		switch *seen++; {
 		case *seen > mostTreeEntries:
-			return nil, fmt.Errorf("it has more than %d files", mostTreeEntries)
+			return nil, errTooLarge
 		case entry.Name == "" || entry.Name == "." || entry.Name == ".." || strings.Contains(entry.Name, "/"):
 			return nil, fmt.Errorf("the path %q leaves its folder", file.Path)
 		case entry.Mode == filemode.Dir:

@@ -62,6 +62,9 @@ func (l *Library) MendWorkTree(name string, keep func(files map[string][]byte) e
 			}
 			written = append(written, r.gitPath("index"))
 		}
+		if err := r.setModes(files, nil); err != nil {
+			return err
+		}
 		return r.stamp(main)
 	})
 	return written, err

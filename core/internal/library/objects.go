@@ -148,6 +148,11 @@ func (r *repo) parent(branch domain.Branch) (*object.Commit, error) {
 }
 
 func (r *repo) writeTree(files map[string][]byte) (plumbing.Hash, error) {
+	return r.writeFolder("", files, executablesOf(files))
+}
+
+// writeFolder writes the tree of the files below prefix, whose paths start after it.
+func (r *repo) writeFolder(prefix string, files map[string][]byte, executable domain.Executables) (plumbing.Hash, error) {
 	var tree object.Tree
 	folders := map[string]map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -162,13 +167,13 @@ func (r *repo) writeTree(files map[string][]byte) (plumbing.Hash, error) {
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		tree.Entries = append(tree.Entries, object.TreeEntry{Name: path, Mode: filemode.Regular, Hash: hash})
+		tree.Entries = append(tree.Entries, object.TreeEntry{Name: path, Mode: gitMode(executable, prefix+path), Hash: hash})
 	}
 	for name, folder := range folders {
 		if _, clash := files[name]; clash {
 			return plumbing.ZeroHash, fmt.Errorf("%q is both a file and a folder", name)
 		}
-		hash, err := r.writeTree(folder)
+		hash, err := r.writeFolder(prefix+name+"/", folder, executable)
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}

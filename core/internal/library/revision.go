@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -27,6 +29,7 @@ type storedProvenance struct {
 
 // encodeRevision returns the files of rev's commit.
 func encodeRevision(rev domain.Revision) (map[string][]byte, error) {
+	rev.Executable = rev.Executable.In(rev.Files)
 	var provenance bytes.Buffer
 	encoder := json.NewEncoder(&provenance)
 	encoder.SetIndent("", "  ")
@@ -60,6 +63,22 @@ func decodeRevision(files map[string][]byte) (domain.Revision, error) {
 	}
 	maps.DeleteFunc(files, func(path string, _ []byte) bool { return isOwn(path) })
 	return domain.Revision{Files: files, Provenance: stored.Provenance}, nil
+}
+
+// executablesOf returns which of a commit's files are executable. The provenance says so, and git's modes follow it.
+func executablesOf(files map[string][]byte) domain.Executables {
+	var stored struct {
+		Executable domain.Executables `json:"executable"`
+	}
+	_ = json.Unmarshal(files[provenanceFile], &stored) // a commit that is not a skill version has none
+	return stored.Executable
+}
+
+func gitMode(executable domain.Executables, path string) filemode.FileMode {
+	if executable.Has(path) {
+		return filemode.Executable
+	}
+	return filemode.Regular
 }
 
 func isOwn(path string) bool {

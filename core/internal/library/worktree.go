@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -74,6 +73,20 @@ func (r *repo) replaceFiles(old, files map[string][]byte) error {
 			}
 		}
 	}
+	return r.setModes(files, executablesOf(old))
+}
+
+// setModes gives the files in the work tree their commit's modes, if they are executable there or were before.
+func (r *repo) setModes(files map[string][]byte, before domain.Executables) error {
+	executable := executablesOf(files)
+	for _, name := range append(before, executable...).In(files) {
+		path := filepath.Join(r.dir, name)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			if err := os.Chmod(path, executable.Mode(name)); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -84,10 +97,10 @@ func holds(path string, content []byte) bool {
 
 // writeIndex writes git's index. It records no sizes or times, which makes git compare content.
 func (r *repo) writeIndex(files map[string][]byte) error {
-	idx := index.Index{Version: 2}
+	idx, executable := index.Index{Version: 2}, executablesOf(files)
 	for name, content := range files {
 		idx.Entries = append(idx.Entries, &index.Entry{
-			Name: name, Mode: filemode.Regular, Hash: plumbing.ComputeHash(plumbing.BlobObject, content),
+			Name: name, Mode: gitMode(executable, name), Hash: plumbing.ComputeHash(plumbing.BlobObject, content),
 		})
 	}
 	var encoded bytes.Buffer

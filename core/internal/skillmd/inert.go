@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/knack/knack/core/internal/lazy"
 )
 
 // Before any Markdown is read, agents replace these in a skill's text with
@@ -18,8 +20,13 @@ var (
 
 // Expansion returns the first text in s that an agent would replace or run as it
 // loads a skill, or "" if there is none.
-func Expansion(s string) string {
-	for _, re := range []*regexp.Regexp{execution, inclusion, variable, argument} {
+func Expansion(s string) string { return firstMatch(s, execution, inclusion, variable, argument) }
+
+// Loads is [Expansion] for only what runs a command or reads a file.
+func Loads(s string) string { return firstMatch(s, execution, inclusion) }
+
+func firstMatch(s string, patterns ...*regexp.Regexp) string {
+	for _, re := range patterns {
 		if found := re.FindString(s); found != "" {
 			return strings.TrimSpace(found)
 		}
@@ -36,6 +43,17 @@ func Invisible(r rune) bool {
 	}
 	return r != '\t' && r != '\n' && r != '\r' && (r == blankBraille || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co,
 		unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point))
+}
+
+// emojiParts matches a symbol with the invisible characters that say how to draw it, as in a warning sign, a keycap or a region's flag.
+var emojiParts = lazy.MustCompile(`(\x{1F3F4})[\x{E0061}-\x{E007A}]{4,6}\x{E007F}|([\p{So}\p{Sk}\p{Sm}ℹ‼⁉])(?:\x{FE0F}\x{200D}?|\x{200D})|([0-9#*])\x{FE0F}(\x{20E3})`)
+
+// PlainEmoji returns s without the invisible characters that are part of an emoji.
+func PlainEmoji(s string) string {
+	if !strings.ContainsAny(s, "\ufe0f\u200d\U000e007f") {
+		return s
+	}
+	return emojiParts.ReplaceAllString(s, "$1$2$3$4")
 }
 
 var terminalCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\))`)

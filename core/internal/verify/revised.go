@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ func isSecretFinding(f Finding) bool { return f.Rule == ruleSecret }
 // Revised is [Skill] for a revision that stays on this machine. It does not object to a secret on a line that the live
 // version has too: a newer rule may find one in what the person wrote, and that must not stop the skill's learning.
 func Revised(name string, rev, live domain.Revision) Findings {
+	if arrived(rev.Provenance) == nil { // an edit comes with only its files
+		rev.Provenance = live.Provenance
+	}
 	found := Skill(name, rev)
 	if !slices.ContainsFunc(found, isSecretFinding) {
 		return found
@@ -26,12 +30,22 @@ func Revised(name string, rev, live domain.Revision) Findings {
 		}
 		added[path] = []byte(strings.Join(lines, "\n"))
 	}
-	return append(slices.DeleteFunc(found, isSecretFinding), Secrets(name, domain.Revision{Files: added})...)
+	return append(slices.DeleteFunc(found, isSecretFinding), secretsOf(Skill(name, domain.Revision{Files: added, Provenance: rev.Provenance}))...)
 }
 
-// Secrets returns the findings of [Skill] that are about secrets.
-func Secrets(name string, rev domain.Revision) Findings {
-	return slices.DeleteFunc(Skill(name, rev), func(f Finding) bool { return !isSecretFinding(f) })
+func secretsOf(found Findings) Findings {
+	return slices.DeleteFunc(found, func(f Finding) bool { return !isSecretFinding(f) })
+}
+
+// Secrets returns the secrets in a revision's files.
+func Secrets(name string, rev domain.Revision) (found Findings) {
+	if rev.Imported == nil {
+		return secretsOf(Skill(name, rev))
+	}
+	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
+		found.Add(inFile(file, secretsOf(PrivateIn(rev, file)))...)
+	}
+	return found
 }
 
 // SecretAdvice tells the person what to do about a live version that seems to hold a secret. It is empty if there is none.

@@ -16,10 +16,14 @@ import (
 func Safety(text string) Findings {
 	fs := content(text)
 	if found := skillmd.Expansion(text); found != "" {
-		fs.Refuse(ruleExpansion, onLine(text, strings.Index(text, found), Cite(found)+", which agents expand or run on load,"))
+		fs.Add(expansion(text, found))
 	}
 	fs.Add(markdown(text)...)
 	return fs
+}
+
+func expansion(text, found string) Finding {
+	return Finding{Refuse, ruleExpansion, onLine(text, strings.Index(text, found), Cite(found)+", which agents expand or run on load,")}
 }
 
 // content holds the checks that apply to a file of any format.

@@ -24,23 +24,45 @@ const (
 
 // Skill checks that a revision is safe, valid by the Agent Skills specification,
 // and loadable by every agent from a folder called name. It leaves the
-// revision's lessons to [Lesson].
+// revision's lessons to [Lesson]. In a skill that someone else wrote, it checks only
+// what has changed since the skill passed [Foreign].
 func Skill(name string, rev domain.Revision) Findings {
 	var found Findings
-	if file, ok := rev.Files[domain.SkillFile]; ok {
-		checkDoc(&found, name, file)
+	var originalDoc *skillmd.Doc
+	originals := arrived(rev.Provenance)
+	if doc, err := skillmd.Parse([]byte(originals[domain.SkillFile])); err == nil {
+		originalDoc = &doc
+	}
+	checkStructure(&found, name, rev.Files, originalDoc)
+	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
+		if content := rev.Files[file]; originals != nil {
+			found.Add(inFile(file, checkChanges(file, content, originals[file]))...)
+		} else if !isMedia(file, content) {
+			found.Add(inFile(file, FileSafety(file, string(content)))...)
+		}
+	}
+	return found
+}
+
+// checkStructure checks a skill's frontmatter and paths. Original is the SKILL.md as someone else wrote it, or nil.
+func checkStructure(found *Findings, name string, files map[string][]byte, original *skillmd.Doc) {
+	if file, ok := files[domain.SkillFile]; ok {
+		checkDoc(found, name, file, original)
 	} else {
 		found.Refuse(ruleFormat, "there is no "+domain.SkillFile)
 	}
 	folded := map[string]bool{}
-	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
+	for _, file := range slices.Sorted(maps.Keys(files)) {
 		if problem := pathProblem(file, folded); problem != "" {
 			found.Refuse(ruleFilePath, Cite(file)+" "+problem)
 		}
-		for _, f := range FileSafety(file, string(rev.Files[file])) {
-			f.Detail = Cite(file) + ": " + f.Detail
-			found.Add(f)
-		}
+	}
+}
+
+// inFile puts a file's name before each finding.
+func inFile(name string, found Findings) Findings {
+	for i := range found {
+		found[i].Detail = Cite(name) + ": " + found[i].Detail
 	}
 	return found
 }
@@ -88,7 +110,7 @@ func pathProblem(file string, folded map[string]bool) string {
 
 var skillName = lazy.MustCompile(`^[a-z0-9]+(?:-[a-z0-9]+)*$`)
 
-func checkDoc(found *Findings, name string, file []byte) {
+func checkDoc(found *Findings, name string, file []byte, original *skillmd.Doc) {
 	if !skillName.MatchString(name) || len(name) > longestName {
 		found.Refuse(ruleFormat, "the name "+Cite(name)+" is not 1 to 64 lower-case letters, digits and single hyphens")
 	}
@@ -103,24 +125,34 @@ func checkDoc(found *Findings, name string, file []byte) {
 	if doc.Name != name {
 		found.Refuse(ruleFormat, "the name in the frontmatter, "+Cite(doc.Name)+", is not the folder's")
 	}
-	if !isText(doc.Description, longestDescription) {
-		found.Refuse(ruleFormat, "the description must have 1 to 1024 characters")
-	}
-	if strings.ContainsAny(doc.Description, "<>") {
-		found.Refuse(ruleFormat, "the description has < or > in it")
-	}
-	// YAML's escapes could hide from the check of the file what the agent is shown.
-	if !bytes.Contains(file, []byte(doc.Description)) {
-		for _, f := range Safety(doc.Description) {
-			f.Detail = "description: " + f.Detail
-			found.Add(f)
-		}
-	}
+	checkDescription(found, doc.Description, file, original)
 	for _, key := range slices.Sorted(maps.Keys(doc.Extra)) {
+		if original != nil {
+			if _, arrived := original.Extra[key]; arrived || harmlessKeys[key] {
+				continue
+			}
+		}
 		checkKey(found, key, doc.Extra[key])
 	}
 	if isStub(doc.Body) {
 		found.Refuse(ruleStub, "the body tells the agent nothing")
+	}
+}
+
+func checkDescription(found *Findings, description string, file []byte, original *skillmd.Doc) {
+	arrived := original != nil && description != "" && description == original.Description
+	if !isText(description, longestDescription) && !arrived {
+		found.Refuse(ruleFormat, "the description must have 1 to 1024 characters")
+	}
+	if strings.ContainsAny(description, "<>") {
+		found.Refuse(ruleFormat, "the description has < or > in it")
+	}
+	// YAML's escapes could hide from the check of the file what the agent is shown.
+	if !bytes.Contains(file, []byte(description)) && !arrived {
+		for _, f := range Safety(description) {
+			f.Detail = "description: " + f.Detail
+			found.Add(f)
+		}
 	}
 }
 

@@ -80,7 +80,7 @@ func (p *Pass) mayRollBack(name string, to skillset.Version, rejected skillset.R
 		return fault.Invalid("version %.12s of %s has a risky lesson that you have not approved: %s\nhint: `knack skill log %[2]s` shows the other versions", to.Commit, name, risky[0].Text)
 	}
 	if to.Imported != nil && to.Imported.Past {
-		if risks := skillset.ImportRisks(to.Revision, live.Revision); len(risks) > 0 {
+		if risks := skillset.ImportRisks(to.Revision, live.Revision, nil); len(risks) > 0 {
 			return fault.Invalid("version %.12s of %s is from before its import, and you have not approved it: %s\nhint: copy what you want of it into the installed skill", to.Commit, name, risks[0])
 		}
 	}

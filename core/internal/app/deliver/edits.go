@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,9 +36,6 @@ func (p *Pass) AbsorbEdits() {
 func (p *Pass) absorb(edit install.Edit) error {
 	name := edit.Skill
 	files := maps.Clone(edit.Files)
-	for path, content := range files {
-		files[path] = skillset.WithoutBOM(content)
-	}
 	file, marker := skillset.AsCommitted(files[domain.SkillFile])
 	files[domain.SkillFile] = file
 	base, err := p.svc.library.Read(name, p.Shelf.PresentCommit(name, marker.SHA))
@@ -46,10 +44,16 @@ func (p *Pass) absorb(edit install.Edit) error {
 	} else if err != nil {
 		return fmt.Errorf("your edit is not in the library, since the version that you edited cannot be read: %w", err)
 	}
+	for path, content := range files {
+		// An editor may add a byte order mark. A file that came with one keeps it.
+		if was := base.Files[path]; domain.IsText(was) && bytes.Equal(was, skillset.WithoutBOM(was)) && domain.IsText(skillset.WithoutBOM(content)) {
+			files[path] = skillset.WithoutBOM(content)
+		}
+	}
 	if findings := verify.Revised(name, domain.Revision{Files: files}, p.Shelf.Skills[name][domain.Main].Revision); findings.Refused() {
 		return fmt.Errorf("your edit is not in the library, since it does not pass verify: %s; mend it or move it away", findings)
 	}
-	err = p.lifecycle.ApplyEdit(name, lifecycle.Edit{Base: base, Side: domain.Branch(marker.Side), Files: files, Message: "Edited by hand"})
+	err = p.lifecycle.ApplyEdit(name, lifecycle.Edit{Base: base, Side: domain.Branch(marker.Side), Files: files, Executable: edit.Executable, Message: "Edited by hand"})
 	switch {
 	case errors.Is(err, lifecycle.ErrEditedTwice):
 		return errors.New("you changed the same lines in another copy of " + name + ", which is in the library already; make this one agree, or move it away")

@@ -102,7 +102,7 @@ func (p *Pass) PlanInstall(ctx context.Context, dir string) (install.Plan, error
 	for _, name := range p.Shelf.Names() {
 		if v := p.InstalledSide(name); v.Commit != "" {
 			skills = append(skills, install.Skill{
-				Name: name, Commit: v.Commit, Side: v.Branch, Files: v.Files,
+				Name: name, Commit: v.Commit, Side: v.Branch, Files: v.Files, Executable: v.Executable,
 				Checkouts: checkouts[v.Project], Personal: v.Project == "",
 			})
 		}

@@ -79,7 +79,7 @@ func (p *Pass) ownSkills() (own []install.OwnSkill) {
 		if folder != "" && !filepath.IsAbs(folder) {
 			folder = filepath.Join(p.Home.Env.Home, folder)
 		}
-		own = append(own, install.OwnSkill{Name: name, Files: v.Files, Folder: folder})
+		own = append(own, install.OwnSkill{Name: name, Files: v.Files, Executable: v.Executable, Folder: folder})
 	}
 	return own
 }

@@ -25,6 +25,8 @@ type Edit struct {
 	Base  domain.Revision
 	Side  domain.Branch
 	Files map[string][]byte
+	// Executable names the edited files that have the executable bit. Those that had it keep it.
+	Executable domain.Executables
 	// NoConflicts refuses the edit if knack has changed the same lines since. Otherwise knack's lines wait in review.
 	NoConflicts bool
 	Message     string
@@ -81,6 +83,7 @@ func (e Edit) mergeInto(t *transition, branch domain.Branch, onTrial bool, delet
 	if conflicts > 0 && e.NoConflicts && branch == e.Side {
 		return ErrEditedTwice
 	}
+	rev.Executable = slices.Concat(v.Executable, e.Executable).In(rev.Files)
 	rev = withoutDeleted(rev, deleted, e.Base.Lessons)
 	if findings := verify.Revised(t.name, rev, t.versions[domain.Main].Revision); findings.Refused() {
 		return fault.Invalid("the edit does not pass verify once it is merged with the changes since: %s\nhint: make the edit again on the live version", findings)

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/knack/knack/core/internal/app/skillset"
@@ -52,7 +53,12 @@ func (e Import) plan(t *transition) error {
 }
 
 // Receive makes a version from the team's hub live, with the person's edits carried over.
-type Receive struct{ Revision domain.Revision }
+// A new or changed executable goes live without its executable bit, and the version that has the bit waits for approval.
+type Receive struct {
+	Revision domain.Revision
+	// Holds says why the whole version must wait for approval.
+	Holds domain.Holds
+}
 
 func (e Receive) plan(t *transition) error {
 	if err := cmp.Or(t.notRetired(), t.notFrozen()); err != nil {
@@ -65,8 +71,27 @@ func (e Receive) plan(t *transition) error {
 			t.warn("the hub changed lines that you edited, and yours stay; `knack skill rollback " + t.name + "` takes the hub's")
 		}
 	}
+	message := skillset.DescribeChange("from the team's hub", live.Lessons, rev.Lessons)
+	if len(e.Holds) > 0 {
+		waiting := t.versions[domain.Review].Upstream
+		if commit := rev.Upstream.Commit; commit != t.life.Declined && (waiting == nil || waiting.Commit != commit) {
+			t.hold(rev, message, e.Holds)
+		}
+		return nil
+	}
 	t.endTrial(domain.Withdrawn)
 	t.drop(domain.Review)
-	t.commit(domain.Main, rev, skillset.DescribeChange("from the team's hub", live.Lessons, rev.Lessons))
+	safe, unapproved := rev, skillset.NewExecutables(rev, live.Revision)
+	safe.Executable = slices.DeleteFunc(slices.Clone(rev.Executable), unapproved.Has)
+	if t.commit(domain.Main, safe, message) && len(unapproved) > 0 {
+		t.hold(rev, "Make files from the team's hub executable", domain.NoteHolds(skillset.ExecutableRisks(unapproved)...))
+	}
 	return nil
+}
+
+// hold puts a revision in review, in the place of one that waited.
+func (t *transition) hold(rev domain.Revision, message string, holds domain.Holds) {
+	t.drop(domain.Review)
+	t.changeLife(func(l *domain.Life) { l.Holds = holds })
+	t.commit(domain.Review, rev, message)
 }

@@ -94,7 +94,11 @@ func (e Reject) plan(t *transition) error {
 	default:
 		t.turnDown(refused)
 		t.setAside(domain.Review)
-		t.changeLife(func(l *domain.Life) { l.Holds, l.Untried = nil, false })
+		t.changeLife(func(l *domain.Life) {
+			if l.Holds, l.Untried = nil, false; pending.Upstream != nil {
+				l.Declined = pending.Upstream.Commit
+			}
+		})
 		t.report(client.SkillRejected, pending)
 	}
 	if len(skillset.RunRisks(live, t.life)) > 0 {

@@ -144,6 +144,7 @@ func (t *transition) land(branch domain.Branch, fork *domain.Revision) {
 	}
 	live, rev := t.versions[domain.Main], t.versions[branch].Revision
 	rev.Files, _ = skillset.MergeFiles(fork.Files, live.Files, rev.Files, false)
+	rev.Executable = domain.MergeExecutables(fork.Executable, live.Executable, rev.Executable, rev.Files)
 	t.put(domain.Main, rev, skillset.DescribeChange("from "+string(branch), live.Lessons, rev.Lessons), t.now)
 	t.setAside(branch)
 }

@@ -253,7 +253,7 @@ func (s *sender) sendEdits(ctx context.Context) error {
 			continue
 		}
 		// Plain git can commit anything, and the hub's refusal would come too late.
-		if findings := verify.Skill(ref.Name, domain.Revision{Files: v.Files}); findings.Refused() {
+		if findings := verify.Skill(ref.Name, v.Revision); findings.Refused() {
 			s.result.Skipped = append(s.result.Skipped, client.Problem{Path: ref.Name, Reason: fmt.Sprintf("your edit was not sent, since it does not pass verify: %s", findings)})
 			continue
 		}

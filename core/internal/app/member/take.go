@@ -80,19 +80,36 @@ func (p *Pass) accept(offered client.OfferedSkill) error {
 	}
 	rev := domain.Revision{Files: offered.Files, Provenance: domain.Provenance{
 		Project: offered.Project, Topic: offered.Topic, Lessons: skillset.ForeignLessons(offered.Lessons),
-		Upstream: &domain.Upstream{Side: side, Commit: offered.Commit, Files: offered.Files},
+		Executable: domain.Executables(offered.Executable).In(offered.Files),
+		Upstream:   &domain.Upstream{Side: side, Commit: offered.Commit, Files: offered.Files},
 	}}
 	rev = rev.MapText(cleaning.SkillText(name, p.Home.Masks().Own())) // other members' sessions may hold what is masked here
-	offered.Files = rev.Files
-	if findings := verify.Skill(name, rev); findings.Refused() {
-		return fmt.Errorf("it does not pass verify here: %s", findings)
+	holds, err := p.checkOffered(name, rev)
+	if err != nil {
+		return err
 	}
 	rejected, err := skillset.ReadRejections(p.Store)
 	wanted := func(l domain.Lesson) bool { return !rejected.Cover(domain.Project{ID: offered.Project}, l) }
 	if err != nil || (len(rev.Lessons) > 0 && !slices.ContainsFunc(rev.Lessons, wanted)) {
 		return err
 	}
-	return p.lifecycle.Apply(name, lifecycle.Receive{Revision: rev})
+	return p.lifecycle.Apply(name, lifecycle.Receive{Revision: rev, Holds: holds})
+}
+
+// checkOffered verifies a hub's version. A skill that a person wrote may have what a learnt one may not, such as hooks.
+// It is then checked like an import, since an approval on the hub does not count on this machine.
+func (p *Pass) checkOffered(name string, rev domain.Revision) (domain.Holds, error) {
+	findings := verify.Skill(name, domain.Revision{Files: rev.Files})
+	if !findings.Refused() {
+		return nil, nil
+	}
+	if rev.Topic == domain.OwnTopic {
+		arrival := verify.Foreign(name, rev.Files)
+		if findings = arrival.Refusals(); len(findings) == 0 {
+			return domain.NoteHolds(skillset.FileRisks(rev, p.Shelf.Skills[name][domain.Main].Revision, arrival.Files)...), nil
+		}
+	}
+	return nil, fmt.Errorf("it does not pass verify here: %s", findings)
 }
 
 // mayReplace refuses a name that is held by anything but a skill that was mined for the same project, or came from the hub.

@@ -110,7 +110,7 @@ func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ err
 }
 
 func (svc *Service) whyInReview(name string, s skillset.Skill, life domain.Life) (client.ReviewKind, []string) {
-	risky := slices.Concat(svc.lessonRisks(name, s), skillset.RunRisks(s[domain.Review], life))
+	risky := slices.Concat(svc.lessonRisks(name, s, life), skillset.RunRisks(s[domain.Review], life))
 	var reasons []string
 	for _, reason := range slices.Concat(risky, life.Holds.Strings()) {
 		if !slices.Contains(reasons, reason) {
@@ -134,11 +134,20 @@ func (svc *Service) whyInReview(name string, s skillset.Skill, life domain.Life)
 }
 
 // lessonRisks says why the lessons of a skill's version in review, or its imported files, need approval.
-func (svc *Service) lessonRisks(name string, s skillset.Skill) []string {
+func (svc *Service) lessonRisks(name string, s skillset.Skill, life domain.Life) (risks []string) {
 	pending, live := s[domain.Review], s[domain.Main]
+	if s.ImportWaits() && (len(life.Holds) > 0 || pending.Imported == nil) {
+		// Its files were checked when it arrived, which takes seconds for a large skill.
+		for _, hold := range life.Holds {
+			if hold.Code == domain.HoldNote {
+				risks = append(risks, hold.Detail)
+			}
+		}
+		return risks
+	}
 	return svc.views.risks.Get(name, [2]string{pending.Commit, live.Commit}, func() (details []string) {
 		if s.ImportWaits() {
-			return skillset.ImportRisks(pending.Revision, live.Revision)
+			return skillset.ImportRisks(pending.Revision, live.Revision, nil)
 		}
 		for _, l := range pending.Lessons {
 			for _, finding := range skillset.Risks(l, live.Lessons) {

@@ -97,12 +97,12 @@ func (svc *Service) Skill(_ context.Context, name, side string) (client.SkillVer
 		result.Lessons = append(result.Lessons, lesson)
 	}
 	addWordings(&skillset.Shelf{Skills: map[string]skillset.Skill{name: s}}, result.Lessons)
-	if v.Branch == domain.Review {
-		result.Risks = slices.Clone(svc.lessonRisks(name, s))
-	}
 	life, _, err := svc.store.Lives.Get(name)
 	if err != nil {
 		return result, err
+	}
+	if v.Branch == domain.Review && (!s.ImportWaits() || len(life.Holds) == 0) { // an import's risks are among its holds
+		result.Risks = slices.Clone(svc.lessonRisks(name, s, life))
 	}
 	result.Risks = append(result.Risks, skillset.RunRisks(v, life)...)
 	if v.Branch == domain.Review {

@@ -55,6 +55,7 @@ func Compose(d Draft, earlier Version, overrule bool) (rev domain.Revision, conf
 	if rev.Files = WrittenFiles(rev.Provenance); earlier.Edited() {
 		rev.Files, conflicts = MergeFiles(WrittenFiles(earlier.Provenance), earlier.Files, rev.Files, overrule)
 	}
+	rev.Executable = earlier.Executable.In(rev.Files)
 	return rev, conflicts, err
 }
 
@@ -62,7 +63,7 @@ func Compose(d Draft, earlier Version, overrule bool) (rev domain.Revision, conf
 func MergeFiles(base, persons, knacks map[string][]byte, overrule bool) (files map[string][]byte, conflicts int) {
 	files = map[string][]byte{}
 	for path := range domain.Union(persons, knacks) {
-		merged := merge.Three(string(base[path]), string(persons[path]), string(knacks[path]))
+		merged := mergeFile(base[path], persons[path], knacks[path])
 		text := merged.Ours
 		if conflicts += merged.Conflicts; overrule {
 			text = merged.Theirs
@@ -75,6 +76,15 @@ func MergeFiles(base, persons, knacks map[string][]byte, overrule bool) (files m
 		}
 	}
 	return files, conflicts
+}
+
+// mergeFile merges text by lines. A binary file that both sides have changed is one conflict.
+func mergeFile(base, ours, theirs []byte) merge.Result {
+	differ := !bytes.Equal(base, ours) && !bytes.Equal(base, theirs) && !bytes.Equal(ours, theirs)
+	if differ && (!domain.IsText(base) || !domain.IsText(ours) || !domain.IsText(theirs)) {
+		return merge.Result{Ours: string(ours), Theirs: string(theirs), Conflicts: 1}
+	}
+	return merge.Three(string(base), string(ours), string(theirs))
 }
 
 // DescribeChange returns a commit message that lists the lessons added and dropped. A note goes into its subject.

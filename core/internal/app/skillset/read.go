@@ -12,6 +12,7 @@ import (
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/merge"
+	"github.com/knack/knack/core/internal/skillmd"
 )
 
 // PresentCommit returns the ID that a commit has now, since cleaning may have rewritten the skill's history.
@@ -89,9 +90,27 @@ func (svc *Service) Resolve(name string, s Skill, ref string) (Version, error) {
 func DiffFiles(older, newer map[string][]byte) string {
 	var text strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(domain.Union(older, newer))) {
-		text.WriteString(merge.Diff("a/"+path, "b/"+path, string(older[path]), string(newer[path])))
+		text.WriteString(merge.Diff("a/"+path, "b/"+path, displayed(older[path]), displayed(newer[path])))
 	}
 	return text.String()
+}
+
+// displayed returns a file as a diff shows it: a binary one as its size and hash, and text with its invisible characters spelt out.
+func displayed(content []byte) string {
+	if !domain.IsText(content) {
+		return fmt.Sprintf("(binary, %d bytes, sha256:%x)\n", len(content), sha256.Sum256(content))
+	}
+	var shown strings.Builder
+	for i, r := range string(content) {
+		drawsEmoji := r == '\ufe0f' || r == '\u200d'
+		overwritesLine := r == '\r' && (i+1 == len(content) || content[i+1] != '\n')
+		if skillmd.Invisible(r) && !drawsEmoji || overwritesLine {
+			fmt.Fprintf(&shown, "<%U>", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 // DigestOfChange returns a hash of the lines that an edit adds and removes, or "" if there are none.

@@ -32,7 +32,7 @@ func (svc *Service) receiveEdit(member string, edit client.SkillEdit) error {
 	} else if err != nil || base.Project == "" {
 		return fault.Invalid("it has no such version of this skill")
 	}
-	if findings := verify.Skill(edit.Name, domain.Revision{Files: edit.Files}); findings.Refused() {
+	if findings := verify.Skill(edit.Name, domain.Revision{Files: edit.Files, Provenance: base.Provenance}); findings.Refused() {
 		return fault.Invalid("your edit does not pass verify: %s", findings)
 	}
 	// After a restore a member sends every edit again, including any that was rejected before the backup.

@@ -85,11 +85,13 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 			item.trial = new(*life.Trial)
 		}
 		s.notLive[name] = item.main.Commit == ""
+		id := versions.Current().Project
+		if id == "" {
+			continue // members get only the skills of projects
+		}
 		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) || holdsSecret(name, item.main) || holdsSecret(name, item.staging) {
 			continue // members keep the version that they have
 		}
-		// A personal skill has no project, so no member's request matches it.
-		id := versions.Current().Project
 		for _, remote := range remoteKeys(id, projects[id]) {
 			s.byProject[remote] = append(s.byProject[remote], item)
 		}
@@ -167,7 +169,9 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 			}
 			if ref := (client.SkillRef{Name: item.name, Side: string(v.Branch), Commit: v.Commit}); v.Commit != "" && !have[ref] {
 				have[ref] = true
-				offer.Skills = append(offer.Skills, client.OfferedSkill{SkillRef: ref, Project: project, Topic: v.Topic, Files: v.Files, Lessons: skillset.PortableLessons(v.Lessons)})
+				offer.Skills = append(offer.Skills, client.OfferedSkill{
+					SkillRef: ref, Project: project, Topic: v.Topic, Files: v.Files, Executable: v.Executable, Lessons: skillset.PortableLessons(v.Lessons),
+				})
 			}
 		}
 	}

@@ -126,6 +126,7 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
 	}
 	result := exported{bundle.Skill{Name: name, Personal: v.IsPersonal(), Topic: v.Topic, Lessons: skillset.PortableLessons(v.Lessons), Files: v.Files}, v.Commit}
+	result.Executable = v.Executable.In(v.Files)
 	result.Project, result.Folder = portableProject(v.Project)
 	if withHistory {
 		result.History, err = e.history(name, v.Commit, cleared)
@@ -161,7 +162,10 @@ func (e *exporter) history(name, head string, cleared clearedLines) (commits []b
 		if len(verify.Private(subject)) > 0 {
 			subject = "(withheld)"
 		}
-		commits = append(commits, bundle.Commit{ID: entry.Commit, Time: entry.Time, Message: verify.Scrub(subject), Lessons: skillset.PortableLessons(rev.Lessons), Files: rev.Files})
+		commits = append(commits, bundle.Commit{
+			ID: entry.Commit, Time: entry.Time, Message: verify.Scrub(subject), Lessons: skillset.PortableLessons(rev.Lessons),
+			Files: rev.Files, Executable: rev.Executable.In(rev.Files),
+		})
 		if entry.Commit == head { // a pass may have added more since
 			break
 		}
@@ -176,7 +180,7 @@ func checkPrivacy(rev domain.Revision) error {
 		return errors.New("it has no " + domain.SkillFile)
 	}
 	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
-		if found := verify.Private(string(rev.Files[file])); len(found) > 0 {
+		if found := verify.PrivateIn(rev, file); len(found) > 0 {
 			return fmt.Errorf("%s has %s", file, found[0].Detail)
 		}
 	}

@@ -68,7 +68,7 @@ func zipped(lay func([]exported) (bundle.Files, error)) func([]exported) ([]byte
 		if err != nil {
 			return nil, err
 		}
-		return fits(bundle.Zip(files))
+		return fits(bundle.Zip(files, bundle.Executables(files, bundled(all))...))
 	}
 }
 

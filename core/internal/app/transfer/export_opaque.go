@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
@@ -37,7 +36,7 @@ func clearedIn(live domain.Revision, named bool) clearedLines {
 // check fails if a line has a value that looks like a secret, and was neither cleared nor imported. It changes no file.
 func (c clearedLines) check(rev domain.Revision) error {
 	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
-		if !utf8.Valid(rev.Files[file]) {
+		if !domain.IsText(rev.Files[file]) {
 			continue
 		}
 		imported := clearedLines{}

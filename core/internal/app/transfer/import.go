@@ -38,6 +38,9 @@ func (svc *Service) Import(ctx context.Context, req client.ImportRequest) (clien
 	}
 	// An edit that has yet to settle is merged later, as a change to the version that it was made on.
 	p.deliver.AbsorbEdits()
+	if err := p.nameApart(src); err != nil {
+		return client.ImportResult{}, err
+	}
 	for _, s := range src.skills {
 		imported, err := p.importSkill(src, s)
 		if err != nil {
@@ -63,7 +66,7 @@ func (src *importSource) digest() string {
 	sum := sha256.New()
 	for _, s := range src.skills {
 		for v := &s; v != nil; v = v.Trial {
-			fmt.Fprintf(sum, "%q %q %q %q %v\n", v.Name, v.Project, v.Files, v.Holds, skillset.PortableLessons(v.Lessons))
+			fmt.Fprintf(sum, "%q %q %q %q %q %v\n", v.Name, v.Project, domain.RecordedFiles(v.Files), v.Executable, v.Holds, skillset.PortableLessons(v.Lessons))
 		}
 	}
 	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
@@ -91,6 +94,7 @@ func (p *Pass) importSkill(src *importSource, s intake.Skill) ([]client.Imported
 	if s.Trial.Name != s.Name {
 		s.Trial.Name, s.Trial.Err = s.Name, errors.New("its version on trial has another name")
 	}
+	s.Trial.Path = s.Path
 	second, err := p.importVersion(src, *s.Trial)
 	if second.Change == client.ImportUnchanged {
 		return []client.ImportedSkill{first}, err
@@ -133,11 +137,15 @@ func (p *Pass) pastOf(s intake.Skill, latest domain.Revision) (past []lifecycle.
 			break
 		}
 		rev := domain.Revision{Files: v.Files, Provenance: domain.Provenance{Project: latest.Project, Topic: domain.OwnTopic, Lessons: safeLessons(v.Lessons)}}
-		rev.Imported = &domain.Imported{Source: latest.Imported.Source, Files: asText(v.Files), Lessons: rev.Lessons, Past: true}
-		if verify.Skill(s.Name, rev).Refused() {
+		rev.Executable = v.Executable
+		// Nobody is shown an earlier version, so it may have no doubtful line that the latest lacks.
+		if rev.Imported = latest.Imported; verify.Skill(s.Name, rev).Refused() {
 			refused++
 			continue
 		}
+		rev.Imported = new(*latest.Imported)
+		rev.Imported.Files, rev.Imported.Executable = domain.RecordedFiles(v.Files), v.Executable
+		rev.Imported.Lessons, rev.Imported.Signer, rev.Imported.Past = rev.Lessons, "", true
 		past = append(past, lifecycle.PastVersion{Revision: rev, Message: p.Home.CleanText(v.Message), When: v.Time})
 	}
 	if len(past) > 0 {

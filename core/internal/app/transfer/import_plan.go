@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -35,7 +36,8 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	if s.Err != nil {
 		return refusedImport(p.Home.CleanText(s.Err.Error())), nil //nolint:nilerr // a refused skill holds up no other
 	}
-	if findings := verify.Skill(s.Name, domain.Revision{Files: s.Files}); findings.Refused() {
+	arrival := verify.Foreign(s.Name, s.Files)
+	if findings := arrival.Refusals(); len(findings) > 0 {
 		return importPlan{change: client.ImportRefused, refusals: skillset.Details(findings, verify.Refuse)}, nil
 	}
 	local := p.Shelf.Skills[s.Name]
@@ -50,9 +52,12 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	if err != nil {
 		return importPlan{}, err
 	}
-	origin := &domain.Imported{Source: src.name, Signer: src.signature.Signer, Files: asText(s.Files), Lessons: safeLessons(s.Lessons)}
+	origin := &domain.Imported{
+		Source: src.name, Signer: src.signature.Signer, Origin: src.originOf(s),
+		Files: domain.RecordedFiles(s.Files), Executable: s.Executable, Lessons: safeLessons(s.Lessons), Examples: arrival.Examples(),
+	}
 	allowed := func(l domain.Lesson) bool { return !rejected.Cover(project, l) }
-	plan := importPlan{change: client.ImportAdded, Revision: skillset.ImportedRevision(origin, allowed), holds: domain.NoteHolds(s.Holds...)}
+	plan := importPlan{change: client.ImportAdded, Revision: skillset.ImportedRevision(origin, allowed, s.Files), holds: domain.NoteHolds(s.Holds...)}
 	plan.Project = project.ID
 	if n := len(origin.Lessons) - len(plan.Lessons); n > 0 {
 		plan.notes = append(plan.notes, fmt.Sprintf("lessons left out, since you rejected them: %d", n))
@@ -74,7 +79,8 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	if findings := verify.Skill(s.Name, plan.Revision); findings.Refused() {
 		return refusedImport("with your own changes it does not pass verify: " + findings.String()), nil
 	}
-	if plan.holds = append(plan.holds, domain.NoteHolds(skillset.ImportRisks(plan.Revision, live.Revision)...)...); len(plan.holds) > 0 {
+	maps.DeleteFunc(arrival.Files, func(path string, _ verify.Findings) bool { return !bytes.Equal(plan.Files[path], s.Files[path]) })
+	if plan.holds = append(plan.holds, domain.NoteHolds(skillset.ImportRisks(plan.Revision, live.Revision, arrival.Files)...)...); len(plan.holds) > 0 {
 		plan.change = client.ImportInReview
 	}
 	return plan, nil
@@ -83,7 +89,7 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 // waitsInReview reports whether this very version was imported before, and is not yet approved.
 func (p *Pass) waitsInReview(s intake.Skill) bool {
 	local := p.Shelf.Skills[s.Name]
-	return local.ImportWaits() && maps.Equal(local[domain.Review].Imported.Files, asText(s.Files))
+	return local.ImportWaits() && local[domain.Review].Imported.SameVersion(&domain.Imported{Files: domain.RecordedFiles(s.Files), Executable: s.Executable})
 }
 
 // importObstacle says why a project's skill cannot be imported under this name, or returns "" if it can.
@@ -105,8 +111,8 @@ func (p *Pass) importObstacle(name string, project domain.Project) string {
 // planMerge merges an imported version with the live one.
 func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version, allowed func(domain.Lesson) bool) (importPlan, error) {
 	origin, theirs := plan.Imported, plan.Files
-	if skillset.SameFiles(theirs, live.Files) {
-		moved := live.Imported != nil && !maps.Equal(live.Imported.Files, origin.Files) && live.Topic == domain.OwnTopic && len(s.Holds) == 0 &&
+	if skillset.SameFiles(theirs, live.Files) && slices.Equal(s.Executable, live.Executable) {
+		moved := live.Imported != nil && !live.Imported.SameVersion(origin) && live.Topic == domain.OwnTopic && len(s.Holds) == 0 &&
 			live.Imported.Signer == origin.Signer && p.Shelf.Skills[s.Name][domain.Review].Commit == ""
 		return importPlan{change: client.ImportUnchanged, Revision: plan.Revision, newAncestor: moved}, nil
 	}
@@ -115,13 +121,13 @@ func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version,
 		return plan, err
 	}
 	if slices.ContainsFunc(history, func(rev domain.Revision) bool {
-		return skillset.SameFiles(rev.Files, s.Files) || (rev.Imported != nil && maps.Equal(rev.Imported.Files, origin.Files))
+		return skillset.SameFiles(rev.Files, s.Files) && slices.Equal(rev.Executable, s.Executable) || rev.Imported.SameVersion(origin)
 	}) {
 		return importPlan{change: client.ImportUnchanged, Revision: live.Revision, notes: []string{"yours has had this version, and has changed since"}}, nil
 	}
 	base, known := ancestor(history, s, allowed)
 	var conflicts int
-	plan.Files, conflicts = skillset.MergeFiles(base, live.Files, theirs, true)
+	plan.Files, conflicts = skillset.MergeFiles(base.Files, live.Files, theirs, true)
 	if plan.change = client.ImportMerged; skillset.SameFiles(plan.Files, theirs) {
 		plan.change = client.ImportUpdated
 	}
@@ -129,6 +135,7 @@ func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version,
 		plan.Provenance = live.Provenance
 		plan.Imported = origin
 	}
+	plan.Executable = domain.MergeExecutables(base.Executable, live.Executable, s.Executable, plan.Files)
 	if !known {
 		plan.holds = append(plan.holds, domain.Hold{Code: domain.HoldUnrelated})
 	}
@@ -145,21 +152,21 @@ func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version,
 }
 
 // ancestor returns the latest version that both sides have had. If none is known, it returns our version that is most like theirs.
-func ancestor(history []domain.Revision, s intake.Skill, allowed func(domain.Lesson) bool) (files map[string][]byte, known bool) {
+func ancestor(history []domain.Revision, s intake.Skill, allowed func(domain.Lesson) bool) (base domain.Revision, known bool) {
 	for i, rev := range history {
 		// Later revisions keep the Imported record, so the import happened at the oldest revision that has it.
-		if rev.Imported != nil && (i+1 == len(history) || history[i+1].Imported == nil || !maps.Equal(history[i+1].Imported.Files, rev.Imported.Files)) {
-			return skillset.ImportedRevision(rev.Imported, allowed).Files, true
+		if rev.Imported != nil && (i+1 == len(history) || !rev.Imported.SameVersion(history[i+1].Imported)) {
+			return skillset.ImportedRevision(rev.Imported, allowed, rev.Files, s.Files), true
 		}
 		if slices.ContainsFunc(s.Past, func(v intake.Version) bool { return skillset.SameFiles(v.Files, rev.Files) }) {
-			return rev.Files, true
+			return rev, true
 		}
 	}
 	distance := func(rev domain.Revision) int {
 		diff := skillset.DiffFiles(rev.Files, s.Files)
 		return strings.Count(diff, "\n+") + strings.Count(diff, "\n-")
 	}
-	return slices.MinFunc(history, func(a, b domain.Revision) int { return cmp.Compare(distance(a), distance(b)) }).Files, false
+	return slices.MinFunc(history, func(a, b domain.Revision) int { return cmp.Compare(distance(a), distance(b)) }), false
 }
 
 // safeLessons returns the lessons that verify does not refuse any part of.
@@ -168,12 +175,4 @@ func safeLessons(lessons []domain.Lesson) []domain.Lesson {
 		return strings.TrimSpace(l.Text) == "" || verify.Safety(l.Line()).Refused() ||
 			slices.ContainsFunc(l.Commands, func(command string) bool { return verify.Command(command).Refused() })
 	})
-}
-
-func asText(files map[string][]byte) map[string]string {
-	texts := map[string]string{}
-	for path, content := range files {
-		texts[path] = string(content)
-	}
-	return texts
 }

@@ -25,6 +25,8 @@ import (
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/intake"
 	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/verify"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -37,7 +39,9 @@ const (
 // importSource is all that was read from what an import names.
 type importSource struct {
 	// name is safe to show and commit: it holds none of the person's folders, and no password.
-	name      string
+	name string
+	// location is the full path or URL of a folder or a repository, and empty for an archive.
+	location  string
 	skills    []intake.Skill
 	signature client.Signature
 	skipped   []client.Problem
@@ -98,6 +102,7 @@ func (svc *Service) readFolder(src *importSource, dir string) error {
 	if folder, ok := intake.XskillFolder(dir, svc.home.Top.Env.Home); ok {
 		dir = place.Resolved(folder)
 	}
+	src.location = filepath.ToSlash(dir)
 	files, passed, err := intake.Folder(dir)
 	if err != nil {
 		return err
@@ -128,15 +133,16 @@ func (src *importSource) readRemote(ctx context.Context, source string) error {
 	address, ref, _ := strings.Cut(source, "#")
 	src.name = cmp.Or(identity.Remote(address), path.Base(address))
 	src.name, _, _ = strings.Cut(src.name[strings.LastIndex(src.name, "@")+1:], "?")
+	src.location = cmp.Or(identity.Remote(address), strings.TrimPrefix(address, "file://"))
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	files, err := library.Fetch(ctx, address, ref)
 	if err != nil {
-		cause := strings.TrimSpace(strings.SplitN(err.Error(), "\n", 2)[0]) // a server may answer with a page
+		cause := err.Error()
 		if u, err := url.Parse(address); err == nil && u.User != nil {
 			cause = strings.NewReplacer(u.User.String()+"@", "", u.User.Username()+":***@", "", u.User.Username()+":REDACTED@", "").Replace(cause)
 		}
-		return fmt.Errorf("%.300s\nhint: check the URL, or clone it with git and import the folder", cause)
+		return fmt.Errorf("%s\nhint: check the URL, or clone it with git and import the folder", skillmd.Brief(verify.Scrub(cause), 600))
 	}
 	src.skills, err = intake.Find(path.Base(src.name), files)
 	return err
@@ -147,7 +153,7 @@ func (svc *Service) readArchive(src *importSource, data []byte) error {
 	if errors.Is(err, bundle.ErrNoManifest) {
 		files, err := bundle.Unzip(data)
 		if err == nil {
-			src.skills, err = intake.Find(strings.TrimSuffix(src.name, path.Ext(src.name)), intake.List(files))
+			src.skills, err = intake.Find(strings.TrimSuffix(src.name, path.Ext(src.name)), intake.List(files, bundle.ExecutableEntries(data)...))
 		}
 		return err
 	} else if err != nil {
@@ -158,7 +164,7 @@ func (svc *Service) readArchive(src *importSource, data []byte) error {
 	}
 	projects, err := svc.store.Projects.All()
 	for _, packed := range b.Skills {
-		s := intake.Read(packed.Name, intake.List(packed.Files))
+		s := intake.Read(packed.Name, intake.List(packed.Files, packed.Executable...))
 		s.Project, s.Lessons = packed.Project, skillset.ForeignLessons(packed.Lessons)
 		switch {
 		case s.Name != packed.Name:
@@ -171,7 +177,7 @@ func (svc *Service) readArchive(src *importSource, data []byte) error {
 			}
 		}
 		for _, c := range packed.History {
-			s.AddPast(domain.Snapshot{Message: c.Message, Time: c.Time, Files: intake.List(c.Files)}, skillset.ForeignLessons(c.Lessons))
+			s.AddPast(domain.Snapshot{Message: c.Message, Time: c.Time, Files: intake.List(c.Files, c.Executable...)}, skillset.ForeignLessons(c.Lessons))
 		}
 		src.skills = append(src.skills, s)
 	}

@@ -55,7 +55,7 @@ func (svc *Service) publicSkill(name string) *PublicSkill {
 	o := offer{commit: commit}
 	if description := (skillset.Version{Revision: rev}).Description(); rev.Project != "" && rev.Upstream == nil && description != "" &&
 		checkPrivacy(rev) == nil && clearedIn(rev, false).check(rev) == nil {
-		if archive, err := bundle.Zip(rev.Files); err == nil {
+		if archive, err := bundle.Zip(rev.Files, rev.Executable...); err == nil {
 			o.skill = &PublicSkill{name, description, archive, bundle.Digest(archive)}
 		}
 	}
