@@ -92,7 +92,7 @@ func (m machine) run(t *testing.T, stdin, name string, args ...string) string {
 	t.Helper()
 	out, err := os.CreateTemp(m.root, "out")
 	must(t, err)
-	defer out.Close()
+	defer func() { must(t, out.Close()) }()
 	cmd := exec.CommandContext(t.Context(), tool(t, name), args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = m.project, m.env, strings.NewReader(stdin), out, out
 	if err := cmd.Run(); err != nil {

@@ -56,7 +56,7 @@ func straysIn(home string, since time.Time, words []string, isRead func(path str
 			return fs.SkipAll
 		}
 		if err != nil || path == home {
-			return nil
+			return nil //nolint:nilerr // the search goes on past what cannot be listed
 		}
 		below, hidden := strings.ToLower(path[len(home):]), strings.HasPrefix(entry.Name(), ".")
 		if entry.IsDir() && (hidden || slices.Contains(foreignFolders, entry.Name()) || isRead(path)) {

@@ -113,7 +113,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	must(t, os.CopyFS(dir, os.DirFS("../../../testdata/formats/1/store")))
 	s := open(t, dir)
 	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true}
-	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix} {
+	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix, "groupings/"} {
 		addedSince[prefix] = true
 	}
 	for _, table := range append(s.irreplaceable(), s.Sources, s.atoms, s.Uses, s.Ledger().replies) {

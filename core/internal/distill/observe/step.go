@@ -212,7 +212,7 @@ func effectOf(s *Step) effect {
 	switch {
 	case editors[program] || (program == "sed" && has("-i", "-i.bak", "-Ei")) || (program == "git" && gitEdits[first]):
 		return edits
-	case IsInterpreter(program) && ((s.Fed && (first == "" || first == "-")) || slices.Contains([]string{"-c", "-e", "-lc", "-pi", "-0pi", "-i"}, first)):
+	case IsInterpreter(program) && takesInlineScript(first, s.Fed):
 		return edits // an inline script may do anything
 	case readers[program] && s.Writes:
 		return edits
@@ -222,4 +222,9 @@ func effectOf(s *Step) effect {
 		return asks
 	}
 	return works
+}
+
+// takesInlineScript reports whether an interpreter with this first argument runs a script from its arguments or its input.
+func takesInlineScript(first string, fed bool) bool {
+	return (fed && (first == "" || first == "-")) || slices.Contains([]string{"-c", "-e", "-lc", "-pi", "-0pi", "-i"}, first)
 }

@@ -59,11 +59,15 @@ var (
 // isWriting reports whether a value is text that was written for one run, such as a commit's message in a here-document.
 func isWriting(value string) bool { return strings.HasPrefix(value, "$(cat <<") }
 
+func needsWindowsShell(s *observe.Step) bool {
+	return winshell.IsCmdlet(s.Program()) || strings.HasSuffix(s.Program(), ".ps1") || (s.Dialect != winshell.POSIX && len(s.Env) > 0)
+}
+
 // newStep is false for a step that needs a shell, or that ran outside the project.
 func newStep(s *observe.Step) (step, bool) {
 	ok := !s.Outside && !s.Fed && !ofOneMachine.MatchString(s.Words[0].Text)
 	ok = ok && (!s.Writes || observe.TaskOf(s.Head) != observe.Tool && observe.TaskOf(s.Head) != observe.Generate) // other tasks only write logs
-	ok = ok && !winshell.IsCmdlet(s.Program()) && !strings.HasSuffix(s.Program(), ".ps1") && (s.Dialect == winshell.POSIX || len(s.Env) == 0)
+	ok = ok && !needsWindowsShell(s)
 	st := step{Step: s, shape: s.Dir}
 	add := func(sl slot, w shell.Word) {
 		ok = ok && (!w.Expands || (sl.open && isWriting(w.Text))) && (w.Quoted || !strings.ContainsAny(w.Text, "*?{")) && len(runnable.Names(w.Text)) == 0

@@ -24,7 +24,7 @@ func TestOtherWindowsCodeWaits(t *testing.T) {
 		`Set-Content a.txt b`, `Get-ChildItem env:`, `Get-Content ~\.ssh\id_rsa`, `Get-Content \\box\share\a`, `setx A b`,
 		`go test .\a (frob)`, `go test .\a "$(frob)"`, `go test .\a 'b'(frob)`, `$env:A = frob`, `$env:A = 'b' + (frob)`, `$env:A = (frob)`, `& { frob }`,
 		`[IO.File]::Delete('a'); go test .\a`, "go test .\\a `frob` b", `go test .\a -ex\ec frob`, `Write-Output 'a’; frob; ‘b'`, `Write-Output a > .\main.go`,
-		`prettier --write ..\other`, `prettier --write '..\other'`, `Set-Location C:\Windows; make`, `$env:husky = '0'; git commit`, `.\scripts\deploy.ps1`,
+		`prettier --write ..\outside`, `prettier --write '..\outside'`, `Set-Location C:\Windows; make`, `$env:husky = '0'; git commit`, `.\scripts\deploy.ps1`,
 		`powershell -EncodedCommand ZgByAG8AYgA=`, `powershell -ExecutionPolicy Bypass -File test.ps1`, `pwsh -c 'Remove-Item a'`, `powershell ./test.ps1 '; frob'`,
 		`cmd /c "npm test & del a"`, `cmd /c rd a`, `set A=b && echo 'a & frob'`,
 	} {
