@@ -13,8 +13,10 @@ var notices = []string{
 }
 
 // typedPart returns what a person typed of a message, which may be nothing.
-func typedPart(text adapter.Text) adapter.Text {
-	text = harness.Typed(text)
+func typedPart(text adapter.Text) adapter.Text { return withoutNotices(harness.Typed(text)) }
+
+// withoutNotices leaves out the texts that only Claude Code sends in the person's name.
+func withoutNotices(text adapter.Text) adapter.Text {
 	if escaped.HasPrefix(text, notices...) {
 		return ""
 	}

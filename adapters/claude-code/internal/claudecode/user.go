@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
+	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -66,6 +67,9 @@ func (p *parser) userText(r row, text adapter.Text) adapter.Text {
 		return p.slashCommand(text)
 	default:
 		p.taskNotification(text)
+		if r.Get("origin", "kind").Text() == "human" && r.Get("message", "content").IsString() {
+			return withoutNotices(harness.Sent(text))
+		}
 		return typedPart(text)
 	}
 	return ""
