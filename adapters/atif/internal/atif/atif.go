@@ -3,9 +3,9 @@
 //
 // A document holds steps, and an agent's step holds tool calls and their
 // results. The format does not say which tools are shells or editors, nor how a
-// call ended, so those are known only for the names and extras listed here.
+// call ended, so those are known only for the names, extras and wordings listed here.
 //
-// Checked against Terminus 2's files of ATIF 1.6 and 1.7, and the source of Harbor 0.26.0.
+// Checked against Terminus 2's files of ATIF 1.6 and 1.7, and the source of Harbor 0.26.0 (ATIF 1.8).
 package atif
 
 import (
@@ -78,7 +78,8 @@ func writeDocument(doc adapter.Value, run adapter.Event, out *adapter.Events) {
 	run.Model = cmp.Or(doc.Get("agent", "model_name").String(), run.Model)
 	run.Time = localtime.AsUTC(steps[0].Get("timestamp").String())
 	out.Add(run)
-	w := writer{out: out, run: run, terminus: strings.HasPrefix(doc.Get("agent", "name").String(), "terminus")}
+	w := writer{out: out, run: run, running: map[string]*adapter.Event{}}
+	w.terminus = strings.HasPrefix(doc.Get("agent", "name").String(), "terminus")
 	for i, step := range steps {
 		w.id, w.time = key+"-"+strconv.Itoa(i+1), localtime.AsUTC(step.Get("timestamp").String())
 		w.step(step)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/adapters/internal/background"
 	"github.com/knack/knack/adapters/internal/escaped"
 	"github.com/knack/knack/adapters/internal/hint"
 	"github.com/knack/knack/adapters/internal/toolcall"
@@ -13,7 +14,10 @@ import (
 
 // The tools of the agents that Harbor runs, in lower case.
 var (
-	shells  = []string{"bash", "bash_command", "exec_command", "execute_bash", "run_shell_command", "shell", "shell_command", "terminal"}
+	shells = []string{
+		"bash", "bash_command", "developer.shell", "developer__shell", "exec_command", "execute_bash", "run_shell_command", "shell",
+		"shell_command", "shelltoolcall", "terminal",
+	}
 	editors = []string{"edit", "file_editor", "replace", "str_replace_editor", "write", "write_file"}
 )
 
@@ -23,6 +27,7 @@ type call struct {
 	arguments adapter.Value
 	output    adapter.Text
 	status    adapter.Status
+	exit      *int
 }
 
 func decodeCalls(step adapter.Value) []call {
@@ -31,7 +36,8 @@ func decodeCalls(step adapter.Value) []call {
 		c := call{name: v.Get("function_name").String(), arguments: v.Get("arguments"), status: adapter.Unknown}
 		for _, result := range step.Get("observation", "results").Items() {
 			if id := result.Get("source_call_id").Text(); id != "" && id == v.Get("tool_call_id").Text() {
-				c.output, c.status = escaped.JoinLines(c.output, escaped.Content(result.Get("content"))), statusOf(result)
+				c.output, c.status = escaped.JoinLines(c.output, escaped.Content(result.Get("content"))), statusOf(result.Get("extra"))
+				c.exit = exitOf(result.Get("extra"))
 			}
 		}
 		calls = append(calls, c)
@@ -50,17 +56,6 @@ func shared(step adapter.Value) (text adapter.Text) {
 		}
 	}
 	return text
-}
-
-func statusOf(result adapter.Value) adapter.Status {
-	for _, key := range []string{"is_error", "tool_result_is_error"} {
-		if flag := result.Get("extra", key); flag.Bool() {
-			return adapter.Failed
-		} else if flag.Exists() {
-			return adapter.OK
-		}
-	}
-	return adapter.Unknown
 }
 
 // argument returns the first of the named strings that the call has.
@@ -97,19 +92,37 @@ func (c call) diff() adapter.Text {
 	return toolcall.Diff(c.argument("old_string", "old_str", "oldString"), c.argument("new_string", "new_str", "newString", "content", "file_text"))
 }
 
+func (w *writer) command(n int, command adapter.Text, c call, r report) {
+	e := adapter.Event{
+		Type: adapter.CommandEvent, Command: command, Output: r.output, Status: c.status, By: adapter.ByAgent,
+		Cwd: c.argument("workdir", "workingDirectory").String(), Description: c.argument("description"),
+	}
+	if code, found := escaped.CutPrefix(r.output, "Exit code "); found && c.status == adapter.Failed {
+		r.exit = escaped.Number(code)
+		_, e.Output = escaped.CutLine(r.output)
+	} else if escaped.HasPrefix(r.output, "Command running in background") {
+		e.Status = adapter.Unknown
+	}
+	setExit(&e, cmp.Or(c.exit, r.exit))
+	if e = w.add(n, e); r.process != "" {
+		w.running[r.process] = &e
+	}
+}
+
+// poll adds what the agent later saw of a command that was still running.
+func (w *writer) poll(e *adapter.Event, r report) {
+	e.Output = background.Merge(e.Output, r.output)
+	setExit(e, r.exit)
+	w.out.Add(*e)
+}
+
 func (w *writer) call(n int, c call) {
 	output, hinted, _ := hint.Cut(c.output)
 	file := c.argument("file_path", "filePath", "path").String()
 	if command := c.command(); command != "" {
-		e := adapter.Event{
-			Type: adapter.CommandEvent, Command: command, Output: output, Status: c.status, By: adapter.ByAgent,
-			Cwd: c.argument("workdir").String(), Description: c.argument("description"),
-		}
-		if code, found := escaped.CutPrefix(output, "Exit code "); found && c.status == adapter.Failed {
-			e.Exit = escaped.Number(code)
-			_, e.Output = escaped.CutLine(output)
-		}
-		w.add(n, e)
+		w.command(n, command, c, readReport(output))
+	} else if running, ok := w.running[c.arguments.Get("session_id").Raw()]; ok && c.name == "write_stdin" {
+		w.poll(running, readReport(output))
 	} else if diff := c.diff(); diff != "" && file != "" {
 		w.add(n, adapter.Event{Type: adapter.EditEvent, Path: file, Diff: diff})
 	} else {

@@ -15,12 +15,15 @@ type writer struct {
 	terminus bool
 	// id and time are those of the step at hand.
 	id, time string
+	// running holds the commands that had not ended when their call did, by the id of their process.
+	running map[string]*adapter.Event
 }
 
 // add completes an event of the step at hand. N tells it from others of its type.
-func (w *writer) add(n int, e adapter.Event) {
+func (w *writer) add(n int, e adapter.Event) adapter.Event {
 	e.Trajectory, e.ID, e.Time = w.run.ID, w.id+"-"+string(e.Type)+"-"+strconv.Itoa(n), w.time
 	w.out.Add(e)
+	return e
 }
 
 func (w *writer) step(step adapter.Value) {
@@ -28,11 +31,15 @@ func (w *writer) step(step adapter.Value) {
 	switch source := step.Get("source").String(); source {
 	case "system":
 	case "user":
+		typed := harness.TypedParts(step.Get("message"))
 		if w.terminus {
 			message = task(message)
+			typed = harness.Typed(message)
 		}
+		// Harbor drops the marks by which Claude Code and Codex tell a skill's text from a prompt.
+		isSkill := w.skill(0, message) || escaped.HasPrefix(message, "Base directory for this skill: ", `<skill>\n<name>`)
 		delegated := w.run.Parent != "" || step.Get("extra", "is_sidechain").Bool()
-		if typed := harness.Typed(message); !w.skill(0, message) && typed != "" && !delegated {
+		if !isSkill && typed != "" && !delegated {
 			w.add(0, adapter.Event{Type: adapter.PromptEvent, Text: typed})
 		}
 	case "agent":

@@ -53,7 +53,7 @@ func (t *transcript) record(r adapter.Value) {
 			}
 		}
 	case kind == "turn_ended":
-		if r.Get("status").Text() == "aborted" {
+		if r.Get("status").Text() == "aborted" || escaped.HasPrefix(r.Get("error").Text(), userAborted) {
 			t.interrupt()
 		}
 	case role != "tool" && kind != "metadata":

@@ -25,10 +25,8 @@ func (t *transcript) user(text adapter.Text) {
 	t.time = parseTime(stamp.String())
 	t.header.Time = cmp.Or(t.header.Time, t.time)
 
-	// A sub-agent's prompts are written by its parent's model, and Cursor writes some when one ends.
-	query = harness.Typed(query)
-	if query != "" && t.header.Parent == "" &&
-		!escaped.HasPrefix(query, "The beginning of the above subagent result", "Briefly inform the user about the task result") {
+	// A sub-agent's prompts are written by its parent's model.
+	if query = harness.Sent(query); query != "" && t.header.Parent == "" {
 		t.add(adapter.Event{Type: adapter.PromptEvent, Text: query}, "")
 	}
 	attached, _ := escaped.Element(added, "manually_attached_skills")
@@ -64,9 +62,12 @@ func (t *transcript) reply(text adapter.Text) {
 		rest, more = strings.CutSuffix(string(escaped.TrimSpace(text)), "[REDACTED]")
 		text = adapter.Text(rest)
 	}
-	if text != "" {
+	if text != "" && !escaped.HasPrefix(text, "[Oversize transcript blob omitted: ") {
 		t.add(adapter.Event{Type: adapter.ReplyEvent, Text: text}, "")
 	}
 }
+
+// userAborted is the error with which some versions end a turn that the person stopped.
+const userAborted = "User aborted request"
 
 func (t *transcript) interrupt() { t.add(adapter.Event{Type: adapter.InterruptEvent}, "") }

@@ -38,7 +38,7 @@ func (t *transcript) block(lines []string) {
 		t.user(body)
 	case lines[0] == "assistant:":
 		t.reply(body)
-	case strings.HasPrefix(lines[0], "Turn ended: aborted"):
+	case strings.HasPrefix(lines[0], "Turn ended: aborted"), strings.HasPrefix(lines[0], "Turn ended: error: "+userAborted):
 		t.interrupt()
 	case isCall:
 		// A tool that takes one string has it straight after its name.

@@ -23,9 +23,13 @@ type call struct {
 func (s *session) request(m message, block adapter.Value) {
 	// A request that Goose could not parse has an error in place of a value.
 	if value := block.Get("toolCall", "value"); value.Get("name").Text() != "" {
+		by := adapter.ByAgent
+		if escaped.HasPrefix(block.Get("id").Text(), userCallPrefix) {
+			by = adapter.ByUser
+		}
 		s.open = append(s.open, adapter.Event{
 			Type: adapter.ToolEvent, Trajectory: s.id, ID: digest(block.Get("id").String()), Time: m.time,
-			Name: value.Get("name").String(), Input: adapter.Escape(value.Get("arguments").Raw()), Status: adapter.Unknown,
+			Name: value.Get("name").String(), Input: adapter.Escape(value.Get("arguments").Raw()), Status: adapter.Unknown, By: by,
 		})
 	}
 }
@@ -105,7 +109,7 @@ func (s *session) call(c call) {
 
 func (s *session) command(c call, status adapter.Status) {
 	e := s.event(adapter.CommandEvent, c.request.Time, c.request.ID)
-	e.Command, e.Output, e.Status, e.By, e.Cwd = c.args.Get("command").Text(), c.output, status, adapter.ByAgent, s.dir
+	e.Command, e.Output, e.Status, e.By, e.Cwd = c.args.Get("command").Text(), c.output, status, cmp.Or(c.request.By, adapter.ByAgent), s.dir
 	if exit := c.result.Get("value", "structuredContent", "exit_code"); exit.Exists() {
 		e.Exit, e.Status = new(int(exit.Int())), adapter.OK
 		if *e.Exit != 0 {

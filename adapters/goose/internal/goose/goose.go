@@ -5,7 +5,8 @@
 // --format json" writes, and as the JSON lines that came before the database.
 //
 // Checked against the database and an export of Goose 1.52.0, and a database of
-// 1.45. The JSON lines and the older tools are known only from Goose's source.
+// 1.45. The JSON lines, the older tools, "!" commands and "goose term" are known
+// only from Goose's source.
 package goose
 
 import (
@@ -33,6 +34,7 @@ func parse(in *adapter.Source, out *adapter.Events) error {
 	case "export":
 		s.readExport(in)
 	case "lines":
+		s.resumes = true
 		s.readLines(in)
 		out.SetCursor(s.cursor())
 	default:

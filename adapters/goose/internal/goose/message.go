@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
-	"github.com/knack/knack/adapters/internal/harness"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -45,10 +44,11 @@ func (s *session) add(m message) {
 		s.out.Add(s.header)
 		s.header.Type = ""
 	}
-	if text := escaped.TrimSpace(escaped.Content(m.content)); m.role == "user" {
-		s.user(m, text)
+	s.releaseHeld(m)
+	if m.role == "user" {
+		s.user(m)
 	} else {
-		s.assistant(m, text)
+		s.assistant(m, escaped.TrimSpace(escaped.Content(m.content)))
 	}
 	for _, block := range m.content.Items() {
 		s.block(m, block)
@@ -71,31 +71,6 @@ func (s *session) block(m message, block adapter.Value) {
 		"systemNotification", "error", "contextLengthExceeded", "summarizationRequested", "conversationCompacted":
 	default:
 		s.out.Skip(`content of unknown type "` + kind + `"`)
-	}
-}
-
-func (s *session) user(m message, text adapter.Text) {
-	if m.injected() {
-		// A skill that is run as a command follows what was typed.
-		if rest, ok := escaped.CutPrefix(text, "# Loaded Skill: "); ok {
-			name, _, _ := escaped.Cut(rest, " ")
-			s.skill(m.time, name.String(), name.String(), text)
-		}
-		return
-	}
-	text = harness.Typed(text)
-	// The prompts of these kinds of session are written by a model or a recipe.
-	if text == "" || s.kind == "sub_agent" || s.kind == "scheduled" || text == "/compact" || text == "/clear" {
-		return
-	}
-	// After compacting in the middle of a turn, Goose adds the last prompt again.
-	sum := digest(string(text))
-	replayed := s.compacted && sum == s.lastPrompt
-	s.lastPrompt, s.compacted = sum, false
-	if !replayed {
-		e := s.event(adapter.PromptEvent, m.time, m.uuid()+sum)
-		e.Text = text
-		s.out.Add(e)
 	}
 }
 

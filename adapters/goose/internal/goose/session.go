@@ -16,6 +16,10 @@ type session struct {
 	// lastPrompt and compacted serve to notice a prompt that is being replayed.
 	lastPrompt string
 	compacted  bool
+	// held is a prompt that starts with "!". Only the next message shows whether Goose ran it as a command.
+	held adapter.Event
+	// resumes is set for JSON lines, which are older than such commands and so hold no prompt back.
+	resumes bool
 	// open holds the calls that have no result yet, as tool events.
 	open []adapter.Event
 	// header is written with the first message: Goose makes a session before anything is typed.
@@ -40,7 +44,7 @@ func (s *session) cursor() adapter.Cursor {
 
 func (s *session) begin(name string, header, model adapter.Value) {
 	s.kind, s.dir = header.Get("session_type").String(), header.Get("working_dir").String()
-	s.id = s.trajectoryID(name)
+	s.id, s.held = s.trajectoryID(name), adapter.Event{}
 	s.header = adapter.Event{
 		Type: adapter.TrajectoryEvent, ID: s.id, Parent: s.trajectoryID(header.Get("parent_session_id").String()),
 		Cwd: s.dir, Model: model.Get("model_name").String(),

@@ -26,35 +26,42 @@ func (t *transcript) user(s section) {
 	text := s.text()
 	if strings.HasPrefix(text, interruptNotice) {
 		t.add(s.line, adapter.Event{Type: adapter.InterruptEvent})
-	} else if typed := harness.Typed(adapter.Escape(typedText(text))); typed != "" {
+	} else if typed := typedText(text); typed != "" {
 		t.add(s.line, adapter.Event{Type: adapter.PromptEvent, Text: typed})
 	}
 }
 
-func typedText(text string) string {
+func typedText(text string) adapter.Text {
 	_, isMarked := adapter.FindMarker(adapter.Escape(text))
 	if isMarked || strings.Contains(text, "Base directory for this skill: ") {
 		return ""
 	}
-	text = "\n" + stripEnvelopes(text)
+	// Cursor puts the time and other context before what was typed.
+	if start := strings.Index("\n"+text, "\n<user_query>"); start >= 0 {
+		text = text[start:]
+	} else if strings.HasPrefix(text, "<timestamp>") {
+		return ""
+	}
+	end := missingEnd(text)
+	text = "\n" + strings.TrimSuffix(harness.Typed(adapter.Escape(text+end)).String(), end)
 	for _, start := range injected {
 		text, _, _ = strings.Cut(text, "\n"+start)
 	}
-	return strings.TrimSpace(text)
+	return adapter.Escape(strings.TrimSpace(text))
 }
 
-// stripEnvelopes removes leading elements whose names have several words, such
-// as <system-reminder>. The last of them may have lost its end to a cut.
-func stripEnvelopes(text string) string {
+// missingEnd returns the closing tag of a leading element that lost it when the message was cut short.
+// Only a name of several words counts, since a prompt may well start with a lone <div>.
+func missingEnd(text string) string {
 	for {
 		end := strings.IndexAny(text, " >")
 		if end < 0 || text[0] != '<' || !strings.ContainsAny(text[:end], "-_") {
-			return text
+			return ""
 		}
-		name := text[1:end]
-		inside, rest, _ := strings.Cut(text[end+1:], "</"+name+">")
-		if name == "user_query" {
-			return inside
+		tag := "</" + text[1:end] + ">"
+		_, rest, closed := strings.Cut(text, tag)
+		if !closed {
+			return tag
 		}
 		text = strings.TrimSpace(rest)
 	}

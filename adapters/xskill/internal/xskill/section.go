@@ -58,6 +58,20 @@ func parseHeading(line string) (s section, ok bool) {
 	return section{kind: other}, ok
 }
 
+// markOtherRoles gives a known heading to the messages of the system and of tools, which would else be read as the
+// end of the message before. Only some bridges write those. In other files, such a heading is a message's own.
+func markOtherRoles(lines []string) {
+	title := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "# ") })
+	if title < 0 || lines[title] != "# Trajectory" && !strings.HasPrefix(lines[title], "# Trae ") {
+		return
+	}
+	for i, line := range lines {
+		if slices.Contains([]string{"## System", "## Developer", "## Tool", "## Tool Calls", "## Unknown"}, line) {
+			lines[i] = "## System Note"
+		}
+	}
+}
+
 func isHeading(line string) bool {
 	_, ok := parseHeading(line)
 	return ok

@@ -31,7 +31,7 @@ func newTranscript(fileName string, header []string) *transcript {
 		switch strings.Trim(key, "*- ") {
 		case "session_id":
 			t.trajectory.ID = value
-		case "cwd", "workspace_dir":
+		case "cwd", "workspace", "workspace_dir":
 			t.trajectory.Cwd = value
 		case "git_branch":
 			t.trajectory.Branch = value
@@ -57,8 +57,8 @@ func (t *transcript) read(sections []section) {
 		case user:
 			t.user(s)
 		case assistant:
-			// The Codex bridge leaves a placeholder for each item that it does not read.
-			if text := s.text(); text != "" && !strings.HasPrefix(text, "[codex response_item #") {
+			s.body = slices.DeleteFunc(slices.Clone(s.body), isPlaceholder)
+			if text := s.text(); text != "" {
 				t.add(s.line, adapter.Event{Type: adapter.ReplyEvent, Text: adapter.Escape(text)})
 			}
 		case toolCall:
@@ -66,6 +66,12 @@ func (t *transcript) read(sections []section) {
 		case toolOutput, other:
 		}
 	}
+}
+
+// isPlaceholder recognises the line that some bridges put in a reply in place of a call.
+func isPlaceholder(line string) bool {
+	return strings.HasSuffix(line, "]") &&
+		(strings.HasPrefix(line, "[codex response_item #") || strings.HasPrefix(line, "[tool_use: ") || strings.HasPrefix(line, "[tool_call: "))
 }
 
 // add names an event after the line of its heading.

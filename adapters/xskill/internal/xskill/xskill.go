@@ -4,7 +4,7 @@
 // A file is a title and a few facts, then a section for each message, tool call
 // and tool output. It has no times, and most bridges cut long text short.
 //
-// Written from the bridges of xskill 0.4 to 0.6, and checked against a
+// Written from the bridges of xskill 0.4 to 0.7, and checked against a
 // published file of its Claude Code bridge.
 package xskill
 
@@ -29,6 +29,7 @@ func parse(in *adapter.Source, out *adapter.Events) error {
 	for record := range in.Records() {
 		lines = append(lines, trimFence(record.Data.String()))
 	}
+	markOtherRoles(lines)
 	header, sections := splitSections(lines)
 	name, _, _ := strings.Cut(path.Base(in.Path), ".md")
 	t := newTranscript(name, header)
