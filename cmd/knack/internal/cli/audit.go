@@ -33,12 +33,9 @@ func (a *app) auditCommand() *cobra.Command {
 func (a *app) showAudit(page client.AuditPage) {
 	var rows [][]any
 	for _, e := range page.Entries {
-		if e.Failed {
-			e.Action += " (failed)"
-		}
-		rows = append(rows, []any{e.ID, e.Time.Format(time.RFC3339), e.Actor, e.Action, e.Target})
+		rows = append(rows, []any{e.ID, e.Time.Format(time.RFC3339), e.Sentence()})
 	}
-	a.table("ID TIME ACTOR ACTION TARGET", rows)
+	a.table("ID TIME CHANGE", rows)
 	a.hintIfEmpty(len(rows), "No change has been recorded.")
 	if page.Next > 0 {
 		fmt.Fprintf(a.err, "There are older entries: add --before %d.\n", page.Next)
