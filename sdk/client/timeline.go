@@ -46,6 +46,8 @@ type Timeline struct {
 	Trajectory
 	Model  string `json:"model"`
 	Branch string `json:"branch"`
+	// ParentStored is false if it has no parent, or if the parent's log was never read or has been forgotten.
+	ParentStored bool `json:"parent_stored"`
 	// Total counts its events, and Offset is the index of the first of Events.
 	Total  int `json:"total"`
 	Offset int `json:"offset"`

@@ -45,6 +45,11 @@ func (svc *Service) Timeline(ctx context.Context, req client.TimelineRequest) (n
 	if timeline.Atoms, err = svc.describeAtoms(t.Ref); err != nil {
 		return none, err
 	}
+	if t.Origin != "" {
+		if _, timeline.ParentStored, err = svc.store.Trajectory(domain.Ref{Agent: t.Agent, ID: t.Origin}); err != nil {
+			return none, err
+		}
+	}
 	if timeline.Children, err = svc.childrenOf(t); err != nil {
 		return none, err
 	}
