@@ -122,18 +122,24 @@ func TestTimelineOutlinesAllAndFollowsAGrowingLog(t *testing.T) {
 	for _, i := range whole.Failures {
 		failed = append(failed, whole.Events[i].Command.String())
 	}
-	if !slices.Equal(failed, []string{"grep -rn nothing src", "./scripts/test.sh", "go test ./... | tail"}) || whole.Total <= short.Total || whole.Found != -1 {
+	if !slices.Equal(failed, []string{"./scripts/test.sh", "go test ./... | tail"}) || whole.Total <= short.Total || whole.Found != -1 {
 		t.Fatalf("%d events grew to %d, of which these failed: %q", short.Total, whole.Total, failed)
+	}
+	listed, err := hub.Queries().Trajectories(t.Context())
+	must(t, err)
+	content, err := hub.Queries().Trajectory(t.Context(), "a")
+	if must(t, err); listed[0].Failed != len(failed) || !slices.Equal(content.Failures, whole.Failures) {
+		t.Errorf("the list counts %d failures, and the content has %v", listed[0].Failed, content.Failures)
 	}
 	if len(whole.Loads) != 1 || whole.Events[whole.Loads[0].Index].Name != "notes" || len(whole.Atoms) != 1 {
 		t.Errorf("the loads are %+v, and the atoms %+v", whole.Loads, whole.Atoms)
 	}
-	last := whole.Failures[2]
+	last := whole.Failures[1]
 	page := timeline(client.TimelineRequest{ID: "a", Event: whole.Events[last].ID, Page: client.Page{Limit: 2}})
 	if page.Found != last || page.Offset != last/2*2 || page.Events[last%2].ID != whole.Events[last].ID || !slices.Equal(page.Failures, whole.Failures) {
 		t.Errorf("the page of event %d is %+v", last, page)
 	}
-	_, err := hub.Queries().Timeline(t.Context(), client.TimelineRequest{ID: "a", Event: "none"})
+	_, err = hub.Queries().Timeline(t.Context(), client.TimelineRequest{ID: "a", Event: "none"})
 	if !errors.Is(err, core.ErrNotFound) || !strings.Contains(err.Error(), "no longer stored") {
 		t.Errorf("an unknown event gives %v", err)
 	}

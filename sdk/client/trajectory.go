@@ -32,6 +32,8 @@ type TrajectoryContent struct {
 	Trajectory
 	Atoms  []Atom          `json:"atoms"`
 	Events []adapter.Event `json:"events"`
+	// Failures are the indexes of the commands that failed.
+	Failures []int `json:"failures"`
 }
 
 // Atom is the stretch of events, From up to To, that serves one intent.

@@ -104,5 +104,5 @@ func (o *Observed) Recurring(lessons []domain.Lesson) []domain.Recurring {
 	return o.fixes.Recurring(lessons)
 }
 
-// Failed reports whether an event is a command that failed, by its status or by its output.
+// Failed reports whether an event is a failed command, by the one definition: [observe.Failed].
 func Failed(e domain.Event) bool { return observe.Failed(e) }

@@ -85,23 +85,6 @@ type Tally struct {
 	Failed   int `json:"failed,omitempty"`
 }
 
-// Count tallies events.
-func Count(events []Event) Tally {
-	var t Tally
-	for _, e := range events {
-		switch e.Type {
-		case adapter.PromptEvent:
-			t.Prompts++
-		case adapter.CommandEvent:
-			t.Commands++
-			if e.Status == adapter.Failed {
-				t.Failed++
-			}
-		}
-	}
-	return t
-}
-
 // Trajectory is one agent run, without its events.
 type Trajectory struct {
 	Header

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,11 @@ func (a *app) showTrajectory(ctx context.Context, c *client.Client, args []strin
 			if len(atoms) > 0 && atoms[0].From == i {
 				a.say("\n== atom %d of %d", len(t.Atoms)-len(atoms)+1, len(t.Atoms))
 				atoms = atoms[1:]
+			}
+			if slices.Contains(t.Failures, i) {
+				e.Status = adapter.Failed
+			} else if e.Type == adapter.CommandEvent && e.Status == adapter.Failed {
+				e.Status = "answered no" // as grep does when it finds nothing
 			}
 			if text := eventText(e); text != "" {
 				a.say("%-9s %s", e.Type, text)

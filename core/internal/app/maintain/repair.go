@@ -205,9 +205,6 @@ func (r repair) splitAgain(ctx context.Context, project string, trajectories []d
 		if err != nil {
 			return err
 		}
-		if err := r.Store.Update(t.Ref, func(t *domain.Trajectory) { t.Tally = domain.Count(run.Events) }); err != nil {
-			return err
-		}
 		if key := mining.AskedKey(model.Split, t.ID); notes.Asked[key] != 0 {
 			if coverAll(atoms, len(run.Events)) {
 				continue

@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/parallel"
 
 	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 )
@@ -30,6 +31,9 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 	}
 	m, err := found.mining()
 	if err != nil {
+		return err
+	}
+	if err := p.tally(m.Observed.Project()); err != nil {
 		return err
 	}
 	if j.ID == "" || len(runs) == 0 {
@@ -143,16 +147,25 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	return p.Store.Mined.Put(j.ID, result.Mined)
 }
 
-// split cuts the runs that have no atoms yet, and counts their events.
+// tally stores the counts of each session whose counts have changed.
+func (p *Pass) tally(observed *observe.Project) error {
+	for _, s := range observed.Sessions {
+		if counted := s.Count(); counted != s.Tally {
+			if err := p.Store.Update(s.Ref, func(t *domain.Trajectory) { t.Tally = counted }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// split cuts the runs that have no atoms yet.
 func (p *Pass) split(ctx context.Context, runs []domain.Run) error {
 	for _, run := range runs {
 		if _, done, err := p.Store.Atoms(run.Ref); err != nil {
 			return err
 		} else if done {
 			continue
-		}
-		if err := p.Store.Update(run.Ref, func(t *domain.Trajectory) { t.Tally = domain.Count(run.Events) }); err != nil {
-			return err
 		}
 		if err := p.Cut(ctx, BuiltinSplitter, run); err != nil {
 			return err

@@ -12,7 +12,7 @@ import (
 )
 
 // surveyVersion must be raised when a ProjectSurvey would come out differently. All projects are then mined again.
-const surveyVersion = 1
+const surveyVersion = 2
 
 // ProjectSurvey is what a pass keeps of a project's sessions, so that no request for its proposals has to mine them.
 type ProjectSurvey struct {

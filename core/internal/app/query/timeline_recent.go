@@ -69,27 +69,37 @@ func (c *recentRuns) drop() {
 }
 
 func readWholeRun(ctx context.Context, s *store.Store, t domain.Trajectory) (_ *readRun, err error) {
-	run := &readRun{ref: t.Ref, written: s.Written(t.Ref), failures: []int{}, loads: []client.SkillLoad{}}
+	run := &readRun{ref: t.Ref, written: s.Written(t.Ref), loads: []client.SkillLoad{}}
 	if run.events, err = s.Events(t.Ref); err != nil {
 		return nil, err
 	}
 	run.copied = min(t.Copied, len(run.events))
+	for i, e := range run.own() {
+		if e.Type == adapter.SkillEvent {
+			run.loads = append(run.loads, client.SkillLoad{Index: i, LoadedSkill: client.LoadedSkill{Name: e.Name, Side: e.Side}})
+		}
+	}
+	run.failures, err = failuresIn(ctx, run.own())
+	return run, err
+}
+
+// failuresIn returns the indexes of the failed commands, in a list that is never nil.
+func failuresIn(ctx context.Context, events []domain.Event) ([]int, error) {
 	const batch = 256
-	failed := make([]bool, len(run.own()))
-	err = parallel.Each(ctx, slices.Collect(slices.Chunk(run.own(), batch)), func(n int, events []domain.Event) error {
+	failed := make([]bool, len(events))
+	err := parallel.Each(ctx, slices.Collect(slices.Chunk(events, batch)), func(n int, events []domain.Event) error {
 		for i, e := range events {
 			failed[n*batch+i] = distill.Failed(e)
 		}
 		return nil
 	})
-	for i, e := range run.own() {
+	failures := []int{}
+	for i := range failed {
 		if failed[i] {
-			run.failures = append(run.failures, i)
-		} else if e.Type == adapter.SkillEvent {
-			run.loads = append(run.loads, client.SkillLoad{Index: i, LoadedSkill: client.LoadedSkill{Name: e.Name, Side: e.Side}})
+			failures = append(failures, i)
 		}
 	}
-	return run, err
+	return failures, err
 }
 
 // DropRecent frees the events that were kept for the next page of a timeline.

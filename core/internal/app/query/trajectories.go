@@ -66,7 +66,7 @@ func DescribeTrajectory(t domain.Trajectory) client.Trajectory {
 }
 
 // Trajectory returns a session with its events. The id is its ID or "agent/ID", or a start of either that only it has.
-func (svc *Service) Trajectory(_ context.Context, id string) (client.TrajectoryContent, error) {
+func (svc *Service) Trajectory(ctx context.Context, id string) (client.TrajectoryContent, error) {
 	t, err := svc.sessions.FindTrajectory(id)
 	if err != nil {
 		return client.TrajectoryContent{}, err
@@ -75,8 +75,12 @@ func (svc *Service) Trajectory(_ context.Context, id string) (client.TrajectoryC
 	if err != nil {
 		return client.TrajectoryContent{}, err
 	}
+	failures, err := failuresIn(ctx, run.Events)
+	if err != nil {
+		return client.TrajectoryContent{}, err
+	}
 	atoms, err := svc.describeAtoms(t.Ref)
-	return client.TrajectoryContent{Trajectory: DescribeTrajectory(t), Atoms: atoms, Events: sessions.WireEvents(run)}, err
+	return client.TrajectoryContent{Trajectory: DescribeTrajectory(t), Atoms: atoms, Events: sessions.WireEvents(run), Failures: failures}, err
 }
 
 func (svc *Service) describeAtoms(ref domain.Ref) ([]client.Atom, error) {

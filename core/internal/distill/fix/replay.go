@@ -36,12 +36,12 @@ func (m *Miner) Replay(written []domain.Lesson, allow func(domain.Lesson) bool) 
 	var matches []Match
 	began, past, adopted := m.beginnings(), m.newPast(), m.adopt(written)
 	for _, s := range m.project.Sessions {
+		total.Failures += len(s.Failures)
 		spentUpTo := 0 // so that a run of failures with one cure is paid for once
 		for _, c := range s.Calls {
 			if !c.Failed {
 				continue
 			}
-			total.Failures++
 			mined := func() []fix { return past.allowed(c, past.fixes(c.Causes, began[s.Root]), allow) }
 			f, ok := known(adopted, began[s.Root], mined, func(f fix) bool { return m.answers(f, c) && allow(f.lesson()) })
 			if !ok {

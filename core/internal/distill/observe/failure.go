@@ -102,16 +102,3 @@ func (s *Step) wouldBeForced(l domain.Lesson) bool {
 	return slices.ContainsFunc(words, Overrides) && !slices.ContainsFunc(s.Words, func(w shell.Word) bool { return Overrides(w.Text) }) &&
 		slices.ContainsFunc(s.Targets(), func(t Target) bool { return t.Listed != "" && !slices.Contains(words, t.Word) })
 }
-
-// Failed reports whether an event is a command that failed, by its status or by its output.
-func Failed(e domain.Event) bool {
-	if e.Type != adapter.CommandEvent || e.Status == adapter.Denied {
-		return false
-	}
-	if e.Status == adapter.Failed {
-		return true
-	}
-	c := loneCall(e.Command, e.Output, e.Status)
-	c.judge()
-	return c.Failed
-}

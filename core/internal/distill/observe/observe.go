@@ -37,6 +37,8 @@ type Session struct {
 	Calls   []*Call
 	Prompts []Prompt
 	Edits   []Edit
+	// Failures are the indexes of the events that are [Failed].
+	Failures []int
 	// End is the moment after its last event.
 	End Moment
 
@@ -87,6 +89,7 @@ type Call struct {
 	Duration                    time.Duration
 	Status                      adapter.Status
 	// At most one is set. Neither is for a call that was stopped, or that hid how some of its work ended.
+	// Failed is set only for a failure that can be mined: one of the call's work, or of the shell.
 	Passed, Failed bool
 	// Causes are the errors that a failed call printed.
 	Causes []string
@@ -110,6 +113,7 @@ func New(name string, runs []domain.Run, now time.Time) *Project {
 		calls = append(calls, s.Calls...)
 	}
 	parallel.For(len(calls), func(i int) { calls[i].judge() })
+	parallel.For(len(runs), func(i int) { p.Sessions[i].findFailures() })
 	p.learnGrammar()
 	parallel.For(len(calls), func(i int) { calls[i].Guided = calls[i].wasTold() })
 	parallel.For(len(runs), func(i int) { p.Sessions[i].markOrdered() })
