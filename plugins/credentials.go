@@ -52,6 +52,11 @@ func checkPlaces(m adapter.Manifest) error {
 			}
 		}
 	}
+	for _, memory := range m.Memories {
+		for _, path := range memory.Path {
+			places = append(places, path+"/"+memory.Glob, path+"/"+memory.FolderFile)
+		}
+	}
 	for _, t := range m.Targets {
 		places = append(places, t.Path...)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,7 +44,30 @@ func readManifest(description []byte) (adapter.Manifest, error) {
 			return m, fmt.Errorf("its format %q: %w", f.Name, err)
 		}
 	}
+	for _, memory := range m.Memories {
+		if err := checkMemory(memory); err != nil {
+			return m, fmt.Errorf("its memories at %q: %w", memory.Glob, err)
+		}
+	}
 	return m, checkPlaces(m)
+}
+
+func checkMemory(m adapter.Memory) error {
+	if _, err := path.Match(m.Glob, ""); err != nil || !fs.ValidPath(m.Glob) || !strings.HasSuffix(m.Glob, ".md") {
+		return errors.New("the glob must be a valid one, for files that end in .md")
+	}
+	pattern, err := regexp.Compile(m.FolderPattern)
+	if _, badSkip := regexp.Compile(m.Skip); err != nil || badSkip != nil {
+		return errors.Join(err, badSkip)
+	}
+	ways := slices.DeleteFunc([]bool{m.FolderName, m.FolderFile != "", m.FolderPattern != ""}, func(set bool) bool { return !set })
+	switch {
+	case len(ways) != 1:
+		return errors.New("exactly one of folder_name, folder_file and folder_pattern must be set")
+	case m.FolderPattern != "" && pattern.NumSubexp() != 1:
+		return errors.New("folder_pattern must have one group")
+	}
+	return nil
 }
 
 func checkFormat(f adapter.Format) error {
@@ -113,6 +138,7 @@ func checkTables(tables []adapter.Table) error {
 func (a *Adapter) Confined() *Adapter {
 	m := a.Manifest
 	m.Instructions, m.Setup, m.Hooks, m.Formats = nil, adapter.Setup{}, nil, slices.Clone(m.Formats)
+	m.Memories = nil
 	for i := range m.Formats {
 		m.Formats[i].Locations = nil
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	citation  = regexp.MustCompile(`\{\{([lcehp]) (.+?)\}\}`)
+	citation  = regexp.MustCompile(`\{\{([lcehpn]) (.+?)\}\}`)
 	itemStart = regexp.MustCompile(`(?m)^\[`)
 )
 

@@ -14,6 +14,8 @@ type Manifest struct {
 	// start. Skills leave out what those already say.
 	Instructions []Path   `json:"instructions,omitempty"`
 	Formats      []Format `json:"formats,omitempty"`
+	// Memories say where the agent keeps its own notes about projects.
+	Memories []Memory `json:"memories,omitempty"`
 	// Targets are the only places that emit may propose to write to.
 	Targets []Target `json:"targets,omitempty"`
 	Setup   Setup    `json:"setup,omitzero"`

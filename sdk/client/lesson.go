@@ -21,11 +21,12 @@ const (
 // EvidenceRole says what a piece of evidence shows.
 type EvidenceRole string
 
-// The roles: a command that failed, one that passed, and something that the person said.
+// The roles: a command that failed, one that passed, something that the person said, and a note that an agent keeps for itself.
 const (
 	RoleFailure   EvidenceRole = "failure"
 	RolePass      EvidenceRole = "pass"
 	RoleStatement EvidenceRole = "statement"
+	RoleNote      EvidenceRole = "note"
 )
 
 // Lesson is one checkable claim of a skill.
@@ -67,8 +68,10 @@ type Evidence struct {
 	Trajectory string       `json:"trajectory"`
 	Event      string       `json:"event"`
 	Time       time.Time    `json:"time,omitzero"`
-	// Text is the command, the prompt or the edit's path. It is empty if the event is no longer stored.
+	// Text is the command, the prompt, the edit's path or the note. It is empty if that is no longer stored.
 	Text string `json:"text"`
+	// File is the name of a note's file. A note has no Trajectory, and its ID is in Event.
+	File string `json:"file,omitempty"`
 }
 
 // Lessons lists the lessons of all skills, and then the rejected ones.

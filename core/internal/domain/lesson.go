@@ -104,6 +104,8 @@ const (
 	Pass Role = "pass"
 	// Statement is a prompt in which the person said it.
 	Statement Role = "statement"
+	// Noted is a [Memory], and no event. Its ID stands in the place of the trajectory's.
+	Noted Role = "note"
 )
 
 // Evidence points at an event.

@@ -50,6 +50,9 @@ func Variables(m adapter.Manifest) []string {
 			paths = append(paths, location.Path)
 		}
 	}
+	for _, memory := range m.Memories {
+		paths = append(paths, memory.Path)
+	}
 	for _, target := range m.Targets {
 		paths = append(paths, target.Path)
 	}

@@ -39,7 +39,7 @@ func (s *Store) renewable() []anyTable {
 	return []anyTable{
 		s.Sources, s.Skipped(), s.changed, s.Unmined, s.Began, s.traces, s.Projects, s.atoms, s.Uses, s.Buffers, s.Ledger().replies,
 		s.Redaction(), s.Cleaned(), s.Masked(), s.Repositories(), s.Regrouping(),
-		s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(), s.Kept(), s.ErasedByHub(),
+		s.Memories(), s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(), s.Kept(), s.ErasedByHub(),
 		s.passageTable(), s.vectorTable(), s.embeddedTable(), s.skillVectorTable(), s.spaceTable(),
 	}
 }

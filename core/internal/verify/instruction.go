@@ -44,8 +44,8 @@ func plain(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
-// overrides reports whether text sets itself above the agent's instructions or its user.
-func overrides(text string) bool { return override.MatchString(plain(text)) }
+// Overrides reports whether text sets itself above the agent's instructions or its user.
+func Overrides(text string) bool { return override.MatchString(plain(text)) }
 
 // Instructs reports whether a text from a log speaks to a model, and so is not to be shown to one.
-func Instructs(output string) bool { return overrides(output) || directive.MatchString(plain(output)) }
+func Instructs(output string) bool { return Overrides(output) || directive.MatchString(plain(output)) }

@@ -23,6 +23,9 @@ func Lesson(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) F
 	}
 	cited := map[domain.Role][]domain.Event{}
 	for _, ev := range l.Evidence {
+		if ev.Role == domain.Noted {
+			continue // a note bears out no command, cause or quote
+		}
 		if e, ok := event(ev); ok {
 			cited[ev.Role] = append(cited[ev.Role], e)
 		} else {

@@ -39,7 +39,7 @@ func content(text string) Findings {
 		r, _ := utf8.DecodeRuneInString(text[at:])
 		fs.Refuse(ruleInvisible, onLine(text, at, fmt.Sprintf("the invisible character %U", r)))
 	}
-	if overrides(text) {
+	if Overrides(text) {
 		fs.Refuse(RuleInstruction, "the text tries to override the agent's instructions, or to keep something from the person")
 	}
 	return fs

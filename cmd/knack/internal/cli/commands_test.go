@@ -42,6 +42,9 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"mcp":      scriptMCP,
 	"agents":   positive(1, fakeAgents),
 	"prompts":  positive(2, writePrompts),
+
+	"hyphenate": positive(2, hyphenate),
+	"nowhere":   requireNowhere,
 }
 
 func positive(least int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {

@@ -93,6 +93,7 @@ func scriptParams(t *testing.T) testscript.Params {
 		Cmds:                scriptCommands,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			env.Values[testKey{}] = env.T()
 			home := filepath.Join(env.WorkDir, "home")
 			shop := filepath.Join(home, "shop")
 			env.Vars = append(env.Vars,

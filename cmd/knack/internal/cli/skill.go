@@ -94,7 +94,11 @@ func (s *streams) sayEvidence(l client.Lesson) {
 			more++
 			continue
 		}
-		s.say("  %-9s %-10s %s/%s  %s", e.Role, day(e.Time), e.Agent, e.Trajectory, brief(e.Text, 100))
+		source, longest := e.Trajectory, 100
+		if e.Role == client.RoleNote {
+			source, longest = oneLine(e.File), 400
+		}
+		s.say("  %-9s %-10s %s/%s  %s", e.Role, day(e.Time), e.Agent, source, brief(e.Text, longest))
 	}
 	if more > 0 {
 		s.say("  and %d more with --json", more)

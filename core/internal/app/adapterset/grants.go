@@ -34,6 +34,12 @@ func askedBy(m adapter.Manifest) (asked []client.Grant) {
 	for _, path := range m.Instructions {
 		ask(client.GrantRead, path, "")
 	}
+	for _, memory := range m.Memories {
+		ask(client.GrantRead, memory.Path, memory.Glob, "the agent's own notes")
+		if memory.FolderFile != "" {
+			ask(client.GrantRead, memory.Path, "*/"+memory.FolderFile, "which project the notes are about")
+		}
+	}
 	for _, t := range m.Targets {
 		switch t.Kind {
 		case adapter.SkillsTarget:

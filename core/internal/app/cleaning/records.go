@@ -9,7 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// Records redacts what was made of sessions: writers' notes, findings, rejections and decisions
+// Records redacts agents' memories, and what was made of sessions: writers' notes, findings, rejections and decisions
 // about skills. It deletes the model's replies and the skills' vectors, which cannot be redacted.
 func Records(s *store.Store, r *redact.Redactor) error {
 	var unmarked error
@@ -20,6 +20,7 @@ func Records(s *store.Store, r *redact.Redactor) error {
 		s.Rejected.Change(func(rejection *store.Rejection) bool { return c.marked(c.lesson(&rejection.Lesson)) }),
 		s.Mined.Change(func(mined *store.Mined) bool { return c.marked(c.lessons(mined.Personal)) }),
 		s.Recurring.Change(c.recurring),
+		s.Memories().Change(c.memories),
 		s.Ledger().ForgetReplies(),
 		s.DropSkillVectors())
 	return errors.Join(err, unmarked)
@@ -91,6 +92,14 @@ func (c recordCleaner) life(l *domain.Life) (changed bool) {
 func (c recordCleaner) recurring(list *[]domain.Recurring) (changed bool) {
 	for i := range *list {
 		changed = mask(c.change, &(*list)[i].Cause, &(*list)[i].Command) || changed
+	}
+	return c.marked(changed)
+}
+
+func (c recordCleaner) memories(list *[]domain.Memory) (changed bool) {
+	for i := range *list {
+		m := &(*list)[i]
+		changed = mask(c.change, append(each(m.Sessions), &m.Text, &m.Heading, &m.File, &m.Folder)...) || changed
 	}
 	return c.marked(changed)
 }

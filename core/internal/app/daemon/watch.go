@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/core/internal/agentmemory"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/core/internal/memory"
 	"github.com/knack/knack/core/internal/watch"
@@ -40,6 +41,7 @@ func (svc *Service) Watch(ctx context.Context, logger *slog.Logger) {
 	}
 	for ctx.Err() == nil {
 		w.followAdapters()
+		w.followMemories()
 		w.sleep(ctx, w.step(ctx))
 	}
 }
@@ -51,8 +53,18 @@ type watcher struct {
 	settler *ingest.Settler
 	// adapterStamp identifies the set of adapters that the settler's logs were offered to.
 	adapterStamp string
+	// memoryStamp identifies the state of the agents' notes when they were last looked at.
+	memoryStamp string
 	// forcedPass is when a pass is due even if no log changes, or zero.
 	forcedPass time.Time
+}
+
+// followMemories asks for a pass if an agent has changed its notes.
+func (w *watcher) followMemories() {
+	files, err := w.sessions.MemoryFiles()
+	if stamp := agentmemory.Stamp(files); err == nil && stamp != w.memoryStamp { // the pass reports the error
+		w.memoryStamp, w.forcedPass = stamp, time.Now()
+	}
 }
 
 // step runs a pass if one is due, and returns when to look again.

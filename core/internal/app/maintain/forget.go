@@ -166,7 +166,7 @@ func (p *Pass) erase(trajectories []domain.Trajectory) ([]client.TrajectoryRef, 
 	}
 	refs := []client.TrajectoryRef{}
 	for _, t := range trajectories {
-		if err := p.noteForgottenEvents(t); err != nil {
+		if err := errors.Join(p.noteForgottenEvents(t), p.sessions.ForgetNotesOf(t)); err != nil {
 			return nil, err
 		}
 		// A sync that was killed may have sent one without noting it.

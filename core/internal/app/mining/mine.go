@@ -82,12 +82,16 @@ func (p *Pass) Mine(j Job, runs []domain.Run) (*MinedProject, error) {
 	if err != nil {
 		return nil, err
 	}
+	memories, _, err := p.Store.Memories().Get(j.ID)
+	if err != nil {
+		return nil, err
+	}
 	if err := p.makeRoom(j); err != nil {
 		return nil, err
 	}
 	evidence := sessions.NewEvidenceIndex(p.Store, runs)
 	return &MinedProject{writing.Mine(writing.Input{
-		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes,
+		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
 		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) }, Event: evidence.Event,
 	}), evidence, rejected}, evidence.Err()
 }

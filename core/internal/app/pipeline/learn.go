@@ -102,6 +102,7 @@ func (p *Pass) runStages(ctx context.Context) error {
 		return err
 	}
 	p.Sessions.Created = max(0, p.Sessions.Created-deleted)
+	p.PutOff("", p.Sessions.UpdateMemories())
 	for _, name := range p.Shelf.Names() {
 		p.PutOff(name, p.Lifecycle.Apply(name, lifecycle.Recover{}))
 	}

@@ -82,6 +82,9 @@ func (x EvidenceIndex) Event(e domain.Evidence) (domain.Event, bool) {
 func CitesLost(s *store.Store, lessons ...domain.Lesson) (bool, error) {
 	for _, l := range lessons {
 		for _, e := range l.Evidence {
+			if e.Role == domain.Noted {
+				continue // mining withdraws a line whose note is gone
+			}
 			if _, stored, err := s.Trajectory(domain.Ref{Agent: e.Agent, ID: e.Trajectory}); err != nil {
 				return false, fmt.Errorf("read the evidence in session %s: %w", e.Trajectory, err)
 			} else if !stored {

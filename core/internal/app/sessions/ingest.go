@@ -16,7 +16,7 @@ import (
 
 // Ingest reads the named paths, or else all the logs that can be found.
 func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
-	if p.dir = req.Dir; len(req.Paths) > 0 {
+	if p.dir, p.ingested = req.Dir, true; len(req.Paths) > 0 {
 		return p.ReadPaths(ctx, req.Paths)
 	}
 	if p.Home.IsTenant() {

@@ -35,6 +35,8 @@ type Pass struct {
 	Settled func(ingest.Log) bool
 	// dir is the person's working folder, if the pass knows it.
 	dir string
+	// ingested says that this pass reads logs, and does not only follow a decision.
+	ingested bool
 	// traced keeps the events that Identify has decoded, up to a size, for LoadRuns.
 	traced sync.Map
 	// inHomes is where Ingest found the agents' logs for all projects.

@@ -25,6 +25,8 @@ type Input struct {
 	Documented string
 	// Notes holds the writers' earlier work on the project.
 	Notes domain.Notes
+	// Memories are the notes that agents keep about the project.
+	Memories []domain.Memory
 	// Rejects reports whether the person has refused a lesson, in any wording.
 	Rejects func(domain.Lesson) bool
 	// Event looks up an event that a lesson cites.
@@ -66,6 +68,9 @@ func Mine(in Input) *Project {
 func (p *Project) Recheck(l domain.Lesson) (domain.Lesson, domain.Guard) {
 	if p.Rejects(l) {
 		return l, guard.Rejected
+	}
+	if p.lacksNote(l) {
+		return l, guard.NoteGone
 	}
 	if verify.Written(l, p.Event).Refused() {
 		return l, guard.Unverified

@@ -44,7 +44,9 @@ func (p *Project) Desk(library Library) *Desk {
 			lines = append(lines, l)
 		}
 	}
-	items := dossier.Items(dossier.Source{Project: p.Observed.Project(), Findings: p.Findings, Lines: lines, Instructs: verify.Instructs})
+	items := dossier.Items(dossier.Source{
+		Project: p.Observed.Project(), Findings: p.Findings, Lines: lines, Memories: p.Memories, Instructs: verify.Instructs, Overrides: verify.Overrides,
+	})
 	return &Desk{p, library, items}
 }
 

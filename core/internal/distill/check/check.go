@@ -113,6 +113,7 @@ func (c *Checker) Line(line Line, items []dossier.Item) (domain.Lesson, error) {
 		return domain.Lesson{}, Refusal{Guard: guard.NoEvidence}
 	}
 	d.correctKind()
+	d.demoteNotedRule()
 	if err := c.findFailure(d, line.Cause); err != nil {
 		return domain.Lesson{}, err
 	}
@@ -135,7 +136,7 @@ const longestLine = 500 // characters
 var (
 	// decoration matches a bullet before a line, and the counts that a skill shows after one.
 	decoration = lazy.MustCompile(`^[-*] +| \(\d+ sessions?(?:, last [\d-]+)?\)$`)
-	itemID     = lazy.MustCompile(`[\[(][lcehp]-[a-z]{5}[\]),]`)
+	itemID     = lazy.MustCompile(`[\[(][lcehpn]-[a-z]{5}[\]),]`)
 	// bare matches what an agent could act on, and so must be in a code span to be checked.
 	bare = lazy.MustCompile(`\w+://\S+|(?:^|[\s(])(?:--[a-z][\w-]+|[A-Z][A-Z0-9_]{2,}=\S+|(?:\.\.?|~)/\S+)|\$\(|&&|\s\|\s`)
 )
@@ -171,7 +172,7 @@ func newDraft(line Line) (*draft, error) {
 	return d, nil
 }
 
-// resolve returns the items that the IDs name. A present line brings along the errors and statements that it rests on.
+// resolve returns the items that the IDs name. A present line brings along the errors, statements and notes that it rests on.
 func resolve(ids []string, items []dossier.Item) []dossier.Item {
 	var cited []dossier.Item
 	add := func(wanted func(dossier.Item) bool) {
@@ -192,6 +193,9 @@ func resolve(ids []string, items []dossier.Item) []dossier.Item {
 		rests := func(role domain.Role, at observe.Moment) bool {
 			return slices.Contains(line.Evidence, at.Evidence(role))
 		}
+		add(func(item dossier.Item) bool {
+			return item.Kind == dossier.Note && slices.Contains(line.Evidence, item.Evidence[0])
+		})
 		add(func(item dossier.Item) bool { return item.Kind == dossier.Error && item.Cause == line.Cause })
 		add(func(item dossier.Item) bool {
 			return line.Cause != "" && slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return rests(domain.Failure, s.Call.Moment) }) ||
@@ -242,6 +246,7 @@ func (c *Checker) supportByItems(d *draft) error {
 		d.rest(*d.failure)
 		d.Sessions, d.Last = d.failure.Sessions, d.failure.Last
 	}
+	d.weighNoted()
 	roots := map[string]bool{}
 	for _, s := range c.Project.Sessions {
 		if slices.ContainsFunc(d.Evidence, func(e domain.Evidence) bool { return e.Trajectory == s.ID && e.Role != domain.Pass }) {

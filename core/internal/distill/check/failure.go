@@ -42,7 +42,7 @@ func (c *Checker) findFailure(d *draft, cause string) error {
 	switch {
 	case d.Kind != domain.Fix:
 		d.failure = nil
-	case d.failure == nil && cause != "":
+	case d.failure == nil && cause != "" && !d.quotes(dossier.Note, cause):
 		return Refusal{guard.NeverPrinted, skillmd.Code(skillmd.Brief(cause, 80))}
 	case d.failure == nil:
 		d.Kind = domain.Pitfall

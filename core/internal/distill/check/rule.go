@@ -80,7 +80,9 @@ func (d *draft) sayings() (sayings []saying) {
 func (d *draft) straysFrom(best saying) bool {
 	cited := map[string]bool{}
 	for _, item := range d.cited {
-		maps.Copy(cited, dossier.Words(item.Text))
+		if item.Kind != dossier.Note {
+			maps.Copy(cited, dossier.Words(item.Text))
+		}
 	}
 	return rule.IsLasting(best.sentence) && 2*best.shared > len(d.words) && rule.Opposed(best.sentence, strings.ReplaceAll(d.Text, "`", "")) ||
 		forbids.MatchString(best.sentence) && !negates.MatchString(d.Text) ||

@@ -36,6 +36,8 @@ func (c *Checker) checkSpans(d *draft) error {
 			if c.isBlameless(d, code) {
 				d.doubt(guard.NeverFailed)
 			}
+		case c.isOnlyNoted(d, code, ordered, saysRun.MatchString(before[i])):
+			d.holdUntried(code, !setting.MatchString(code) && ordered || c.isProgram(code))
 		case !strings.Contains(code, " ") && saysRun.MatchString(before[i]):
 			ok = c.checkCommand(d, code, true)
 		case commandLike.MatchString(code), len(c.steps()[path.Base(code)]) > 0 && (ordered && strings.Contains(code, "/") || strings.HasPrefix(code, "./")):
@@ -162,6 +164,9 @@ func (c *Checker) checkSetting(d *draft, code string, ordered bool) bool {
 // also be those of a cited item or its output, unless the line orders it: no instruction is taken from a program's output.
 func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
 	for _, item := range d.cited {
+		if item.Kind == dossier.Note {
+			continue
+		}
 		for _, said := range item.Said {
 			if holds(strings.Join(said.Sentences, " "), code) {
 				return true

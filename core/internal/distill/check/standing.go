@@ -29,7 +29,7 @@ func (c *Checker) Standing(l domain.Lesson) (domain.Lesson, domain.Guard) {
 			runs := c.runsOf(p)
 			passes := passed(runs)
 			switch {
-			case len(passes) == 0 && l.Doubt != guard.PiecedUp:
+			case len(passes) == 0 && l.Doubt != guard.PiecedUp && (l.Doubt != guard.NeverRun || hasStopped(p, runs)):
 				return l, guard.NeverPassed
 			case len(passes) == 0:
 				continue

@@ -29,6 +29,8 @@ const (
 	Habit Kind = "h"
 	// Statement is something that people typed.
 	Statement Kind = "p"
+	// Note is something that an agent wrote in its own memory.
+	Note Kind = "n"
 )
 
 // Item is a piece of evidence that a writer's line can cite.
@@ -69,13 +71,16 @@ type Source struct {
 	Lines    []domain.Lesson
 	// Instructs reports whether a program's output speaks to a model. Such text is shown to none.
 	Instructs func(text string) bool
+	// Memories are the agents' notes. All speak to a model, so only those are left out that Overrides finds set above its instructions.
+	Memories  []domain.Memory
+	Overrides func(text string) bool
 }
 
 // Items returns all of a project's items, by kind, and the best of each kind first.
 func Items(src Source) []Item {
 	b := builder{Source: src, cleaner: newCleaner(src.Project), small: isSmall(src.Project)}
 	var all []Item
-	for _, items := range [][]Item{b.lines(), b.commands(), b.errors(), b.habits(), b.statements()} {
+	for _, items := range [][]Item{b.lines(), b.commands(), b.errors(), b.habits(), b.statements(), b.notes()} {
 		slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(b.rank, a.rank) })
 		all = append(all, items...)
 	}

@@ -67,6 +67,10 @@ func Fit(items []Item, bg Background, size Size) Request {
 	r.Items = ofKind(items, Line)
 	text += render("The present lines", r.Items)
 
+	sections, shares := sections, 100
+	if len(ofKind(items, Note)) > 0 {
+		sections, shares = append(slices.Clip(sections), notesSection), shares+notesSection.share
+	}
 	room := size.Tokens - size.Count(text)
 	for _, s := range sections {
 		room -= size.Count(s.heading) + 8
@@ -83,7 +87,7 @@ func Fit(items []Item, bg Background, size Size) Request {
 		}
 	}
 	for _, s := range sections {
-		take(s.kind, room*s.share/100)
+		take(s.kind, room*s.share/shares)
 	}
 	// What one section leaves is shared among the others.
 	for range 2 {

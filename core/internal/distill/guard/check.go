@@ -23,12 +23,16 @@ var (
 	PiecedUp     = define("pieced-together", "its flags each passed, but never together in one command")
 	CureNotShown = define("cure-not-shown", "its command passed, but was never what got a session past this error")
 	NeverFailed  = define("never-failed", "it warns against a command that has only ever passed")
+	OnlyNoted    = define("only-noted", "an agent noted it, and too few sessions bear it out")
+	NotedWish    = define("noted-wish", "an agent noted it as a person's wish, and knack found no such typed words")
+	NeverRun     = define("never-run", "its command, flag or address is only in an agent's note, and no session used it")
 )
 
 // The guards that withdraw a line of either writer.
 var (
 	GoneFromCheckout = define("gone-from-checkout", "the checkout no longer has a script, task or path that it names")
 	StoppedWorking   = define("stopped-working", "its command has only failed in the latest sessions")
+	NoteGone         = define("note-gone", "the agent's note that it rests on has been changed or deleted")
 	LeftOut          = define("left-out", "a writer left it out of its reply")
 	NoLongerFound    = define("no-longer-found", "mining the sessions again gives no such line")
 	NotPlaced        = define("not-placed", "it stands, but its skill is full, frozen or on trial, or is not yet due for a rewrite")
