@@ -223,7 +223,7 @@ linters:
         app-pipeline:
           files: ["**/app/pipeline/**", "!$test"]
           list-mode: lax
-          allow: [*deliver, *home, *lifecycle, *mining, *pass, *proposals, *revision, *scrub, &search github.com/knack/knack/core/internal/app/search, *sessions, *skillset, *teamhub]
+          allow: [*deliver, *home, *lifecycle, *mining, *pass, *proposals, *revision, *scrub, &search github.com/knack/knack/core/internal/app/search, *sessions, *skillset, *teamhub, github.com/knack/knack/core/internal/app/transfer]
           deny: *use-cases
         app-maintain:
           files: ["**/app/maintain/**", "!$test"]

@@ -113,7 +113,7 @@ func (h *Hub) wire() {
 	h.deliver = deliver.New(at, db, lib, installer, llm, skills, h.adapters, h.sessions,
 		runner(h, func(p *pipeline.Pass) *deliver.Pass { return p.Deliver }))
 	h.transfer = transfer.New(at, db, lib, installer, h.adapters,
-		runner(h, func(p *pipeline.Pass) *transfer.Pass { return h.transfer.NewPass(p.State, p.Lifecycle, p.Deliver) }))
+		runner(h, func(p *pipeline.Pass) *transfer.Pass { return p.Transfer }))
 	h.proposals = proposals.New(at, db, lib, h.sessions, h.mining,
 		runner(h, func(p *pipeline.Pass) *proposals.Pass { return p.Proposals }))
 	h.teamhub = teamhub.New(at, db, lib, h.sessions,
@@ -123,7 +123,7 @@ func (h *Hub) wire() {
 	h.search = search.New(at, db, llm, skills, h.proposals, h.query)
 	h.pipeline = pipeline.New(at, db, lib, pipeline.Stages{
 		Sessions: h.sessions, Lifecycle: lifecycle.New(lib, h.auth), Scrub: scrub.New(lib, installer), Mining: h.mining,
-		Deliver: h.deliver, Proposals: h.proposals, Team: h.teamhub, Search: h.search,
+		Deliver: h.deliver, Transfer: h.transfer, Proposals: h.proposals, Team: h.teamhub, Search: h.search,
 	})
 	h.maintain = maintain.New(at, db, lib, installer, llm, h.adapters, h.sessions, h.teamhub, h.member, h.query, h.search,
 		runner(h, h.maintainPass), h.maintenanceOf, h.opts.Reopen)

@@ -58,7 +58,7 @@ func checkPlaces(m adapter.Manifest) error {
 		}
 	}
 	for _, t := range m.Targets {
-		places = append(places, t.Path...)
+		places = append(places, slices.Concat(t.Paths()...)...)
 	}
 	for _, s := range m.Setup.Settings {
 		places = append(places, slices.Concat(s.Paths...)...)

@@ -28,10 +28,16 @@ type Target struct {
 	Scope Scope      `json:"scope"`
 	Kind  TargetKind `json:"kind"`
 	Path  Path       `json:"path"`
+	// Also lists the other folders from which the agent loads the skills of a skills target's scope. The host looks
+	// there for skills to adopt, and links one there if a link at Path would give another agent that skill twice.
+	Also []Path `json:"also,omitempty"`
 	// Shadows names a settings target whose lists the agent no longer sees
 	// once this one sets the same key. The host carries their items over.
 	Shadows string `json:"shadows,omitempty"`
 }
+
+// Paths returns Path, and then those in Also.
+func (t Target) Paths() []Path { return append([]Path{t.Path}, t.Also...) }
 
 // EmitRequest is the input of emit: all the skills of one scope.
 type EmitRequest struct {

@@ -17,6 +17,8 @@ var auditWords = map[string]string{
 	"POST /install":   "installed the live skills",
 	"POST /uninstall": "uninstalled the skills",
 	"POST /import":    "imported skills[ from {source}]",
+	"POST /adopt":     "adopted skills",
+	"POST /unadopt":   "stopped following adopted skills",
 	"POST /forge":     "drafted a runnable skill[ from session {trajectory}]",
 	"POST /propose":   "handed in a writer's reply",
 	"POST /reindex":   "rebuilt the search index",

@@ -55,6 +55,8 @@ type ImportedSkill struct {
 	Description string       `json:"description"`
 	// Project is empty for a skill that goes to the person's own folders.
 	Project string `json:"project"`
+	// Folder is where the person keeps an adopted skill.
+	Folder string `json:"folder,omitempty"`
 	// Reasons say why it waits or was refused, and Notes what was changed, left out or brought along.
 	Reasons []string `json:"reasons"`
 	Notes   []string `json:"notes"`

@@ -45,6 +45,8 @@ type Skill struct {
 	Edited bool `json:"edited"`
 	// FromHub says that it came from the team's hub, which has its evidence.
 	FromHub bool `json:"from_hub,omitempty"`
+	// AdoptedFrom is the folder in which the person keeps it, if the library only follows that.
+	AdoptedFrom string `json:"adopted_from,omitempty"`
 	// Reason says why it stays retired, if it was told to.
 	Reason string `json:"reason,omitempty"`
 	// Uses is the number of root trajectories that loaded it.

@@ -19,6 +19,8 @@ type Imported struct {
 	Lessons    []Lesson          `json:"lessons,omitempty"`
 	// Examples names the files that arrived with what may be a secret or a private path. Approval says that it is neither.
 	Examples []string `json:"examples,omitempty"`
+	// Adopted is set if the skill stays where the person keeps it, and the library follows it there.
+	Adopted *Adopted `json:"adopted,omitempty"`
 	// Past marks a version from the source's history, which nobody here has approved.
 	Past bool `json:"past,omitempty"`
 }

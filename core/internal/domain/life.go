@@ -36,6 +36,8 @@ type Life struct {
 	Declined string `json:"declined,omitempty"`
 	// Folder is where the person kept a skill before they imported it. A relative path starts at their home folder.
 	Folder string `json:"folder,omitempty"`
+	// Original is the folder of an adopted skill.
+	Original FolderState `json:"original,omitzero"`
 }
 
 // Trial compares a skill's staging version with its live one.

@@ -67,6 +67,8 @@ type gatherer struct {
 	records map[string]record
 	// emitted spares a run of the adapter for each worktree of a project.
 	emitted map[string]emission
+	// placed are the agents of the scope that is being gathered.
+	placed []placedAgent
 }
 
 type emission struct {
@@ -94,6 +96,7 @@ func gather(ctx context.Context, opts Options, records map[string]record, agents
 	}
 	for _, s := range g.scopes(skills) {
 		placed := inProfiles(opts.Env, agents, s)
+		g.placed = placed
 		taken := g.takenNames(s, placed)
 		for _, agent := range placed {
 			if ctx.Err() == nil {
@@ -186,7 +189,7 @@ func (g *gatherer) takenNames(s scope, agents []placedAgent) map[string]bool {
 			dir = disk.RealPath(dir)
 			for _, name := range lists.SortedKeys(s.skills) {
 				path, skill := filepath.Join(dir, name), s.skills[name]
-				if isTheirs(path, g.records[path], &want{files: skill.files, link: skill.dir}) {
+				if skill.adopted == nil && isTheirs(path, g.records[path], &want{files: skill.files, link: skill.dir}) {
 					taken[name] = true
 					g.report(theirs(path))
 				}

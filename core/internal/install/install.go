@@ -38,6 +38,8 @@ type Skill struct {
 	Checkouts []string
 	// Personal sends the skill to the user's folders in place of Checkouts.
 	Personal bool
+	// Adopted, if set, says where the person keeps the original. Only the agents that do not read it there get the skill.
+	Adopted *domain.Adopted
 	// Frozen leaves the skill as it is installed. Only its Name counts.
 	Frozen bool
 }

@@ -60,11 +60,19 @@ func (p proposer) link(proposal adapter.Proposal) error {
 	if !ok {
 		return fmt.Errorf("unknown skill %q", proposal.Skill)
 	}
+	if skill.adopted != nil {
+		return p.linkAdopted(proposal.Target, skill)
+	}
 	_, dir, err := p.target(proposal.Target, adapter.SkillsTarget)
 	if err != nil || p.taken[skill.Name] {
 		return err
 	}
-	_, err = p.add(filepath.Join(dir, skill.Name), want{
+	return p.place(filepath.Join(dir, skill.Name), skill)
+}
+
+// place asks for a link to a skill at path, or for a copy.
+func (p proposer) place(path string, skill *rendered) error {
+	_, err := p.add(path, want{
 		purpose: purpose{Kind: skillKind, Skills: []string{skill.Name}}, files: skill.files, executable: skill.executable, link: skill.dir,
 		copied: p.opts.Copy || skill.hasResources(),
 	})

@@ -24,7 +24,8 @@ type rendered struct {
 	files      content
 	executable domain.Executables
 	// dir is the folder in knack's home that links point at.
-	dir string
+	dir     string
+	adopted *domain.Adopted
 }
 
 // hasResources reports whether a skill has files for an agent to open after loading it. Such a skill is copied: agents
@@ -43,6 +44,9 @@ func (o Options) renderedDir() string { return disk.RealPath(filepath.Join(o.Dir
 func render(s Skill, renderedDir string) (*rendered, error) {
 	if !isLocal(s.Name) || strings.Contains(s.Name, "/") {
 		return nil, errors.New("its name is not that of a folder")
+	}
+	if s.Adopted != nil && (!isLocal(s.Adopted.Name) || strings.Contains(s.Adopted.Name, "/")) {
+		return nil, errors.New("the name that it was adopted by is not that of a folder")
 	}
 	for name := range s.Files {
 		if !isLocal(name) {
@@ -65,6 +69,7 @@ func render(s Skill, renderedDir string) (*rendered, error) {
 		files:      files,
 		executable: s.Executable.In(files),
 		dir:        filepath.Join(renderedDir, s.Name),
+		adopted:    s.Adopted,
 	}, nil
 }
 

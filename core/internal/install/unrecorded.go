@@ -47,9 +47,11 @@ func (r recogniser) targets(root string, kind adapter.TargetKind) (paths []strin
 			if target.Kind != kind || target.Scope != (scope{checkout: root}).name() {
 				continue
 			}
-			for _, path := range place.ResolveAll(profiles, target.Path, root) {
-				if path = disk.RealPath(path); root == "" || disk.Within(root, path) {
-					paths = append(paths, path)
+			for _, declared := range target.Paths() {
+				for _, path := range place.ResolveAll(profiles, declared, root) {
+					if path = disk.RealPath(path); root == "" || disk.Within(root, path) {
+						paths = append(paths, path)
+					}
 				}
 			}
 		}

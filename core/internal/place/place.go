@@ -54,7 +54,7 @@ func Variables(m adapter.Manifest) []string {
 		paths = append(paths, memory.Path)
 	}
 	for _, target := range m.Targets {
-		paths = append(paths, target.Path)
+		paths = append(paths, target.Paths()...)
 	}
 	var names []string
 	for _, alternative := range slices.Concat(paths...) {

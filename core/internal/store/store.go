@@ -17,6 +17,9 @@ import (
 // Format is the number of the layout below. A store with a greater one is refused.
 const Format = 2
 
+// BeganAdopting is the key in [Store.Began] that says a skill of the owner's has been adopted at some time.
+const BeganAdopting = "adopt"
+
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
 	// Sources holds the state of each log, by path.
@@ -36,7 +39,7 @@ type Store struct {
 	Uses Table[[]domain.Use]
 	// Lives holds what has been decided about each skill, by its name.
 	Lives Table[domain.Life]
-	// Began holds, under the key "install", that skills have been installed at some time.
+	// Began holds, under the key "install", that skills have been installed at some time. See also [BeganAdopting].
 	Began Table[bool]
 	// Deciding holds a flag under the empty key while the consequences of a person's decision may be unfinished.
 	Deciding Table[bool]

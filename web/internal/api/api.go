@@ -35,6 +35,8 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /uninstall", operator, "Take back all that was installed", with(body[client.InstallRequest](), hub.Delivery().Uninstall)},
 		{"GET /backtest", reader, "Count the failures that already had a fix", with(project, hub.Mining().Backtest)},
 		{"POST /import", admin, "Take in skills from an archive, a folder, a git URL or xskill", with(source, hub.Transfer().Import)},
+		{"POST /adopt", operator, "Follow skills that the person keeps in folders of their own", with(body[client.AdoptRequest](), hub.Transfer().Adopt)},
+		{"POST /unadopt", operator, "Stop following adopted skills", with(body[client.UnadoptRequest](), hub.Transfer().Unadopt)},
 
 		{"POST /export", reader, "Pack live skills as a bundle, or in another format", readOnly(with(body[client.ExportRequest](), hub.Transfer().Export))},
 

@@ -90,7 +90,7 @@ func (a *app) root() *cobra.Command {
 		a.learnCommand(), a.demoCommand(), a.statusCommand(), a.skillCommand(), a.lessonCommand(), a.reviewCommand(), a.backtestCommand(), a.mineCommand(),
 		a.hintCommand(),
 		a.exportCommand(),
-		a.importCommand(),
+		a.importCommand(), a.adoptCommand(),
 		a.searchCommand(), a.trajCommand(), a.projectCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
 		a.doctorCommand(), a.serveCommand(), a.openCommand(), a.mcpCommand(), a.serviceCommand(), a.tokenCommand(), a.auditCommand(),
 		a.writerCommand(), a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
@@ -156,7 +156,7 @@ type action func(ctx context.Context, c *client.Client, args []string) error
 func (a *app) command(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		a.dryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without the flag
-		a.usesProfile = slices.Contains([]string{"knack learn", "knack import", "knack skill install"}, cmd.CommandPath())
+		a.usesProfile = slices.Contains([]string{"knack learn", "knack import", "knack adopt", "knack skill install"}, cmd.CommandPath())
 		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}

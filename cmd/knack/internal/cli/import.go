@@ -92,29 +92,34 @@ func (s *streams) sayImport(result client.ImportResult, planned bool) {
 		}
 	}
 	s.table("SKILL CHANGE", rows)
-	for _, skill := range result.Skills {
-		switch skill.Change {
-		case client.ImportRefused:
-			aside.say("\n%s is refused:", skill.Name)
-		case client.ImportInReview:
-			aside.say("\n%s needs your approval. Read it with `knack skill diff %[1]s`, then `knack skill approve` or `reject`:", skill.Name)
-		default:
-			if len(skill.Notes) > 0 {
-				aside.say("\n%s:", skill.Name)
-			}
-		}
-		for _, reason := range skill.Reasons {
-			aside.say("  - %s", oneLine(reason))
-		}
-		for _, note := range skill.Notes {
-			aside.say("  note: %s", oneLine(note))
-		}
-	}
+	aside.sayImportReasons(result.Skills)
 	aside.sayInstallation(result.Install)
 	for _, skill := range result.Skills {
 		isNew := skill.Change == client.ImportAdded && !planned && !result.Install.Paused
 		if isNew && skill.Project != "" && !slices.ContainsFunc(result.Install.Writes, func(w client.Write) bool { return w.Skill == skill.Name }) {
 			aside.say("\n%s is not installed yet. Run `knack skill install` in a checkout of %s.", skill.Name, skill.Project)
+		}
+	}
+}
+
+// sayImportReasons says why each skill waits or is refused, and what was changed in it.
+func (s *streams) sayImportReasons(skills []client.ImportedSkill) {
+	for _, skill := range skills {
+		switch skill.Change {
+		case client.ImportRefused:
+			s.say("\n%s is refused:", skill.Name)
+		case client.ImportInReview:
+			s.say("\n%s needs your approval. Read it with `knack skill diff %[1]s`, then `knack skill approve` or `reject`:", skill.Name)
+		default:
+			if len(skill.Notes) > 0 {
+				s.say("\n%s:", skill.Name)
+			}
+		}
+		for _, reason := range skill.Reasons {
+			s.say("  - %s", oneLine(reason))
+		}
+		for _, note := range skill.Notes {
+			s.say("  note: %s", oneLine(note))
 		}
 	}
 }

@@ -59,6 +59,9 @@ func (a *app) sideCommand(use, short string, text func(client.SkillVersion)) *co
 
 func (s *streams) sayWhy(v client.SkillVersion) {
 	s.say("%s, %s at %.12s", v.Name, v.Side, v.Commit)
+	if v.AdoptedFrom != "" {
+		s.say("It is adopted from %s, and was loaded in %s.", s.short(v.AdoptedFrom), count(v.Uses, "session"))
+	}
 	if v.FromHub {
 		s.say("It came from your team's hub, which has the evidence.")
 	}

@@ -43,7 +43,9 @@ func askedBy(m adapter.Manifest) (asked []client.Grant) {
 	for _, t := range m.Targets {
 		switch t.Kind {
 		case adapter.SkillsTarget:
-			ask(client.GrantInstall, t.Path, "", "skill folders")
+			for _, path := range t.Paths() {
+				ask(client.GrantInstall, path, "", "skill folders")
+			}
 		case adapter.YAMLTarget:
 			ask(client.GrantSettings, t.Path, "", "lists of the files that it writes")
 		default:

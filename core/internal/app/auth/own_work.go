@@ -3,6 +3,7 @@ package auth
 import (
 	"sync/atomic"
 
+	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -14,7 +15,7 @@ type ownWork struct {
 	found, lookedBack atomic.Bool
 }
 
-// HoldsOwnWork reports whether this library has ever read a log on this machine, or joined another hub.
+// HoldsOwnWork reports whether this library has ever read a log on this machine, adopted a skill, or joined another hub.
 // The default tenant's members and readers then belong to [client.TeamTenant].
 func (svc *Service) HoldsOwnWork() (bool, error) {
 	if svc.owner != nil {
@@ -47,6 +48,9 @@ func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 		if logs, err := svc.store.Sources.Keys(); err != nil || len(logs) > 0 {
 			return true, err
 		}
+	}
+	if adopted, _, err := svc.store.Began.Get(store.BeganAdopting); err != nil || adopted {
+		return true, err
 	}
 	if m, err := svc.store.Membership(); err != nil || m.URL != "" {
 		return true, err

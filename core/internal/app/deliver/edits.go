@@ -63,11 +63,14 @@ func (p *Pass) absorb(edit install.Edit) error {
 	return p.svc.installer.Absorb(edit)
 }
 
-// NextDue returns when a trial or a hand edit next needs a pass, or the zero time if none will.
+// NextDue returns when a trial, a hand edit or an adopted skill next needs a pass, or the zero time if none will.
 func (svc *Service) NextDue() time.Time {
 	now, canary := time.Now(), svc.home.Config.Canary
 	lives, _ := svc.store.Lives.All() // a pass reports a store that cannot be read
 	for name, life := range lives {
+		if originalChanged(life) {
+			return now
+		}
 		if t := life.Trial; t != nil && !life.Frozen &&
 			(now.Sub(t.Started) > canary.MaxHold || t.OnStaging != trial.OnStaging(name, now, canary.Rotate, t.Share)) {
 			return now

@@ -101,10 +101,10 @@ func (p *Pass) PlanInstall(ctx context.Context, dir string) (install.Plan, error
 	var skills []install.Skill
 	for _, name := range p.Shelf.Names() {
 		if v := p.InstalledSide(name); v.Commit != "" {
-			skills = append(skills, install.Skill{
+			skills = append(skills, asAdopted(install.Skill{
 				Name: name, Commit: v.Commit, Side: v.Branch, Files: v.Files, Executable: v.Executable,
 				Checkouts: checkouts[v.Project], Personal: v.Project == "",
-			})
+			}, v))
 		}
 	}
 	for name := range p.Shelf.Damaged {

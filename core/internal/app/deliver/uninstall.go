@@ -73,7 +73,7 @@ func (svc *Service) takeBack(plan install.Plan, dryRun bool) (client.Installatio
 func (p *Pass) ownSkills() (own []install.OwnSkill) {
 	for _, name := range slices.Concat(p.Shelf.Names(), slices.Sorted(maps.Keys(p.Shelf.Damaged))) {
 		v, folder := p.Shelf.Skills[name].Current(), p.Lives[name].Folder
-		if folder == "" && (!v.IsImported() || !namesFolder(v.Imported.Source)) {
+		if v.Adopted() != nil || folder == "" && (!v.IsImported() || !namesFolder(v.Imported.Source)) {
 			continue
 		}
 		if folder != "" && !filepath.IsAbs(folder) {

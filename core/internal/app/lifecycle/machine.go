@@ -37,6 +37,9 @@ func next(s state, e Event, now time.Time) ([]write, error) {
 	t := &transition{state: s, before: s.versions, now: now}
 	t.versions = skillset.Skill{}
 	maps.Copy(t.versions, s.versions)
+	if err := t.allowedIfAdopted(e); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(e.plan(t), t.err); err != nil {
 		return nil, err
 	}

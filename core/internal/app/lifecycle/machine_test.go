@@ -144,6 +144,8 @@ func table(t *testing.T) []row {
 		{want: "0   b   r   m   mr  ms  msr mF  x   xR ", event: Scrub{}},
 		{want: "-   -   -   m   mr  ms  msr mF  -   -  ", event: Unwanted{Unwanted: true}},
 		{want: "-   b   r   m   mr  ms  msr mF  x   xR ", event: Folder{Folder: "skills"}},
+		{want: "-   b   r   m   mr  ms  msr mF  x   xR ", event: Follow{State: domain.FolderState{Folder: "skills", Stamp: "1"}}},
+		{want: "-   x   x   x   x   x   x   xF  x   xR ", event: Follow{State: domain.FolderState{Folder: "skills"}}},
 		{want: "-   -   -   -   -   -   -   -   -   xR ", event: Redirect{Into: "check-shop"}},
 	}
 }

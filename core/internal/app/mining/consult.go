@@ -105,9 +105,10 @@ func (c *consultation) split(ctx context.Context) error {
 }
 
 func (c *consultation) judge(ctx context.Context) error {
+	adopted := c.adoptedMarkers(c.Project.Project)
 	for _, f := range familiesOf(c.Runs) {
 		if uses := trial.Uses(f.runs); len(uses) > 0 {
-			if err := c.once(model.Judge, f.key, uses[0].Events, func() error { return c.score(ctx, c.advisor, f) }); err != nil {
+			if err := c.once(model.Judge, f.key, uses[0].Events, func() error { return c.score(ctx, c.advisor, f, adopted) }); err != nil {
 				return err
 			}
 		}

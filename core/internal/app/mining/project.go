@@ -26,7 +26,7 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 	if err := p.split(ctx, runs); err != nil {
 		return err
 	}
-	if err := p.judgeUses(ctx, runs); err != nil {
+	if err := p.judgeUses(ctx, j.Project, runs); err != nil {
 		return err
 	}
 	m, err := found.mining()

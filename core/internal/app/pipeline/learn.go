@@ -107,6 +107,7 @@ func (p *Pass) runStages(ctx context.Context) error {
 		p.PutOff(name, p.Lifecycle.Apply(name, lifecycle.Recover{}))
 	}
 	p.Deliver.AbsorbEdits()
+	p.PutOff("", p.Transfer.FollowAdopted())
 	p.PutOff("", p.Revision.TendReceived())
 	if err := p.advance(ctx); err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/app/teamhub"
+	"github.com/knack/knack/core/internal/app/transfer"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
@@ -26,6 +27,7 @@ type Stages struct {
 	Scrub     *scrub.Service
 	Mining    *mining.Service
 	Deliver   *deliver.Service
+	Transfer  *transfer.Service
 	Proposals *proposals.Service
 	Team      *teamhub.Service
 	Search    *search.Service
@@ -53,6 +55,7 @@ type Pass struct {
 	Scrub     *scrub.Pass
 	Mining    *mining.Pass
 	Deliver   *deliver.Pass
+	Transfer  *transfer.Pass
 	Proposals *proposals.Pass
 	Team      *teamhub.Pass
 	Search    *search.Pass
@@ -80,6 +83,7 @@ func (svc *Service) Begin(dryRun bool) (_ *Pass, err error) {
 	p.Scrub = s.Scrub.NewPass(state, p.Sessions, p.Lifecycle)
 	p.Mining = s.Mining.NewPass(state, p.Sessions, p.Lifecycle, p.Revision)
 	p.Deliver = s.Deliver.NewPass(state, p.Lifecycle, p.Scrub)
+	p.Transfer = s.Transfer.NewPass(state, p.Lifecycle, p.Deliver)
 	p.Proposals = s.Proposals.NewPass(state, p.Sessions, p.Lifecycle, p.Mining)
 	p.Team = s.Team.NewPass(state, p.Sessions, p.Lifecycle)
 	p.Search = s.Search.NewPass(state)

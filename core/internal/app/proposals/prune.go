@@ -53,7 +53,8 @@ func (p *Pass) RetireUnused(ctx context.Context) error {
 		}
 	}
 	unused := slices.DeleteFunc(p.Shelf.Names(), func(name string) bool {
-		return p.Shelf.Skills[name].Current().Branch != domain.Main || used[name] || p.Lives[name].Frozen || p.Shelf.Skills[name].FromHub() || exposures[name].Pruned
+		return p.Shelf.Skills[name].Current().Branch != domain.Main || used[name] || p.Lives[name].Frozen || p.Shelf.Skills[name].FromHub() || exposures[name].Pruned ||
+			p.Shelf.Skills[name].Current().Adopted() != nil
 	})
 	if len(unused) == 0 {
 		return nil

@@ -78,7 +78,7 @@ func (p *Pass) addGaps(found []Finding, project string, gaps []propose.Proposal)
 
 func (p *Pass) retirements(activations []propose.Activation) (found []Finding) {
 	for _, r := range propose.Retirements(activations) {
-		if live, ok := p.Shelf.Skills[r.Skill][domain.Main]; ok && !p.Lives[r.Skill].Frozen {
+		if live, ok := p.Shelf.Skills[r.Skill][domain.Main]; ok && !p.Lives[r.Skill].Frozen && live.Adopted() == nil {
 			found = append(found, Finding{r, live.Project, r.Skill})
 		}
 	}

@@ -67,6 +67,9 @@ func (svc *Service) SkillDescriber() (func(name string, s skillset.Skill) client
 			Weight: buffers[name].Weight(), Frozen: life.Frozen, Edited: sum.edited, FromHub: s.FromHub(), Reason: life.Retirement.String(),
 			Agents: slices.Clone(sum.agents), Restorable: s.Restorable(life),
 		}
+		if adopted := v.Adopted(); adopted != nil {
+			described.AdoptedFrom = adopted.Folder
+		}
 		countUses(&described, uses[name], now)
 		if life.Trial != nil {
 			described.Trial = new(describeTrial(*life.Trial))

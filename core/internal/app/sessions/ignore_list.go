@@ -68,6 +68,11 @@ func (l IgnoreList) covers(h domain.Header) bool {
 	return l.HasRemote(identity.Remote(h.Remote)) || l.hasCheckout(at)
 }
 
+// CoversFolder reports whether a folder is ignored, or lies in a checkout of an ignored project.
+func (l IgnoreList) CoversFolder(dir string) bool {
+	return dir != "" && l.covers(domain.Header{Cwd: dir})
+}
+
 // hasCheckout reports whether a checkout is one of an ignored project, even if the ignored checkout has moved or has a new remote.
 func (l IgnoreList) hasCheckout(at Site) bool {
 	for _, ignored := range l.Entries {

@@ -140,7 +140,7 @@ func (p *Pass) newMemoryReader() (*memoryReader, error) {
 func (r *memoryReader) projectsOf(folders []string) map[string]string {
 	found := map[string]string{}
 	for _, folder := range folders {
-		if r.ignored.covers(domain.Header{Cwd: folder}) {
+		if r.ignored.CoversFolder(folder) {
 			return nil
 		}
 		id := r.owners[folder]

@@ -27,7 +27,7 @@ func (l IgnoreList) coversNote(m domain.Memory) bool {
 			}
 		}
 	}
-	return m.Folder != "" && l.covers(domain.Header{Cwd: m.Folder})
+	return l.CoversFolder(m.Folder)
 }
 
 // sweepMemories erases the notes that the list covers, and those of the projects that have lost all their sessions to an erasure.

@@ -99,7 +99,7 @@ func (p *Pass) teamPart() (part store.TeamPart, _ error) {
 			continue
 		}
 		if teams, err := p.svc.everyRevision(name, func(rev domain.Revision) bool {
-			return rev.Upstream == nil && !slices.ContainsFunc(rev.Lessons, func(l domain.Lesson) bool { return !part.Uploaded(l) })
+			return rev.Upstream == nil && rev.Adopted() == nil && !slices.ContainsFunc(rev.Lessons, func(l domain.Lesson) bool { return !part.Uploaded(l) })
 		}); err != nil {
 			return part, err
 		} else if teams {

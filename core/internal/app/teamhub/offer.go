@@ -86,8 +86,8 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 		}
 		s.notLive[name] = item.main.Commit == ""
 		id := versions.Current().Project
-		if id == "" {
-			continue // members get only the skills of projects
+		if id == "" || versions.Current().Adopted() != nil {
+			continue // members get only the skills of projects, and none that this machine's owner keeps
 		}
 		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) || holdsSecret(name, item.main) || holdsSecret(name, item.staging) {
 			continue // members keep the version that they have

@@ -110,6 +110,8 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 	switch {
 	case !live:
 		return exported{}, fault.Of(errNotLive, "skill %s has no live version: its state is %s\nhint: only live skills are exported", name, skillset.StateOf(s.Current().Branch))
+	case v.Adopted() != nil && !named:
+		return exported{}, errors.New("left out, since it is adopted; name it to export it")
 	case v.IsPersonal() && !named:
 		return exported{}, errors.New("left out, since it is about this machine; name it to export it")
 	}

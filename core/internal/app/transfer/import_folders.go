@@ -18,7 +18,7 @@ func (p *Pass) rememberFolders(source string, src *importSource, problems []clie
 	}
 	for _, s := range src.skills {
 		folder := filepath.Join(source, s.Path)
-		if _, err := os.Stat(filepath.Join(folder, domain.SkillFile)); err != nil || !p.Shelf.Skills[s.Name].Current().IsImported() {
+		if _, err := os.Stat(filepath.Join(folder, domain.SkillFile)); err != nil || !p.Shelf.Skills[s.Name].Current().IsImported() || p.Shelf.Skills[s.Name].Current().Adopted() != nil {
 			continue
 		}
 		inTheWay := false

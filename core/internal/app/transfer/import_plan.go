@@ -45,6 +45,9 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	if err != nil {
 		return importPlan{}, err
 	}
+	if was := local.Current().Adopted(); was != nil && src.adopted == nil {
+		return refusedImport("the skill of this name is adopted, and follows your own folder; change it there, or run `knack adopt --undo " + s.Name + "` first"), nil
+	}
 	if obstacle := p.importObstacle(s.Name, project); obstacle != "" {
 		return refusedImport(obstacle), nil
 	}
@@ -53,7 +56,7 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 		return importPlan{}, err
 	}
 	origin := &domain.Imported{
-		Source: src.name, Signer: src.signature.Signer, Origin: src.originOf(s),
+		Source: src.name, Signer: src.signature.Signer, Origin: src.originOf(s), Adopted: src.adopted,
 		Files: domain.RecordedFiles(s.Files), Executable: s.Executable, Lessons: safeLessons(s.Lessons), Examples: arrival.Examples(),
 	}
 	allowed := func(l domain.Lesson) bool { return !rejected.Cover(project, l) }
@@ -66,6 +69,10 @@ func (p *Pass) planImport(src *importSource, s intake.Skill) (importPlan, error)
 	switch {
 	case p.Lives[s.Name].Retired:
 		return importPlan{change: client.ImportUnchanged, Revision: local.Current().Revision, notes: []string{"it is retired here; `knack skill restore` brings it back"}}, nil
+	case src.adopted != nil:
+		if plan, live = p.planFollowing(s.Name, plan); plan.change == client.ImportUnchanged {
+			return plan, nil
+		}
 	case p.waitsInReview(s):
 		return importPlan{change: client.ImportUnchanged, Revision: local[domain.Review].Revision, notes: []string{"it still waits for approval"}}, nil
 	case isLive:

@@ -45,6 +45,8 @@ type importSource struct {
 	skills    []intake.Skill
 	signature client.Signature
 	skipped   []client.Problem
+	// adopted is set if the source is one skill's folder, which the library follows.
+	adopted *domain.Adopted
 }
 
 func (svc *Service) readSource(ctx context.Context, req client.ImportRequest) (*importSource, error) {

@@ -24,7 +24,7 @@ type offer struct {
 }
 
 // PublicSkills returns the live skills of projects, by name. It leaves out those
-// that are installed for the person or came from a team's hub, and those that [Service.Export] would skip.
+// that are installed for the person, were adopted or came from a team's hub, and those that [Service.Export] would skip.
 func (svc *Service) PublicSkills(context.Context) ([]PublicSkill, error) {
 	names, err := svc.library.Names()
 	var skills []PublicSkill
@@ -53,7 +53,7 @@ func (svc *Service) publicSkill(name string) *PublicSkill {
 		return nil
 	}
 	o := offer{commit: commit}
-	if description := (skillset.Version{Revision: rev}).Description(); rev.Project != "" && rev.Upstream == nil && description != "" &&
+	if description := (skillset.Version{Revision: rev}).Description(); rev.Project != "" && rev.Upstream == nil && rev.Adopted() == nil && description != "" &&
 		checkPrivacy(rev) == nil && clearedIn(rev, false).check(rev) == nil {
 		if archive, err := bundle.Zip(rev.Files, rev.Executable...); err == nil {
 			o.skill = &PublicSkill{name, description, archive, bundle.Digest(archive)}
