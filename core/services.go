@@ -10,6 +10,7 @@ import (
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/proposals"
 	"github.com/knack/knack/core/internal/app/query"
+	"github.com/knack/knack/core/internal/app/rules"
 	"github.com/knack/knack/core/internal/app/search"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/teamhub"
@@ -30,6 +31,9 @@ func (h *Hub) Sessions() *sessions.Service { return h.sessions }
 
 // Decisions approves, rejects and edits skills and lessons.
 func (h *Hub) Decisions() *decisions.Service { return h.decisions }
+
+// Rules takes the rules that a person dictates.
+func (h *Hub) Rules() *rules.Service { return h.rules }
 
 // Mining makes dossiers, takes writers' replies, and runs backtests.
 func (h *Hub) Mining() *mining.Service { return h.mining }

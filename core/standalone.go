@@ -20,7 +20,16 @@ func Hint(opts Options, req client.HintRequest) (client.Hint, error) {
 	return deliver.Hint(opts.getenv(), req)
 }
 
-// Hook answers the JSON payload that an agent sends its hook after a command. The reply is empty unless there is a [Hint].
+// Rules returns a brief that has only the standing rules of a folder's project, or "".
+func Rules(opts Options, dir string) (string, error) { return deliver.Rules(opts.getenv(), dir) }
+
+// AgentShell returns the name of the agent whose shell the environment shows this to be, or "". Terminal says that a terminal is attached.
+func AgentShell(opts Options, terminal bool) string {
+	return deliver.AgentShell(opts.getenv(), terminal)
+}
+
+// Hook answers the JSON payload that an agent sends its hook: with the brief as a session starts, with a block
+// or advice before a command, and with a [Hint] after one. The reply is empty if there is nothing to say.
 func Hook(opts Options, agent string, payload io.Reader) ([]byte, error) {
 	return deliver.Hook(opts.getenv(), agent, payload)
 }

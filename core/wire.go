@@ -19,6 +19,7 @@ import (
 	"github.com/knack/knack/core/internal/app/pipeline"
 	"github.com/knack/knack/core/internal/app/proposals"
 	"github.com/knack/knack/core/internal/app/query"
+	"github.com/knack/knack/core/internal/app/rules"
 	"github.com/knack/knack/core/internal/app/scrub"
 	"github.com/knack/knack/core/internal/app/search"
 	"github.com/knack/knack/core/internal/app/sessions"
@@ -42,6 +43,7 @@ type services struct {
 	auth      *auth.Service
 	sessions  *sessions.Service
 	decisions *decisions.Service
+	rules     *rules.Service
 	mining    *mining.Service
 	deliver   *deliver.Service
 	transfer  *transfer.Service
@@ -108,6 +110,8 @@ func (h *Hub) wire() {
 	h.sessions = sessions.New(at, db, installer, h.adapters)
 	h.decisions = decisions.New(lib, skills,
 		runner(h, func(p *pipeline.Pass) *decisions.Pass { return h.decisions.NewPass(p.State, p.Lifecycle) }))
+	h.rules = rules.New(h.sessions,
+		runner(h, func(p *pipeline.Pass) *rules.Pass { return rules.NewPass(p.State, p.Sessions, p.Lifecycle) }))
 	h.mining = mining.New(at, lib, llm, h.adapters, h.sessions,
 		runner(h, func(p *pipeline.Pass) *mining.Pass { return p.Mining }))
 	h.deliver = deliver.New(at, db, lib, installer, llm, skills, h.adapters, h.sessions,

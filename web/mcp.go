@@ -24,13 +24,15 @@ type MCPOptions struct {
 	Dir string
 	// SkillTools offers each live runnable skill as a tool of its own.
 	SkillTools bool
+	// Rules go before the server's instructions, for an agent that no hook gives the brief.
+	Rules string
 	// Changes, if set, receives when the skills may have changed.
 	Changes <-chan struct{}
 }
 
 // ServeMCP speaks the Model Context Protocol with one client, until in or ctx ends.
 func ServeMCP(ctx context.Context, in io.Reader, out io.Writer, opts MCPOptions) error {
-	return mcp.Serve(ctx, in, out, opts.Changes, mcp.Options{Connect: opts.Connect, Hint: opts.Hint, Dir: opts.Dir, SkillTools: opts.SkillTools})
+	return mcp.Serve(ctx, in, out, opts.Changes, mcp.Options{Connect: opts.Connect, Hint: opts.Hint, Dir: opts.Dir, SkillTools: opts.SkillTools, Rules: opts.Rules})
 }
 
 // mountMCP adds /mcp to an app that has the API, and so already demands a token.

@@ -15,6 +15,7 @@ var files embed.FS
 
 // Adapter is a built-in adapter.
 type Adapter struct {
+	Name string
 	// WASM returns a copy of its module.
 	WASM func() ([]byte, error)
 	// Description is its reply to describe.
@@ -29,8 +30,9 @@ func All() ([]Adapter, error) {
 	}
 	all := make([]Adapter, len(names))
 	for i, name := range names {
+		all[i].Name = strings.TrimSuffix(name, ".wasm")
 		all[i].WASM = func() ([]byte, error) { return files.ReadFile(name) }
-		if all[i].Description, err = files.ReadFile(strings.TrimSuffix(name, ".wasm") + ".json"); err != nil {
+		if all[i].Description, err = files.ReadFile(all[i].Name + ".json"); err != nil {
 			return nil, err
 		}
 	}

@@ -30,31 +30,39 @@ func benchHint(binary string) (err error) {
 	if err := k.learnProjects(hintSkills, 2); err != nil {
 		return err
 	}
+	rule := exec.Command(binary, "remember", "--everywhere", "Use uv", "--block", "pip install")
+	rule.Env = []string{"HOME=" + home}
+	if out, err := rule.CombinedOutput(); err != nil {
+		return fmt.Errorf("remember: %w: %s", err, out)
+	}
 	failure := strings.Repeat("test_total (tests.test_invoice.Totals) ... ok\n", 100) + ratesError + "\n"
-	payload := func(n int, fields map[string]any) string {
-		fields["session_id"], fields["cwd"], fields["tool_name"] = fmt.Sprint("new-", n), k.project(n), "Bash"
-		fields["tool_input"] = map[string]string{"command": "./scripts/test.sh"}
-		text, _ := json.Marshal(fields) // strings always encode
-		return string(text)
+	const test, fix, most = "./scripts/test.sh", "SHOP_RATES_FILE", 30 * time.Millisecond
+	hook := func(event, command string, fields map[string]any) func(int) (string, []string) {
+		return func(n int) (string, []string) {
+			fields["hook_event_name"], fields["session_id"], fields["cwd"] = event, fmt.Sprint("new-", n), k.project(n)
+			fields["tool_name"], fields["tool_input"] = "Bash", map[string]string{"command": command}
+			text, _ := json.Marshal(fields) // strings always encode
+			return string(text), []string{"hook", "claude-code"}
+		}
 	}
 	fmt.Printf("%d calls each, with %d skills\n\n", hintCalls, hintSkills)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "process\tmedian\tp95\tslowest")
 	for _, c := range []struct {
-		name  string
-		most  time.Duration
-		hints bool
-		call  func(n int) (stdin string, args []string)
+		name string
+		// says is a part of the reply, and empty if there must be none.
+		says string
+		call func(n int) (stdin string, args []string)
 	}{
-		{"hint", 30 * time.Millisecond, true, func(n int) (string, []string) {
-			return failure, []string{"hint", "--cwd", k.project(n), "--command", "./scripts/test.sh"}
+		{"hint", fix, func(n int) (string, []string) {
+			return failure, []string{"hint", "--cwd", k.project(n), "--command", test}
 		}},
-		{"hook, after a failure", 100 * time.Millisecond, true, func(n int) (string, []string) {
-			return payload(n, map[string]any{"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\n" + failure}), []string{"hook", "claude-code"}
-		}},
-		{"hook, after a success", 100 * time.Millisecond, false, func(n int) (string, []string) {
-			return payload(n, map[string]any{"hook_event_name": "PostToolUse", "tool_response": map[string]string{"stdout": "OK"}}), []string{"hook", "claude-code"}
-		}},
+		{"hook, as a session starts", fix, hook("SessionStart", "", map[string]any{})},
+		{"hook, before a blocked command", "Use uv", hook("PreToolUse", "cd api && pip install requests", map[string]any{})},
+		{"hook, before a known failure", fix, hook("PreToolUse", test, map[string]any{})},
+		{"hook, before another command", "", hook("PreToolUse", "git status | head", map[string]any{})},
+		{"hook, after a failure", fix, hook("PostToolUseFailure", test, map[string]any{"error": "Exit code 1\n" + failure})},
+		{"hook, after a success", "", hook("PostToolUse", test, map[string]any{"tool_response": map[string]string{"stdout": "OK"}})},
 	} {
 		times := make([]time.Duration, hintCalls)
 		for n := range times {
@@ -63,15 +71,15 @@ func benchHint(binary string) (err error) {
 			cmd.Env, cmd.Stdin = []string{"HOME=" + home}, strings.NewReader(stdin)
 			start := time.Now()
 			out, failed := cmd.Output()
-			if times[n] = time.Since(start); failed != nil || strings.Contains(string(out), "SHOP_RATES_FILE") != c.hints {
+			if times[n] = time.Since(start); failed != nil || !strings.Contains(string(out), c.says) || (c.says == "" && len(out) > 0) {
 				return errors.Join(fmt.Errorf("%s printed %q", c.name, out), failed, table.Flush())
 			}
 		}
 		slices.Sort(times)
 		p95 := times[len(times)*95/100]
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.name, milliseconds(times[len(times)/2]), milliseconds(p95), milliseconds(times[len(times)-1]))
-		if p95 >= c.most {
-			err = errors.Join(err, fmt.Errorf("%s: the p95 is not under %s", c.name, c.most))
+		if p95 >= most {
+			err = errors.Join(err, fmt.Errorf("%s: the p95 is not under %s", c.name, most))
 		}
 	}
 	return errors.Join(table.Flush(), err)

@@ -21,6 +21,15 @@ type Manifest struct {
 	Setup   Setup    `json:"setup,omitzero"`
 	// Hooks are tried in order, and the first that fits a payload maps it.
 	Hooks []Hook `json:"hooks,omitempty"`
+	// ShellMarks show that a command runs in the agent's shell, and so may not decide for the person.
+	ShellMarks []ShellMark `json:"shell_marks,omitempty"`
+}
+
+// ShellMark is an environment variable that an agent sets for its commands.
+type ShellMark struct {
+	Variable string `json:"variable"`
+	// UnlessTerminal says that the person's own terminal may have it too, as in an editor, so it shows nothing there.
+	UnlessTerminal bool `json:"unless_terminal,omitempty"`
 }
 
 // Path names one place by its alternatives, of which the first that is set

@@ -23,6 +23,8 @@ type Refusal struct {
 	// Key leads to the setting through nested objects. In a part of it, a leading "{file}" stands
 	// for the path of the file with the hook's entry, and "{index}" for that entry's place in its list.
 	Key []string `json:"key"`
+	// Entry is the key of the hook's entry that "{index}" is about. By default that is the first.
+	Entry []string `json:"entry,omitempty"`
 	// Value refuses the hook if the setting is that, or is a list with that in it.
 	// With no Value, the hook is refused for as long as the setting is missing.
 	Value any `json:"value,omitempty"`
@@ -81,25 +83,44 @@ type Plugin struct {
 	Lines []string `json:"lines"`
 }
 
-// Hook maps one kind of payload, which an agent sends after a command, to a
-// request for a hint. The host does the mapping, since a hook has no time to
-// start a sandbox. Values are named by dotted paths, where a number is an index.
+// Moment is when an agent calls its hook.
+type Moment string
+
+// The moments.
+const (
+	// AfterCommand is answered with the fix for a failure.
+	AfterCommand Moment = ""
+	// BeforeCommand is answered with the rule that blocks the command, or else with advice.
+	BeforeCommand Moment = "before"
+	// SessionStart is answered with the brief. It also stands for resuming and compacting.
+	SessionStart Moment = "start"
+)
+
+// Hook maps one kind of payload that an agent sends its hook. The host does the mapping, since
+// a hook has no time to start a sandbox. Values are named by dotted paths, where a number is an index.
 type Hook struct {
+	Moment Moment `json:"moment,omitempty"`
+	// Unlogged says that the agent's log does not keep the reply. The brief then has only rules,
+	// since a fix that was followed would look like one that the agent had found.
+	Unlogged bool `json:"unlogged,omitempty"`
 	// When lists what the payload must hold, each as "path=value". Unless lists what it must not.
 	When   []string `json:"when"`
 	Unless []string `json:"unless,omitempty"`
 
 	Session string `json:"session"`
 	Cwd     string `json:"cwd"`
-	Command string `json:"command"`
+	Command string `json:"command,omitempty"`
 	// Output names the strings that are joined to make the command's output.
-	Output []string `json:"output"`
+	Output []string `json:"output,omitempty"`
 	// Status holds unless Exit finds a code. If empty, it is unknown.
 	Status Status `json:"status,omitempty"`
 	Exit   Exit   `json:"exit,omitzero"`
 
-	// Reply is the JSON value to print, in which the string "{hint}" stands for the hint.
-	Reply any `json:"reply"`
+	// Reply is the JSON value to print, in which the string "{hint}" stands for the hint,
+	// the advice or the brief. An agent that cannot be advised has none before a command.
+	Reply any `json:"reply,omitempty"`
+	// Block is like Reply, and stops the command with "{hint}" as the reason.
+	Block any `json:"block,omitempty"`
 }
 
 // Exit says where a command's exit code is, in one of three ways.

@@ -12,6 +12,7 @@ import (
 type Backtest struct {
 	BacktestTotals
 	Hints    HintTotals        `json:"hints"`
+	Advice   AdviceTotals      `json:"advice"`
 	Projects []ProjectBacktest `json:"projects"`
 }
 
@@ -41,6 +42,13 @@ type HintTotals struct {
 	// counts those of them that get a hint when only their output is shown.
 	Succeeded   int `json:"succeeded"`
 	FalseAlarms int `json:"false_alarms"`
+}
+
+// AdviceTotals counts the commands that passed in a replay, and those that a hook would have warned of before they ran.
+type AdviceTotals struct {
+	Passed       int `json:"passed"`
+	BeforePassed int `json:"before_passed"`
+	BeforeFailed int `json:"before_failed"`
 }
 
 // ProjectBacktest is the replay of one project.

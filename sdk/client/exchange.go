@@ -18,7 +18,15 @@ type TrajectoryRef struct {
 type Upload struct {
 	Parts []UploadPart `json:"parts,omitempty"`
 	// Edits take the place of the member's earlier ones to the same skills.
-	Edits []SkillEdit `json:"edits,omitempty"`
+	Edits []SkillEdit  `json:"edits,omitempty"`
+	Rules []SharedRule `json:"rules,omitempty"`
+}
+
+// SharedRule is a rule that a member dictated for a shared project, and proposes to the team.
+type SharedRule struct {
+	Project string   `json:"project"`
+	Text    string   `json:"text"`
+	Blocks  []string `json:"blocks,omitempty"`
 }
 
 // UploadPart is some of a trajectory's events. They follow those sent before, and a repeated ID replaces its event.

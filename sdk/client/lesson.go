@@ -47,10 +47,12 @@ type Lesson struct {
 	Rewording string `json:"rewording,omitempty"`
 	// Modelled says that a model wrote it.
 	Modelled bool `json:"modelled,omitempty"`
-	// Why is the end of Text that a model added to explain it, if any.
+	// Why is the end of Text that a model added to explain it, or that names the commands it blocks.
 	Why string `json:"why,omitempty"`
 	// Cause is the error text that it answers, if any.
 	Cause string `json:"cause,omitempty"`
+	// Blocks are the commands that it stops agents from running, once it is live.
+	Blocks []string `json:"blocks,omitempty"`
 	// Sessions is the number of distinct root trajectories behind it.
 	Sessions int       `json:"sessions"`
 	Last     time.Time `json:"last,omitzero"`

@@ -19,6 +19,8 @@ type PortableLesson struct {
 	Failed string `json:"failed,omitempty"`
 	// Paths, if there are any, are the only files or folders that a fix is right for.
 	Paths []string `json:"paths,omitempty"`
+	// Blocks are the commands that a rule stops agents from running.
+	Blocks []string `json:"blocks,omitempty"`
 	// Sessions is the number of distinct root trajectories behind it, and Last the time of the latest.
 	Sessions int       `json:"sessions"`
 	Last     time.Time `json:"last,omitzero"`

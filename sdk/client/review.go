@@ -76,6 +76,8 @@ type LineQueue struct {
 	Waiting int          `json:"waiting"`
 	New     int          `json:"new"`
 	Lines   []ReviewLine `json:"lines"`
+	// Blocks are suggested for rules that keep being broken. Each page has them all.
+	Blocks []SuggestedBlock `json:"blocks"`
 }
 
 // ReviewLines lists the lines that wait, and then the live ones that the person has not kept yet, with their evidence.

@@ -40,9 +40,7 @@ func requireWholeLoop(t *testing.T, a hookedAgent, logs string) {
 				run(fixedTests, "Run the tests as hinted").onSeeing(hintLead),
 				say("The tests pass.").onSeeing(testsPassed),
 			}})
-			if strings.Contains(sent[0].text(), testsFix) || !strings.Contains(sent[1].text(), testsFix) {
-				t.Error("the fix did not come with the request after the failure")
-			}
+			requireHintAfterFailure(t, sent)
 			requireUses(t, m, skill, 2+i)
 		})
 	}

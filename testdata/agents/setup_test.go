@@ -55,9 +55,7 @@ func TestAfterSetupEachAgentGetsAnothersFix(t *testing.T) {
 				run(failingTests, "Run the tests again").onSeeing(hintLead),
 				run(fixedTests, "Run the tests as hinted"),
 				say("The tests pass.").onSeeing(testsPassed))
-			if strings.Contains(sent[0].text(), testsFix) || !strings.Contains(sent[1].text(), testsFix) {
-				t.Error("the fix did not come with the request after the failure")
-			}
+			requireHintAfterFailure(t, sent)
 			if n := strings.Count(sent[3].text(), hintLead); n != 1 {
 				t.Errorf("the model got %d hints for one cause", n)
 			}
@@ -65,16 +63,27 @@ func TestAfterSetupEachAgentGetsAnothersFix(t *testing.T) {
 
 			t.Run("mcp", func(t *testing.T) {
 				sent := m.play(t, setUp{a}, session{title: "Looking it up", args: a.consent(), prompt: "How do I run the tests?", steps: []step{
+					// OpenCode 2 does not wait for its MCP servers to connect, and a scripted model answers at once.
+					run("sleep 3", "Think"),
 					a.callKnack("search_skills", object{"query": testsError}),
 					a.callKnack("get_skill", object{"name": skill}),
 					say("With the sample rates.").onSeeing(testsFix),
 				}})
-				if before, after := strings.Count(sent[0].text(), skill), strings.Count(sent[1].text(), skill); after <= before {
+				if before, after := strings.Count(sent[1].text(), skill), strings.Count(sent[2].text(), skill); after <= before {
 					t.Errorf("search_skills did not name %s", skill)
 				}
 				requireUses(t, m, skill, 2)
 			})
 		})
+	}
+}
+
+// requireHintAfterFailure looks at the requests before and after a failed command. The brief may have the fix in both.
+func requireHintAfterFailure(t *testing.T, sent []request) {
+	t.Helper()
+	before, after := sent[0].text(), sent[1].text()
+	if strings.Contains(before, hintLead) || !strings.Contains(after, hintLead) || strings.Count(after, testsFix) <= strings.Count(before, testsFix) {
+		t.Error("the fix did not come with the request after the failure")
 	}
 }
 

@@ -8,13 +8,16 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// joint is the end of a hint's marker and the start of its second line.
-const joint = ` -->\nknack has a fix for this failure`
+// leads start the line after the marker of a hint, of advice and of a brief. The host itself recognises the reason for a block.
+var leads = []string{"knack has a fix for this failure", "knack expects this command to fail", "knack gives you the user"}
 
-// Cut parts a text from the hint that ends it, if one does.
+// Cut parts a text from the hint, the advice or the brief that ends it, if one does.
 func Cut(t adapter.Text) (before, hint adapter.Text, found bool) {
-	end := strings.LastIndex(string(t), joint)
-	start := strings.LastIndex(string(t[:max(end, 0)]), "<!-- knack:skill=")
+	end := strings.LastIndex(string(t), ` -->\nknack `)
+	if end < 0 || !escaped.HasPrefix(t[end+len(` -->\n`):], leads...) {
+		return t, "", false
+	}
+	start := strings.LastIndex(string(t[:end]), "<!-- knack:skill=")
 	if start < 0 || start > 0 && !strings.HasSuffix(string(t[:start]), `\n`) {
 		return t, "", false
 	}
@@ -22,6 +25,11 @@ func Cut(t adapter.Text) (before, hint adapter.Text, found bool) {
 		return t, "", false
 	}
 	return t[:start], escaped.TrimEnd(t[start:]), true
+}
+
+// Unescape restores the angle brackets that some agents escape in what a hook adds.
+func Unescape(t adapter.Text) adapter.Text {
+	return adapter.Text(strings.NewReplacer("&lt;", "<", "&gt;", ">").Replace(string(t)))
 }
 
 // Fill completes a skill event with a hint.

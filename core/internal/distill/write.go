@@ -14,6 +14,9 @@ import (
 
 // Write returns the skill for a topic of a project, or of the person if project is empty.
 func Write(name, project string, topic domain.Topic) skillmd.Doc {
+	if topic.Key == domain.RulesTopic {
+		return writeRules(name, topic)
+	}
 	if topic.IsWritten() {
 		return writeWritten(name, project, topic)
 	}

@@ -16,9 +16,9 @@ func (e Event) calls(tool string) bool {
 	return e.Type == adapter.ToolEvent && strings.HasSuffix(strings.ReplaceAll(e.Name, "-", "_"), strings.ReplaceAll(tool, "-", "_"))
 }
 
-// AsksKnack reports whether e is a call of one of the tools by which knack tells an agent what others did.
+// AsksKnack reports whether e is a call of one of the tools by which knack tells an agent what others did, or takes a rule.
 func (e Event) AsksKnack() bool {
-	return slices.ContainsFunc([]string{"get_skill", "explain_failure", "search_skills", "search_trajectories"}, e.calls)
+	return slices.ContainsFunc([]string{"get_skill", "explain_failure", "search_skills", "search_trajectories", "knack_remember", "knack__remember"}, e.calls)
 }
 
 // HoldsWriterText reports whether e holds a dossier or a writer's reply, or is a call that fetches a dossier or submits a
@@ -35,16 +35,4 @@ func isWriterText(text string) bool {
 	}
 	hasKey := func(key string) bool { return strings.Contains(text, key+`":`) || strings.Contains(text, key+`\":`) }
 	return strings.Contains(text, `"lessons`) && hasKey(`"skills`) && hasKey(`"lessons`) && hasKey(`"evidence`)
-}
-
-// Load returns a skill-load event for e, if e is an MCP call that knack answered with a skill.
-func (e Event) Load() (Event, bool) {
-	if e.Type != adapter.ToolEvent {
-		return Event{}, false
-	}
-	m, marked := adapter.FindMarker(adapter.Text(e.Output))
-	if !marked || (!e.AsksKnack() && !e.calls(m.Name)) {
-		return Event{}, false
-	}
-	return Event{Type: adapter.SkillEvent, ID: e.ID + "-skill-" + m.Name, Time: e.Time, Name: m.Name, Side: m.Side, SHA: m.SHA, Text: e.Output}, true
 }

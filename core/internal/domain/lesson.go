@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -42,6 +43,8 @@ type Lesson struct {
 	Remedy string `json:"remedy,omitempty"`
 	// Quote is the person's own words, as Text quotes them.
 	Quote string `json:"quote,omitempty"`
+	// Blocks are the commands that a dictated rule stops agents from running.
+	Blocks []string `json:"blocks,omitempty"`
 	// Task says what kind of work the lesson is for, and Program which command it is about.
 	Task    string `json:"task,omitempty"`
 	Program string `json:"program,omitempty"`
@@ -49,7 +52,7 @@ type Lesson struct {
 	Personal bool `json:"personal,omitempty"`
 	// Doubt is set on a written lesson that its evidence supports only in part. It waits for a person.
 	Doubt Guard `json:"doubt,omitempty"`
-	// Why is a model's explanation, as Markdown.
+	// Why follows Text, as Markdown: a model's explanation, or the commands that a rule blocks.
 	Why string `json:"why,omitempty"`
 	// Topic is set on a lesson that a model wrote, and is the key of the topic that it was written for.
 	Topic string `json:"topic,omitempty"`
@@ -90,8 +93,10 @@ func (l Lesson) Line() string {
 	return l.Text + " " + l.Why
 }
 
-// Says reports whether two lessons put the same line and the same file into a skill.
-func (l Lesson) Says(other Lesson) bool { return l.Line() == other.Line() && l.File == other.File }
+// Says reports whether two lessons put the same line and the same file into a skill, and block the same commands.
+func (l Lesson) Says(other Lesson) bool {
+	return l.Line() == other.Line() && l.File == other.File && slices.Equal(l.Blocks, other.Blocks)
+}
 
 // Role says what an event shows.
 type Role string

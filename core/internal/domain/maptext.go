@@ -8,13 +8,13 @@ import (
 
 // MapText returns a copy of the lesson with change applied to each of its texts. IDs stay as they are.
 func (l Lesson) MapText(change func(string) string) Lesson {
-	l.Commands, l.Paths = slices.Clone(l.Commands), slices.Clone(l.Paths)
+	l.Commands, l.Paths, l.Blocks = slices.Clone(l.Commands), slices.Clone(l.Paths), slices.Clone(l.Blocks)
 	for _, text := range []*string{&l.Text, &l.Cause, &l.Subject, &l.Failed, &l.Remedy, &l.Quote, &l.Program, &l.Why, &l.File.Content} {
 		if *text != "" {
 			*text = change(*text)
 		}
 	}
-	for _, list := range [][]string{l.Commands, l.Paths} {
+	for _, list := range [][]string{l.Commands, l.Paths, l.Blocks} {
 		for i := range list {
 			list[i] = change(list[i])
 		}

@@ -1,4 +1,4 @@
-// Package hints keeps the live fixes in one file, which a hook can read while
+// Package hints keeps what hooks tell agents in one file, which a hook can read while
 // another process holds the store. Each pass writes it afresh.
 package hints
 
@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/atomicfile"
+	"github.com/knack/knack/sdk/adapter"
 )
 
 // The file has a line for each [Scope]. A change to its form changes its name.
@@ -20,21 +21,51 @@ const fileName = "hints.jsonl"
 // Path returns where the file of a home is.
 func Path(dir string) string { return filepath.Join(dir, fileName) }
 
-// Anywhere is the place of the fixes that hold in every project.
+// Anywhere is the place of what holds in every project.
 const Anywhere = "*"
 
-// Scope is the fixes that hold in some places.
+// Scope is what holds in some places.
 type Scope struct {
 	// Places are a project's ID, name, remotes and folders.
 	Places []string `json:"places"`
 	Fixes  []Fix    `json:"fixes"`
+	// Rules and Pitfalls are for the brief, the most important first. Skills are the names of those that are live.
+	Rules    []Line   `json:"rules,omitempty"`
+	Pitfalls []Line   `json:"pitfalls,omitempty"`
+	Skills   []string `json:"skills,omitempty"`
+}
+
+// And returns what holds in either scope, with that of s first.
+func (s Scope) And(other Scope) Scope {
+	return Scope{
+		Fixes: slices.Concat(s.Fixes, other.Fixes), Rules: slices.Concat(s.Rules, other.Rules),
+		Pitfalls: slices.Concat(s.Pitfalls, other.Pitfalls), Skills: slices.Concat(s.Skills, other.Skills),
+	}
+}
+
+// Origin is the version of a skill that a line is from.
+type Origin struct {
+	Skill string `json:"skill"`
+	Side  string `json:"side"`
+	SHA   string `json:"sha"`
+}
+
+// Marker returns the comment by which a log shows that the version was used.
+func (o Origin) Marker() adapter.Marker {
+	return adapter.Marker{Name: o.Skill, Side: o.Side, SHA: o.SHA}
+}
+
+// Line is a live lesson in the words that its skill has.
+type Line struct {
+	Origin
+	Text string `json:"text"`
+	// Blocks are the commands that a rule stops.
+	Blocks []string `json:"blocks,omitempty"`
 }
 
 // Fix is what a hint needs of a live lesson.
 type Fix struct {
-	Skill  string `json:"skill"`
-	Side   string `json:"side"`
-	SHA    string `json:"sha"`
+	Origin
 	Lesson string `json:"lesson"`
 	// Line is the lesson as the skill has it, the person's edits included.
 	Line     string `json:"line"`
@@ -45,6 +76,9 @@ type Fix struct {
 	Commands []string `json:"commands,omitempty"`
 	// Paths, if there are any, are the only files or folders that the fix is right for.
 	Paths []string `json:"paths,omitempty"`
+	// Failed and Remedy are set if the failure can be told before the command runs.
+	Failed string `json:"failed,omitempty"`
+	Remedy string `json:"remedy,omitempty"`
 }
 
 // Write replaces the file in dir, unless it is up to date.
@@ -86,8 +120,8 @@ func (f File) IsWhole() bool {
 	return len(f) > 0
 }
 
-// In returns the fixes of a place, and whether it is known. It decodes only the lines that name the place.
-func (f File) In(place string) (fixes []Fix, known bool, err error) {
+// In returns what holds in a place, and whether it is known. It decodes only the lines that name the place.
+func (f File) In(place string) (all Scope, known bool, err error) {
 	quoted, _ := json.Marshal(place) // a string always encodes
 	for line := range bytes.Lines(f) {
 		if !bytes.Contains(line, quoted) {
@@ -95,11 +129,11 @@ func (f File) In(place string) (fixes []Fix, known bool, err error) {
 		}
 		var s Scope
 		if err := json.Unmarshal(line, &s); err != nil {
-			return nil, false, errors.New(fileName + " is damaged\nhint: `knack learn` writes it again")
+			return Scope{}, false, errors.New(fileName + " is damaged\nhint: `knack learn` writes it again")
 		}
 		if slices.Contains(s.Places, place) {
-			fixes, known = append(fixes, s.Fixes...), true
+			all, known = all.And(s), true
 		}
 	}
-	return fixes, known, nil
+	return all, known, nil
 }

@@ -43,7 +43,7 @@ func Read(m adapter.Manifest, data []byte) (req client.HintRequest, h adapter.Ho
 	var code string
 	code, req.Output = exitCode(h.Exit, payload, req.Output)
 	req.Status = cmp.Or(statusOf(code), req.Status)
-	return req, h, req.Command != "" && req.Cwd != ""
+	return req, h, req.Cwd != "" && (req.Command != "" || h.Moment == adapter.SessionStart)
 }
 
 // exitCode returns the code as it is written, if it is found, and the output without it.
@@ -126,9 +126,12 @@ func scalar(v adapter.Value) string {
 	return v.Raw()
 }
 
-// Reply returns what to print for a hint.
-func Reply(h adapter.Hook, hint string) ([]byte, error) {
-	shape, err := json.Marshal(h.Reply)
+// Reply returns what to print for a text, in one of a hook's shapes. It is empty if either is.
+func Reply(reply any, hint string) ([]byte, error) {
+	if reply == nil || hint == "" {
+		return nil, nil
+	}
+	shape, err := json.Marshal(reply)
 	if err != nil {
 		return nil, err
 	}

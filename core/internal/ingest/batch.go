@@ -47,12 +47,15 @@ func (b *batch) add(wire adapter.Event) error {
 		return nil
 	}
 	read := domain.FromWire(wire)
+	if read.WasBlocked() { // most agents log it as a failure
+		read.Status, read.Exit = adapter.Denied, nil
+	}
 	if b.Blank != nil { // before redaction too, which may mask the folder's name
 		read = b.Blank(b.dirs[wire.Trajectory], []domain.Event{read})[0]
 	}
 	e := b.redactEvent(read)
 	b.events[wire.Trajectory] = append(b.events[wire.Trajectory], e)
-	if load, ok := read.Load(); ok {
+	for _, load := range read.Loads() {
 		b.events[wire.Trajectory] = append(b.events[wire.Trajectory], b.redactEvent(load))
 	}
 	if b.size += e.Size(); b.size < batchSize {

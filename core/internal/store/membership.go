@@ -15,7 +15,7 @@ type Membership struct {
 	Tenant string `json:"tenant"`
 	// Shared holds, by project ID, the checkout by which each was opted in.
 	Shared map[string]string `json:"shared,omitempty"`
-	// Proposed holds, by skill, a digest of the hand edit that was last sent.
+	// Proposed holds, by skill, a digest of the hand edit that was last sent. Under "rule/" and a lesson's ID it holds that of a rule.
 	Proposed map[string]string `json:"proposed,omitempty"`
 	Synced   time.Time         `json:"synced,omitzero"`
 	Fault    string            `json:"fault,omitempty"`

@@ -44,6 +44,10 @@ type Mined struct {
 	Replay   domain.Replay   `json:"replay"`
 	// Followed holds, by lesson ID, what came of each fix that agents were given.
 	Followed map[string]domain.Followed `json:"followed,omitempty"`
+	// Foreseeable holds the IDs of the fixes whose failure can be told before the command runs.
+	Foreseeable []string `json:"foreseeable,omitempty"`
+	// Broken holds the commands that agents keep running against a rule.
+	Broken []domain.BrokenRule `json:"broken,omitempty"`
 	// Reliance is what the lessons rely on in the checkouts. A change to it has the project mined again.
 	Reliance domain.Reliance `json:"reliance,omitzero"`
 	// Unwritten counts the findings that wait for a writer.

@@ -20,6 +20,7 @@ func routes(hub *core.Hub, g *gate) []route {
 	render := operatorIf(body[client.RenderRequest](), "naming a folder", func(r client.RenderRequest) bool { return r.Dir != "" })
 	source := operatorIf(body[client.ImportRequest](), "naming a path or a URL", func(r client.ImportRequest) bool { return r.Source != "" || r.Dir != "" })
 	forget := operatorIf(body[client.ForgetRequest](), "naming a folder", func(r client.ForgetRequest) bool { return filepath.IsAbs(r.Project) })
+	rule := operatorIf(body[client.RememberRequest](), "naming a folder", func(r client.RememberRequest) bool { return filepath.IsAbs(r.Project) || r.Dir != "" })
 	reply := operatorIf(body[client.ProposeRequest](), "naming a folder", func(r client.ProposeRequest) bool { return filepath.IsAbs(r.Project) || r.Dir != "" })
 	return slices.Concat([]route{
 		{"GET /health", anyone, "Say that the hub is up", plain(health)},
@@ -46,6 +47,7 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /forge", admin, "Draft a runnable skill from one run", with(body[client.ForgeRequest](), hub.Proposals().ForgeSkill)},
 		{"POST /skills/:name/ask", admin, "Put a skill's template to the model", with2(name, render, hub.Delivery().AskSkill)},
 
+		{"POST /remember", admin, "Dictate a rule, or propose one as an agent", with(rule, hub.Rules().Remember)},
 		{"GET /lessons", reader, "List the lessons", plain(hub.Lessons)},
 		{"GET /lessons/why-not", reader, "Say what became of the findings that hold some words", with2(project, query("words"), hub.Mining().WhyNot)},
 		{"PUT /lessons/:id", admin, "Reword a live or waiting line, which is then live", with2(id, body[client.LessonEdit](), hub.Decisions().EditLesson)},

@@ -36,6 +36,7 @@ func skillRoutes(hub *core.Hub) []route {
 
 		{"GET /review", reader, "List what waits for a person; members' edits only to admins", with2(callerRole(), page(), hub.Queries().ReviewQueue)},
 		{"GET /review/lines", reader, "List the lines that wait, and then the new ones", with(page(), hub.Queries().ReviewLines)},
+		{"POST /review/blocks/:id/decline", admin, "Keep a suggested block out of the review", with(id, hub.Queries().DeclineBlock)},
 	}
 }
 

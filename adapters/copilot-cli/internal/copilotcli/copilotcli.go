@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/calls"
+	"github.com/knack/knack/adapters/internal/hint"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -118,6 +119,7 @@ var readers = map[string]func(s *session, e adapter.Event, data adapter.Value){
 	"session.context_changed": (*session).moved,
 	"session.info":            (*session).info,
 	"subagent.started":        (*session).delegated,
+	"hook.end":                (*session).hookEnded,
 	"abort":                   (*session).aborted,
 	"skill.invoked":           (*session).skill,
 	"skill.invoked_ref":       (*session).skill,
@@ -125,6 +127,14 @@ var readers = map[string]func(s *session, e adapter.Event, data adapter.Value){
 	"tool.user_requested":     func(s *session, e adapter.Event, data adapter.Value) { s.call(e, data, adapter.ByUser) },
 	"tool.execution_complete": func(s *session, _ adapter.Event, data adapter.Value) { s.result(data) },
 	"system.notification":     func(s *session, _ adapter.Event, data adapter.Value) { s.notified(data.Get("kind")) },
+}
+
+// hookEnded notes knack's brief. What a hook adds to a command is read with that command's result.
+func (s *session) hookEnded(e adapter.Event, data adapter.Value) {
+	if _, brief, given := hint.Cut(data.Get("output", "additionalContext").Text()); given && data.Get("hookType").Text() == "sessionStart" {
+		e.Type = adapter.SkillEvent
+		s.out.Add(hint.Fill(e, brief))
+	}
 }
 
 // unused are the starts of the other types that Copilot CLI writes.

@@ -44,13 +44,17 @@ func (s *session) offered(c call) {
 	}
 }
 
-// hinted notes a hint from knack's hook. Gemini CLI escapes the angle brackets in what a hook adds.
+// hinted notes a hint from knack's hook.
 func (s *session) hinted(c call) {
-	if c.added == "" {
-		return
-	}
-	added := strings.NewReplacer("&lt;", "<", "&gt;", ">").Replace(string(c.added))
-	if _, text, ok := hint.Cut(adapter.Text(added)); ok {
+	if _, text, ok := hint.Cut(hint.Unescape(c.added)); ok {
 		s.out.Add(hint.Fill(c.event(adapter.SkillEvent, "-hint"), text))
+	}
+}
+
+// briefed notes knack's brief, which a hook puts in a message in the person's name.
+func (s *session) briefed(m adapter.Value, sent adapter.Text) {
+	added, _ := escaped.Element(sent, "hook_context")
+	if _, text, ok := hint.Cut(hint.Unescape(added)); ok {
+		s.out.Add(hint.Fill(s.event(adapter.SkillEvent, m, "-brief"), text))
 	}
 }

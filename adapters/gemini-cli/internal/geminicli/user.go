@@ -33,6 +33,7 @@ func (s *session) user(m adapter.Value) {
 	case escaped.HasPrefix(sent, ownCommandLead):
 		s.out.Add(ownCommand(s.event(adapter.CommandEvent, m, ""), sent))
 	default:
+		s.briefed(m, sent)
 		e := s.event(adapter.PromptEvent, m, "")
 		if e.Text = typed(m, sent); e.Text != "" {
 			s.out.Add(e)

@@ -13,6 +13,10 @@ import (
 const noOutput = "(no output)"
 
 func (w *writer) command(m *message, c call) {
+	// The plugin notes the brief here, since OpenCode stores no system prompt.
+	if _, brief, given := hint.Cut(c.metadata.Get("knack").Text()); given {
+		w.out.Add(hint.Fill(w.event(adapter.SkillEvent, m, c.id+"-brief", c.start), brief))
+	}
 	output, text, hinted := hint.Cut(c.output)
 	if hinted {
 		c.output = adapter.Text(strings.TrimSuffix(string(output), `\n\n`)) // as the plugin joins them

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/adapters/internal/calls"
+	"github.com/knack/knack/adapters/internal/hint"
 	"github.com/knack/knack/adapters/internal/turns"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -91,7 +92,12 @@ func (s *session) read(record adapter.Record) {
 		s.message(base, entry.Get("message"))
 	case "usage", "compaction", "branch_summary":
 		s.usage(base, entry.Get("usage"))
-	case "model_change", "thinking_level_change", "context_edit", "custom", "custom_message", "label", "session_info":
+	case "custom_message":
+		if _, brief, given := hint.Cut(entry.Get("content").Text()); given {
+			base.Type = adapter.SkillEvent
+			s.out.Add(hint.Fill(base, brief))
+		}
+	case "model_change", "thinking_level_change", "context_edit", "custom", "label", "session_info":
 	default:
 		s.out.Skip(`unknown entry type "` + kind + `"`)
 	}

@@ -81,7 +81,7 @@ func cutHint(output adapter.Text) (before, added adapter.Text) {
 	if i < 0 {
 		return output, ""
 	}
-	_, added, found := hint.Cut(adapter.Text(strings.NewReplacer("&lt;", "<", "&gt;", ">").Replace(string(output[i:]))))
+	_, added, found := hint.Cut(hint.Unescape(output[i:]))
 	if !found {
 		return output, ""
 	}

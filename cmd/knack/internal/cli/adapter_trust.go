@@ -51,6 +51,9 @@ func (a *app) adapterTrustCommand() *cobra.Command {
 		if undo {
 			return a.distrustAdapter(ctx, c, args[0])
 		}
+		if err := a.refuseAgent("trust an adapter"); err != nil {
+			return err
+		}
 		return a.trustAdapter(ctx, c, args[0], yes)
 	})
 	cmd.Long = `Show what a dropped-in adapter asks for, and grant it: reading its agent's own

@@ -73,6 +73,9 @@ func (s *streams) sayBacktest(result client.Backtest, verbose bool) {
 		prose.say("A hook would have given %s (right %d, wrong %d, unknown %d), and fired on %d of %s that succeeded.",
 			count(h.Given, "hint"), h.Right, h.Wrong, h.Given-h.Right-h.Wrong, h.FalseAlarms, count(h.Succeeded, "command"))
 	}
+	if a := result.Advice; a.BeforeFailed+a.BeforePassed > 0 {
+		prose.say("It would have advised before %s, and before %d of %s that passed.", count(a.BeforeFailed, "failure"), a.BeforePassed, count(a.Passed, "command"))
+	}
 }
 
 func (s *streams) sayMatches(result client.Backtest) {

@@ -88,7 +88,7 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	root := group("knack", "Turn the logs of coding agents into skills that all of them can use",
 		a.learnCommand(), a.demoCommand(), a.statusCommand(), a.skillCommand(), a.lessonCommand(), a.reviewCommand(), a.backtestCommand(), a.mineCommand(),
-		a.hintCommand(),
+		a.hintCommand(), a.rememberCommand(),
 		a.exportCommand(),
 		a.importCommand(), a.adoptCommand(),
 		a.searchCommand(), a.trajCommand(), a.projectCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
@@ -157,6 +157,11 @@ func (a *app) command(use, short string, args cobra.PositionalArgs, act action) 
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		a.dryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without the flag
 		a.usesProfile = slices.Contains([]string{"knack learn", "knack import", "knack adopt", "knack skill install"}, cmd.CommandPath())
+		if slices.Contains(approvals, cmd.CommandPath()) {
+			if err := a.refuseAgent("approve"); err != nil {
+				return err
+			}
+		}
 		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}

@@ -41,6 +41,9 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"parrot":   positive(2, writeParrot),
 	"mcp":      scriptMCP,
 	"agents":   positive(1, fakeAgents),
+	"payload":  positive(3, writePayload),
+	"briefed":  positive(3, writeBriefed),
+	"blocked":  positive(3, writeBlocked),
 	"prompts":  positive(2, writePrompts),
 
 	"hyphenate": positive(2, hyphenate),

@@ -14,6 +14,9 @@ const hookPatience = time.Second
 
 const hookHelp = `Answer an agent's hook, whose payload is on stdin
 
+As a session starts it gives the brief. Before a command it blocks or advises,
+and after one it gives the known fix.
+
 Usage:
   knack hook AGENT [--home folder]
 

@@ -19,6 +19,9 @@ func (a *app) lessonCommand() *cobra.Command {
 		})
 	reject := a.lessonDecision("reject ID", "Take a lesson out of its skill for good; the start of its ID will do", "Rejected",
 		func(c *client.Client, ctx context.Context, id string) (client.Outcome, error) {
+			if err := a.refuseAgentToUnblock(ctx, c, id); err != nil {
+				return client.Outcome{}, err
+			}
 			return c.Expecting(seen).RejectLesson(ctx, id)
 		})
 	for _, cmd := range []*cobra.Command{approve, reject} {
@@ -46,6 +49,9 @@ func (a *app) listLessons(ctx context.Context, c *client.Client, args []string) 
 	return a.report(lessons, func() {
 		var rows [][]any
 		for _, l := range lessons {
+			if len(l.Blocks) > 0 {
+				l.Text += " [blocks: " + strings.Join(l.Blocks, ", ") + "]"
+			}
 			if l.Rewording != "" {
 				l.Text += " [a rewording waits: " + l.Rewording + "]"
 			}

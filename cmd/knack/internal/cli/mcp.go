@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	var skillTools bool
+	var skillTools, rules bool
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Answer an agent's questions over MCP, on stdin and stdout",
@@ -24,13 +24,14 @@ func (a *app) mcpCommand() *cobra.Command {
 An agent starts this in its working folder, and searches keep to that project.
 It holds nothing between calls, so several may be open while other commands run.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context(), skillTools) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context(), skillTools, rules) },
 	}
 	cmd.Flags().BoolVar(&skillTools, "skill-tools", false, "also offer each runnable skill as a tool of its own")
+	cmd.Flags().BoolVar(&rules, "rules", false, "put the standing rules in the server's instructions, for an agent that has no hook")
 	return cmd
 }
 
-func (a *app) serveMCP(ctx context.Context, skillTools bool) error {
+func (a *app) serveMCP(ctx context.Context, skillTools, rules bool) error {
 	a.running = true
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -46,6 +47,11 @@ func (a *app) serveMCP(ctx context.Context, skillTools bool) error {
 			return own.connected(ctx, a.getenv, use)
 		},
 		Hint: func(_ context.Context, req client.HintRequest) (client.Hint, error) { return core.Hint(home, req) },
+	}
+	if rules {
+		if opts.Rules, err = core.Rules(home, opts.Dir); err != nil {
+			a.warn("the rules are left out: " + err.Error())
+		}
 	}
 	if skillTools {
 		// A skill that goes live, changes or retires is noted in the ledger.

@@ -18,7 +18,8 @@ func (a *app) reviewCommand() *cobra.Command {
 		Long: `Go through the lines that wait for approval, and then the live ones that you have not kept yet.
 
 Each is shown with its evidence. A decision takes effect at once, so you can quit at any time.
-With no terminal, or with --json, this lists the lines and asks nothing.`,
+It then suggests a block for each rule that agents keep breaking.
+With no terminal, in an agent's shell, or with --json, this lists the lines and asks nothing.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.review(cmd.Context()) },
 	}
 }
@@ -33,8 +34,11 @@ func (a *app) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !a.canAsk() || len(queue.Lines) == 0 {
-		return a.report(queue, func() { a.listLines(queue.Lines) })
+	if !a.canAsk() || a.agentShell() != "" || len(queue.Lines)+len(queue.Blocks) == 0 {
+		return a.report(queue, func() {
+			a.listLines(queue.Lines)
+			a.listBlocks(queue.Blocks)
+		})
 	}
 	ask, made := a.newPrompter(ctx), map[choice]int{}
 	a.aside().say("%d waiting, %d new.", queue.Waiting, queue.New)
@@ -45,6 +49,9 @@ func (a *app) review(ctx context.Context) error {
 			made[chosen]++
 		}
 	}
+	if err == nil && made[quit] == 0 {
+		err = a.reviewBlocks(ctx, ask, queue.Blocks)
+	}
 	a.say("\nKept %d, edited %d, rejected %d, and left %d for later.", made[keep], made[edit], made[reject], len(queue.Lines)-made[keep]-made[edit]-made[reject])
 	return err
 }
@@ -53,7 +60,7 @@ func allLines(ctx context.Context, c *client.Client) (client.LineQueue, error) {
 	all := client.LineQueue{Lines: []client.ReviewLine{}}
 	for {
 		page, err := c.ReviewLines(ctx, client.Page{Offset: len(all.Lines), Limit: client.MaxPageLimit})
-		all.Waiting, all.New, all.Lines = page.Waiting, page.New, append(all.Lines, page.Lines...)
+		all.Waiting, all.New, all.Blocks, all.Lines = page.Waiting, page.New, page.Blocks, append(all.Lines, page.Lines...)
 		if err != nil || len(page.Lines) < client.MaxPageLimit {
 			return all, err
 		}

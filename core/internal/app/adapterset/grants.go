@@ -70,7 +70,11 @@ func askedBy(m adapter.Manifest) (asked []client.Grant) {
 		ask(client.GrantCode, p.Path, "", p.Lines...)
 	}
 	for _, hook := range m.Hooks {
-		ask(client.GrantHook, adapter.Path{"knack hook " + m.Name}, "", compact(hook.Reply))
+		for _, reply := range []any{hook.Reply, hook.Block} {
+			if reply != nil {
+				ask(client.GrantHook, adapter.Path{"knack hook " + m.Name}, "", compact(reply))
+			}
+		}
 	}
 	return asked
 }

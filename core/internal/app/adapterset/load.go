@@ -1,6 +1,7 @@
 package adapterset
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -214,7 +215,22 @@ func VetEmitted(text string) error {
 
 // TrustedManifests returns the manifests of the adapters that may edit settings: the built-in ones, and those trusted in dir.
 func TrustedManifests(dir string) ([]adapter.Manifest, error) {
+	return trustedManifests(dir, func(builtin.Adapter) bool { return false })
+}
+
+// TrustedManifest returns the one of [TrustedManifests] that has a name. It decodes no other built-in one, since a hook has little time.
+func TrustedManifest(dir, name string) (adapter.Manifest, error) {
+	manifests, err := trustedManifests(dir, func(a builtin.Adapter) bool { return a.Name != name })
+	i := slices.IndexFunc(manifests, func(m adapter.Manifest) bool { return m.Name == name })
+	if err != nil || i < 0 {
+		return adapter.Manifest{}, cmp.Or(err, fmt.Errorf("no built-in or trusted adapter is named %q", name))
+	}
+	return manifests[i], nil
+}
+
+func trustedManifests(dir string, skip func(builtin.Adapter) bool) ([]adapter.Manifest, error) {
 	builtins, err := builtin.All()
+	builtins = slices.DeleteFunc(builtins, skip)
 	manifests := make([]adapter.Manifest, len(builtins))
 	for i := 0; i < len(builtins) && err == nil; i++ {
 		err = json.Unmarshal(builtins[i].Description, &manifests[i])

@@ -35,6 +35,9 @@ func SkillEdit(name string, revisions []domain.Revision, everywhere, distilled *
 		return text
 	}
 	for _, rev := range revisions {
+		if rev.Topic == domain.RulesTopic {
+			continue
+		}
 		if note(rev.Written); rev.Upstream != nil {
 			domain.MapFiles(rev.Upstream.Files, note)
 		}

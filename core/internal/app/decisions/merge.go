@@ -27,7 +27,7 @@ func (p *Pass) mergedDraft(into, from string) (skillset.Draft, error) {
 		return skillset.Draft{}, fault.Invalid("the skills of a team's hub can be merged only there")
 	case target.Project != source.Project:
 		return skillset.Draft{}, fault.Invalid("%s and %s are of different projects, and go to different checkouts", into, from)
-	case target.Topic == domain.OwnTopic || source.Topic == domain.OwnTopic || source.Edited():
+	case !target.IsMined() || !source.IsMined() || source.Edited():
 		return skillset.Draft{}, fault.Invalid("only mined lessons can be merged, and %s or %s has text of your own\nhint: copy it into the other by hand, and retire one", from, into)
 	}
 	d, err := p.lifecycle.DraftOf(into, target)

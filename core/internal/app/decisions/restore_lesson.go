@@ -25,6 +25,9 @@ func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error 
 	if err := p.reviveImports(r); err != nil {
 		return err
 	}
+	if r.Lesson.IsRemembered() && !was.IsImported() && was.Upstream == nil && (name != "" || r.Lesson.Doubt != "" || r.ByEdit) {
+		return p.restoreRule(ctx, id, r, name != "" || r.ByEdit)
+	}
 	if name == "" {
 		return p.lifecycle.Unreject(id)
 	}
@@ -34,6 +37,24 @@ func (p *Pass) restore(ctx context.Context, id string, r store.Rejection) error 
 		return err
 	}
 	if err := p.lifecycle.Unreject(id); err != nil {
+		return err
+	}
+	return p.restoreWording(ctx, r)
+}
+
+// restoreRule dictates a rejected rule again, since no pass would bring it back. One that was only proposed waits again.
+func (p *Pass) restoreRule(ctx context.Context, id string, r store.Rejection, wasLive bool) error {
+	project, err := p.ProjectKnownAs(r.Project)
+	if err != nil {
+		return err
+	}
+	rule := r.Lesson
+	if wasLive {
+		rule.Doubt = ""
+	} else if err := p.lifecycle.Unreject(id); err != nil {
+		return err
+	}
+	if _, err := p.lifecycle.Remember(project, rule); err != nil {
 		return err
 	}
 	return p.restoreWording(ctx, r)

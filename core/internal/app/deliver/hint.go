@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/config"
 	"github.com/knack/knack/core/internal/distill"
+	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/hints"
@@ -62,7 +64,8 @@ func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redact
 			return client.Hint{}, err
 		}
 	}
-	fixes, err := fixesFor(dir, home, req)
+	scope, root, err := scopeOf(dir, home, req)
+	fixes := scope.Fixes
 	if err != nil || len(fixes) == 0 {
 		return client.Hint{}, err
 	}
@@ -74,7 +77,7 @@ func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redact
 	}
 	failure := distill.Recognise(req.Command, redactor.Text(redactor.Clip(req.Output, kept)), req.Status)
 	if req.Cwd != "" && slices.ContainsFunc(fixes, func(f hints.Fix) bool { return len(f.Paths) > 0 }) {
-		failure = failure.In(checkoutOf(req.Cwd), req.Cwd)
+		failure = failure.In(root, req.Cwd)
 	}
 	i := slices.IndexFunc(fixes, func(f hints.Fix) bool {
 		return failure.IsAnswered(domain.Lesson{Cause: f.Cause, Subject: f.Subject, Commands: f.Commands, Paths: f.Paths})
@@ -93,32 +96,58 @@ func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redact
 			return client.Hint{}, err
 		}
 	}
-	marker := adapter.Marker{Name: f.Skill, Side: f.Side, SHA: f.SHA}
 	return client.Hint{
-		Text:  marker.String() + "\nknack has a fix for this failure:\n" + mask(f.Line) + "\n",
+		Text:  notice(f.Origin, domain.HintLead, mask(f.Line)),
 		Skill: f.Skill, Lesson: f.Lesson, Cause: mask(f.Cause), Sessions: f.Sessions,
 	}, nil
 }
 
-// fixesFor returns the fixes of a request's project, and then those that hold anywhere.
-func fixesFor(dir, home string, req client.HintRequest) ([]hints.Fix, error) {
+// notice returns what an agent is told of one line.
+func notice(from hints.Origin, lead, line string) string {
+	return from.Marker().String() + "\n" + lead + "\n" + line + "\n"
+}
+
+// scopeOf returns what holds in a request's project and then what holds anywhere, with the top folder of the checkout.
+// A command that first changes to another checkout, as one from a parent folder does, is that project's.
+func scopeOf(dir, home string, req client.HintRequest) (_ hints.Scope, root string, _ error) {
 	file, err := hints.Read(dir)
 	if err != nil {
-		return nil, err
+		return hints.Scope{}, "", err
 	}
 	general, _, err := file.In(hints.Anywhere)
 	if err != nil {
-		return nil, err
+		return hints.Scope{}, "", err
 	}
-	for _, place := range append([]string{req.Project}, sessions.PlacesOf(req.Cwd, home)...) {
-		if place == "" {
-			continue
-		}
-		if own, known, err := file.In(place); known || err != nil {
-			return append(own, general...), err
+	for _, folder := range slices.Compact([]string{workFolder(req, home), req.Cwd}) {
+		for _, place := range append([]string{req.Project}, sessions.PlacesOf(folder, home)...) {
+			if place == "" {
+				continue
+			}
+			if own, known, err := file.In(place); known || err != nil {
+				return own.And(general), checkoutOf(folder), err
+			}
 		}
 	}
-	return general, nil
+	return general, checkoutOf(req.Cwd), nil
+}
+
+// workFolder returns the folder in which a command's work is done.
+func workFolder(req client.HintRequest, home string) string {
+	if req.Cwd == "" {
+		return ""
+	}
+	// The parser leaves the home folder unknown, since it also reads other machines' logs.
+	commands := shell.Parse(strings.ReplaceAll(req.Command, "cd ~/", "cd "+filepath.ToSlash(home)+"/"))
+	for _, c := range slices.Backward(commands) {
+		switch {
+		case c.Dir == "" || c.Dir == shell.Elsewhere:
+		case shell.IsAbs(c.Dir):
+			return filepath.FromSlash(c.Dir)
+		default:
+			return filepath.Join(req.Cwd, c.Dir)
+		}
+	}
+	return req.Cwd
 }
 
 // checkoutOf returns the top folder of the checkout or worktree that holds a folder, or else the folder itself.

@@ -15,7 +15,7 @@ import (
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
-// WriteHints makes the file that [Hint] reads agree with the live skills.
+// WriteHints makes the file that [Hint] and [Hook] read agree with the live skills.
 func (p *Pass) WriteHints() error {
 	projects, err := p.projects()
 	if err != nil {
@@ -25,11 +25,16 @@ func (p *Pass) WriteHints() error {
 	if err != nil {
 		return err
 	}
-	fixes := map[string][]hints.Fix{}
+	fixes, versions := map[string][]hints.Fix{}, map[string][]named{}
 	for _, name := range p.Shelf.Names() {
-		v := p.InstalledSide(name)
-		id := currentID(projects, v.Project)
-		fixes[id] = append(fixes[id], fixesOf(name, v)...)
+		if v := (named{name, p.InstalledSide(name)}); v.Commit != "" {
+			id := currentID(projects, v.Project)
+			fixes[id], versions[id] = append(fixes[id], v.fixes(mined[id].Foreseeable)...), append(versions[id], v)
+		}
+	}
+	costs, err := p.Store.Recurring.All()
+	if err != nil {
+		return err
 	}
 	// A personal fix for one command holds only where it was learnt.
 	var anywhere []hints.Fix
@@ -44,7 +49,7 @@ func (p *Pass) WriteHints() error {
 			}
 		}
 	}
-	scopes := []hints.Scope{{Places: []string{hints.Anywhere}, Fixes: anywhere}}
+	scopes := []hints.Scope{{Places: []string{hints.Anywhere}, Fixes: anywhere, Rules: rulesIn(versions[""])}}
 	sites := p.svc.sessions.NewSites()
 	checkouts, remotes := sites.Checkouts(projects, nil), map[string]bool{}
 	for _, project := range projects {
@@ -65,14 +70,27 @@ func (p *Pass) WriteHints() error {
 		}
 		slices.Sort(places)
 		slices.SortStableFunc(fixes[id], func(a, b hints.Fix) int { return cmp.Compare(b.Sessions, a.Sessions) })
-		scopes = append(scopes, hints.Scope{Places: slices.Compact(places), Fixes: fixes[id]})
+		scopes = append(scopes, hints.Scope{
+			Places: slices.Compact(places), Fixes: fixes[id],
+			Rules: rulesIn(versions[id]), Pitfalls: pitfallsIn(versions[id], costs[id]), Skills: namesOf(versions[id]),
+		})
 	}
 	hints.Expire(p.Home.Dir, time.Now().AddDate(0, 0, -30))
 	return hints.Write(p.Home.Dir, scopes)
 }
 
-// fixesOf returns the fixes that a version's text still has.
-func fixesOf(name string, v skillset.Version) []hints.Fix {
+// named is the installed version of a skill.
+type named struct {
+	name string
+	skillset.Version
+}
+
+func (v named) origin() hints.Origin {
+	return hints.Origin{Skill: v.name, Side: string(v.Branch), SHA: v.Commit}
+}
+
+// fixes returns the fixes that a version's text still has. Foreseeable holds the IDs of those that give advice too.
+func (v named) fixes(foreseeable []string) []hints.Fix {
 	var fixes []hints.Fix
 	lines := strings.Split(string(v.Files[domain.SkillFile]), "\n")
 	for _, l := range v.Lessons {
@@ -93,10 +111,14 @@ func fixesOf(name string, v skillset.Version) []hints.Fix {
 		if l.Sessions > 1 {
 			line = bullet.Counted(line, l.Sessions, l.Last)
 		}
-		fixes = append(fixes, hints.Fix{
-			Skill: name, Side: string(v.Branch), SHA: v.Commit, Lesson: skillset.LessonID(v.Project, l), Line: line, Sessions: l.Sessions,
+		fix := hints.Fix{
+			Origin: v.origin(), Lesson: skillset.LessonID(v.Project, l), Line: line, Sessions: l.Sessions,
 			Cause: l.Cause, Subject: l.Subject, Commands: l.Commands, Paths: l.Paths,
-		})
+		}
+		if slices.Contains(foreseeable, l.ID) {
+			fix.Failed, fix.Remedy = l.Failed, l.Remedy
+		}
+		fixes = append(fixes, fix)
 	}
 	return fixes
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/adapterset"
@@ -170,6 +171,10 @@ func (p *Pass) projects() (map[string]domain.Project, error) {
 	for _, s := range p.Shelf.Skills {
 		id := currentID(projects, s[domain.Main].Project)
 		if _, stored := projects[id]; stored || id == "" {
+			continue
+		}
+		if filepath.IsAbs(id) && s[domain.Main].Topic == domain.RulesTopic { // a folder with no remote, and no session yet
+			projects[id] = domain.Project{ID: id, Name: filepath.Base(id), Folders: []string{id}}
 			continue
 		}
 		// A checkout belongs to one project, and a skill that names its remote says which.

@@ -95,7 +95,7 @@ func (e Restore) plan(t *transition) error {
 	switch {
 	case t.life.WasLive:
 		t.move(domain.Retired, domain.Main)
-	case t.versions[domain.Retired].Topic == domain.OwnTopic:
+	case !t.versions[domain.Retired].IsMined():
 		t.move(domain.Retired, domain.Review)
 	default:
 		t.move(domain.Retired, domain.Baby)

@@ -61,7 +61,8 @@ func (p *Pass) DraftOf(name string, v skillset.Version) (skillset.Draft, error) 
 	}
 	notes, _, err := p.Store.Notes.Get(v.Project)
 	topic := domain.Topic{Key: v.Topic, When: notes.Topics[v.Topic], Lessons: v.Lessons}
-	if topic.IsWritten() {
+	project.ID = v.Project // a project with no session is not in the store
+	if topic.IsWritten() || topic.Key == domain.RulesTopic {
 		topic.Description = v.WrittenDescription()
 	}
 	return skillset.Draft{Skill: name, Project: project, Topic: topic}, err

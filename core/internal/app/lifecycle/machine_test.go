@@ -123,6 +123,8 @@ func table(t *testing.T) []row {
 		{want: "-   -   r   -   mr  -   msr -   -   -  ", event: Reject{}}, // the rest of the pass prunes what it rejects
 		{want: "-   -   m   m   m   ms  msr mF  -   -  ", event: Line{Revisions: map[domain.Branch]domain.Revision{domain.Main: revisionWith(t, all.Lessons...)}, Pending: all}},
 		{want: "r   br  r   mr  mr  msr msr mrF rx  -  ", event: Queue{Draft: all}},
+		{want: "m   m   mr  m   mr  m   mr  -   m   -  ", event: Remember{Draft: draftWith(), Rule: docs}},
+		{want: "r   br  r   mr  mr  msr msr -   rx  -  ", event: Remember{Draft: draftWith(), Rule: risky, Waits: true}},
 
 		{want: "-   -   -   mF  mrF msF msrF mF -   -  ", event: Freeze{Frozen: true}},
 		{want: "-   b   r   m   mr  ms  msr m   x   xR ", event: Freeze{}},

@@ -55,7 +55,7 @@ func (s *sender) send(ctx context.Context) error {
 	if s.membership.Role == string(client.Reader) {
 		return nil
 	}
-	for _, step := range []func(context.Context) error{s.retract, s.sendTrajectories, s.sendEdits} {
+	for _, step := range []func(context.Context) error{s.retract, s.sendTrajectories, s.sendEdits, s.sendRules} {
 		if err := step(ctx); err != nil {
 			return err
 		}

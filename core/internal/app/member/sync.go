@@ -70,6 +70,7 @@ type dryRunHub struct{ uploaded *client.Upload }
 func (l *dryRunHub) Upload(_ context.Context, upload client.Upload) (client.Receipt, error) {
 	if l.uploaded != nil {
 		l.uploaded.Parts, l.uploaded.Edits = append(l.uploaded.Parts, upload.Parts...), append(l.uploaded.Edits, upload.Edits...)
+		l.uploaded.Rules = append(l.uploaded.Rules, upload.Rules...)
 	}
 	return client.Receipt{}, nil
 }

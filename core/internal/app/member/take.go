@@ -120,7 +120,7 @@ func (p *Pass) mayReplace(name, project string) error {
 	v := p.Shelf.Skills[name].Current()
 	local, _, err := p.Store.Projects.Get(v.Project)
 	sameProject := v.Project == project || local.WasKnownAs(project)
-	if err == nil && v.Upstream == nil && (!sameProject || v.Topic == domain.OwnTopic) {
+	if err == nil && v.Upstream == nil && (!sameProject || !v.IsMined()) {
 		return fmt.Errorf("another skill of yours has its name; move %s away, and sync again", p.svc.library.Path(name))
 	}
 	return err

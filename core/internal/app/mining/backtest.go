@@ -25,6 +25,7 @@ func (svc *Service) Backtest(ctx context.Context, project string) (client.Backte
 	result := client.Backtest{Projects: []client.ProjectBacktest{}}
 	var total domain.Replay
 	var allHints domain.HintReplay
+	var advice domain.AdviceReplay
 	for _, p := range projects {
 		m, err := pass.mineNamed(ctx, p.ID)
 		if errors.Is(err, fault.ErrNotFound) { // a pass is about to drop it
@@ -36,11 +37,12 @@ func (svc *Service) Backtest(ctx context.Context, project string) (client.Backte
 		replay, matches := m.Observed.Replay(writtenFixes(standing), pass.givable(m))
 		hints, hinted := m.Observed.ReplayHints(writtenFixes(standing), pass.givable(m))
 		total, allHints = total.Plus(replay), allHints.Plus(hints)
+		advice = advice.Plus(m.Observed.ReplayAdvice(writtenFixes(standing), pass.givable(m)))
 		result.Projects = append(result.Projects, client.ProjectBacktest{
 			Project: p.ID, BacktestTotals: client.BacktestTotals(replay), Matches: describeMatches(matches), Hinted: describeMatches(hinted),
 		})
 	}
-	result.BacktestTotals, result.Hints = client.BacktestTotals(total), client.HintTotals(allHints)
+	result.BacktestTotals, result.Hints, result.Advice = client.BacktestTotals(total), client.HintTotals(allHints), client.AdviceTotals(advice)
 	return result, nil
 }
 

@@ -24,6 +24,8 @@ type Job struct {
 	// Checkouts are the project's top folders on this machine. Documented is the text of their instruction files for agents.
 	Checkouts  []string
 	Documented string
+	// rules are the dictated ones that hold in it.
+	rules []skillset.Line
 }
 
 // Distil brings the skills of each project that has changed up to date, and then the person's own.
@@ -32,6 +34,7 @@ func (p *Pass) Distil(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.PutOff("", p.revision.ReviseRules())
 	jobs, err := p.dueJobs(projects)
 	if err != nil {
 		return err
@@ -83,6 +86,8 @@ func (p *Pass) dueJobs(projects map[string]domain.Project) ([]Job, error) {
 		if j.Documented, err = p.svc.Instructions(j.Checkouts); err != nil {
 			return nil, err
 		}
+		j.rules = p.Shelf.RememberedIn(j.Project)
+		j.Documented += asInstructions(j.rules)
 		mined, _, err := p.Store.Mined.Get(id)
 		if err != nil {
 			return nil, err

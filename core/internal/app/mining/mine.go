@@ -92,7 +92,7 @@ func (p *Pass) Mine(j Job, runs []domain.Run) (*MinedProject, error) {
 	evidence := sessions.NewEvidenceIndex(p.Store, runs)
 	return &MinedProject{writing.Mine(writing.Input{
 		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
-		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) }, Event: evidence.Event,
+		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) || givesBlocked(l, j.rules) }, Event: evidence.Event,
 	}), evidence, rejected}, evidence.Err()
 }
 
@@ -118,6 +118,8 @@ func (p *Pass) mineNamed(ctx context.Context, name string) (*MinedProject, error
 	if j.Documented, err = p.svc.Instructions(j.Checkouts); err != nil {
 		return nil, err
 	}
+	j.rules = p.Shelf.RememberedIn(j.Project)
+	j.Documented += asInstructions(j.rules)
 	runs, err := p.sessions.LoadRuns(ctx, j.trajectories)
 	if err != nil {
 		return nil, err

@@ -94,6 +94,7 @@ func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult
 	result.standing, result.withdrawn = p.reviewExisting(m, standing, dropped)
 	result.notes, result.rejected, result.Reliance, result.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
 	result.Replay, _ = m.Observed.Replay(writtenFixes(result.standing), p.givable(m))
+	result.Foreseeable, result.Broken = m.Observed.Foreseeable(result.standing), p.brokenRules(m, result.standing)
 	result.recurring = m.Observed.Recurring(result.standing)
 	for i := range result.recurring {
 		result.recurring[i].Project = m.ID
@@ -104,6 +105,9 @@ func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult
 
 // learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
 func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects map[string]domain.Project) error {
+	if err := p.confirmRules(m); err != nil {
+		return err
+	}
 	result, runs := p.gather(ctx, m), m.Runs
 	if err := m.evidence.Err(); err != nil {
 		return err

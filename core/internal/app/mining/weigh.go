@@ -17,7 +17,7 @@ func (p *Pass) reviewExisting(m *MinedProject, standing []domain.Lesson, dropped
 	withdrawn, approved := skillset.Withdrawals{}, p.Approvals(m.Project.Project)
 	for _, held := range p.Shelf.Lessons() {
 		l, s := held.Lesson, p.Shelf.Skills[held.Skill]
-		if v := s[held.Branch]; !m.WasKnownAs(held.Project) || v.Topic == domain.OwnTopic || s.FromHub() || slices.ContainsFunc(standing, l.Says) {
+		if v := s[held.Branch]; !m.WasKnownAs(held.Project) || !v.IsMined() || s.FromHub() || slices.ContainsFunc(standing, l.Says) {
 			continue
 		}
 		if slices.ContainsFunc(standing, l.SameClaim) {

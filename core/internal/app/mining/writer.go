@@ -124,7 +124,7 @@ func (p *Pass) outcomeOf(project domain.Project, l domain.Lesson) (waits bool, _
 func (p *Pass) markUnwanted(project domain.Project, unwanted bool) (lines int, _ error) {
 	for name, s := range p.Shelf.Skills {
 		live, ok := s[domain.Main]
-		if !ok || !project.WasKnownAs(live.Project) || live.Topic == domain.OwnTopic {
+		if !ok || !project.WasKnownAs(live.Project) || !live.IsMined() {
 			continue
 		}
 		if unwanted {

@@ -39,7 +39,7 @@ func (p *State) ProjectKnownAs(id string) (domain.Project, error) {
 // Supplied reports whether the team's hub has skills for a project, which take the place of those mined here.
 func (p *State) Supplied(project domain.Project) bool {
 	for _, s := range p.Shelf.Skills {
-		if s.FromHub() && project.WasKnownAs(s[domain.Main].Project) {
+		if s.FromHub() && s[domain.Main].Topic != domain.RulesTopic && project.WasKnownAs(s[domain.Main].Project) {
 			return true
 		}
 	}

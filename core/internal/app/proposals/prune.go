@@ -33,7 +33,7 @@ func (svc *Service) NoteRetrieved(hits []client.SkillHit) error {
 }
 
 // RetireUnused retires the live skills that were offered or retrieved pruneAfter times and never loaded, if the person opted
-// in. It skips skills that they froze or restored.
+// in. It skips skills that they froze or restored, and their dictated rules.
 func (p *Pass) RetireUnused(ctx context.Context) error {
 	if !p.Home.Config.Mine.AutoPrune {
 		return nil
@@ -53,8 +53,9 @@ func (p *Pass) RetireUnused(ctx context.Context) error {
 		}
 	}
 	unused := slices.DeleteFunc(p.Shelf.Names(), func(name string) bool {
-		return p.Shelf.Skills[name].Current().Branch != domain.Main || used[name] || p.Lives[name].Frozen || p.Shelf.Skills[name].FromHub() || exposures[name].Pruned ||
-			p.Shelf.Skills[name].Current().Adopted() != nil
+		v := p.Shelf.Skills[name].Current()
+		isPersons := v.Topic == domain.RulesTopic || v.Adopted() != nil
+		return v.Branch != domain.Main || isPersons || used[name] || p.Lives[name].Frozen || p.Shelf.Skills[name].FromHub() || exposures[name].Pruned
 	})
 	if len(unused) == 0 {
 		return nil

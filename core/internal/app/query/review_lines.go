@@ -28,14 +28,18 @@ func (svc *Service) ReviewLines(_ context.Context, page client.Page) (queue clie
 		for _, l := range live.Lessons {
 			own := shelf.Line(skillset.HeldLesson{Lesson: l, Skill: name, Project: live.Project, Branch: domain.Main})
 			_, isKept := kept[own.PublicID()]
-			reviewed := isKept || own.Wording != l.Line() || skillset.IndexOfID(lives[name].Approved, l.ID) >= 0
+			reviewed := isKept || (l.IsRemembered() && len(l.Evidence) == 0 && live.Upstream == nil) || own.Wording != l.Line() || skillset.IndexOfID(lives[name].Approved, l.ID) >= 0
 			if !reviewed && !slices.ContainsFunc(waits, func(w skillset.Line) bool { return w.Replaces.ID == l.ID }) {
 				fresh = append(fresh, own)
 			}
 		}
 	}
+	blocks, err := svc.suggestedBlocks(shelf, kept)
+	if err != nil {
+		return queue, err
+	}
 	shown, err := lists.Page(slices.Concat(waiting, fresh), page)
-	return client.LineQueue{Waiting: len(waiting), New: len(fresh), Lines: svc.describeLines(shown, shelf, lives)}, err
+	return client.LineQueue{Waiting: len(waiting), New: len(fresh), Lines: svc.describeLines(shown, shelf, lives), Blocks: blocks}, err
 }
 
 func (svc *Service) describeLines(lines []skillset.Line, shelf *skillset.Shelf, lives map[string]domain.Life) []client.ReviewLine {

@@ -22,7 +22,7 @@ import (
 func (p *Pass) Revise(base skillset.Draft, topics []domain.Topic, owns func(id string) bool, evidence sessions.EvidenceIndex) error {
 	var existing []route.Skill
 	for _, name := range p.Shelf.Names() {
-		if v := p.Shelf.Skills[name].Latest(); owns(v.Project) && v.Topic != domain.OwnTopic && !p.Shelf.Skills[name].FromHub() {
+		if v := p.Shelf.Skills[name].Latest(); owns(v.Project) && v.IsMined() && !p.Shelf.Skills[name].FromHub() {
 			existing = append(existing, route.Skill{Name: name, Provenance: v.Provenance})
 		}
 	}
@@ -182,12 +182,12 @@ func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 	return withdrew, nil
 }
 
-// RetireOrphans retires the skills of projects that have no sessions left.
+// RetireOrphans retires the skills of projects that have no sessions left. Dictated rules need none.
 func (p *Pass) RetireOrphans(projects map[string]domain.Project) error {
 	var errs []error
 	for _, name := range p.Shelf.Names() {
 		v := p.Shelf.Skills[name].Current()
-		if _, exists := projects[v.Project]; !exists && v.Project != "" && v.Branch != domain.Retired && !v.IsImported() && v.Upstream == nil {
+		if _, exists := projects[v.Project]; !exists && v.Project != "" && v.Branch != domain.Retired && !v.IsImported() && v.Upstream == nil && v.Topic != domain.RulesTopic {
 			errs = append(errs, p.lifecycle.Apply(name, lifecycle.Lapse{}))
 		}
 	}

@@ -160,7 +160,7 @@ func (p *Pass) hookTrouble(m adapter.Manifest, logs []drift.Log) (drift.Sign, bo
 		return drift.Sign{}, false
 	}
 	if refused, ok := hook.Refused(p.Home.Env, m.Setup.Refusals, p.svc.installer.Checkouts()); ok {
-		return drift.Sign{Cause: "it does not run knack's hook, and so gets no hints: in " + refused.Path + ", " + refused.Cause, Hint: refused.Hint}, true
+		return drift.Sign{Cause: "it does not run knack's hook, and so misses briefs, blocks or hints: in " + refused.Path + ", " + refused.Cause, Hint: refused.Hint}, true
 	}
 	return drift.InHook(logs)
 }

@@ -19,7 +19,7 @@ func LessonID(project string, l domain.Lesson) string {
 func DescribeLesson(l domain.Lesson, state client.State, skill, project string) client.Lesson {
 	return client.Lesson{
 		ID: LessonID(project, l), Kind: client.LessonKind(l.Kind), State: state, Skill: skill, Project: project,
-		Text: l.Line(), Modelled: l.Modelled(), Why: l.Why, Cause: l.Cause, Sessions: l.Sessions, Last: l.Last,
+		Text: l.Line(), Modelled: l.Modelled(), Why: l.Why, Cause: l.Cause, Blocks: l.Blocks, Sessions: l.Sessions, Last: l.Last,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -23,9 +24,9 @@ func (l Line) PublicID() string { return LessonID(l.Project, l.Lesson) }
 // Waits reports whether the line waits for approval.
 func (l Line) Waits() bool { return l.Branch == domain.Review }
 
-// Digest is a hash of the line's wording and file. A decision gives it to say what the person saw.
+// Digest is a hash of the line's wording, file and blocks. A decision gives it to say what the person saw.
 func (l Line) Digest() string {
-	sum := sha256.Sum256(fmt.Append(nil, l.Wording, l.File))
+	sum := sha256.Sum256(append(fmt.Append(nil, l.Wording, l.File), strings.Join(l.Blocks, "\n")...))
 	return fmt.Sprintf("%x", sum[:6])
 }
 

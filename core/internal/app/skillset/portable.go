@@ -18,7 +18,7 @@ func PortableLessons(lessons []domain.Lesson) []client.PortableLesson {
 		}
 		all[i] = client.PortableLesson{
 			ID: l.ID, Kind: client.LessonKind(l.Kind), Text: l.Text, Why: l.Why, Commands: l.Commands,
-			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Sessions: l.Sessions, Last: l.Last,
+			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Blocks: l.Blocks, Sessions: l.Sessions, Last: l.Last,
 		}
 	}
 	return all
@@ -43,7 +43,7 @@ func ForeignLessons(lessons []client.PortableLesson) []domain.Lesson {
 	for i, l := range lessons {
 		all[i] = domain.Lesson{
 			ID: l.ID, Kind: domain.LessonKind(l.Kind), Text: l.Text, Why: l.Why, Commands: l.Commands,
-			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Sessions: l.Sessions, Last: l.Last,
+			Cause: l.Cause, Subject: l.Subject, Failed: l.Failed, Paths: l.Paths, Blocks: l.Blocks, Sessions: l.Sessions, Last: l.Last,
 		}
 	}
 	return all

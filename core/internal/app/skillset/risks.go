@@ -15,6 +15,9 @@ func Screen(l domain.Lesson) verify.Findings {
 	if l.Doubt != "" {
 		findings = append(findings, verify.Finding{Verdict: verify.Review, Rule: string(l.Doubt), Detail: guard.Reason(l.Doubt)})
 	}
+	for _, command := range l.Blocks {
+		findings = append(findings, verify.Finding{Verdict: verify.Review, Rule: "blocks", Detail: "it would stop agents from running " + verify.Cite(command)})
+	}
 	return findings
 }
 
@@ -23,7 +26,7 @@ func Screen(l domain.Lesson) verify.Findings {
 func Risks(l domain.Lesson, approved []domain.Lesson) verify.Findings {
 	findings := Screen(l)
 	if len(findings) > 0 && slices.ContainsFunc(approved, func(other domain.Lesson) bool {
-		if !other.SameClaim(l) || other.File != l.File || !l.RunsOnly(other) {
+		if !other.SameClaim(l) || other.File != l.File || !l.RunsOnly(other) || !slices.Equal(l.Blocks, other.Blocks) {
 			return false
 		}
 		known := Screen(other)

@@ -53,7 +53,12 @@ func (svc *Service) Upload(_ context.Context, caller client.Token, upload client
 			return receipt, err
 		}
 	}
-	if len(upload.Parts) > 0 {
+	for _, rule := range upload.Rules {
+		if err := note(rule.Project, svc.receiveRule(rule)); err != nil {
+			return receipt, err
+		}
+	}
+	if len(upload.Parts)+len(upload.Rules) > 0 {
 		svc.team.uploads.Add(1)
 		svc.home.Cues.WantPass()
 	}
@@ -86,7 +91,7 @@ func checkProjectID(id string) error {
 	return nil
 }
 
-// TakeUploads adds what members have sent to the trajectories.
+// TakeUploads adds what members have sent to the trajectories, and their rules to the library.
 func (p *Pass) TakeUploads() error {
 	p.uploads = p.svc.team.uploads.Load()
 	ignored, err := p.svc.sessions.IgnoreList(p.Store)
@@ -104,5 +109,5 @@ func (p *Pass) TakeUploads() error {
 	if p.sessions.Created += created; err != nil {
 		return fmt.Errorf("read members' uploads: %w", err)
 	}
-	return nil
+	return p.takeRules()
 }

@@ -28,6 +28,12 @@ var (
 	NeverRun     = define("never-run", "its command, flag or address is only in an agent's note, and no session used it")
 )
 
+// The guards that let a dictated rule wait for a person.
+var (
+	AgentsRule  = define("agents-rule", "an agent proposed it, and only you can make it a rule")
+	MembersRule = define("members-rule", "a member proposed it, and the whole team would follow it")
+)
+
 // The guards that withdraw a line of either writer.
 var (
 	GoneFromCheckout = define("gone-from-checkout", "the checkout no longer has a script, task or path that it names")

@@ -45,6 +45,13 @@ func (f Failure) In(root, cwd string) Failure {
 	return f
 }
 
+// StepsOf returns the steps of a script that is to run in the folder cwd of the checkout at root.
+func StepsOf(script, root, cwd string) []*Step {
+	c := &Call{Script: script}
+	c.parse(slashed(root), slashed(cwd))
+	return c.Steps
+}
+
 // Recognise returns the call as a hook would have seen it with the given status.
 func (c *Call) Recognise(status adapter.Status) Failure {
 	f := Recognise(c.Script, c.Output, status)
@@ -85,7 +92,7 @@ func (f Failure) IsAnswered(l domain.Lesson) bool {
 		return false
 	}
 	meant := slices.DeleteFunc(slices.Clone(f.placed), func(s *Step) bool {
-		return l.Subject != "" && !strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", l.Subject+" ")
+		return l.Subject != "" && !s.RunsSubject(l.Subject)
 	})
 	if len(l.Paths) == 0 {
 		return (l.Subject == "" || len(meant) > 0) && !slices.ContainsFunc(meant, func(s *Step) bool { return s.wouldBeForced(l) })
@@ -93,6 +100,11 @@ func (f Failure) IsAnswered(l domain.Lesson) bool {
 	return slices.ContainsFunc(meant, func(s *Step) bool { return s.Concerns(l.Paths) }) && !slices.ContainsFunc(meant, func(s *Step) bool {
 		return !s.Concerns(l.Paths) && slices.ContainsFunc(s.Targets(), func(t Target) bool { return t.Listed != "" })
 	})
+}
+
+// RunsSubject reports whether the step runs the command that a fix speaks of, as far as that can be told without its project.
+func (s *Step) RunsSubject(subject string) bool {
+	return strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", subject+" ")
 }
 
 // wouldBeForced reports whether a fix that is limited to no paths, as an old or imported one may be,

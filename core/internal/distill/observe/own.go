@@ -27,7 +27,7 @@ func ownTextOf(e *domain.Event) ownText {
 	if e.HoldsWriterText() {
 		return digest
 	}
-	if e.AsksKnack() {
+	if e.AsksKnack() || e.WasBlocked() {
 		return answer
 	}
 	if e.Type != adapter.CommandEvent || !strings.Contains(e.Command, "knack") {

@@ -20,13 +20,19 @@ type Launcher struct {
 	Home string
 }
 
-func (l Launcher) argv(service adapter.Service, agent string) []string {
+// rulesFlag has the MCP server state the rules, for an agent that no hook gives the brief.
+const rulesFlag = "--rules"
+
+func (l Launcher) argv(service adapter.Service, m adapter.Manifest) []string {
 	var argv []string
 	switch service {
 	case adapter.HookService:
-		argv = []string{l.Program, "hook", agent}
+		argv = []string{l.Program, "hook", m.Name}
 	case adapter.MCPService:
 		argv = []string{l.Program, "mcp"}
+		if !slices.ContainsFunc(m.Hooks, func(h adapter.Hook) bool { return h.Moment == adapter.SessionStart }) {
+			argv = append(argv, rulesFlag)
+		}
 	default:
 		return nil
 	}
@@ -45,7 +51,7 @@ func (l Launcher) registrations(m adapter.Manifest) ([]registration, error) {
 			if len(e.Key) == 0 {
 				return nil, errors.New("an entry has no key")
 			}
-			value, err := fill(e.Key[len(e.Key)-1], e.Value, l.argv(e.Runs, m.Name))
+			value, err := fill(e.Key[len(e.Key)-1], e.Value, l.argv(e.Runs, m))
 			if err != nil {
 				return nil, err
 			}
@@ -54,8 +60,8 @@ func (l Launcher) registrations(m adapter.Manifest) ([]registration, error) {
 		all = append(all, r)
 	}
 	for _, plugin := range m.Setup.Plugins {
-		code := strings.ReplaceAll(strings.Join(plugin.Lines, "\n")+"\n", "{argv}", entries.Encode(l.argv(adapter.HookService, m.Name)))
-		all = append(all, registration{paths: []adapter.Path{plugin.Path}, code: code, purpose: "a plugin that calls knack's hook after each command"})
+		code := strings.ReplaceAll(strings.Join(plugin.Lines, "\n")+"\n", "{argv}", entries.Encode(l.argv(adapter.HookService, m)))
+		all = append(all, registration{paths: []adapter.Path{plugin.Path}, code: code, purpose: "a plugin that calls knack's hook"})
 	}
 	all = append(all, l.bundledSkills(m)...)
 	for i, r := range all {

@@ -16,8 +16,14 @@ import (
 
 // Hook is knack's hook as it is registered with one agent.
 type Hook struct {
-	// file is the real path of the file that has it, and index its place in a list there.
-	file  string
+	// file is the real path of the file that has it, and places are those of its entries there.
+	file   string
+	places []entryPlace
+}
+
+// entryPlace is the key of a list, and an entry's index in it.
+type entryPlace struct {
+	key   []string
 	index int
 }
 
@@ -40,15 +46,19 @@ func FindHook(dir string, env place.Env, m adapter.Manifest) (Hook, bool) {
 			continue
 		}
 		path = disk.RealPath(path)
+		hook := Hook{file: path}
 		for _, held := range saved.Files[path].Entries {
 			if !slices.ContainsFunc(settings.Entries, func(e adapter.Entry) bool { return e.Runs == adapter.HookService && slices.Equal(e.Key, held.Key) }) {
 				continue
 			}
 			if doc, readable := readSettings(path, settings.Syntax); readable {
 				if index, there := doc.Index(held); there {
-					return Hook{path, index}, true
+					hook.places = append(hook.places, entryPlace{held.Key, index})
 				}
 			}
+		}
+		if len(hook.places) > 0 {
+			return hook, true
 		}
 	}
 	for _, plugin := range m.Setup.Plugins {
@@ -80,9 +90,15 @@ func (h Hook) Refused(env place.Env, refusals []adapter.Refusal, checkouts []str
 }
 
 func (h Hook) isRefusedBy(doc *entries.Document, r adapter.Refusal) bool {
+	index := 0
+	if i := slices.IndexFunc(h.places, func(p entryPlace) bool { return r.Entry == nil || slices.Equal(p.key, r.Entry) }); i >= 0 {
+		index = h.places[i].index
+	} else if r.Entry != nil {
+		return false
+	}
 	var key []string
 	for _, part := range r.Key {
-		key = append(key, h.fill(part, doc.Keys(key)))
+		key = append(key, h.fill(strings.ReplaceAll(part, "{index}", strconv.Itoa(index)), doc.Keys(key)))
 	}
 	if r.Value == nil {
 		return len(doc.Values(entries.Entry{Key: key})) == 0
@@ -90,10 +106,9 @@ func (h Hook) isRefusedBy(doc *entries.Document, r adapter.Refusal) bool {
 	return doc.Has(entries.Entry{Key: key, Value: r.Value}) || doc.Has(entries.Entry{Key: key, Value: r.Value, Item: true})
 }
 
-// fill replaces the placeholders in a part of a key. The agent may name the hook's file
+// fill replaces "{file}" in a part of a key. The agent may name the hook's file
 // by way of a link, so that name is sought among the keys that are there.
 func (h Hook) fill(part string, there []string) string {
-	part = strings.ReplaceAll(part, "{index}", strconv.Itoa(h.index))
 	rest, namesFile := strings.CutPrefix(part, "{file}")
 	if !namesFile {
 		return part

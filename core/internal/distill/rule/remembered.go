@@ -1,0 +1,115 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/knack/knack/core/internal/block"
+	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/threshold"
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/skillmd"
+)
+
+var (
+	asksToRemember = lazy.MustCompile(courtesy + `remember\b(?: to\b| that\b| this\b)?[,:]? ?`)
+	// padding is what a rule may gain or lose without saying anything else.
+	padding = observe.Set(`a an the please always we you should must`)
+)
+
+// BearsOut returns the prompt in which the person typed a rule, as something that is to last, and has not taken it back since.
+// The words must be the same, in the same order. A looser match could turn "use uv, not pip" round, or add to it.
+func BearsOut(p *observe.Project, rule string) (domain.Evidence, bool) {
+	statements := statementsOf(p)
+	history, wanted := historyOf(statements), gistOf(split(rule)...)
+	for i, s := range slices.Backward(statements) {
+		lasts := s.form == lasting || s.form == absolute || s.form == general || asksToRemember.MatchString(normal(s.sentence))
+		if len(wanted) == 0 || !lasts || s.flaw == guard.Passing || strings.HasSuffix(s.sentence, "?") {
+			continue
+		}
+		// The rule may go on for several sentences of the same prompt.
+		var typed []string
+		for _, next := range statements[i:] {
+			if len(typed) >= len(wanted) || next.Session != s.Session || next.Index != s.Index || !next.isOwn() || isPasted(next.Prompt, next.sentence) {
+				break
+			}
+			typed = append(typed, gistOf(next.sentence)...)
+		}
+		if slices.Equal(typed, wanted) && !history.replaces(s, stanceOf(s.text)) {
+			return s.Evidence(domain.Statement), true
+		}
+	}
+	return domain.Evidence{}, false
+}
+
+// gistOf returns the words of some sentences, less those that only say that they are a rule.
+func gistOf(sentences ...string) (words []string) {
+	for _, sentence := range sentences {
+		text := markers.ReplaceAllString(asksToRemember.ReplaceAllString(normal(skillmd.Prose(sentence)), ""), "")
+		for _, token := range tokensOf(strings.NewReplacer("`", "", `\`, "").Replace(text)) {
+			if token == "never" || token == "don't" {
+				token = "not"
+			}
+			if !padding[token] {
+				words = append(words, token)
+			}
+		}
+	}
+	return words
+}
+
+// Broken returns the commands that a rule forbids, and that agents have run in several sessions since it was stated.
+func Broken(p *observe.Project, rule domain.Lesson) (broken []domain.BrokenRule) {
+	since := statedAt(p, rule)
+	for _, command := range forbiddenBy(rule.Text) {
+		pattern, err := block.Parse(command)
+		if err != nil {
+			continue
+		}
+		sessions := observe.Roots{}
+		for _, s := range p.Sessions {
+			if slices.ContainsFunc(s.Calls, func(c *observe.Call) bool {
+				return c.Time.After(since) && strings.Contains(c.Script, pattern.Program()) && pattern.In(c.Script)
+			}) {
+				sessions[s.Root] = true
+			}
+		}
+		if len(sessions) >= threshold.Sessions {
+			broken = append(broken, domain.BrokenRule{Rule: rule.ID, Command: command, Sessions: len(sessions)})
+		}
+	}
+	return broken
+}
+
+// statedAt returns when a rule was first typed, or else when it was remembered.
+func statedAt(p *observe.Project, rule domain.Lesson) time.Time {
+	for _, s := range p.Sessions {
+		for _, prompt := range s.Prompts {
+			if slices.Contains(rule.Evidence, prompt.Evidence(domain.Statement)) {
+				return prompt.Time
+			}
+		}
+	}
+	return rule.Last
+}
+
+// endOfClause matches what ends a forbidden command. Words that limit the ban, such as "on Fridays", do not.
+var endOfClause = lazy.MustCompile(`(?i)(?: (?:directly|here|again|anymore|yourself|` + inProject + `))*(?:[.,;:!]+(?: |$)| [-—] | (?:or|nor|because|since) |$)`)
+
+// forbiddenBy returns the words from each ban in a rule to the end of its clause. Most are no command, and so were never run.
+func forbiddenBy(rule string) (commands []string) {
+	text := strings.NewReplacer("`", "", "“", "", "”", "", `\`, "").Replace(rule)
+	for i := range text {
+		if i == 0 || text[i-1] != ' ' {
+			continue
+		}
+		end := i + endOfClause.FindStringSubmatchIndex(text[i:])[0]
+		if skillmd.Forbids(text[:i], text[end:]) {
+			commands = append(commands, text[i:end])
+		}
+	}
+	return commands
+}
