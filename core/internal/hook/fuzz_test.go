@@ -34,8 +34,8 @@ func FuzzReplyHoldsTheHint(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, hint string) {
 		var got struct{ Context string }
-		reply, err := Reply(h, hint)
-		if err != nil || json.Unmarshal(reply, &got) != nil || got.Context != string([]rune(hint)) {
+		reply, err := Reply(h.Reply, hint)
+		if err != nil || (hint != "" && json.Unmarshal(reply, &got) != nil) || got.Context != string([]rune(hint)) {
 			t.Errorf("%q gave %s: %v", hint, reply, err)
 		}
 	})

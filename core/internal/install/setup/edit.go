@@ -42,7 +42,7 @@ func (step *step) setEntries(held, wanted registration) (notes []string, err err
 		return nil, err
 	}
 	stale := slices.Clone(held.Entries)
-	for _, e := range wanted.Entries {
+	for _, e := range inPersonsSpelling(doc, wanted.Entries, held.Entries) {
 		samePlace := func(old entries.Entry) bool { return wanted.succeeds(e, old) }
 		i := slices.IndexFunc(stale, func(old entries.Entry) bool { return samePlace(old) && doc.Has(old) })
 		switch {
@@ -87,6 +87,31 @@ func (step *step) setEntries(held, wanted registration) (notes []string, err err
 	}
 	step.text = doc.Bytes()
 	return notes, nil
+}
+
+// inPersonsSpelling returns the wanted entries. If the file runs the hook by a name for all of the person's machines,
+// the entries that knack adds beside that one use the same name, so that the file still works on the others.
+func inPersonsSpelling(doc *entries.Document, wanted, held []entries.Entry) []entries.Entry {
+	portableHook := func(e entries.Entry) (foundLauncher, bool) {
+		found := launchersIn(doc.Values(e))
+		if i := slices.IndexFunc(found, func(f foundLauncher) bool { return f.portable() && f.line != "" }); i >= 0 {
+			return found[i], true
+		}
+		return foundLauncher{}, false
+	}
+	first := slices.IndexFunc(wanted, func(e entries.Entry) bool { _, has := portableHook(e); return has })
+	if first < 0 {
+		return wanted
+	}
+	theirs, _ := portableHook(wanted[first])
+	wanted = slices.Clone(wanted)
+	for i, e := range wanted {
+		_, has := portableHook(e)
+		if e.Value = theirs.respell(e.Value); !has || slices.ContainsFunc(held, func(old entries.Entry) bool { return describe(old) == describe(e) }) {
+			wanted[i] = e
+		}
+	}
+	return wanted
 }
 
 // succeeds reports whether e, one of r's entries, takes the place of old. An item that r still has is succeeded only by itself.

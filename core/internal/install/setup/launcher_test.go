@@ -10,7 +10,7 @@ import (
 
 func TestAnEntryCanRunOnlyKnack(t *testing.T) {
 	for entry, want := range map[string]string{
-		`"runs": "mcp", "value": {"cmd": "{program}", "args": "{args}", "type": "stdio"}`: `x: {"args":["mcp"],"cmd":"/my bin/knack","type":"stdio"}`,
+		`"runs": "mcp", "value": {"cmd": "{program}", "args": "{args}", "type": "stdio"}`: `x: {"args":["mcp","--rules"],"cmd":"/my bin/knack","type":"stdio"}`,
 		`"runs": "hook", "value": {"command": "{command}"}`:                               `x: {"command":"'/my bin/knack' hook notes"}`,
 		`"value": 1`: "x: 1",
 		`"runs": "hook", "value": {"command": "{command} && make"}`:       "may run only knack",
