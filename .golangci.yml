@@ -85,7 +85,7 @@ linters:
             - {pkg: github.com/knack/knack/plugins, desc: go through core}
             - {pkg: github.com/knack/knack/adapters, desc: go through core}
         pure-stages:
-          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/merge/**", "**/core/internal/bullet/**", "**/core/internal/block/**", "**/core/internal/brief/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
+          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/merge/**", "**/core/internal/bullet/**", "**/core/internal/repo/repotext/**", "**/core/internal/block/**", "**/core/internal/brief/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
           deny:
             - {pkg: os, desc: this stage does no I/O}
             - {pkg: net/http, desc: this stage does no I/O}

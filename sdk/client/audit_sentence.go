@@ -19,6 +19,7 @@ var auditWords = map[string]string{
 	"POST /import":                    "imported skills[ from {source}]",
 	"POST /adopt":                     "adopted skills",
 	"POST /unadopt":                   "stopped following adopted skills",
+	"POST /export/repo":               "exported skills to a checkout",
 	"POST /forge":                     "drafted a runnable skill[ from session {trajectory}]",
 	"POST /propose":                   "handed in a writer's reply",
 	"POST /remember":                  "dictated or proposed a rule",

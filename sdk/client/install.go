@@ -22,6 +22,8 @@ type Installation struct {
 	Paused bool `json:"paused,omitempty"`
 	// Edited holds, by skill, the files that agents get in place of knack's version.
 	Edited map[string][]string `json:"edited,omitempty"`
+	// Committed holds, by skill, the checkouts in which agents get the repository's version in place of knack's.
+	Committed map[string][]string `json:"committed,omitempty"`
 	// Unfinished holds the paths that could not be changed. Problems says why.
 	Unfinished []string `json:"unfinished,omitempty"`
 }

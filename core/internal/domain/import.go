@@ -23,6 +23,8 @@ type Imported struct {
 	Adopted *Adopted `json:"adopted,omitempty"`
 	// Past marks a version from the source's history, which nobody here has approved.
 	Past bool `json:"past,omitempty"`
+	// FromCheckout marks lines that were found in an exported copy of the skill. Files then holds only those lines.
+	FromCheckout bool `json:"from_checkout,omitempty"`
 }
 
 // SameVersion reports whether two imports brought the same files and modes. Either may be nil.

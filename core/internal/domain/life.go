@@ -34,6 +34,8 @@ type Life struct {
 	Discards []Discard `json:"discards,omitempty"`
 	// Declined is the hub's commit of the last version from the team's hub that the person rejected.
 	Declined string `json:"declined,omitempty"`
+	// Answered holds a hash of each line from a checkout that the person has approved or rejected.
+	Answered []string `json:"answered,omitempty"`
 	// Folder is where the person kept a skill before they imported it. A relative path starts at their home folder.
 	Folder string `json:"folder,omitempty"`
 	// Original is the folder of an adopted skill.

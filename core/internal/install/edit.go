@@ -33,13 +33,13 @@ func (in *Installer) Edits() []Edit {
 	var edits []Edit
 	for _, path := range lists.SortedKeys(in.ledger.Records) {
 		rec := in.ledger.Records[path]
-		if (rec.Kind != renderedKind && rec.Kind != skillKind) || len(rec.Sums) == 0 || len(rec.Skills) != 1 {
+		if (rec.Kind != renderedKind && rec.Kind != skillKind) || len(rec.Sums) == 0 || len(rec.Skills) != 1 || rec.Mirror {
 			continue
 		}
 		found, err := surveyPath(path, rec.Sums)
 		// Without its SKILL.md a skill is damaged, and is put back. Any other file was deleted on purpose.
 		lacks := len(found.ours)+len(found.edited) < len(rec.Sums) && !disk.Absent(found.path(domain.SkillFile))
-		if err != nil || (found.untouched() && !lacks) {
+		if err != nil || (found.untouched() && !lacks) || rec.Checkout != "" && in.opts.isCommitted(path, rec) {
 			continue
 		}
 		if edit, changed, err := found.edit(rec.Skills[0]); err == nil && (changed || lacks) {

@@ -4,8 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/repo"
 )
 
 const (
@@ -30,9 +32,7 @@ func (r *reconciler) setExcludes() {
 			continue
 		}
 		if c, ok := r.checkouts.of(path); ok {
-			if rel, err := filepath.Rel(c.Root, path); err == nil {
-				byCommonDir[c.CommonDir] = append(byCommonDir[c.CommonDir], "/"+patternEscaper.Replace(filepath.ToSlash(rel)))
-			}
+			byCommonDir[c.CommonDir] = append(byCommonDir[c.CommonDir], patternsFor(c, path, rec)...)
 		}
 	}
 	for dir, more := range byCommonDir {
@@ -42,6 +42,19 @@ func (r *reconciler) setExcludes() {
 	for _, path := range lists.SortedKeys(patterns) {
 		r.setExclude(path, patterns[path])
 	}
+}
+
+// patternsFor returns what hides a path of a checkout. A committed skill is not hidden.
+func patternsFor(c checkout.Checkout, path string, rec record) []string {
+	rel, err := filepath.Rel(c.Root, path)
+	if err != nil || rec.Kind == committedKind {
+		return nil
+	}
+	pattern := "/" + patternEscaper.Replace(filepath.ToSlash(rel))
+	if rec.Kind == skillKind && repo.ExportedBeside(c, path) {
+		pattern += "\n!" + pattern + "/" // to git a link is no folder, so this hides only the link
+	}
+	return []string{pattern}
 }
 
 func (r *reconciler) setExclude(path string, patterns []string) {

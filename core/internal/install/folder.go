@@ -75,7 +75,7 @@ func (r *reconciler) link(path string, w want, vacate func() error) {
 	copied := record{purpose: w.purpose, Sums: w.files.sums(), Fallback: true}
 	during := record{purpose: w.purpose, Link: cmp.Or(old.Link, w.link), Sums: old.Sums.or(copied.Sums)}
 	r.addStep(Link, path, during, func() error {
-		if !disk.IsFolder(w.link) {
+		if !disk.IsFolder(linkTarget(path, w.link)) {
 			return errors.New("the skill could not be rendered to " + w.link)
 		}
 		if err := errors.Join(vacate(), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {

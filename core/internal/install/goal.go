@@ -89,24 +89,27 @@ func (s scope) name() adapter.Scope {
 	return adapter.ProjectScope
 }
 
-func gather(ctx context.Context, opts Options, records map[string]record, agents []Agent, skills []Skill) *goal {
+func gather(ctx context.Context, opts Options, records map[string]record, agents []Agent, skills []Skill, checkouts []string) *goal {
 	g := gatherer{
 		goal: goal{wants: map[string]*want{}, failed: map[agentScope]bool{}, broken: map[string]bool{}},
 		opts: opts, records: records, emitted: map[string]emission{},
 	}
-	for _, s := range g.scopes(skills) {
+	for _, s := range g.scopes(skills, checkouts) {
 		placed := inProfiles(opts.Env, agents, s)
 		g.placed = placed
+		if s.checkout != "" {
+			g.findCommitted(s, placed)
+		}
 		taken := g.takenNames(s, placed)
 		for _, agent := range placed {
-			if ctx.Err() == nil {
+			if ctx.Err() == nil && len(s.skills) > 0 {
 				g.ask(ctx, agent, s, taken)
 			}
 		}
 	}
 	g.hideReincluded()
 	for _, path := range lists.SortedKeys(g.wants) {
-		if w := g.wants[path]; w.Kind == skillKind && !w.copied {
+		if w := g.wants[path]; w.Kind == skillKind && !w.copied && !w.Mirror {
 			g.wants[w.link] = &want{purpose: purpose{Kind: renderedKind, Skills: w.Skills}, files: w.files, executable: w.executable}
 		}
 	}
@@ -137,9 +140,12 @@ func inProfiles(env place.Env, agents []Agent, s scope) (placed []placedAgent) {
 }
 
 // scopes renders the skills and groups them. A checkout that has vanished gets none.
-func (g *gatherer) scopes(skills []Skill) []scope {
+func (g *gatherer) scopes(skills []Skill, checkouts []string) []scope {
 	renderedDir := g.opts.renderedDir()
 	byCheckout := map[string]map[string]*rendered{}
+	for _, root := range checkouts {
+		byCheckout[disk.RealPath(root)] = map[string]*rendered{}
+	}
 	add := func(checkout string, r *rendered) {
 		if byCheckout[checkout] == nil {
 			byCheckout[checkout] = map[string]*rendered{}
@@ -189,7 +195,7 @@ func (g *gatherer) takenNames(s scope, agents []placedAgent) map[string]bool {
 			dir = disk.RealPath(dir)
 			for _, name := range lists.SortedKeys(s.skills) {
 				path, skill := filepath.Join(dir, name), s.skills[name]
-				if skill.adopted == nil && isTheirs(path, g.records[path], &want{files: skill.files, link: skill.dir}) {
+				if skill.adopted == nil && !skill.committed && isTheirs(path, g.records[path], &want{files: skill.files, link: skill.dir}) {
 					taken[name] = true
 					g.report(theirs(path))
 				}
@@ -230,6 +236,11 @@ func (g *gatherer) ask(ctx context.Context, agent placedAgent, s scope, taken ma
 func (g *gatherer) emit(ctx context.Context, agent Agent, s scope) ([]adapter.Proposal, error) {
 	names := lists.SortedKeys(s.skills)
 	key := agent.Manifest.Name + "/" + string(s.name()) + "/" + strings.Join(names, "/")
+	for _, name := range names {
+		if skill := s.skills[name]; skill.committed { // each worktree may have another version
+			key += "/" + sum(skill.files[domain.SkillFile])
+		}
+	}
 	e, ok := g.emitted[key]
 	if !ok {
 		req := adapter.EmitRequest{Scope: s.name()}

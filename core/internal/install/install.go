@@ -143,14 +143,14 @@ func Open(opts Options) (*Installer, error) {
 
 // Plan says what it would take for exactly these skills to be installed, and
 // writes nothing. It fails only if ctx ends or the ledger is damaged. An agent
-// whose emit fails keeps what it has.
-func (in *Installer) Plan(ctx context.Context, agents []Agent, skills []Skill) (Plan, error) {
+// whose emit fails keeps what it has. Checkouts are searched for committed skills, even if none of the skills is theirs.
+func (in *Installer) Plan(ctx context.Context, agents []Agent, skills []Skill, checkouts ...string) (Plan, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.damage != nil {
 		return Plan{}, in.damage
 	}
-	g := gather(ctx, in.opts, in.ledger.relocated(), agents, skills)
+	g := gather(ctx, in.opts, in.ledger.relocated(), agents, skills, checkouts)
 	if err := ctx.Err(); err != nil {
 		return Plan{}, err
 	}

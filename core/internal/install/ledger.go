@@ -27,11 +27,12 @@ type ledger struct {
 type kind string
 
 const (
-	renderedKind kind = "rendered" // a skill's folder in knack's home
-	skillKind    kind = "skill"    // a link to that folder, or a copy of it
-	fileKind     kind = "file"     // a file that an adapter proposed
-	settingsKind kind = "settings" // entries in an agent's settings
-	excludeKind  kind = "exclude"  // the block in git's exclude file
+	renderedKind  kind = "rendered"  // a skill's folder in knack's home
+	skillKind     kind = "skill"     // a link to that folder, or a copy of it
+	fileKind      kind = "file"      // a file that an adapter proposed
+	settingsKind  kind = "settings"  // entries in an agent's settings
+	excludeKind   kind = "exclude"   // the block in git's exclude file
+	committedKind kind = "committed" // a skill that the repository holds, which is listed but never written
 )
 
 // purpose says why a path is written.
@@ -41,6 +42,8 @@ type purpose struct {
 	Agents []string `json:"agents,omitempty"`
 	// Checkout is empty in the user scope.
 	Checkout string `json:"checkout,omitempty"`
+	// Mirror marks a link to a committed skill, or a copy of one.
+	Mirror bool `json:"mirror,omitempty"`
 }
 
 // skill is empty unless the path holds just one skill.

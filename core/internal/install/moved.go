@@ -36,7 +36,9 @@ type movedCheckout struct {
 func (l ledger) vanished() (all []movedCheckout) {
 	roots := map[string]bool{}
 	for _, rec := range l.Records {
-		roots[rec.Checkout] = true
+		if rec.Kind != committedKind {
+			roots[rec.Checkout] = true
+		}
 	}
 	for _, root := range lists.SortedKeys(roots) {
 		if root == "" || !disk.Absent(root) {

@@ -67,6 +67,9 @@ func (p proposer) link(proposal adapter.Proposal) error {
 	if err != nil || p.taken[skill.Name] {
 		return err
 	}
+	if skill.committed {
+		return p.mirror(filepath.Join(dir, skill.Name), skill)
+	}
 	return p.place(filepath.Join(dir, skill.Name), skill)
 }
 

@@ -45,8 +45,9 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 		}
 		r.old[path] = rec
 	}
+	r.disownCommitted()
 	// Each kind refers to the ones before it.
-	kinds := []kind{renderedKind, skillKind, fileKind, settingsKind}
+	kinds := []kind{renderedKind, committedKind, skillKind, fileKind, settingsKind}
 	wanted, recorded := lists.SortedKeys(g.wants), lists.SortedKeys(r.old)
 	for _, k := range kinds {
 		for _, path := range wanted {
@@ -76,6 +77,8 @@ func (in *Installer) reconcile(g *goal) *reconciler {
 func (r *reconciler) install(path string, w want) {
 	w.Agents = lists.Union(w.Agents, r.goal.failedAgents(r.old[path]))
 	switch {
+	case w.Kind == committedKind:
+		r.next[path] = record{purpose: w.purpose}
 	case w.Kind == settingsKind:
 		r.setEntries(path, w)
 	case w.Kind != renderedKind && isTheirs(path, r.old[path], &w):

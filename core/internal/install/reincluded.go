@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/install/disk"
 	"github.com/knack/knack/core/internal/lists"
+	"github.com/knack/knack/core/internal/repo"
 )
 
 const (
@@ -56,8 +57,9 @@ func dropIgnoreAll(files map[string][]byte) {
 func (g *goal) hideReincluded() {
 	checkouts := checkoutCache{}
 	for _, path := range lists.SortedKeys(g.wants) {
+		c, _ := checkouts.of(path)
 		switch w := g.wants[path]; {
-		case w.Kind == skillKind && checkouts.reincluded(path):
+		case w.Kind == skillKind && (checkouts.reincluded(path) || w.copied && repo.ExportedBeside(c, path)):
 			w.copied, w.files = true, maps.Clone(w.files)
 			w.files[ignoreFile] = slices.Concat(w.files[ignoreFile], []byte(ignoreAll))
 		case w.Kind == fileKind && checkouts.reincluded(path):

@@ -24,8 +24,10 @@ type rendered struct {
 	files      content
 	executable domain.Executables
 	// dir is the folder in knack's home that links point at.
-	dir     string
-	adopted *domain.Adopted
+	dir string
+	// committed says that dir is the skill's folder in a checkout instead.
+	committed bool
+	adopted   *domain.Adopted
 }
 
 // hasResources reports whether a skill has files for an agent to open after loading it. Such a skill is copied: agents

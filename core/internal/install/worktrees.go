@@ -56,7 +56,12 @@ func (in *Installer) wantAgain(g *goal, path, worktree string) {
 		return
 	}
 	w := &want{purpose: rec.purpose, link: rec.Link, copied: rec.Link == "", files: content{}}
-	if w.Checkout = worktree; !w.copied {
+	if w.Checkout = worktree; w.Mirror {
+		if !w.copied && disk.IsFolder(linkTarget(target, w.link)) {
+			g.wants[target] = w
+		}
+		return
+	} else if !w.copied {
 		path, rec = rec.Link, in.ledger.Records[rec.Link]
 	}
 	found, err := surveyPath(path, rec.Sums)

@@ -32,6 +32,8 @@ type Skill struct {
 	Lessons    []domain.Lesson
 	// Notes say what was changed or left out, and Holds why it must wait for a person.
 	Notes, Holds []string
+	// Exported says that knack exported it to a repository, whose project it belongs to.
+	Exported bool
 	// Err says why it cannot be imported.
 	Err error
 

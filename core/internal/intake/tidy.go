@@ -18,6 +18,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
+	"github.com/knack/knack/core/internal/repo/repotext"
 	"github.com/knack/knack/core/internal/skillmd"
 )
 
@@ -52,7 +53,11 @@ func slug(name string) string {
 
 // tidy mends a frontmatter that agents could not read. Any other stays as it is, to the byte.
 func (s *Skill) tidy() error {
-	file, _ := skillmd.CutMarker(s.Files[domain.SkillFile])
+	file, marker := skillmd.CutMarker(s.Files[domain.SkillFile])
+	if s.Exported = repotext.IsExportedVersion(marker.SHA); s.Exported {
+		file = []byte(repotext.WithoutTags(string(file)))
+		s.Holds = append(s.Holds, "it was exported to a repository, where anyone with a branch may have changed it")
+	}
 	file = bytes.TrimLeft(file, " \t\n")
 	keys, body, err := frontmatter(string(file))
 	if err != nil {

@@ -46,6 +46,10 @@ func indexHas(file, name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	// Decoding a large index is slow. Before version 4, it spells out each name.
+	if !bytes.HasPrefix(data, []byte("DIRC\x00\x00\x00\x04")) && bytes.HasPrefix(data, []byte("DIRC")) && !bytes.Contains(data, []byte(name)) {
+		return false, nil
+	}
 	var idx index.Index
 	// Both errors come after the entries were read: from a split or sparse
 	// index, and from index.skipHash.

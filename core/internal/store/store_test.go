@@ -112,7 +112,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../../testdata/formats/1/store")))
 	s := open(t, dir)
-	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true, s.MembersRules().prefix: true}
+	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true, s.MembersRules().prefix: true, s.exportKey().prefix: true}
 	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix, "groupings/"} {
 		addedSince[prefix] = true
 	}

@@ -40,6 +40,7 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /unadopt", operator, "Stop following adopted skills", with(body[client.UnadoptRequest](), hub.Transfer().Unadopt)},
 
 		{"POST /export", reader, "Pack live skills as a bundle, or in another format", readOnly(with(body[client.ExportRequest](), hub.Transfer().Export))},
+		{"POST /export/repo", operator, "Write a project's skills and rules into its checkout, as files to commit", with(body[client.RepoExportRequest](), hub.Transfer().ExportToRepo)},
 
 		{"POST /hint", reader, "Give the known fix for a command's failure", readOnly(with(failure, hub.Delivery().Hint))},
 		{"GET /runnables", reader, "List the skills that can be run", plain(hub.Delivery().Runnables)},

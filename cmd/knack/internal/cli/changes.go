@@ -112,6 +112,7 @@ func (s *streams) reportOutcome(result any, outcome client.Outcome, done string)
 		}
 		s.sayChanges(outcome.Skills, outcome.Install.Edited)
 		s.sayWithdrawn(outcome.Withdrawn)
+		s.sayUnexported(outcome.Skills, outcome.Install)
 		if outcome.Install.Applied || outcome.Install.Paused {
 			s.sayInstallation(outcome.Install)
 		} else if len(outcome.Install.Writes) > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,9 @@ type exportOptions struct {
 	client.ExportRequest
 	output, keyFile string
 	sign            bool
+	// repo is the checkout to export to, and checkOnly asks only whether that would change it.
+	repo      string
+	checkOnly bool
 }
 
 // exportResult is what export reports.
@@ -28,16 +32,25 @@ type exportResult struct {
 func (a *app) exportCommand() *cobra.Command {
 	var o exportOptions
 	cmd := &cobra.Command{
-		Use:   "export [NAME...] -o FILE",
-		Short: "Write live skills to a bundle, or in another format",
-		Long: `Write live skills to a bundle, or in another format.
+		Use:   "export [NAME...] (-o FILE | --repo DIR)",
+		Short: "Write live skills to a bundle, or into a repository",
+		Long: `Write live skills to a bundle, in another format, or into a repository.
 
 With no name it takes all live skills but those about this machine. A bundle
 holds no logs or personal paths, and the same skills give the same bytes.
-A folder is written only where there is none, or an empty one.`,
-		Args: func(*cobra.Command, []string) error { return o.check() },
+A folder is written only where there is none, or an empty one.
+
+With --repo it writes the checkout's own skills as plain files, and its rules
+into AGENTS.md, for you to commit. They work for people who have no knack.
+It keeps what others wrote there, and never commits.`,
+		Example: `  knack export -o team.zip
+  knack export --repo .
+  knack export --repo . --check`,
+		Args: func(cmd *cobra.Command, _ []string) error { return o.check(cmd.Flags().Changed) },
 		RunE: func(cmd *cobra.Command, names []string) error {
-			o.Names = names
+			if o.Names = names; o.repo != "" {
+				return a.exportToRepo(cmd.Context(), client.RepoExportRequest{Dir: absolute(o.repo), Names: names, Check: o.checkOnly})
+			}
 			return a.export(cmd.Context(), o)
 		},
 	}
@@ -47,11 +60,18 @@ A folder is written only where there is none, or an empty one.`,
 	flags.BoolVar(&o.History, "history", false, "add each skill's earlier versions")
 	flags.BoolVar(&o.sign, "sign", false, "sign with your key, which is made on first use")
 	flags.StringVar(&o.keyFile, "key", "", "sign with the minisign secret key in this `file`")
+	flags.StringVar(&o.repo, "repo", "", "write into the checkout that holds this `folder`")
+	flags.BoolVar(&o.checkOnly, "check", false, "with --repo: write nothing, and exit 1 if a file would change")
 	return cmd
 }
 
-func (o exportOptions) check() error {
+func (o exportOptions) check(given func(flag string) bool) error {
 	switch {
+	case o.repo != "" && slices.ContainsFunc([]string{"output", "format", "history", "sign", "key"}, given):
+		return errors.New("--repo writes plain files into the checkout, and takes none of -o, --format, --history, --sign and --key")
+	case o.repo != "":
+	case o.checkOnly || given("repo"):
+		return errors.New("--repo must name a folder of the checkout")
 	case o.output == "" || o.output == "-":
 		return errors.New("-o must name the file or folder to write")
 	case (o.sign || o.keyFile != "" || o.History) && cmp.Or(o.Format, client.BundleFormat) != client.BundleFormat:

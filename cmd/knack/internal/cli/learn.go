@@ -93,7 +93,10 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 		}
 	}
 	a.sayInstallation(result.Install)
-	created := slices.ContainsFunc(result.Skills, func(s client.SkillChange) bool { return s.Change == client.SkillCreated })
+	a.sayUnexported(result.Skills, result.Install)
+	created := slices.ContainsFunc(result.Skills, func(s client.SkillChange) bool {
+		return s.Change == client.SkillCreated && len(result.Install.Committed[s.Name]) == 0
+	})
 	if created && !req.NoInstall && !result.Install.Paused && len(result.Install.Writes) == 0 && len(result.Install.Problems) == 0 {
 		a.say("\nNo checkout of these projects was found here, so nothing was installed.\nRun `knack skill install` in one.")
 	}

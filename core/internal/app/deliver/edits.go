@@ -20,16 +20,29 @@ import (
 func (p *Pass) AbsorbEdits() {
 	// A scrub cannot wait for an edit, which may have reworded an erased line.
 	scrubbing, _ := p.scrub.ScrubIsDue() // the scrub reports the error
+	p.absorbEdits(scrubbing)
+}
+
+// AbsorbEditsNow is [Pass.AbsorbEdits] for all hand edits, settled or not. It reports whether there were any, and names
+// the skills that have one which could not be committed.
+func (p *Pass) AbsorbEditsNow() (found bool, failed []string) { return p.absorbEdits(true) }
+
+func (p *Pass) absorbEdits(all bool) (found bool, failed []string) {
 	for _, edit := range p.svc.installer.Edits() {
-		if time.Since(edit.Modified) < p.Home.Config.Watcher.EditSettle && !scrubbing {
+		if time.Since(edit.Modified) < p.Home.Config.Watcher.EditSettle && !all {
 			continue
 		}
 		// A daemon must not come back to it until it changes.
 		p.svc.seenEdits.Store(edit.Path, edit.Modified)
 		if _, live := p.Shelf.Skills[edit.Skill][domain.Main]; live {
-			p.PutOff(edit.Path, p.absorb(edit))
+			found = true
+			if err := p.absorb(edit); err != nil {
+				p.PutOff(edit.Path, err)
+				failed = append(failed, edit.Skill)
+			}
 		}
 	}
+	return found, failed
 }
 
 // absorb commits an edit, as a change to the version that its marker names.

@@ -125,7 +125,7 @@ func (p *Pass) PlanInstall(ctx context.Context, dir string) (install.Plan, error
 			agents = append(agents, install.Agent{Manifest: a.Manifest, Emit: a.Emit})
 		}
 	}
-	return p.svc.installer.Plan(ctx, agents, skills)
+	return p.svc.installer.Plan(ctx, agents, skills, slices.Concat(slices.Collect(maps.Values(checkouts))...)...)
 }
 
 // knownCheckouts returns the roots of each project: where its trajectories ran,
@@ -203,6 +203,7 @@ func (svc *Service) carryOut(plan install.Plan, apply bool) (_ client.Installati
 		}
 	}
 	result := client.Installation{Applied: apply, Writes: []client.Write{}, Problems: []client.Problem{}, Edited: map[string][]string{}}
+	result.Committed = svc.installer.Committed()
 	changes := map[string]int{}
 	for _, c := range plan.Changes {
 		changes[c.Skill]++

@@ -30,6 +30,7 @@ func (e Approve) plan(t *transition) error {
 		t.report(client.SkillApproved, live)
 		return nil
 	}
+	t.answerOffer()
 	tried := t.versions.TriedOnApproval(t.life, e.Traffic.busy)
 	if t.endTrial(domain.Withdrawn); tried {
 		t.move(domain.Review, domain.Staging)
@@ -79,6 +80,7 @@ func (e Reject) plan(t *transition) error {
 	if pending.Branch == domain.Main {
 		return e.takeOutRun(t)
 	}
+	t.answerOffer()
 	live, isLive := t.versions[domain.Main]
 	risky, refused := skillset.RiskyIn(pending.Lessons, live.Lessons), pending
 	if t.versions.ImportWaits() { // it is turned down whole, and only another import proposes it again

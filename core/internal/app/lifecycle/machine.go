@@ -140,6 +140,9 @@ func (t *transition) move(from, to domain.Branch) {
 
 // drop deletes a branch, if the skill has it.
 func (t *transition) drop(branch domain.Branch) {
+	if branch == domain.Review && t.versions.OfferWaits() {
+		t.changeLife(func(l *domain.Life) { l.Holds = nil })
+	}
 	if t.has(branch) {
 		delete(t.versions, branch)
 		t.add(dropWrite{branch: branch})

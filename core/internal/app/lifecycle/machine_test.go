@@ -140,6 +140,7 @@ func table(t *testing.T) []row {
 		{want: "m   m   m   m   m   m   m   mF  m   -  ", event: Import{Revision: other}},
 		{want: "r   r   r   mr  mr  msr msr mrF rx  -  ", event: Import{Revision: other, Holds: domain.NoteHolds("it has a script")}},
 		{want: "m   m   m   m   m   m   m   -   m   -  ", event: Receive{Revision: other}},
+		{want: "-   -   -   mr  -   msr -   mrF -   -  ", event: Offer{Revision: other, Holds: domain.NoteHolds("it is from a branch")}},
 
 		{want: "0   b   r   m   mr  ms  msr mF  x   xR ", event: Recount{}},
 		{want: "0   b   r   m   mr  ms  msr mF  x   xR ", event: Rewrite{Commit: strings.Clone}},

@@ -112,7 +112,11 @@ func (p *Pass) runStages(ctx context.Context) error {
 	if err := p.advance(ctx); err != nil {
 		return err
 	}
-	return p.Scrub.ScrubErased(ctx, p.advance)
+	if err := p.Scrub.ScrubErased(ctx, p.advance); err != nil {
+		return err
+	}
+	p.PutOff("", p.Deliver.OfferArrivals())
+	return nil
 }
 
 // conclude updates the hints and what a team's members are offered, and then purges forgotten data from the disk.

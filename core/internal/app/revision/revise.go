@@ -67,6 +67,10 @@ func (p *Pass) reviseSkill(d skillset.Draft, evidence sessions.EvidenceIndex) er
 		return err
 	}
 	s := p.Shelf.Skills[d.Skill]
+	if s.OfferWaits() {
+		s = maps.Clone(s)
+		delete(s, domain.Review)
+	}
 	if p.Lives[d.Skill].Frozen || s.ImportWaits() {
 		return nil
 	}

@@ -6,13 +6,15 @@ import (
 
 	"github.com/knack/knack/core/internal/config"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/repo/repotext"
 )
 
 // IsBusy reports whether a skill is used enough for a trial to end in time. ByRoot is as [UsesOf] returns it.
 func IsBusy(byRoot map[string][]domain.Use, canary config.Canary) bool {
 	recent := 0
 	for _, uses := range byRoot {
-		if time.Since(uses[0].Time) < canary.MaxHold {
+		// A checkout with an exported skill has that version whichever side is on trial.
+		if time.Since(uses[0].Time) < canary.MaxHold && !repotext.IsExportedVersion(uses[0].SHA) {
 			recent++
 		}
 	}

@@ -92,5 +92,12 @@ func (s Skill) ImportWaits() bool {
 	return !waiting.Imported.SameVersion(live.Imported)
 }
 
+// OfferWaits reports whether the import in review holds lines from a checkout. It gives way to any other version, since
+// each pass can find those lines again.
+func (s Skill) OfferWaits() bool {
+	origin := s[domain.Review].Imported
+	return origin != nil && origin.FromCheckout && s.ImportWaits()
+}
+
 // FromHub reports whether a skill is live in a version of the team's hub.
 func (s Skill) FromHub() bool { return s[domain.Main].Upstream != nil }

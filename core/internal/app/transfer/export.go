@@ -115,25 +115,33 @@ func (e *exporter) take(name string, named, withHistory bool) (exported, error) 
 	case v.IsPersonal() && !named:
 		return exported{}, errors.New("left out, since it is about this machine; name it to export it")
 	}
-	if e.home.Masks().HeldIn(v.Files) {
-		return exported{}, fault.Invalid("skill %s may not leave this machine: %v", name, home.ErrHeldMask)
-	}
-	if err := checkPrivacy(v.Revision); err != nil {
-		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
-	}
-	cleared := clearedIn(v.Revision, named)
-	if err := cleared.check(v.Revision); err != nil && clearedIn(v.Revision, true).check(v.Revision) == nil {
-		return exported{}, fmt.Errorf("left out, since %w; name the skill to export it as you wrote it", err)
-	} else if err != nil {
-		return exported{}, fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
+	if err := e.mayLeave(name, v, named); err != nil {
+		return exported{}, err
 	}
 	result := exported{bundle.Skill{Name: name, Personal: v.IsPersonal(), Topic: v.Topic, Lessons: skillset.PortableLessons(v.Lessons), Files: v.Files}, v.Commit}
 	result.Executable = v.Executable.In(v.Files)
 	result.Project, result.Folder = portableProject(v.Project)
 	if withHistory {
-		result.History, err = e.history(name, v.Commit, cleared)
+		result.History, err = e.history(name, v.Commit, clearedIn(v.Revision, named))
 	}
 	return result, err
+}
+
+// mayLeave says why a version may not leave this machine, if it may not. Named says that the person asked for this very skill.
+func (svc *Service) mayLeave(name string, v skillset.Version, named bool) error {
+	if svc.home.Masks().HeldIn(v.Files) {
+		return fault.Invalid("skill %s may not leave this machine: %v", name, home.ErrHeldMask)
+	}
+	if err := checkPrivacy(v.Revision); err != nil {
+		return fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
+	}
+	cleared := clearedIn(v.Revision, named)
+	if err := cleared.check(v.Revision); err != nil && clearedIn(v.Revision, true).check(v.Revision) == nil {
+		return fmt.Errorf("left out, since %w; name the skill to export it as you wrote it", err)
+	} else if err != nil {
+		return fault.Invalid("skill %s may not leave this machine: %v\nhint: fix it in its repository in the library, and commit that", name, err)
+	}
+	return nil
 }
 
 // portableProject returns a project's ID if that is a remote, and else only the last name of its folder.

@@ -162,7 +162,7 @@ func (p *Pass) planMerge(s intake.Skill, plan importPlan, live skillset.Version,
 func ancestor(history []domain.Revision, s intake.Skill, allowed func(domain.Lesson) bool) (base domain.Revision, known bool) {
 	for i, rev := range history {
 		// Later revisions keep the Imported record, so the import happened at the oldest revision that has it.
-		if rev.Imported != nil && (i+1 == len(history) || !rev.Imported.SameVersion(history[i+1].Imported)) {
+		if rev.Imported != nil && !rev.Imported.FromCheckout && (i+1 == len(history) || !rev.Imported.SameVersion(history[i+1].Imported)) {
 			return skillset.ImportedRevision(rev.Imported, allowed, rev.Files, s.Files), true
 		}
 		if slices.ContainsFunc(s.Past, func(v intake.Version) bool { return skillset.SameFiles(v.Files, rev.Files) }) {

@@ -21,6 +21,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/knack/knack/core/internal/bundle"
+	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/intake"
@@ -117,6 +118,10 @@ func (svc *Service) readFolder(src *importSource, dir string) error {
 	}
 	for i, s := range src.skills {
 		folder := filepath.Join(dir, s.Path)
+		if s.Exported {
+			c, _ := checkout.Find(folder)
+			src.skills[i].Project = identity.Remote(c.Remote)
+		}
 		if !intake.IsXskill(folder) {
 			continue
 		}
@@ -147,6 +152,11 @@ func (src *importSource) readRemote(ctx context.Context, source string) error {
 		return fmt.Errorf("%s\nhint: check the URL, or clone it with git and import the folder", skillmd.Brief(verify.Scrub(cause), 600))
 	}
 	src.skills, err = intake.Find(path.Base(src.name), files)
+	for i, s := range src.skills {
+		if s.Exported {
+			src.skills[i].Project = identity.Remote(address)
+		}
+	}
 	return err
 }
 

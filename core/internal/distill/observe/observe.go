@@ -14,6 +14,7 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/parallel"
+	"github.com/knack/knack/core/internal/repo/repotext"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -148,7 +149,8 @@ func newSession(run domain.Run, inherited told) *Session {
 		case e.Type == adapter.EditEvent:
 			s.Edits = append(s.Edits, Edit{now, relative(root, slashed(e.Path)), e.Diff})
 		case e.Type == adapter.PromptEvent && !holdsSkill(e.Text):
-			s.Prompts = append(s.Prompts, Prompt{Moment: now, Text: e.Text, After: len(s.Calls), Index: i})
+			_, typed := repotext.CutExported(e.Text)
+			s.Prompts = append(s.Prompts, Prompt{Moment: now, Text: typed, After: len(s.Calls), Index: i})
 		case e.Type == adapter.CommandEvent && e.Status != adapter.Denied:
 			s.Calls, folders = append(s.Calls, &Call{
 				Moment: now, Index: len(s.Calls), Edits: len(s.Edits),

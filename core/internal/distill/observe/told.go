@@ -7,11 +7,12 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/parallel"
+	"github.com/knack/knack/core/internal/repo/repotext"
 	"github.com/knack/knack/sdk/adapter"
 )
 
 // An agent that does as a text says has found nothing out. Such texts are
-// knack's own skills and answers, web pages, and any line of a file that is aimed at a model.
+// knack's own skills, answers and exported lines, web pages, and any line of a file that is aimed at a model.
 // Lines that only name a command are dealt with in order.go.
 
 // told is what an agent had been given to follow.
@@ -31,6 +32,8 @@ func (t told) after(e domain.Event, own ownText) told {
 		t.unknown = true
 	case own == answer, e.Type == adapter.ToolEvent && webAddress.MatchString(e.Input), e.Type == adapter.CommandEvent && download.MatchString(e.Command):
 		text = e.Output
+	default:
+		text, _ = repotext.CutExported(e.Output)
 	}
 	if text != "" {
 		t.texts = append(slices.Clip(t.texts), text)
