@@ -22,6 +22,8 @@ const (
 	longestNote = 2000
 	// mostNotes is how many notes are taken from one section. It is more than a dossier has room for.
 	mostNotes = 200
+	// exportTag starts the comment that ends each line which knack exports to a repository.
+	exportTag = "<!-- knack "
 )
 
 // Section is the part of a file that is about one project. Its text is not yet redacted.
@@ -123,7 +125,7 @@ func (s Section) passages(text string) []passage {
 	return slices.DeleteFunc(passages, func(p passage) bool {
 		isBookkeeping := s.file.format.Skip != "" && (skip.MatchString(p.heading) || skip.MatchString(p.text))
 		return isBookkeeping || indexEntry.MatchString(p.text) || len(strings.Fields(p.text)) < 2 && len(p.text) < 20 ||
-			domain.Event{Text: p.text}.HoldsWriterText()
+			strings.Contains(p.text, exportTag) || domain.Event{Text: p.text}.HoldsWriterText()
 	})
 }
 

@@ -87,3 +87,17 @@ func TestFolderNameMatchesOnlyItsOwnFolder(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestKnacksOwnTextIsNoNote(t *testing.T) {
+	for _, own := range []string{
+		"- An exported line. <!-- knack 0a1b2c3d4e5f -->\n",
+		"<!-- knack:rules:start -->\n- An exported rule.\n",
+		"<!-- knack:skill=test-shop side=main sha=5e5e -->\n# Test shop\n- A skill's line.\n",
+		"<!-- knack:dossier -->\nWrite the skills.\n",
+		`- {"skills": [{"lessons": [{"text": "A reply's line.", "evidence": []}]}]}`,
+	} {
+		if notes := notesOf(t, "- The agent's own note\n"+own); len(notes) != 1 || notes[0].Text != "The agent's own note" {
+			t.Errorf("with %q, got %+v", own, notes)
+		}
+	}
+}
