@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/knack/knack/core/internal/app/home"
+
 	"github.com/knack/knack/core/internal/app/deliver"
 	"github.com/knack/knack/core/internal/app/maintain"
 	"github.com/knack/knack/core/internal/app/mining"
@@ -32,6 +34,15 @@ func AgentShell(opts Options, terminal bool) string {
 // or advice before a command, and with a [Hint] after one. The reply is empty if there is nothing to say.
 func Hook(opts Options, agent string, payload io.Reader) ([]byte, error) {
 	return deliver.Hook(opts.getenv(), agent, payload)
+}
+
+// Settings returns the settings of config.yaml with the defaults of those that it lacks, and where each came from.
+func Settings(opts Options) ([]client.Setting, error) {
+	dir, err := opts.Dir()
+	if err != nil {
+		return nil, err
+	}
+	return home.Settings(dir, opts.getenv())
 }
 
 // Setup registers knack's hook, MCP server and bundled skill with each agent that is present.

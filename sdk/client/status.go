@@ -11,6 +11,8 @@ type Status struct {
 	Home         string `json:"home"`
 	Trajectories int    `json:"trajectories"`
 	Projects     int    `json:"projects"`
+	// ByProject describes each of those, the one with most sessions first.
+	ByProject []ProjectStatus `json:"by_project"`
 	// Pending counts the trajectories and projects that a stopped pass left for the next.
 	Pending int `json:"pending"`
 	// Skills counts the skills in each state.
@@ -21,6 +23,8 @@ type Status struct {
 	Proposals int `json:"proposals"`
 	// Waiting names the skills with a version or a run file that waits for approval.
 	Waiting []string `json:"waiting"`
+	// WaitingLines counts the lines that can be decided on one at a time.
+	WaitingLines int `json:"waiting_lines"`
 	// HeldMasks are the new patterns that wait for a yes.
 	HeldMasks []HeldMask `json:"held_masks,omitempty"`
 	// Installed counts the links, files and entries in agents' folders.
@@ -30,6 +34,15 @@ type Status struct {
 	// Membership is nil unless it has joined a team's hub. Edits counts members' edits that wait, and is shown only to admins.
 	Membership *Membership `json:"membership,omitempty"`
 	Edits      int         `json:"edits,omitempty"`
+}
+
+// ProjectStatus sums up one project. Live and Waiting count its skills that are live, and that wait for approval.
+type ProjectStatus struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Sessions int    `json:"sessions"`
+	Live     int    `json:"live"`
+	Waiting  int    `json:"waiting"`
 }
 
 // ModelStatus says which models are set, and what they cost.

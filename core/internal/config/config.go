@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"time"
 )
@@ -90,7 +89,12 @@ func Load(path string, getenv func(string) string) (cfg Config, warnings []strin
 	if err := l.load(data); err != nil {
 		return Config{}, nil, loadError{err}
 	}
-	unused := slices.DeleteFunc(l.keys, func(key string) bool { return schema[key] == usedKey && !l.cfg.idle(key) })
+	var unused []string
+	for _, v := range l.values {
+		if l.isIdle(v.key) {
+			unused = append(unused, v.key)
+		}
+	}
 	if len(unused) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: these keys have no effect in knack: %s", path, strings.Join(unused, ", ")))
 	}

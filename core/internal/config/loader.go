@@ -20,10 +20,13 @@ type loader struct {
 	path   string
 	getenv func(string) string
 	cfg    Config
-	keys   []string // those that have a value, in order
+	values []value // in the order of the file
 	// skipMistakes passes over a key that is unknown or has a bad value.
 	skipMistakes bool
 }
+
+// isIdle reports whether a key that the file sets has no effect.
+func (l *loader) isIdle(key string) bool { return schema[key] != usedKey || l.cfg.idle(key) }
 
 func (l *loader) errorAt(line int, err error) error {
 	return fmt.Errorf("%s:%d: %w", l.path, line, err)
@@ -98,9 +101,9 @@ func (l *loader) section(name string, node *yaml.Node) error {
 		case kind == sectionKey:
 			err = l.section(path, e.value)
 		case kind == unusedKey:
-			l.keys = append(l.keys, path)
+			l.values = append(l.values, value{l, path, e.value})
 		default:
-			l.keys = append(l.keys, path)
+			l.values = append(l.values, value{l, path, e.value})
 			err = settings[path](&l.cfg, value{l, path, e.value})
 		}
 		if err != nil && l.skipMistakes {

@@ -30,7 +30,7 @@ func Uploaded(member string, part client.UploadPart, redactor *redact.Redactor) 
 		if err := plugins.CheckEvent(e); err != nil {
 			return store.Parcel{}, fmt.Errorf("event %d: %w", i+1, err)
 		} else if e.Trajectory != part.ID {
-			return store.Parcel{}, fmt.Errorf("event %d is not one of this trajectory's", i+1)
+			return store.Parcel{}, fmt.Errorf("event %d is not one of this session's", i+1)
 		}
 		parcel.Events = append(parcel.Events, in.redactEvent(domain.FromWire(e)))
 	}

@@ -29,7 +29,7 @@ func Lesson(l domain.Lesson, event func(domain.Evidence) (domain.Event, bool)) F
 		if e, ok := event(ev); ok {
 			cited[ev.Role] = append(cited[ev.Role], e)
 		} else {
-			fs.Refuse(ruleEvidence, fmt.Sprintf("there is no event %s in trajectory %s", Cite(ev.Event), Cite(ev.Trajectory)))
+			fs.Refuse(ruleEvidence, fmt.Sprintf("there is no event %s in session %s", Cite(ev.Event), Cite(ev.Trajectory)))
 		}
 	}
 	for _, command := range l.Commands {

@@ -66,7 +66,7 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"GET /projects/find", reader, "Find a project by its ID, its name or a folder", with(project, hub.Sessions().FindProject)},
 
 		{"POST /skills/search", reader, "Find the skills for a task or an error", readOnly(with(search, hub.SearchSkills))},
-		{"POST /trajectories/search", reader, "Find the trajectories for a task or an error", readOnly(with(search, hub.Search().SearchTrajectories))},
+		{"POST /trajectories/search", reader, "Find the sessions for a task or an error", readOnly(with(search, hub.Search().SearchTrajectories))},
 		{"POST /reindex", admin, "Build the search index again", with(body[client.ReindexRequest](), hub.Search().Reindex)},
 
 		{"GET /registry/dirs", operator, "List the folders that are searched for logs", plain(hub.Registry)},
@@ -77,11 +77,11 @@ func routes(hub *core.Hub, g *gate) []route {
 		{"POST /ignored", operator, "Keep a project out of the store", with(body[client.IgnoreRequest](), hub.Maintenance().Ignore)},
 		{"DELETE /ignored", operator, "Stop ignoring a project", anyTenant(with(path, hub.Maintenance().Unignore))},
 
-		{"POST /forget", admin, "Erase a trajectory, a project or a person", with(forget, hub.Maintenance().Forget)},
+		{"POST /forget", admin, "Erase a session, a project or a person", with(forget, hub.Maintenance().Forget)},
 
 		{"POST /team/sync", reader, "Give a member what has changed in their projects' skills", readOnly(with2(caller(), body[client.OfferRequest](), hub.Team().Offer))},
 		{"POST /team/upload", member, "Take a member's events and hand edits", frequent(with2(caller(), body[client.Upload](), hub.Team().Upload))},
-		{"POST /team/retract", member, "Forget trajectories that the caller uploaded", with2(caller(), body[client.Retraction](), hub.Maintenance().Retract)},
+		{"POST /team/retract", member, "Forget sessions that the caller uploaded", with2(caller(), body[client.Retraction](), hub.Maintenance().Retract)},
 		{"GET /team", admin, "List the members, and say whether skills wait for approval", plain(hub.Team().Team)},
 		{"POST /team/settings", admin, "Turn approval on or off", with(body[client.TeamSettings](), hub.Team().SetTeam)},
 		{"GET /team/edits", admin, "List members' edits that wait", plain(hub.Team().MemberEdits)},

@@ -18,10 +18,10 @@ func trajectoryRoutes(hub *core.Hub) []route {
 	return []route{
 		{"GET /overview", reader, "Show what was learnt lately, the failures that recur, and activity by day", plain(hub.Queries().Overview)},
 
-		{"GET /trajectories/list", reader, "List the trajectories", plain(hub.Queries().Trajectories)},
-		{"GET /trajectories/content", reader, "Show a trajectory's events", with(query("id"), hub.Queries().Trajectory)},
-		{"GET /trajectories/page", reader, "List a page of the trajectories, newest first", with3(query("agent"), query("project"), page(), trajectoryPage)},
-		{"GET /trajectories/timeline", reader, "Show a page of a trajectory's events, with its atoms, failures and lessons", with3(query("id"), query("event"), page(), timeline)},
+		{"GET /trajectories/list", reader, "List the sessions", plain(hub.Queries().Trajectories)},
+		{"GET /trajectories/content", reader, "Show a session's events", with(query("id"), hub.Queries().Trajectory)},
+		{"GET /trajectories/page", reader, "List a page of the sessions, newest first", with3(query("agent"), query("project"), page(), trajectoryPage)},
+		{"GET /trajectories/timeline", reader, "Show a page of a session's events, with its atoms, failures and lessons", with3(query("id"), query("event"), page(), timeline)},
 
 		{"GET /adapters", reader, "List the adapters", plain(hub.Adapters().Adapters)},
 		{"GET /adapters/info", reader, "Show an adapter, and what it asks for", with(query("name"), hub.Adapters().Adapter)},

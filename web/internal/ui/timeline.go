@@ -58,7 +58,7 @@ func timeline(v *visit) error {
 			p.Lessons = append(p.Lessons, fed)
 		}
 	}
-	title := "Trajectory " + t.ID
+	title := "Session " + t.ID
 	if len(t.Atoms) > 0 && t.Atoms[0].Intent != "" {
 		title = clip(110, t.Atoms[0].Intent)
 	}

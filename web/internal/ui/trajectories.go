@@ -47,7 +47,7 @@ func trajectories(v *visit) error {
 		list.Total, p.Rows = len(p.Rows), cut(p.Rows, filter.Page)
 	}
 	p.Pager = v.pager(filter.Page, list.Total, "q", "project", "agent")
-	return v.render("trajectories", "Trajectories", p)
+	return v.render("trajectories", "Sessions", p)
 }
 
 // stepsPerPage is the number of events on a page of a timeline.

@@ -55,7 +55,7 @@ func (s *streams) sayBacktest(result client.Backtest, verbose bool) {
 		}
 	}
 	if verbose && !s.outTerminal {
-		s.table("VERDICT DAY PROJECT TRAJECTORY COMMAND FIX", matches)
+		s.table("VERDICT DAY PROJECT SESSION COMMAND FIX", matches)
 	} else {
 		s.table("PROJECT SESSIONS FAILURES MATCHED RIGHT WRONG UNKNOWN COMMANDS TIME", projects)
 	}
@@ -88,7 +88,7 @@ func (s *streams) sayMatches(result client.Backtest) {
 
 func headline(t client.BacktestTotals) string {
 	if t.Failures == 0 {
-		return "Backtest: the stored trajectories hold no failure to replay."
+		return "Backtest: the stored sessions hold no failure to replay."
 	}
 	if t.Matched == 0 {
 		return fmt.Sprintf("Backtest: none of %s had a known fix at the time.", count(t.Failures, "failure"))

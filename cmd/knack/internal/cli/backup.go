@@ -24,7 +24,7 @@ func (a *app) backupCommand() *cobra.Command {
 			a.warnOf(made.Faults)
 			return a.report(made, func() {
 				a.say("Backed up %s to %s.", contents(made), a.short(made.Path))
-				a.say("It holds your trajectories and keys, and is not encrypted: keep it to yourself.")
+				a.say("It holds your sessions and keys, and is not encrypted: keep it to yourself.")
 			})
 		})
 	cmd.Long = `Write the store, the skills' repositories, the settings, the dropped-in adapters
@@ -34,7 +34,7 @@ a tar archive in zstd, so name it like knack.tar.zst. "knack restore" reads it.`
 }
 
 func contents(b client.Backup) string {
-	text := fmt.Sprintf("%s and %s", count(b.Trajectories, "trajectory"), count(b.Skills, "skill"))
+	text := fmt.Sprintf("%s and %s", count(b.Trajectories, "session"), count(b.Skills, "skill"))
 	if len(b.Tenants) > 0 {
 		text += " of " + count(len(b.Tenants)+1, "tenant")
 	}

@@ -23,7 +23,7 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			return cmp.Or(a.report(check, func() { a.sayCheck(check) }), faultsIn(check))
 		})
-	cmd.Flags().BoolVar(&repair, "repair", false, "first rebuild all that is derived from the trajectories and the repositories")
+	cmd.Flags().BoolVar(&repair, "repair", false, "first rebuild all that is derived from the sessions and the repositories")
 	return cmd
 }
 
@@ -34,7 +34,7 @@ func (a *app) repair(ctx context.Context, c *client.Client) error {
 	}
 	a.warnOf(done.Skipped)
 	return cmp.Or(a.report(done, func() {
-		a.say("Traced and split %s, mined %s and indexed %s afresh.", count(done.Trajectories, "trajectory"), count(done.Projects, "project"), count(done.Atoms, "atom"))
+		a.say("Traced and split %s, mined %s and indexed %s afresh.", count(done.Trajectories, "session"), count(done.Projects, "project"), count(done.Atoms, "atom"))
 		for _, mended := range done.Mended {
 			a.say("mended: %s", a.problem(mended))
 		}

@@ -73,6 +73,8 @@ type app struct {
 	getenv func(string) string
 	// tenant is the one that commands act in. It is empty unless --tenant is given.
 	tenant string
+	// homeFlag is set if --home was given.
+	homeFlag bool
 	// unheld is stdout itself, for a command whose reader must hear from it before it ends.
 	unheld io.Writer
 	// running is set once the command line has been accepted, so an error before that is a usage error.
@@ -85,17 +87,14 @@ type app struct {
 	usesProfile bool
 }
 
+func init() { cobra.EnableCommandSorting = false } // the most needed come first
+
 func (a *app) root() *cobra.Command {
-	root := group("knack", "Turn the logs of coding agents into skills that all of them can use",
-		a.learnCommand(), a.demoCommand(), a.statusCommand(), a.skillCommand(), a.lessonCommand(), a.reviewCommand(), a.backtestCommand(), a.mineCommand(),
-		a.hintCommand(), a.rememberCommand(),
-		a.exportCommand(),
-		a.importCommand(), a.adoptCommand(),
-		a.searchCommand(), a.trajCommand(), a.projectCommand(), a.registryCommand(), a.ignoreCommand(), a.adapterCommand(), a.checkCommand(),
-		a.doctorCommand(), a.serveCommand(), a.openCommand(), a.mcpCommand(), a.serviceCommand(), a.tokenCommand(), a.auditCommand(),
-		a.writerCommand(), a.backupCommand(), a.restoreCommand(), a.setupCommand(), a.uninstallCommand())
-	root.AddCommand(append(a.membershipCommands(), a.teamCommand(), a.forgetCommand())...)
-	root.AddCommand(a.dossierCommand(), a.proposeCommand(), a.versionCommand())
+	const short = "Turn the logs of coding agents into skills that all of them can use"
+	root := group("knack", short)
+	root.Long = short + ".\n\nWith no command, knack says where things stand, and what to do next."
+	root.RunE = a.command("", "", nil, a.overview).RunE
+	addSections(root, a.sections())
 	root.Version = release.Current().Version
 	a.addCompletions(root)
 	root.SetOut(a.out)
@@ -103,7 +102,11 @@ func (a *app) root() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(plainFlagError)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.PersistentFlags().Func("home", "knack's `folder`, in place of $KNACK_HOME", func(dir string) error { a.setHome(dir); return nil })
+	root.PersistentFlags().Func("home", "knack's `folder`, in place of $KNACK_HOME", func(dir string) error {
+		a.setHome(dir)
+		a.homeFlag = true
+		return nil
+	})
 	root.PersistentFlags().StringVar(&a.tenant, "tenant", "", "act on the library of the tenant with this `name`")
 	root.PersistentPreRunE = a.checkTenant
 	return root

@@ -11,7 +11,7 @@ import (
 
 func (a *app) forgeCommand() *cobra.Command {
 	var name string
-	cmd := a.command("forge TRAJECTORY", "Draft a runnable skill from one successful run, for review", asInUsage,
+	cmd := a.command("forge SESSION", "Draft a runnable skill from one successful run, for review", asInUsage,
 		func(ctx context.Context, c *client.Client, args []string) error {
 			forged, err := c.ForgeSkill(ctx, client.ForgeRequest{Trajectory: args[0], Name: name})
 			if err != nil {

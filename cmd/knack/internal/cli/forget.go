@@ -15,11 +15,11 @@ func (a *app) forgetCommand() *cobra.Command {
 	var yes bool
 	args := func(_ *cobra.Command, args []string) error {
 		if len(args)+min(len(req.Project), 1)+min(len(req.Person), 1) != 1 {
-			return errors.New("name one thing to forget: a trajectory, a --project or a --person")
+			return errors.New("name one thing to forget: a session, a --project or a --person")
 		}
 		return nil
 	}
-	cmd := a.command("forget [TRAJECTORY]", "Erase a trajectory, a project or a person, here and on the team's hub", args,
+	cmd := a.command("forget [SESSION]", "Erase a session, a project or a person, here and on the team's hub", args,
 		func(ctx context.Context, c *client.Client, args []string) error {
 			if len(args) == 1 {
 				req.Trajectory = args[0]
@@ -27,7 +27,7 @@ func (a *app) forgetCommand() *cobra.Command {
 			req.Project = projectArgument(req.Project)
 			return a.forget(ctx, c, req, yes)
 		})
-	cmd.Long = `Erase a trajectory with its forks and sub-agents, all of a project, or all that a
+	cmd.Long = `Erase a session with its forks and sub-agents, all of a project, or all that a
 member uploaded. They go from the store, the index and the team's hub, and are
 never read again. The skills that rested on them are rewritten; their git history
 keeps the earlier lines. The agents' own logs are not touched.`
@@ -45,7 +45,7 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 		if err != nil {
 			return err
 		}
-		if !a.confirm(ctx, fmt.Sprintf("This erases %s for good. Go on?", count(len(would.Trajectories), "trajectory"))) {
+		if !a.confirm(ctx, fmt.Sprintf("This erases %s for good. Go on?", count(len(would.Trajectories), "session"))) {
 			a.say("Nothing was changed.")
 			return ctx.Err()
 		}
@@ -56,7 +56,7 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 	}
 	if req.DryRun {
 		return a.report(result, func() {
-			a.say("This would erase %s:", count(len(result.Trajectories), "trajectory"))
+			a.say("This would erase %s:", count(len(result.Trajectories), "session"))
 			for _, t := range result.Trajectories {
 				a.say("  %s/%s", t.Agent, t.ID)
 			}
@@ -64,7 +64,7 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 			a.say("\nThis was a dry run: nothing was changed.")
 		})
 	}
-	done := fmt.Sprintf("Erased %s.", count(len(result.Trajectories), "trajectory"))
+	done := fmt.Sprintf("Erased %s.", count(len(result.Trajectories), "session"))
 	if result.Retracted > 0 {
 		done += " The team's hub has erased its copy."
 	}

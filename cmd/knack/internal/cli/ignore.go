@@ -47,7 +47,7 @@ func (a *app) ignore(ctx context.Context, c *client.Client, path string, yes boo
 		if err != nil {
 			return err
 		}
-		question := fmt.Sprintf("This deletes %s%s from knack's store, which may be the only copy. Go on?", count(preview.Deleted, "trajectory"), andTrimmed(preview))
+		question := fmt.Sprintf("This deletes %s%s from knack's store, which may be the only copy. Go on?", count(preview.Deleted, "session"), andTrimmed(preview))
 		if preview.Deleted+preview.Trimmed > 0 && !a.confirm(ctx, question) {
 			a.say("Nothing was changed.")
 			return ctx.Err()
@@ -57,7 +57,7 @@ func (a *app) ignore(ctx context.Context, c *client.Client, path string, yes boo
 	if err != nil {
 		return err
 	}
-	done := fmt.Sprintf("Ignoring %s. Deleted %s%s.", a.short(result.Path), count(result.Deleted, "stored trajectory"), andTrimmed(result))
+	done := fmt.Sprintf("Ignoring %s. Deleted %s%s.", a.short(result.Path), count(result.Deleted, "stored session"), andTrimmed(result))
 	return a.reportOutcome(result, result.Outcome, done)
 }
 

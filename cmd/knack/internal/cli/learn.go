@@ -75,7 +75,7 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 		return err
 	}
 	live := len(slices.DeleteFunc(skills, func(s client.Skill) bool { return s.State != client.Live }))
-	a.say("Read %s (%d new).", count(result.Trajectories, "trajectory"), result.New)
+	a.say("Read %s (%d new).", count(result.Trajectories, "session"), result.New)
 	switch {
 	case len(result.Skills) > 0:
 		a.sayChanges(result.Skills, result.Install.Edited)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knack/knack/core"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -64,25 +63,12 @@ func (a *app) remember(ctx context.Context, c *client.Client, req client.Remembe
 	for _, change := range []client.Change{client.SkillCreated, client.SkillUpdated, client.SkillInReview} {
 		rest = except(rest, rule.Skill, change)
 	}
-	if rule.State == client.Live {
-		a.warnIfNotSetUp(len(rule.Blocks) > 0)
-	}
-	return a.reportOutcome(rule, rest, done)
-}
-
-// warnIfNotSetUp says so if an agent lacks the hooks that deliver rules.
-func (a *app) warnIfNotSetUp(blocks bool) {
-	program, err := ownProgram()
-	if err != nil || a.tenant != "" {
-		return
-	}
-	// `knack doctor` reports a setup that cannot be read.
-	if missing, _ := core.Setup(core.Options{Getenv: a.getenv}, client.SetupRequest{Program: program, DryRun: true}); len(missing.Writes) == 0 {
-		return
-	}
-	if blocks {
+	switch {
+	case rule.State != client.Live || !a.needsSetup():
+	case len(rule.Blocks) > 0:
 		a.warn("some agents stop no command until you run `knack setup`")
-	} else {
+	default:
 		a.warn("some agents see the rule only if they open its skill, until you run `knack setup`")
 	}
+	return a.reportOutcome(rule, rest, done)
 }

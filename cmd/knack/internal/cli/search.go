@@ -16,8 +16,8 @@ func (a *app) searchCommand() *cobra.Command {
 	var req client.SearchRequest
 	skill := a.queryCommand("skill QUERY...", "Find the skills for a task or an error", &req, a.searchSkills)
 	skill.Flags().BoolVar(&req.All, "all", false, "include the skills that are not live")
-	traj := a.queryCommand("traj QUERY...", "Find the agent runs that did a task or met an error", &req, a.searchTrajectories)
-	return group("search", "Search the skills and the agent runs", skill, traj, a.reindexCommand())
+	traj := a.queryCommand("traj QUERY...", "Find the sessions that did a task or met an error", &req, a.searchTrajectories)
+	return group("search", "Search the skills and the sessions", skill, traj, a.reindexCommand())
 }
 
 func (a *app) queryCommand(use, short string, req *client.SearchRequest, run func(context.Context, *client.Client, client.SearchRequest) error) *cobra.Command {
@@ -86,9 +86,9 @@ func (a *app) searchTrajectories(ctx context.Context, c *client.Client, req clie
 		a.table("MATCH ID AGENT STARTED PROJECT INTENT", rows)
 		switch {
 		case found.Searched == 0:
-			fmt.Fprintln(a.err, "There are no trajectories to search. Run `knack learn`.")
+			fmt.Fprintln(a.err, "There are no sessions to search. Run `knack learn`.")
 		case len(rows) == 0:
-			fmt.Fprintf(a.err, "No match in %s. Try other words.\n", count(found.Searched, "trajectory"))
+			fmt.Fprintf(a.err, "No match in %s. Try other words.\n", count(found.Searched, "session"))
 		}
 	})
 }
@@ -127,7 +127,7 @@ func (a *app) reindexCommand() *cobra.Command {
 			}
 			a.warnAll(result.Warnings)
 			return a.report(result, func() {
-				a.say("Indexed %s of %s.", count(result.Atoms, "atom"), count(result.Trajectories, "trajectory"))
+				a.say("Indexed %s of %s.", count(result.Atoms, "atom"), count(result.Trajectories, "session"))
 			})
 		})
 	cmd.Flags().BoolVar(&req.Vectors, "vectors", false, "also fetch again the vectors that are stored, which costs tokens")

@@ -156,7 +156,7 @@ func (a *app) serveHome(ctx context.Context, at *address, noLink bool, logger *s
 
 func warnIfExposed(logger *slog.Logger, at net.Addr) {
 	if tcp, ok := at.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() {
-		logger.Warn("listening beyond this machine without TLS: tokens and trajectories cross the network in the clear",
+		logger.Warn("listening beyond this machine without TLS: tokens and sessions cross the network in the clear",
 			"hint", "give --tls-cert and --tls-key, or listen on 127.0.0.1 behind a proxy that has TLS")
 	}
 }

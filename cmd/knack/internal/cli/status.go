@@ -18,7 +18,10 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(status, func() { a.sayStatus(status) })
+			return a.report(status, func() {
+				a.sayStatus(status)
+				a.sayNext(a.nextStep(status))
+			})
 		})
 }
 
@@ -30,24 +33,15 @@ func (s *streams) sayStatus(status client.Status) {
 		}
 	}
 	s.say("Home:       %s", s.short(status.Home))
-	s.say("Read:       %s in %s", count(status.Trajectories, "trajectory"), count(status.Projects, "project"))
+	s.say("Read:       %s in %s", count(status.Trajectories, "session"), count(status.Projects, "project"))
 	s.say("Skills:     %s", strings.Join(states, ", "))
 	if status.ToReview > 0 {
 		s.say("Review:     %d waiting", status.ToReview)
 	}
 	s.say("Installed:  at %s", count(status.Installed, "path"))
 	s.sayModel(status.Model)
-	s.say("")
-	for _, agent := range status.Agents {
-		switch {
-		case agent.Error != "":
-			s.say("%-12s adapter not loaded: %s", agent.Name, agent.Error)
-		case agent.Present:
-			s.say("%-12s %s", agent.Name, count(agent.Trajectories, "trajectory"))
-		default:
-			s.say("%-12s not found", agent.Name)
-		}
-	}
+	s.sayAgents(status.Agents)
+	s.sayProjects(status.ByProject)
 	if status.Membership != nil {
 		s.sayMembership(*status.Membership)
 	}
@@ -60,16 +54,52 @@ func (s *streams) sayStatus(status client.Status) {
 	if status.Proposals > 0 {
 		s.say("\nknack has %s for skills to write or retire: see `knack mine`.", count(status.Proposals, "proposal"))
 	}
-	for _, name := range status.Waiting {
-		s.say("\n%s waits for your approval: `knack review` goes through its lines, and `knack skill diff %[1]s` shows it whole.", name)
+	if len(status.Waiting) > 0 {
+		s.say("\nWaiting for your approval: %s", strings.Join(status.Waiting, ", "))
+		s.say("`knack review` goes through their lines, and `knack skill diff NAME` shows one whole.")
 	}
 	if pending := status.Model.Pending; len(pending) > 0 {
 		s.say("\nThe model's work is pending on %s.\n`knack learn` goes on with it, and `knack learn --no-model` finishes without the model.", strings.Join(pending, ", "))
 	}
-	if status.Pending > 0 {
-		s.say("\nThe last pass did not finish. Run `knack learn`.")
-	} else if status.Trajectories == 0 {
-		s.say("\nRun `knack learn` to read your agents' logs.")
+}
+
+func (s *streams) sayAgents(agents []client.AgentStatus) {
+	var absent []string
+	s.say("\nAgents:")
+	for _, agent := range agents {
+		switch {
+		case agent.Error != "":
+			s.say("  %-12s adapter not loaded: %s", agent.Name, agent.Error)
+		case agent.Present:
+			s.say("  %-12s %s", agent.Name, count(agent.Trajectories, "session"))
+		default:
+			absent = append(absent, agent.Name)
+		}
+	}
+	if len(absent) > 0 {
+		s.say("  not found: %s", strings.Join(absent, ", "))
+	}
+}
+
+// sayProjects names the projects that have most sessions.
+func (s *streams) sayProjects(projects []client.ProjectStatus) {
+	const most = 10
+	if len(projects) > 0 {
+		s.say("\nProjects:")
+	}
+	shown, width := projects[:min(len(projects), most)], 12
+	for _, p := range shown {
+		width = max(width, len(p.Name))
+	}
+	for _, p := range shown {
+		line := count(p.Sessions, "session") + ", " + count(p.Live, "live skill")
+		if p.Waiting > 0 {
+			line += fmt.Sprintf(", %d waiting", p.Waiting)
+		}
+		s.say("  %-*s %s", width, p.Name, line)
+	}
+	if rest := len(projects) - len(shown); rest > 0 {
+		s.say("  and %d more: see `knack project list`", rest)
 	}
 }
 

@@ -41,7 +41,7 @@ func describeSync(r client.SyncResult) string {
 	if len(r.Projects) == 0 && len(r.Retracted) == 0 {
 		return "No project is shared, so nothing was exchanged. `knack share DIR` opts one in."
 	}
-	lines := []string{fmt.Sprintf("Synced %s: sent %s.", count(len(r.Projects), "project"), count(len(r.Sent), "trajectory"))}
+	lines := []string{fmt.Sprintf("Synced %s: sent %s.", count(len(r.Projects), "project"), count(len(r.Sent), "session"))}
 	for _, held := range r.HeldBack {
 		lines = append(lines, describeHeldBack(held))
 	}
@@ -49,7 +49,7 @@ func describeSync(r client.SyncResult) string {
 		lines = append(lines, "Proposed your edit of "+name+" to the hub's admins.")
 	}
 	if len(r.Retracted) > 0 {
-		lines = append(lines, "The hub was told to forget "+count(len(r.Retracted), "trajectory")+".")
+		lines = append(lines, "The hub was told to forget "+count(len(r.Retracted), "session")+".")
 	}
 	if r.Waiting > 0 {
 		lines = append(lines, "Waiting for an admin on the hub: "+count(r.Waiting, "skill")+".")
@@ -62,7 +62,7 @@ func describeHeldBack(h client.HeldBack) string {
 	if h.Remote != "" {
 		why = "the remote " + h.Remote + " is not shared"
 	}
-	return fmt.Sprintf("Held back %s of %s: %s.", count(h.Trajectories, "trajectory"), h.Project, why)
+	return fmt.Sprintf("Held back %s of %s: %s.", count(h.Trajectories, "session"), h.Project, why)
 }
 
 func (s *streams) sayWouldSend(r client.SyncResult) {

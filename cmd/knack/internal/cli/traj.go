@@ -13,9 +13,9 @@ import (
 )
 
 func (a *app) trajCommand() *cobra.Command {
-	return group("traj", "See the agent runs that were read",
-		a.command("list", "List the trajectories, oldest first", cobra.NoArgs, a.listTrajectories),
-		a.command("show ID", "Show a trajectory; the start of its ID will do", asInUsage, a.showTrajectory),
+	return group("traj", "See the sessions that were read",
+		a.command("list", "List the sessions, oldest first", cobra.NoArgs, a.listTrajectories),
+		a.command("show ID", "Show a session; the start of its ID will do", asInUsage, a.showTrajectory),
 	)
 }
 

@@ -68,7 +68,7 @@ func (a *app) uninstall(ctx context.Context, remove skillRemover, yes bool) erro
 				a.say("Your own skill %s stays, as a plain copy in %s.", w.Skill, a.short(w.Path))
 			}
 		}
-		a.say("Took back %s. The skills and the trajectories stay in %s until you delete it.", count(len(done.Writes)-kept, "change"), a.short(home))
+		a.say("Took back %s. The skills and the sessions stay in %s until you delete it.", count(len(done.Writes)-kept, "change"), a.short(home))
 		a.say("%s", pausedNote)
 	})
 	if len(done.Unfinished) > 0 {

@@ -113,7 +113,7 @@ func (svc *Service) Disconnect(ctx context.Context) (client.Outcome, error) {
 	}
 	return svc.passes.Decide(ctx, false, func(p *Pass) error {
 		if len(untold) > 0 {
-			p.Skipped = append(p.Skipped, client.Problem{Path: m.URL, Reason: fmt.Sprintf("the hub was never told to forget %d of your trajectories; ask an admin to run `knack forget --person %s`", len(untold), m.Name)})
+			p.Skipped = append(p.Skipped, client.Problem{Path: m.URL, Reason: fmt.Sprintf("the hub was never told to forget %d of your sessions; ask an admin to run `knack forget --person %s`", len(untold), m.Name)})
 		}
 		if err := leaveCopies(p.Store, m, untold); err != nil {
 			return err

@@ -1,8 +1,13 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lists"
 
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/skillset"
@@ -17,10 +22,10 @@ func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.S
 		return status, err
 	}
 	status.HeldMasks = svc.home.HeldMasks()
-	byAgent, projects := map[string]int{}, map[string]bool{}
+	byAgent, projects := map[string]int{}, map[string]int{}
 	for _, t := range trajectories {
 		byAgent[t.Agent]++
-		projects[t.Project] = true
+		projects[t.Project]++
 	}
 	delete(projects, "")
 	status.Trajectories, status.Projects = len(trajectories), len(projects)
@@ -46,7 +51,8 @@ func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.S
 	if err != nil {
 		return status, err
 	}
-	for _, s := range shelf.Skills {
+	for name, s := range shelf.Skills {
+		status.WaitingLines += len(s.WaitingLines(name))
 		status.Skills[skillset.StateOf(s.Current().Branch)]++
 	}
 	// `knack learn` asks for the status, so a damaged record must not fail it. The review queue reports the damage.
@@ -63,7 +69,34 @@ func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.S
 		}
 	}
 	slices.Sort(status.Waiting)
-	return status, nil
+	status.ByProject, err = svc.projectStatuses(projects, shelf, status.Waiting)
+	return status, err
+}
+
+// projectStatuses describes the projects whose sessions are counted. Waiting names the skills that wait for approval.
+func (svc *Service) projectStatuses(sessions map[string]int, shelf *skillset.Shelf, waiting []string) ([]client.ProjectStatus, error) {
+	projects, err := svc.store.Projects.All()
+	byID := map[string]client.ProjectStatus{}
+	for id, n := range sessions {
+		byID[id] = client.ProjectStatus{ID: id, Name: cmp.Or(projects[id].Name, id), Sessions: n}
+	}
+	for name, s := range shelf.Skills {
+		v := s.Current()
+		p, counted := byID[v.Project]
+		if !counted {
+			continue
+		}
+		if v.Branch == domain.Main {
+			p.Live++
+		}
+		if slices.Contains(waiting, name) {
+			p.Waiting++
+		}
+		byID[p.ID] = p
+	}
+	return lists.OrEmpty(slices.SortedFunc(maps.Values(byID), func(a, b client.ProjectStatus) int {
+		return cmp.Or(cmp.Compare(b.Sessions, a.Sessions), cmp.Compare(a.ID, b.ID))
+	})), err
 }
 
 func (svc *Service) modelStatus() (client.ModelStatus, error) {

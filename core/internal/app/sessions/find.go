@@ -26,9 +26,9 @@ func (svc *Service) FindTrajectory(id string) (domain.Trajectory, error) {
 	}
 	switch len(found) {
 	case 0:
-		return domain.Trajectory{}, fault.NotFound("there is no trajectory %q\nhint: `knack traj list` shows the trajectories", id)
+		return domain.Trajectory{}, fault.NotFound("there is no session %q\nhint: `knack traj list` shows the sessions", id)
 	case 1:
 		return found[0], nil
 	}
-	return domain.Trajectory{}, fault.Invalid("%d trajectories match %q\nhint: give more of it, as in %s/%s", len(found), id, found[0].Agent, found[0].ID)
+	return domain.Trajectory{}, fault.Invalid("%d sessions match %q\nhint: give more of it, as in %s/%s", len(found), id, found[0].Agent, found[0].ID)
 }

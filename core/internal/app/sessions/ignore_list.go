@@ -136,9 +136,9 @@ func (l IgnoreList) Admit(h domain.Header) error {
 	case err != nil:
 		return err
 	case known && stored.Member != h.Member:
-		return fault.Invalid("it has this trajectory from someone else")
+		return fault.Invalid("it has this session from someone else")
 	case l.covers(h):
-		return fault.Invalid("it has been told to forget this trajectory, or to ignore its project")
+		return fault.Invalid("it has been told to forget this session, or to ignore its project")
 	}
 	return nil
 }
