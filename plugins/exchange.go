@@ -128,7 +128,7 @@ func (x *exchange) take(line []byte) (ended bool, err error) {
 		return false, fmt.Errorf("it wrote an invalid event: %w", err)
 	}
 	if event.Agent != "" && event.Agent != x.agent {
-		return false, fmt.Errorf("it claimed a trajectory of the agent %.40q, and may write only its own", event.Agent)
+		return false, fmt.Errorf("it claimed a session of the agent %.40q, and may write only its own", event.Agent)
 	}
 	if hasDamagedID(event) {
 		x.damagedIDs++

@@ -9,7 +9,9 @@ import (
 	"mvdan.cc/sh/v3/shell"
 )
 
-func newRoot() *cobra.Command { return (&app{streams: &streams{}}).root() }
+func newRoot() *cobra.Command {
+	return (&app{streams: &streams{}, getenv: func(string) string { return "" }}).root()
+}
 
 func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 	for _, sub := range cmd.Commands() {
