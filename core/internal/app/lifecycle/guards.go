@@ -52,7 +52,7 @@ func (t *transition) notFrozen() error {
 }
 
 func (t *transition) noImportWaits() error {
-	if t.versions.ImportWaits() && !t.versions.OfferWaits() {
+	if t.versions.ImportBlocks() {
 		return fault.Invalid("an imported version of %s waits for approval\nhint: run `knack skill approve %[1]s` or `knack skill reject %[1]s` first", t.name)
 	}
 	return nil

@@ -18,7 +18,7 @@ func (p *Pass) ReviseRules() error {
 	var errs []error
 	for _, name := range p.Shelf.Names() {
 		s := p.Shelf.Skills[name]
-		if v := s.Current(); v.Topic == domain.RulesTopic && v.Upstream == nil && !p.Lives[name].Retired && !s.ImportWaits() {
+		if v := s.Current(); v.Topic == domain.RulesTopic && v.Upstream == nil && !p.Lives[name].Retired && !s.ImportBlocks() {
 			errs = append(errs, p.reviseRules(name, func(l domain.Lesson) bool { return slices.Contains(rejected, skillset.LessonID(v.Project, l)) }))
 		}
 	}

@@ -99,5 +99,8 @@ func (s Skill) OfferWaits() bool {
 	return origin != nil && origin.FromCheckout && s.ImportWaits()
 }
 
+// ImportBlocks reports whether an import waits that no other version may replace.
+func (s Skill) ImportBlocks() bool { return s.ImportWaits() && !s.OfferWaits() }
+
 // FromHub reports whether a skill is live in a version of the team's hub.
 func (s Skill) FromHub() bool { return s[domain.Main].Upstream != nil }
