@@ -78,6 +78,15 @@ type LineQueue struct {
 	Lines   []ReviewLine `json:"lines"`
 	// Blocks are suggested for rules that keep being broken. Each page has them all.
 	Blocks []SuggestedBlock `json:"blocks"`
+	// Arrivals are all the lines that wait because they were found in a checkout.
+	Arrivals []Arrival `json:"arrivals"`
+}
+
+// Arrival holds the lines that others put in an exported copy of a skill. They are approved or rejected together, as its version in review.
+type Arrival struct {
+	Skill  string   `json:"skill"`
+	Commit string   `json:"commit"`
+	Lines  []string `json:"lines"`
 }
 
 // ReviewLines lists the lines that wait, and then the live ones that the person has not kept yet, with their evidence.

@@ -36,7 +36,7 @@ func (a *app) review(ctx context.Context) error {
 	}
 	if !a.canAsk() || a.agentShell() != "" || len(queue.Lines)+len(queue.Blocks) == 0 {
 		return a.report(queue, func() {
-			a.listLines(queue.Lines)
+			a.listLines(queue)
 			a.listBlocks(queue.Blocks)
 		})
 	}
@@ -52,6 +52,9 @@ func (a *app) review(ctx context.Context) error {
 	if err == nil && made[quit] == 0 {
 		err = a.reviewBlocks(ctx, ask, queue.Blocks)
 	}
+	for _, arrival := range queue.Arrivals {
+		a.say("\nA checkout's copy of %s has lines that your library lacks:\n  %s\nTo decide, %s.", arrival.Skill, strings.Join(arrival.Lines, "\n  "), howToAnswer(arrival))
+	}
 	a.say("\nKept %d, edited %d, rejected %d, and left %d for later.", made[keep], made[edit], made[reject], len(queue.Lines)-made[keep]-made[edit]-made[reject])
 	return err
 }
@@ -60,6 +63,7 @@ func allLines(ctx context.Context, c *client.Client) (client.LineQueue, error) {
 	all := client.LineQueue{Lines: []client.ReviewLine{}}
 	for {
 		page, err := c.ReviewLines(ctx, client.Page{Offset: len(all.Lines), Limit: client.MaxPageLimit})
+		all.Arrivals = page.Arrivals
 		all.Waiting, all.New, all.Blocks, all.Lines = page.Waiting, page.New, page.Blocks, append(all.Lines, page.Lines...)
 		if err != nil || len(page.Lines) < client.MaxPageLimit {
 			return all, err
@@ -67,13 +71,22 @@ func allLines(ctx context.Context, c *client.Client) (client.LineQueue, error) {
 	}
 }
 
-func (s *streams) listLines(lines []client.ReviewLine) {
+func (s *streams) listLines(queue client.LineQueue) {
 	var rows [][]any
-	for _, l := range lines {
+	for _, arrival := range queue.Arrivals {
+		for _, text := range arrival.Lines {
+			rows = append(rows, []any{"", client.Review, arrival.Skill, text, "it is in a checkout; " + howToAnswer(arrival)})
+		}
+	}
+	for _, l := range queue.Lines {
 		rows = append(rows, []any{l.ID, l.State, l.Skill, l.Text, strings.Join(l.Reasons, "; ")})
 	}
 	s.table("ID STATE SKILL LESSON REASON", rows)
 	s.hintIfEmpty(len(rows), "No line waits, and none is new. `knack status` lists any version that waits as a whole.")
+}
+
+func howToAnswer(arrival client.Arrival) string {
+	return fmt.Sprintf("run `knack skill approve %s --commit %.12s` or `knack skill reject %[1]s`", arrival.Skill, arrival.Commit)
 }
 
 // sayLine shows a line with all that the person needs to decide on it.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
@@ -39,7 +40,18 @@ func (svc *Service) ReviewLines(_ context.Context, page client.Page) (queue clie
 		return queue, err
 	}
 	shown, err := lists.Page(slices.Concat(waiting, fresh), page)
-	return client.LineQueue{Waiting: len(waiting), New: len(fresh), Lines: svc.describeLines(shown, shelf, lives), Blocks: blocks}, err
+	return client.LineQueue{Waiting: len(waiting), New: len(fresh), Lines: svc.describeLines(shown, shelf, lives), Blocks: blocks, Arrivals: arrivals(shelf)}, err
+}
+
+func arrivals(shelf *skillset.Shelf) []client.Arrival {
+	all := []client.Arrival{}
+	for _, name := range shelf.Names() {
+		if s := shelf.Skills[name]; s.OfferWaits() {
+			offer := s[domain.Review]
+			all = append(all, client.Arrival{Skill: name, Commit: offer.Commit, Lines: strings.Split(offer.Imported.Files[domain.SkillFile], "\n")})
+		}
+	}
+	return all
 }
 
 func (svc *Service) describeLines(lines []skillset.Line, shelf *skillset.Shelf, lives map[string]domain.Life) []client.ReviewLine {
