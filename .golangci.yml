@@ -85,7 +85,7 @@ linters:
             - {pkg: github.com/knack/knack/plugins, desc: go through core}
             - {pkg: github.com/knack/knack/adapters, desc: go through core}
         pure-stages:
-          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/merge/**", "**/core/internal/bullet/**", "**/core/internal/repo/repotext/**", "**/core/internal/block/**", "**/core/internal/brief/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
+          files: ["**/core/internal/distill/**", "**/core/internal/verify/**", "**/core/internal/split/**", "**/core/internal/route/**", "**/core/internal/identity/**", "**/core/internal/propose/**", "**/core/internal/cost/**", "**/core/internal/merge/**", "**/core/internal/bullet/**", "**/core/internal/repo/repotext/**", "**/core/internal/block/**", "**/core/internal/brief/**", "**/core/internal/runnable/**", "**/core/internal/trial/*.go", "!$test"]
           deny:
             - {pkg: os, desc: this stage does no I/O}
             - {pkg: net/http, desc: this stage does no I/O}
@@ -215,10 +215,15 @@ linters:
           list-mode: lax
           allow: [*auth, *cleaning, *deliver, *fence, *home, *lifecycle, *mining, *pass, *sessions, *skillset]
           deny: *use-cases
+        app-report:
+          files: ["**/app/report/**", "!$test"]
+          list-mode: lax
+          allow: [*pass, *sessions, *skillset]
+          deny: *use-cases
         app-query:
           files: ["**/app/query/**", "!$test"]
           list-mode: lax
-          allow: [*adapterset, *home, &member github.com/knack/knack/core/internal/app/member, *mining, &proposals github.com/knack/knack/core/internal/app/proposals, *sessions, *skillset, &teamhub github.com/knack/knack/core/internal/app/teamhub]
+          allow: [*adapterset, *home, &member github.com/knack/knack/core/internal/app/member, *mining, &proposals github.com/knack/knack/core/internal/app/proposals, &report github.com/knack/knack/core/internal/app/report, *sessions, *skillset, &teamhub github.com/knack/knack/core/internal/app/teamhub]
           deny: *use-cases
         app-search:
           files: ["**/app/search/**", "!$test"]
@@ -228,7 +233,7 @@ linters:
         app-pipeline:
           files: ["**/app/pipeline/**", "!$test"]
           list-mode: lax
-          allow: [*deliver, *home, *lifecycle, *mining, *pass, *proposals, *revision, *scrub, &search github.com/knack/knack/core/internal/app/search, *sessions, *skillset, *teamhub, github.com/knack/knack/core/internal/app/transfer]
+          allow: [*deliver, *home, *lifecycle, *mining, *pass, *proposals, *report, *revision, *scrub, &search github.com/knack/knack/core/internal/app/search, *sessions, *skillset, *teamhub, github.com/knack/knack/core/internal/app/transfer]
           deny: *use-cases
         app-maintain:
           files: ["**/app/maintain/**", "!$test"]

@@ -10,6 +10,7 @@ import (
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/proposals"
 	"github.com/knack/knack/core/internal/app/query"
+	"github.com/knack/knack/core/internal/app/report"
 	"github.com/knack/knack/core/internal/app/rules"
 	"github.com/knack/knack/core/internal/app/search"
 	"github.com/knack/knack/core/internal/app/sessions"
@@ -55,6 +56,9 @@ func (h *Hub) Member() *member.Service { return h.member }
 
 // Queries answers questions that change nothing.
 func (h *Hub) Queries() *query.Service { return h.query }
+
+// Reports says what repeats cost, and what came of lessons.
+func (h *Hub) Reports() *report.Service { return h.report }
 
 // Search finds sessions and skills.
 func (h *Hub) Search() *search.Service { return h.search }

@@ -69,7 +69,7 @@ func TestOverviewFollowsWhatIsLearntAndForgotten(t *testing.T) {
 	const chatter = "no cache is configured\n"
 	const obstacle = "! make deploy\n" + chatter + "error: the vault is sealed\n$ make lint\n" + chatter + "! make docs\n" + chatter
 	learnSessions(t, hub, home, logtest.Session{ID: "c", Script: ordinary + obstacle}, logtest.Session{ID: "d", Hour: 2, Script: ordinary + obstacle})
-	if r := overview().Recurring; len(r) != 2 || !strings.Contains(r[1].Cause, "vault is sealed") || r[1].Skill != "" || r[1].Seconds != 0 {
+	if r := overview().Recurring; len(r) != 2 || !strings.Contains(r[1].Cause, "vault is sealed") || r[1].Skill != "" || r[1].Seconds != 20 {
 		t.Errorf("want the obstacle too, and no compiler's complaint or chatter: %+v", r)
 	}
 

@@ -19,6 +19,7 @@ import (
 	"github.com/knack/knack/core/internal/app/pipeline"
 	"github.com/knack/knack/core/internal/app/proposals"
 	"github.com/knack/knack/core/internal/app/query"
+	"github.com/knack/knack/core/internal/app/report"
 	"github.com/knack/knack/core/internal/app/rules"
 	"github.com/knack/knack/core/internal/app/scrub"
 	"github.com/knack/knack/core/internal/app/search"
@@ -51,6 +52,7 @@ type services struct {
 	teamhub   *teamhub.Service
 	member    *member.Service
 	query     *query.Service
+	report    *report.Service
 	search    *search.Service
 	pipeline  *pipeline.Service
 	maintain  *maintain.Service
@@ -123,7 +125,8 @@ func (h *Hub) wire() {
 	h.teamhub = teamhub.New(at, db, lib, h.sessions,
 		runner(h, func(p *pipeline.Pass) *teamhub.Pass { return p.Team }))
 	h.member = member.New(at, db, lib, installer, h.auth, h.sessions, runner(h, h.memberPass), h.Learn)
-	h.query = query.New(at, db, lib, installer, llm, skills, h.adapters, h.sessions, h.mining, h.proposals, h.teamhub, h.member)
+	h.report = report.New(db, skills, h.sessions)
+	h.query = query.New(at, db, lib, installer, llm, skills, h.adapters, h.sessions, h.mining, h.proposals, h.teamhub, h.member, h.report)
 	h.search = search.New(at, db, llm, skills, h.proposals, h.query)
 	h.pipeline = pipeline.New(at, db, lib, pipeline.Stages{
 		Sessions: h.sessions, Lifecycle: lifecycle.New(lib, h.auth), Scrub: scrub.New(lib, installer), Mining: h.mining,

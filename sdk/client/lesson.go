@@ -59,6 +59,8 @@ type Lesson struct {
 	// Worked and Failed count the roots that met a fix's failure, were given the fix and tried it. They are no part of Sessions.
 	Worked int `json:"worked"`
 	Failed int `json:"failed"`
+	// Effect is set for a live lesson.
+	Effect *LessonEffect `json:"effect,omitempty"`
 	// Evidence is the latest of it. [Client.Lessons] leaves it out.
 	Evidence []Evidence `json:"evidence,omitempty"`
 }

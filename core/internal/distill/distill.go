@@ -100,7 +100,7 @@ func (o *Observed) ReplayHints(written []domain.Lesson, allow func(domain.Lesson
 }
 
 // Recurring returns the failures that several roots met, with those of the lessons that answer each.
-func (o *Observed) Recurring(lessons []domain.Lesson) []domain.Recurring {
+func (o *Observed) Recurring(lessons []domain.Lesson) []fix.Repeat {
 	return o.fixes.Recurring(lessons)
 }
 

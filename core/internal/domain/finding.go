@@ -30,6 +30,8 @@ type Finding struct {
 	// Sessions is the number of distinct root trajectories behind it.
 	Sessions int
 	Evidence []Evidence
+	// Corrections holds each prompt in which the person told the agent this about how to work, oldest first.
+	Corrections []Evidence
 	// Guard is the first one that the finding failed. If it is empty, Lesson is the built-in writer's line.
 	Guard  Guard
 	Lesson Lesson

@@ -124,3 +124,11 @@ func (c command) names(s *observe.Step) bool {
 func subset(part, whole []string) bool {
 	return !slices.ContainsFunc(part, func(word string) bool { return !slices.Contains(whole, word) })
 }
+
+// Names returns the program and the sub-commands of each step of some scripts that gets work done.
+func Names(scripts []string) (names [][]string) {
+	for _, step := range stepsOf(scripts) {
+		names = append(names, commandOf(step).name)
+	}
+	return names
+}

@@ -39,7 +39,7 @@ func (s *Store) renewable() []anyTable {
 	return []anyTable{
 		s.Sources, s.Skipped(), s.changed, s.Unmined, s.Began, s.traces, s.Projects, s.atoms, s.Uses, s.Buffers, s.Ledger().replies,
 		s.Redaction(), s.Cleaned(), s.Masked(), s.Repositories(), s.Regrouping(),
-		s.Memories(), s.observed(), s.Mined, s.Recurring, Surveys[struct{}](s), s.Offers(), s.Kept(), s.ErasedByHub(),
+		s.Memories(), s.observed(), s.Mined, s.Recurring, s.Activity(), s.WentLive(), Surveys[struct{}](s), s.Offers(), s.Kept(), s.ErasedByHub(),
 		s.passageTable(), s.vectorTable(), s.embeddedTable(), s.skillVectorTable(), s.spaceTable(),
 	}
 }
@@ -131,7 +131,7 @@ func (s *Store) Unmine() error {
 	for _, t := range trajectories {
 		ids[t.Project] = true
 	}
-	for _, prefix := range []string{s.Mined.prefix, s.Recurring.prefix, Surveys[struct{}](s).prefix} {
+	for _, prefix := range []string{s.Mined.prefix, s.Recurring.prefix, s.Activity().prefix, Surveys[struct{}](s).prefix} {
 		keys, err := Table[struct{}]{s.db, prefix}.Keys()
 		if err != nil {
 			return err

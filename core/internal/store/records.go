@@ -48,6 +48,8 @@ type Mined struct {
 	Foreseeable []string `json:"foreseeable,omitempty"`
 	// Broken holds the commands that agents keep running against a rule.
 	Broken []domain.BrokenRule `json:"broken,omitempty"`
+	// Effects holds what its sessions did with each lesson, by the ID that a person sees.
+	Effects map[string]domain.Effect `json:"effects,omitempty"`
 	// Reliance is what the lessons rely on in the checkouts. A change to it has the project mined again.
 	Reliance domain.Reliance `json:"reliance,omitzero"`
 	// Unwritten counts the findings that wait for a writer.

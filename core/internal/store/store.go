@@ -27,7 +27,7 @@ type Store struct {
 	// Projects holds each project by ID, and Mined what was last mined from it.
 	Projects Table[domain.Project]
 	Mined    Table[Mined]
-	// Recurring holds the costliest of each project's recurring failures, by its ID.
+	// Recurring holds each project's recurring failures and corrections, by its ID.
 	Recurring Table[[]domain.Recurring]
 	// Unmined lists the IDs of the projects whose trajectories changed since they were mined.
 	Unmined Table[struct{}]

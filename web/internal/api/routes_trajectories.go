@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/knack/knack/core"
 	"github.com/knack/knack/sdk/client"
@@ -15,7 +16,12 @@ func trajectoryRoutes(hub *core.Hub) []route {
 	timeline := func(ctx context.Context, id, event string, page client.Page) (client.Timeline, error) {
 		return hub.Queries().Timeline(ctx, client.TimelineRequest{ID: id, Event: event, Page: page})
 	}
+	report := func(ctx context.Context, project, since string) (client.Report, error) {
+		return hub.Reports().Report(ctx, client.ReportRequest{Project: project, Since: since})
+	}
 	return []route{
+		{"GET /report", reader, "Show what repeated failures and corrections cost, and what came of each live lesson",
+			with2(operatorIf(query("project"), "naming a folder", filepath.IsAbs), query("since"), report)},
 		{"GET /overview", reader, "Show what was learnt lately, the failures that recur, and activity by day", plain(hub.Queries().Overview)},
 
 		{"GET /trajectories/list", reader, "List the sessions", plain(hub.Queries().Trajectories)},

@@ -19,6 +19,7 @@ func functions() template.FuncMap {
 		"ago": ago, "clip": clip, "count": count, "diff": parseDiff, "inline": inline, "number": number,
 		"plain": plain, "prose": prose, "project": projectName, "sentence": sentence, "short": short, "span": span, "subject": subject,
 		"eventURL": eventURL, "skillURL": skillURL, "trajectoryURL": trajectoryURL,
+		"spentTime": spentTime, "spentTokens": spentTokens,
 		"states": statesOf, "stepURL": stepURL, "viewLine": viewLine,
 		"rfc3339": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	}

@@ -44,6 +44,7 @@ func (s *Site) Mount(app *fiber.App) {
 	post := func(path string, h handler) { app.Post(path, s.signedIn(fromOwnForm(h))) }
 	post("/logout", logout)
 	get("/", overview)
+	get("/report", report)
 	get("/skills", skills)
 	get("/skills/:name", skill)
 	get("/skills/:name/history", history)

@@ -17,7 +17,7 @@ func (a *app) sections() []section {
 	list := func(commands ...*cobra.Command) []*cobra.Command { return commands }
 	return []section{
 		{"Start here", list(a.demoCommand(), a.learnCommand(), a.reviewCommand(), a.setupCommand(), a.rememberCommand())},
-		{"Ask the history", list(a.statusCommand(), a.searchCommand(), a.trajCommand(), a.backtestCommand(), a.hintCommand())},
+		{"Ask the history", list(a.statusCommand(), a.reportCommand(), a.searchCommand(), a.trajCommand(), a.backtestCommand(), a.hintCommand())},
 		{"Write and steer skills", list(a.skillCommand(), a.lessonCommand(), a.writerCommand(), a.dossierCommand(), a.proposeCommand(), a.mineCommand())},
 		{"Move skills in and out", list(a.exportCommand(), a.importCommand(), a.adoptCommand())},
 		{"Choose what is read", list(a.projectCommand(), a.ignoreCommand(), a.forgetCommand(), a.registryCommand(), a.adapterCommand())},

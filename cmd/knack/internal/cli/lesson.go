@@ -55,9 +55,13 @@ func (a *app) listLessons(ctx context.Context, c *client.Client, args []string) 
 			if l.Rewording != "" {
 				l.Text += " [a rewording waits: " + l.Rewording + "]"
 			}
-			rows = append(rows, []any{l.ID, l.Kind, l.State, l.Sessions, l.Skill, l.Text})
+			row := []any{l.ID, l.Kind, l.State, l.Sessions, l.Skill, l.Text}
+			if a.outTerminal {
+				row = slices.Insert(row, 4, any(effectSummary(l.Effect)))
+			}
+			rows = append(rows, row)
 		}
-		a.table("ID KIND STATE SESSIONS SKILL LESSON", rows)
+		a.table("ID KIND STATE SESSIONS EFFECT SKILL LESSON", rows) // a pipe gets no header, and no EFFECT
 		a.hintIfEmpty(len(rows), "There are no lessons yet. Run `knack learn`.")
 	})
 }

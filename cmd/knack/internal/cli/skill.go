@@ -87,6 +87,7 @@ func (s *streams) sayEvidence(l client.Lesson) {
 	if tried := l.Worked + l.Failed; tried > 0 {
 		s.say("  since given to agents: it worked in %d of the %s that tried it", l.Worked, count(tried, "session"))
 	}
+	s.sayEffect(l)
 	if l.Cause != "" {
 		s.say("  error: %s", oneLine(l.Cause))
 	}

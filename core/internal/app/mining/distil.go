@@ -76,6 +76,11 @@ func (p *Pass) dueJobs(projects map[string]domain.Project) ([]Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if uncounted, err := p.hasUncountedStrays(); err != nil {
+		return nil, err
+	} else if uncounted {
+		unmined[""] = struct{}{}
+	}
 	checkouts := p.svc.sessions.NewSites().Checkouts(projects, nil)
 	ids := slices.Concat(slices.Collect(maps.Keys(projects)), slices.Collect(maps.Keys(unmined)))
 	slices.Sort(ids)
@@ -111,6 +116,16 @@ func (p *Pass) dueJobs(projects map[string]domain.Project) ([]Job, error) {
 		jobs[i].trajectories = byProject[jobs[i].ID]
 	}
 	return jobs, err
+}
+
+// hasUncountedStrays reports whether the sessions that have no project were surveyed, but their activity is not stored.
+// They have no basis by which that would be noticed.
+func (p *Pass) hasUncountedStrays() (bool, error) {
+	if _, counted, err := p.Store.Activity().Get(""); counted || err != nil {
+		return false, err
+	}
+	_, surveyed, err := SurveysIn(p.Store).Get("")
+	return surveyed, err
 }
 
 // revisePersonal gathers the lessons about the person's own machine from all projects.

@@ -8,6 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/parallel"
 
+	"github.com/knack/knack/core/internal/cost"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
@@ -33,7 +34,7 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 	if err != nil {
 		return err
 	}
-	if err := p.tally(m.Observed.Project()); err != nil {
+	if err := p.tally(j.ID, m.Observed.Project()); err != nil {
 		return err
 	}
 	if j.ID == "" || len(runs) == 0 {
@@ -95,7 +96,7 @@ func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult
 	result.notes, result.rejected, result.Reliance, result.Unwritten = m.Notes, m.rejected, m.Reliance(), m.Unwritten()
 	result.Replay, _ = m.Observed.Replay(writtenFixes(result.standing), p.givable(m))
 	result.Foreseeable, result.Broken = m.Observed.Foreseeable(result.standing), p.brokenRules(m, result.standing)
-	result.recurring = m.Observed.Recurring(result.standing)
+	result.recurring = cost.Recurring(m.Observed.Project(), m.Observed.Recurring(result.standing), m.Findings, result.standing)
 	for i := range result.recurring {
 		result.recurring[i].Project = m.ID
 	}
@@ -112,6 +113,10 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	if err := m.evidence.Err(); err != nil {
 		return err
 	}
+	effects, err := p.effectsOf(m, result.standing)
+	if result.Effects = effects; err != nil {
+		return err
+	}
 	*m = MinedProject{}
 	for i := range runs {
 		runs[i].Events = nil
@@ -122,7 +127,7 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	if err := SurveysIn(p.Store).Put(j.ID, result.survey); err != nil {
 		return err
 	}
-	if err := p.Store.Recurring.Put(j.ID, domain.Costliest(result.recurring)); err != nil {
+	if err := p.Store.Recurring.Put(j.ID, result.recurring); err != nil {
 		return err
 	}
 	result.Followed = map[string]domain.Followed{}
@@ -151,8 +156,11 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	return p.Store.Mined.Put(j.ID, result.Mined)
 }
 
-// tally stores the counts of each session whose counts have changed.
-func (p *Pass) tally(observed *observe.Project) error {
+// tally stores the counts of each session whose counts have changed, and then the project's activity.
+func (p *Pass) tally(project string, observed *observe.Project) error {
+	if len(observed.Sessions) == 0 {
+		return p.Store.Activity().Delete(project)
+	}
 	for _, s := range observed.Sessions {
 		if counted := s.Count(); counted != s.Tally {
 			if err := p.Store.Update(s.Ref, func(t *domain.Trajectory) { t.Tally = counted }); err != nil {
@@ -160,7 +168,7 @@ func (p *Pass) tally(observed *observe.Project) error {
 			}
 		}
 	}
-	return nil
+	return p.Store.Activity().Put(project, cost.ActivityOf(observed))
 }
 
 // split cuts the runs that have no atoms yet.

@@ -11,8 +11,8 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// surveyVersion must be raised when a ProjectSurvey would come out differently. All projects are then mined again.
-const surveyVersion = 2
+// surveyVersion must be raised when a ProjectSurvey, or what is counted for reports, would come out differently. All projects are then mined again.
+const surveyVersion = 3
 
 // ProjectSurvey is what a pass keeps of a project's sessions, so that no request for its proposals has to mine them.
 type ProjectSurvey struct {

@@ -109,6 +109,7 @@ func (p *Pass) runStages(ctx context.Context) error {
 	p.Deliver.AbsorbEdits()
 	p.PutOff("", p.Transfer.FollowAdopted())
 	p.PutOff("", p.Revision.TendReceived())
+	p.PutOff("", p.Report.NoteLive()) // mining counts sessions as before or after that time
 	if err := p.advance(ctx); err != nil {
 		return err
 	}
@@ -119,13 +120,13 @@ func (p *Pass) runStages(ctx context.Context) error {
 	return nil
 }
 
-// conclude updates the hints and what a team's members are offered, and then purges forgotten data from the disk.
-// The three steps are independent, so each runs even if another fails.
+// conclude notes which lessons went live, updates the hints and what a team's members are offered, and then purges forgotten data from the disk.
+// The steps are independent, so each runs even if another fails.
 func (p *Pass) conclude(ctx context.Context) error {
 	if p.DryRun {
 		return nil
 	}
-	err := p.Team.OfferToMembers()
+	err := errors.Join(p.Report.NoteLive(), p.Team.OfferToMembers())
 	return errors.Join(err, p.Deliver.WriteHints(), p.Store.Purge(ctx))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/pass"
 	"github.com/knack/knack/core/internal/app/proposals"
+	"github.com/knack/knack/core/internal/app/report"
 	"github.com/knack/knack/core/internal/app/revision"
 	"github.com/knack/knack/core/internal/app/scrub"
 	"github.com/knack/knack/core/internal/app/search"
@@ -57,6 +58,7 @@ type Pass struct {
 	Deliver   *deliver.Pass
 	Transfer  *transfer.Pass
 	Proposals *proposals.Pass
+	Report    *report.Pass
 	Team      *teamhub.Pass
 	Search    *search.Pass
 
@@ -85,6 +87,7 @@ func (svc *Service) Begin(dryRun bool) (_ *Pass, err error) {
 	p.Deliver = s.Deliver.NewPass(state, p.Lifecycle, p.Scrub)
 	p.Transfer = s.Transfer.NewPass(state, p.Lifecycle, p.Deliver)
 	p.Proposals = s.Proposals.NewPass(state, p.Sessions, p.Lifecycle, p.Mining)
+	p.Report = report.NewPass(state, svc.library)
 	p.Team = s.Team.NewPass(state, p.Sessions, p.Lifecycle)
 	p.Search = s.Search.NewPass(state)
 	return p, nil

@@ -10,11 +10,10 @@ import (
 // views are caches of what is read far more often than it changes. Each is filled when it is first
 // used, and does no work between requests. What they return is shared, and must not be changed.
 type views struct {
-	lives     *store.Mirror[domain.Life]
-	buffers   *store.Mirror[domain.Buffer]
-	uses      *store.Mirror[[]domain.Use]
-	mined     *store.Mirror[store.Mined]
-	recurring *store.Mirror[[]domain.Recurring]
+	lives   *store.Mirror[domain.Life]
+	buffers *store.Mirror[domain.Buffer]
+	uses    *store.Mirror[[]domain.Use]
+	mined   *store.Mirror[store.Mined]
 
 	// These are keyed by skill. An entry is computed again when the skill's commits change.
 	summaries memo.Memo[string, summary]
@@ -33,7 +32,6 @@ type evidenceStamp struct {
 func newViews(s *store.Store) *views {
 	return &views{
 		lives: store.NewMirror(s, s.Lives), buffers: store.NewMirror(s, s.Buffers), uses: store.NewMirror(s, s.Uses),
-		recurring: store.NewMirror(s, s.Recurring),
-		mined:     store.NewMirror(s, s.Mined),
+		mined: store.NewMirror(s, s.Mined),
 	}
 }

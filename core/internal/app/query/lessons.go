@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
@@ -47,7 +48,7 @@ func (svc *Service) Lessons(context.Context) ([]client.Lesson, error) {
 	for _, r := range rejected {
 		list = append(list, skillset.DescribeLesson(r.Lesson, client.Rejected, "", r.Project))
 	}
-	return list, svc.addFollowed(list)
+	return list, errors.Join(svc.addFollowed(list), svc.report.AddEffects(shelf, list))
 }
 
 // addWordings replaces the text of each lesson that the person reworded, and fills in its digest and any rewording that waits for review.

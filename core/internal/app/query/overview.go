@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	if err != nil {
 		return overview, err
 	}
-	byProject, _, err := svc.views.recurring.All()
+	recurring, err := svc.report.Recurring()
 	if err != nil {
 		return overview, err
 	}
@@ -32,12 +31,12 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	if err != nil {
 		return overview, err
 	}
-	failures := domain.Costliest(slices.Concat(slices.Collect(maps.Values(byProject))...))
+	failures := domain.Costliest(recurring)
 	overview.Activity, overview.Recurring = activityOf(trajectories), make([]client.RecurringFailure, len(failures))
 	for i, f := range failures {
 		overview.Recurring[i] = client.RecurringFailure{
 			Project: f.Project, Cause: f.Cause, Sessions: f.Sessions, Seconds: f.Seconds,
-			Skill: answerTo(shelf, domain.Main, f), OnTrial: answerTo(shelf, domain.Staging, f), InReview: answerTo(shelf, domain.Review, f),
+			Skill: shelf.Answer(domain.Main, f).Skill, OnTrial: shelf.Answer(domain.Staging, f).Skill, InReview: shelf.Answer(domain.Review, f).Skill,
 			Found: slices.ContainsFunc(f.Lessons, func(id string) bool {
 				return !slices.Contains(rejected, skillset.LessonID(f.Project, domain.Lesson{ID: id}))
 			}),
@@ -46,21 +45,6 @@ func (svc *Service) Overview(ctx context.Context) (overview client.Overview, _ e
 	}
 	overview.Learnt, err = svc.learnt(ctx, shelf)
 	return overview, err
-}
-
-// answerTo returns the name of a skill whose version on a branch has a lesson for a failure, or "". A live lesson counts only for main.
-func answerTo(s *skillset.Shelf, branch domain.Branch, f domain.Recurring) (found string) {
-	answers := func(l domain.Lesson) bool { return l.Cause == f.Cause || slices.Contains(f.Lessons, l.ID) }
-	for name, versions := range s.Skills {
-		v := versions[branch]
-		if branch != domain.Main && slices.ContainsFunc(versions[domain.Main].Lessons, answers) {
-			continue
-		}
-		if (v.Project == f.Project || v.Project == "") && (found == "" || name < found) && slices.ContainsFunc(v.Lessons, answers) {
-			found = name
-		}
-	}
-	return found
 }
 
 // activityOf counts top-level sessions by day and agent, for the year that ends with the latest one. Its argument is oldest first.

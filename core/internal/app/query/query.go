@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core/internal/app/member"
 	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/proposals"
+	"github.com/knack/knack/core/internal/app/report"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/app/teamhub"
@@ -32,6 +33,7 @@ type Service struct {
 	proposals  *proposals.Service
 	teamhub    *teamhub.Service
 	member     *member.Service
+	report     *report.Service
 
 	views *views
 	// revisions caches each live skill's latest change, by the skill's name.
@@ -40,10 +42,10 @@ type Service struct {
 }
 
 // New returns the service of one home.
-func New(home *home.Home, store *store.Store, library *library.Library, installer *install.Installer, model *model.Client, skillset *skillset.Service, adapterset *adapterset.Service, sessions *sessions.Service, mining *mining.Service, proposals *proposals.Service, teamhub *teamhub.Service, member *member.Service) *Service {
+func New(home *home.Home, store *store.Store, library *library.Library, installer *install.Installer, model *model.Client, skillset *skillset.Service, adapterset *adapterset.Service, sessions *sessions.Service, mining *mining.Service, proposals *proposals.Service, teamhub *teamhub.Service, member *member.Service, report *report.Service) *Service {
 	return &Service{
 		home: home, store: store, library: library, installer: installer, model: model,
-		skillset: skillset, adapterset: adapterset, sessions: sessions, mining: mining, proposals: proposals, teamhub: teamhub, member: member,
+		skillset: skillset, adapterset: adapterset, sessions: sessions, mining: mining, proposals: proposals, teamhub: teamhub, member: member, report: report,
 		views: newViews(store),
 	}
 }

@@ -99,7 +99,8 @@ func (svc *Service) Skill(_ context.Context, name, side string) (client.SkillVer
 		lesson.Evidence = slices.Clone(evidence[i])
 		result.Lessons = append(result.Lessons, lesson)
 	}
-	addWordings(&skillset.Shelf{Skills: map[string]skillset.Skill{name: s}}, result.Lessons)
+	shelf := &skillset.Shelf{Skills: map[string]skillset.Skill{name: s}}
+	addWordings(shelf, result.Lessons)
 	life, _, err := svc.store.Lives.Get(name)
 	if err != nil {
 		return result, err
@@ -121,7 +122,7 @@ func (svc *Service) Skill(_ context.Context, name, side string) (client.SkillVer
 		return result, err
 	}
 	result.Skill = describe(name, s)
-	return result, svc.addFollowed(result.Lessons)
+	return result, errors.Join(svc.addFollowed(result.Lessons), svc.report.AddEffects(shelf, result.Lessons))
 }
 
 // SkillLog returns a skill's history, newest first.

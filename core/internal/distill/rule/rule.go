@@ -72,7 +72,7 @@ func (w wish) findings() []domain.Finding {
 		return findings
 	}
 	evidence := observe.Led(w.quoted.Evidence(domain.Statement), observe.Cite(domain.Statement, momentsOf(w.said)))
-	f := domain.Finding{Claim: w.Claim, Sessions: w.support.Roots, Evidence: evidence, Guard: w.guard}
+	f := domain.Finding{Claim: w.Claim, Sessions: w.support.Roots, Evidence: evidence, Corrections: w.corrections(), Guard: w.guard}
 	if f.Guard == "" {
 		f.Lesson = w.lesson(evidence)
 	}
