@@ -245,3 +245,16 @@ func TestVerdictsNeedEnoughSessions(t *testing.T) {
 		}
 	}
 }
+
+func TestEffectOfAMissingOptionCountsItsUtilityOnly(t *testing.T) {
+	hidden := passes(0, "cat -A fees.go | head")
+	hidden.Output = "cat: illegal option -- A"
+	o := distill.Observe("harbour", []domain.Run{run("a", 0, hidden), run("b", 1, hidden), run("c", 2, passes(0, "cat fees.go")), run("d", 3, passes(0, "ls"))}, observe.EndOfTime)
+	lessons := domain.LessonsOf(o.Findings(""))
+	if len(lessons) != 1 {
+		t.Fatalf("mined %+v", lessons)
+	}
+	if got := cost.Effects(o.Project(), []cost.Line{{Lesson: lessons[0]}}, nil)[0]; got.Before != (domain.Rate{Ran: 3, Failed: 2}) {
+		t.Errorf("got %+v", got)
+	}
+}

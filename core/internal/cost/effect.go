@@ -122,7 +122,7 @@ func newWatch(l Line) watch {
 		return w
 	}
 	w.advised = propose.Names(l.Commands)
-	if about := cmp.Or(l.Subject, l.Program); l.Kind == domain.Fix && l.Subject == "" {
+	if about := cmp.Or(l.Subject, l.Program); l.Kind == domain.Fix && l.Subject == "" && !w.lacksOption() {
 		w.subjects = [][]string{nil}
 	} else if about != "" {
 		w.subjects = [][]string{nameOf(about)}
@@ -138,6 +138,14 @@ func newWatch(l Line) watch {
 		}
 	}
 	return w
+}
+
+// lacksOption reports whether the line says that a utility lacks an option. A pipe mostly hides that failure.
+func (w watch) lacksOption() bool { return w.Subject == "" && w.Failed == w.Program+" "+w.Remedy }
+
+// meets reports whether a call met the line's failure.
+func (w watch) meets(c call) bool {
+	return w.Cause != "" && (c.Failed || w.lacksOption()) && (c.Has(w.Cause) || c.Prints(w.Cause))
 }
 
 // nameOf returns the words of a head that any spelling of its command has.
@@ -179,7 +187,7 @@ func (w watch) session(f *family) (s session) {
 		if !advised && !slices.ContainsFunc(w.subjects, c.runs) {
 			continue
 		}
-		failed := w.Cause != "" && c.Failed && (c.Has(w.Cause) || c.Prints(w.Cause))
+		failed := w.meets(c)
 		s.ran, s.failed, s.first = true, s.failed || failed, domain.Earliest(s.first, c.time)
 		if c.time.After(s.last) {
 			s.last = c.time
