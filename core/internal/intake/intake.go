@@ -56,14 +56,9 @@ type Version struct {
 }
 
 // Find returns the skills among files, by name: each folder that has a SKILL.md,
-// at any depth. One at the top that gives no name is called top. Different skills may share a name.
+// at any depth, unless it is a part of another skill. One at the top that gives no name is called top. Different skills may share a name.
 func Find(top string, files []domain.Listed) ([]Skill, error) {
-	folders := map[string][]domain.Listed{}
-	for _, f := range files {
-		if dir := path.Dir(f.Path); isSkillFile(path.Base(f.Path)) && !slices.ContainsFunc(strings.Split(dir, "/"), isLitter) {
-			folders[dir] = nil
-		}
-	}
+	folders := foldersOfSkills(files)
 	var total int64
 	for _, f := range files {
 		if dir, ok := nearest(folders, f.Path); ok {
@@ -88,6 +83,38 @@ func Find(top string, files []domain.Listed) ([]Skill, error) {
 	}
 	slices.SortStableFunc(skills, func(a, b Skill) int { return cmp.Compare(a.Name, b.Name) })
 	return skills, nil
+}
+
+// foldersOfSkills returns a map with an empty entry for each skill's folder. A SKILL.md inside another skill, such as a
+// template, is one of that skill's files.
+func foldersOfSkills(files []domain.Listed) map[string][]domain.Listed {
+	skillFiles := map[string]domain.Listed{}
+	for _, f := range files {
+		if dir := path.Dir(f.Path); isSkillFile(path.Base(f.Path)) && !slices.ContainsFunc(strings.Split(dir, "/"), isLitter) {
+			f.Path = path.Base(f.Path)
+			skillFiles[dir] = f
+		}
+	}
+	depth := func(dir string) int { return strings.Count(path.Join("top", dir), "/") }
+	folders := map[string][]domain.Listed{}
+	// A file that is only called skill.md, such as a page of notes, must not take in the skills below it.
+	isSkill := map[string]bool{}
+	for _, dir := range slices.SortedFunc(maps.Keys(skillFiles), func(a, b string) int { return depth(a) - depth(b) }) {
+		outer, nested := nearest(folders, dir)
+		if _, read := isSkill[outer]; nested && !read {
+			isSkill[outer] = Read("outer", []domain.Listed{skillFiles[outer]}).Err == nil
+		}
+		if !nested || !isSkill[outer] || holdsCollection(strings.TrimPrefix(dir, outer+"/")) {
+			folders[dir] = nil
+		}
+	}
+	return folders
+}
+
+// holdsCollection reports whether a path within a skill leads to where a repository keeps its other skills.
+func holdsCollection(dir string) bool {
+	first, _, _ := strings.Cut(dir, "/")
+	return first == "skills" || first == "plugins" || strings.HasPrefix(first, ".")
 }
 
 // nearest returns the innermost of the folders that holds a file.

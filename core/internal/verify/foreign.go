@@ -82,7 +82,10 @@ func ForeignFile(name string, content []byte) Findings {
 	default:
 		found.Add(doubts(name, text)...)
 	}
-	if name == domain.SkillFile {
+	if isNestedSkill(name) {
+		found.Review(RuleCapabilities, "some agents would load it as a skill of its own")
+	}
+	if name == domain.SkillFile || isNestedSkill(name) {
 		found.Add(frontmatterDoubts(content)...)
 	}
 	found = inFile(name, found)
@@ -137,7 +140,7 @@ func frontmatterDoubts(file []byte) (found Findings) {
 			found.Review(RuleCapabilities, "the frontmatter has the key "+Cite(key)+", which knack does not know and an agent may act on")
 		}
 	}
-	if !isText(doc.Description, longestDescription) {
+	if doc.Description != "" && !isText(doc.Description, longestDescription) {
 		found.Review(ruleFormat, "the description has over 1024 characters, so some agents will shorten it or skip the skill")
 	}
 	// YAML's escapes could hide from the check of the file what the agent is shown.

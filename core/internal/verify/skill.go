@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -35,6 +36,9 @@ func Skill(name string, rev domain.Revision) Findings {
 	}
 	checkStructure(&found, name, rev.Files, originalDoc)
 	for _, file := range slices.Sorted(maps.Keys(rev.Files)) {
+		if original, came := originals[file]; isNestedSkill(file) && (!came || !sameKeys(rev.Files[file], []byte(original))) {
+			found.Refuse(ruleFilePath, Cite(file)+" would be loaded as another skill")
+		}
 		if content := rev.Files[file]; originals != nil {
 			found.Add(inFile(file, checkChanges(file, content, originals[file]))...)
 		} else if !isMedia(file, content) {
@@ -42,6 +46,18 @@ func Skill(name string, rev domain.Revision) Findings {
 		}
 	}
 	return found
+}
+
+// isNestedSkill reports whether a file is a SKILL.md other than the skill's own. Some agents load it as a skill too.
+func isNestedSkill(file string) bool {
+	return file != domain.SkillFile && strings.EqualFold(path.Base(file), domain.SkillFile)
+}
+
+// sameKeys reports whether two versions of a SKILL.md have the same frontmatter, apart from the name and the description.
+func sameKeys(a, b []byte) bool {
+	one, errA := skillmd.Parse(a)
+	other, errB := skillmd.Parse(b)
+	return bytes.Equal(a, b) || errA == nil && errB == nil && reflect.DeepEqual(one.Extra, other.Extra)
 }
 
 // checkStructure checks a skill's frontmatter and paths. Original is the SKILL.md as someone else wrote it, or nil.
@@ -100,8 +116,6 @@ func pathProblem(file string, folded map[string]bool) string {
 		return "would be part of a git repository's own files"
 	case strings.HasPrefix(file, ".") && strings.Contains(file, "/"):
 		return "is in a hidden folder, where agents look for settings and plugins"
-	case file != domain.SkillFile && strings.EqualFold(path.Base(file), domain.SkillFile):
-		return "would be loaded as another skill"
 	case seen:
 		return "differs from another path only in case"
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
@@ -72,7 +73,7 @@ func (p *Pass) isVersionOf(src *importSource, s intake.Skill, local skillset.Ski
 			return true, nil
 		case slices.ContainsFunc(src.skills, cameFrom):
 			return false, nil
-		case was.Origin == "" && was.Source == src.name:
+		case was.Signer != "" && was.Signer == src.signature.Signer:
 			return true, nil
 		}
 		ours = append(ours, was.Files[domain.SkillFile])
@@ -82,23 +83,49 @@ func (p *Pass) isVersionOf(src *importSource, s intake.Skill, local skillset.Ski
 		a, _ := skillmd.Parse([]byte(our)) // a file that does not parse is like no other
 		return slices.ContainsFunc(theirs, func(v intake.Version) bool {
 			b, _ := skillmd.Parse(v.Files[domain.SkillFile])
-			return sharesMostLines(a.Body, b.Body) || src.location == "" && a.Description == b.Description
+			return alike(a, b, src.location == "")
 		})
 	}), nil
 }
 
-// sharesMostLines reports whether at least half of the shorter text's lines are in the other. Headings and fences do not count.
-func sharesMostLines(a, b string) bool {
-	linesOf := func(text string) map[string]bool {
-		lines := map[string]bool{}
-		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "```") {
-				lines[line] = true
-			}
-		}
-		return lines
+// alike reports whether two texts are versions of one skill. They are if most lines of the longer are in the other.
+// With the same description, it takes only most lines of the shorter, or the same words for the most part.
+// An archive has no place to know a skill by, so there half of the shorter's words will do.
+func alike(a, b skillmd.Doc, inArchive bool) bool {
+	ours, theirs := contentLines(a.Body), contentLines(b.Body)
+	shared, fewer, more := overlap(ours, theirs)
+	if a.Description != b.Description {
+		return 2*shared > more
 	}
-	ours, theirs := linesOf(a), linesOf(b)
-	shared := len(ours) + len(theirs) - len(domain.Union(ours, theirs))
-	return shared > 0 && 2*shared >= min(len(ours), len(theirs))
+	if 2*shared > fewer {
+		return true
+	}
+	shared, fewer, more = overlap(wordsOf(ours), wordsOf(theirs))
+	return shared > 0 && (5*shared >= 3*more || inArchive && 2*shared >= fewer)
+}
+
+// overlap returns how many items two sets share, and the sizes of the smaller and the larger.
+func overlap(a, b map[string]bool) (shared, fewer, more int) {
+	return len(a) + len(b) - len(domain.Union(a, b)), min(len(a), len(b)), max(len(a), len(b))
+}
+
+// contentLines returns a text's lines, without headings and fences.
+func contentLines(text string) map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "```") {
+			lines[line] = true
+		}
+	}
+	return lines
+}
+
+func wordsOf(lines map[string]bool) map[string]bool {
+	words := map[string]bool{}
+	for line := range lines {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(line), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			words[word] = true
+		}
+	}
+	return words
 }
