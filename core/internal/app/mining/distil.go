@@ -48,6 +48,7 @@ func (p *Pass) Distil(ctx context.Context) error {
 	if err := writing.CarryNotes(p.Store, projects, gone); err != nil {
 		return err
 	}
+	p.followSessions(jobs)
 	prefetcher := p.newPrefetcher(ctx, jobs)
 	defer prefetcher.ahead.Wait()
 	for i, j := range jobs {
@@ -62,6 +63,25 @@ func (p *Pass) Distil(ctx context.Context) error {
 	p.PutOff("", p.revisePersonal())
 	p.PutOff("", p.revision.ReviseImported())
 	return p.Store.Sync()
+}
+
+// followSessions moves the skills whose sessions have gone from one of the jobs' projects to another.
+func (p *Pass) followSessions(jobs []Job) {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool { return j.ID == "" || len(j.trajectories) == 0 })
+	if len(jobs) < 2 {
+		return
+	}
+	projectOf := map[domain.Ref]string{}
+	for _, j := range jobs {
+		for _, t := range j.trajectories {
+			projectOf[t.Ref] = j.ID
+		}
+	}
+	for _, j := range jobs {
+		for _, name := range p.Shelf.NamesIn(j.ID) {
+			p.PutOff(j.ID, p.revision.FollowSessions(name, projectOf))
+		}
+	}
 }
 
 // basis hashes everything that a project's skills depend on, other than its trajectories and rejections. It includes the
