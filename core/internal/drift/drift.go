@@ -43,7 +43,8 @@ func Unreadable(logs []Log) (Sign, bool) {
 	}, true
 }
 
-// InFormat reports logs that give no session, or of whose records many are unknown. The logs are the newest first.
+// InFormat reports logs that give no session, of whose records many are unknown, or whose commands are not recognised.
+// The logs are the newest first.
 func InFormat(logs []Log) (Sign, bool) {
 	logs = slices.DeleteFunc(slices.Clone(logs), func(l Log) bool { return l.Records == 0 || l.Fault != "" })
 	if len(logs) == 0 {
@@ -75,6 +76,20 @@ func InFormat(logs []Log) (Sign, bool) {
 			cause += ": " + worst.Damage[0]
 		}
 		return Sign{cause, "lessons may be missed, so " + upgrade}, true
+	}
+	return inCommands(logs)
+}
+
+// inCommands reports that the newest logs have several calls that look like shell commands, and hardly any that were read as one.
+func inCommands(logs []Log) (Sign, bool) {
+	const fewest, times = 5, 5 // a call often makes two events
+	shellLike, commands := 0, 0
+	for i, l := range logs {
+		if shellLike, commands = shellLike+l.ShellLike, commands+l.Commands; shellLike >= fewest && shellLike > times*commands {
+			worst := slices.MaxFunc(logs[:i+1], func(a, b Log) int { return a.ShellLike - b.ShellLike })
+			cause := "its newest logs have tool calls that look like shell commands but are not read as such, as in " + worst.Path
+			return Sign{cause, "lessons may be missed, so " + upgrade}, true
+		}
 	}
 	return Sign{}, false
 }

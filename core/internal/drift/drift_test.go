@@ -17,23 +17,27 @@ func logOf(records, unknown, work int) Log {
 
 func TestInFormat(t *testing.T) {
 	sound, idle, barren := logOf(200, 0, 80), logOf(4, 0, 0), logOf(50, 0, 0)
+	renamed, mixed := sound, sound
+	renamed.ShellLike, mixed.ShellLike, mixed.Commands = 4, 12, 30
 	database := barren
 	database.Database = true
 	for name, c := range map[string]struct {
 		logs []Log
 		want string
 	}{
-		"no logs":                       {nil, ""},
-		"logs that are not read yet":    {[]Log{{}, {}, {}}, ""},
-		"starts with no work":           {[]Log{idle, idle, idle, idle, sound}, ""},
-		"one long log with no work":     {[]Log{barren, sound}, ""},
-		"a few unknown records":         {[]Log{logOf(200, 6, 80), sound}, ""},
-		"unknown records in an old log": {append(slices.Repeat([]Log{sound}, 9), logOf(100, 90, 2)), ""},
-		"no work at all":                {[]Log{barren}, "give no session"},
-		"no work since an upgrade":      {[]Log{barren, idle, barren, barren, sound}, "give no session"},
-		"a database beside older logs":  {[]Log{database, sound}, "give no session"},
-		"many unknown in the newest":    {append([]Log{logOf(40, 20, 5)}, slices.Repeat([]Log{sound}, 9)...), "20 of the 40 newest"},
-		"some unknown in each":          {slices.Repeat([]Log{logOf(8, 2, 4)}, 5), "6 of the 24 newest"},
+		"no logs":                          {nil, ""},
+		"logs that are not read yet":       {[]Log{{}, {}, {}}, ""},
+		"starts with no work":              {[]Log{idle, idle, idle, idle, sound}, ""},
+		"one long log with no work":        {[]Log{barren, sound}, ""},
+		"a few unknown records":            {[]Log{logOf(200, 6, 80), sound}, ""},
+		"unknown records in an old log":    {append(slices.Repeat([]Log{sound}, 9), logOf(100, 90, 2)), ""},
+		"another tool that takes commands": {[]Log{mixed, mixed}, ""},
+		"a renamed shell tool":             {[]Log{renamed, renamed, mixed}, "look like shell commands"},
+		"no work at all":                   {[]Log{barren}, "give no session"},
+		"no work since an upgrade":         {[]Log{barren, idle, barren, barren, sound}, "give no session"},
+		"a database beside older logs":     {[]Log{database, sound}, "give no session"},
+		"many unknown in the newest":       {append([]Log{logOf(40, 20, 5)}, slices.Repeat([]Log{sound}, 9)...), "20 of the 40 newest"},
+		"some unknown in each":             {slices.Repeat([]Log{logOf(8, 2, 4)}, 5), "6 of the 24 newest"},
 	} {
 		if sign, found := InFormat(c.logs); found != (c.want != "") || !strings.Contains(sign.Cause, c.want) {
 			t.Errorf("%s: got %q, want %q", name, sign.Cause, c.want)

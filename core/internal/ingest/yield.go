@@ -1,7 +1,10 @@
 package ingest
 
 import (
+	"cmp"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/ingest/frame"
@@ -27,11 +30,36 @@ func (t *tally) events(sink func(adapter.Event) error) func(adapter.Event) error
 		switch e.Type {
 		case adapter.CommandEvent:
 			t.Work, t.Commands = t.Work+1, t.Commands+1
-		case adapter.PromptEvent, adapter.ReplyEvent, adapter.EditEvent, adapter.ToolEvent:
+		case adapter.ToolEvent:
+			if t.Work++; isShellLike(e) {
+				t.ShellLike++
+			}
+		case adapter.PromptEvent, adapter.ReplyEvent, adapter.EditEvent:
 			t.Work++
 		}
 		return sink(e)
 	}
+}
+
+var shellWords = []string{"bash", "shell", "powershell", "pwsh", "terminal", "sh", "zsh", "command", "cmd"}
+
+// isShellLike reports whether a tool call looks like a shell command that its adapter did not recognise. It does if the tool is
+// named after a shell, or is given a command line. Tools that a person added through MCP do not count.
+func isShellLike(e adapter.Event) bool {
+	name := strings.ToLower(e.Name)
+	if strings.Contains(name, "mcp") || strings.Contains(name, "__") {
+		return false
+	}
+	if slices.Contains(shellWords, strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(name, "run_"), "exec_"), "_command")) {
+		return true
+	}
+	if !strings.Contains(string(e.Input), "command") && !strings.Contains(string(e.Input), "cmd") {
+		return false
+	}
+	input := adapter.Scan(e.Input.String())
+	line := cmp.Or(input.Get("command").String(), input.Get("cmd").String())
+	// One word is a tool's own action, such as "view", and a slash starts a command of the agent's.
+	return strings.Contains(line, " ") && !strings.HasPrefix(line, "/")
 }
 
 // addTo returns the log's yield, given that before this reading. Restarted says that the log was read from its start.
@@ -58,10 +86,10 @@ func (t *tally) addTo(before store.Yield, framing adapter.Framing, restarted boo
 		return now
 	case framing == adapter.SQLite && now.Records > 0 && before.Records > enough:
 		scaled := func(n int) int { return n * enough / before.Records }
-		before = store.Yield{Records: enough, Unknown: scaled(before.Unknown), Work: scaled(before.Work), Commands: scaled(before.Commands)}
+		before = store.Yield{Records: enough, Unknown: scaled(before.Unknown), Work: scaled(before.Work), Commands: scaled(before.Commands), ShellLike: scaled(before.ShellLike)}
 	}
 	return store.Yield{
-		Records: before.Records + now.Records, Unknown: before.Unknown + now.Unknown,
+		Records: before.Records + now.Records, Unknown: before.Unknown + now.Unknown, ShellLike: before.ShellLike + now.ShellLike,
 		Work: before.Work + now.Work, Commands: before.Commands + now.Commands, HookExit: now.HookExit, UnknownTable: now.UnknownTable,
 	}
 }

@@ -29,6 +29,8 @@ type Yield struct {
 	// Work counts the events that are prompts, replies or calls, and Commands those that are commands.
 	Work     int `json:"work,omitempty"`
 	Commands int `json:"commands,omitempty"`
+	// ShellLike counts the events of other tools that look like shell commands.
+	ShellLike int `json:"shell_like,omitempty"`
 	// UnknownTable names a table of a database whose sessions are not read.
 	UnknownTable string `json:"unknown_table,omitempty"`
 	// HookExit is the latest [adapter.Summary.HookExit].

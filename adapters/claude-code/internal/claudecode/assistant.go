@@ -2,6 +2,8 @@ package claudecode
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/knack/knack/adapters/internal/escaped"
 	"github.com/knack/knack/sdk/adapter"
@@ -19,14 +21,29 @@ func (p *parser) assistant(r row) {
 	content := message.Get("content")
 	p.reply(r, r.id, content.Text())
 	for i, block := range content.Items() {
-		switch block.Get("type").Text() {
+		switch kind := block.Get("type").Text(); kind {
 		case "text":
 			p.reply(r, r.partID(i), block.Get("text").Text())
 		case "tool_use":
 			p.call(r, block)
+		default:
+			p.otherBlock(kind)
 		}
 	}
 	p.usage(r, message)
+}
+
+// idleBlocks are the kinds of block that show no work on the person's machine.
+var idleBlocks = []adapter.Text{
+	"thinking", "redacted_thinking", "image", "document", "search_result", "tool_reference",
+	"server_tool_use", "mcp_tool_use", "container_upload", "compaction", "fallback",
+}
+
+// otherBlock counts a block of a message as skipped, unless it is idle or the result of a tool that the API ran.
+func (p *parser) otherBlock(kind adapter.Text) {
+	if !slices.Contains(idleBlocks, kind) && !strings.HasSuffix(string(kind), "_tool_result") {
+		p.out.Skip(`unknown block type "` + kind.String() + `"`)
+	}
 }
 
 func (p *parser) reply(r row, id string, text adapter.Text) {

@@ -14,7 +14,7 @@ func (p *parser) user(r row) {
 	content := r.Get("message", "content")
 	typed, id := p.userText(r, content.Text()), r.id
 	for i, block := range content.Items() {
-		switch block.Get("type").Text() {
+		switch kind := block.Get("type").Text(); kind {
 		case "tool_result":
 			p.toolResult(r, i, block)
 			id = r.id + "-text" // beside a result is what was typed with an approval
@@ -22,6 +22,8 @@ func (p *parser) user(r row) {
 			if text := block.Get("text").Text(); id == r.id || text != "Tool loaded." && !loadsTools(content) {
 				typed = escaped.JoinLines(typed, p.userText(r, text))
 			}
+		default:
+			p.otherBlock(kind)
 		}
 	}
 	switch {

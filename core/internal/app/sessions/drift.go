@@ -153,14 +153,21 @@ func homesOf(env place.Env, m adapter.Manifest) (homes []string) {
 	return homes
 }
 
-// hookTrouble reports why an agent with which knack's hook is registered does not run it.
+// hookTrouble reports why an agent does not run knack's hook, in any profile in which that is registered.
 func (p *Pass) hookTrouble(m adapter.Manifest, logs []drift.Log) (drift.Sign, bool) {
-	hook, registered := setup.FindHook(p.Home.Dir, p.Home.Env, m)
-	if !registered {
-		return drift.Sign{}, false
+	anywhere := false
+	for _, env := range p.Home.Env.Profiles() {
+		hook, registered := setup.FindHook(p.Home.Dir, env, m)
+		if !registered {
+			continue
+		}
+		anywhere = true
+		if refused, ok := hook.Refused(env, m.Setup.Refusals, p.svc.installer.Checkouts()); ok {
+			return drift.Sign{Cause: "it does not run knack's hook, and so misses briefs, blocks or hints: in " + refused.Path + ", " + refused.Cause, Hint: refused.Hint}, true
+		}
 	}
-	if refused, ok := hook.Refused(p.Home.Env, m.Setup.Refusals, p.svc.installer.Checkouts()); ok {
-		return drift.Sign{Cause: "it does not run knack's hook, and so misses briefs, blocks or hints: in " + refused.Path + ", " + refused.Cause, Hint: refused.Hint}, true
+	if !anywhere {
+		return drift.Sign{}, false
 	}
 	return drift.InHook(logs)
 }
