@@ -54,30 +54,46 @@ func (groups groupSet) obey(groupings []domain.Grouping) {
 	}
 }
 
-// joinRenamed joins each remote to the one that took its place in a checkout. If checkouts of one remote went on to
-// repositories with different names, that remote was a template, and only the first is joined to it.
-func (groups groupSet) joinRenamed(families []family) {
-	successors := map[string]string{}
+// joinRenamed joins each remote to the one that took its place in a checkout, unless the old one lives on elsewhere. If checkouts
+// of one remote went on to repositories with different names, that remote was a template, and only the first is joined to it.
+func (groups groupSet) joinRenamed(families []family, guess bool) {
+	successors, seen := map[string]string{}, map[[2]string]bool{}
 	for _, f := range families {
-		if f.renamedTo == "" {
+		rename := [2]string{f.remote, f.renamedTo}
+		if f.renamedTo == "" || seen[rename] {
 			continue
 		}
-		successors[f.remote] = cmp.Or(successors[f.remote], f.renamedTo)
-		if name := path.Base(f.renamedTo); name == path.Base(successors[f.remote]) || name == path.Base(f.remote) {
+		seen[rename], successors[f.remote] = true, cmp.Or(successors[f.remote], f.renamedTo)
+		name := path.Base(f.renamedTo)
+		sameName := name == path.Base(successors[f.remote]) || name == path.Base(f.remote)
+		if onlyAliased(f.remote, f.renamedTo) || sameName && !groups.livesOn(f.remote, f.renamedTo, families, guess) {
 			groups.join(f.remote, f.renamedTo)
 		}
 	}
 }
 
+// livesOn reports whether a remote that a checkout has left for another is still a project of its own. It is if another
+// checkout has it, or had it after the new one came into use. Without guess, any session of it in another place is enough.
+func (groups groupSet) livesOn(old, next string, families []family, guess bool) bool {
+	oldKey, nextKey, successor := RemoteKey(old), RemoteKey(next), groups[next]
+	return slices.ContainsFunc(families, func(f family) bool {
+		if !guess && RemoteKey(f.remote) == oldKey {
+			return RemoteKey(f.renamedTo) != nextKey
+		}
+		later := successor != nil && len(successor.members) > 0 && f.started.After(successor.started)
+		return RemoteKey(f.checkout.Remote) == oldKey && (!f.checkout.Lost || later)
+	})
+}
+
 // joinSpellings joins the remotes that name one repository.
-func (groups groupSet) joinSpellings() {
+func (groups groupSet) joinSpellings(sshHost func(alias string) string) {
 	remotes := slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(key string) bool { return !groups[key].keyIsRemote() })
 	first := map[string]string{}
 	for _, remote := range remotes {
 		key := RemoteKey(remote)
 		first[key] = cmp.Or(first[key], remote)
 		groups.join(first[key], remote)
-		if other := behindAlias(remote, remotes); other != "" {
+		if other := behindAlias(remote, remotes, sshHost); other != "" {
 			groups.join(other, remote)
 		}
 	}

@@ -24,8 +24,11 @@ func TestSpellingsOfARemote(t *testing.T) {
 		{"https://gitlab.com/acme/shop", "ssh://git@altssh.gitlab.com:443/acme/shop.git", true, true},
 		{github, "git@github.com-work:acme/shop.git", true, false},
 		{github, "git@work.github.com:acme/shop.git", true, false},
-		{github, "work:acme/shop", true, false},
-		{github, "work:ada/shop", false, false},
+		{github, "gh:acme/shop", true, false},
+		{github, "gh:ada/shop", false, false},
+		{github, "git@gitserver:acme/shop", false, false},
+		{github, "git@gitlab-work:acme/shop", false, false},
+		{"https://forge.example.com/acme/shop", "git@forge:acme/shop", true, false},
 		{github, "https://gitlab.com/acme/shop", false, false},
 		{"https://git.example.com/scm/acme/shop.git", "ssh://git@git.example.com:7999/acme/shop.git", true, false},
 		{"https://example.com/bitbucket/scm/~ada/shop.git", "ssh://git@example.com:7999/~ada/shop.git", true, false},
@@ -68,6 +71,31 @@ func TestProjectsThatChange(t *testing.T) {
 				{day: 2, checkout: "/w/y", checkoutRemote: wiki, now: now("/w/y", wiki)},
 			},
 			[]string{shop, shop, wiki},
+		},
+		"a remote that another checkout still has was not renamed": {
+			[]session{
+				{checkout: "/w/x", checkoutRemote: shop, now: now("/w/x", shop)},
+				{day: 1, checkout: "/w/y", checkoutRemote: shop, now: now("/w/y", blog)},
+				{day: 2, checkout: "/w/y", checkoutRemote: blog, now: now("/w/y", blog)},
+			},
+			[]string{shop, shop, blog},
+		},
+		"nor was one that a deleted checkout had later": {
+			[]session{
+				{checkout: "/w/y", checkoutRemote: shop, now: now("/w/y", blog)},
+				{day: 1, checkout: "/w/y", checkoutRemote: blog, now: now("/w/y", blog)},
+				{day: 2, checkout: "/w/x", checkoutRemote: shop, now: domain.Repository{Root: "/w/x", Remote: shop, Lost: true}},
+			},
+			[]string{shop, blog, shop},
+		},
+		"a remote is renamed twice, and then removed": {
+			[]session{
+				{checkout: "/w/x", checkoutRemote: shop, now: now("/w/x", "")},
+				{day: 1, checkout: "/w/x", checkoutRemote: wiki, now: now("/w/x", "")},
+				{day: 2, checkout: "/w/x", checkoutRemote: blog, now: now("/w/x", "")},
+				{day: 3, checkout: "/w/x", now: now("/w/x", "")},
+			},
+			[]string{shop, shop, shop, shop},
 		},
 		"a checkout moves, and another takes its place": {
 			[]session{{checkout: "/w/x", now: now("/w/y", "")}, {day: 1, checkout: "/w/x", now: now("/w/x", "")}},

@@ -15,15 +15,29 @@ type Subject struct {
 	Traces domain.Traces
 	// Now is its checkout as that was last seen. It is zero if the checkout is not on this machine.
 	Now domain.Repository
+	// SSHHost returns the host that this machine's SSH settings give an alias, or "". It may be nil.
+	SSHHost func(alias string) string
 }
 
 // Resolve returns the standing of each subject, in the same order, and the projects that they form. A trajectory never descends
 // from another member's, since a member can upload anything.
 func Resolve(subjects []Subject, groupings ...domain.Grouping) ([]domain.Standing, []domain.Project) {
+	standings := findLineage(subjects)
+	return standings, findProjects(subjects, standings, groupings, true)
+}
+
+// ResolveStrictly is [Resolve] without its guesses, for deciding what to delete. Shared files join nothing, and
+// a checkout's new remote is joined to its old one only if all sessions of the old one ran in checkouts that have the new.
+func ResolveStrictly(subjects []Subject, groupings ...domain.Grouping) ([]domain.Standing, []domain.Project) {
+	standings := findLineage(subjects)
+	return standings, findProjects(subjects, standings, groupings, false)
+}
+
+func findLineage(subjects []Subject) []domain.Standing {
 	standings := make([]domain.Standing, len(subjects))
 	findCopies(subjects, standings)
 	findRoots(subjects, standings)
-	return standings, findProjects(subjects, standings, groupings)
+	return standings
 }
 
 // marks yields the index and mark of each event that has one.

@@ -15,16 +15,21 @@ type family struct {
 	started time.Time
 	// folder is where its checkout is now, and loggedFolder where it was at the time.
 	folder, folderKey, loggedFolder string
-	// renamedTo is the remote that its checkout has now, if that took the place of remote.
+	// renamedTo is the last remote that its checkout had, if that took the place of remote.
 	remote, renamedTo string
+	// checkout is its checkout as that was last seen, and ownsRemote says that remote was that checkout's at the time.
+	checkout   domain.Repository
+	ownsRemote bool
 	// local says that folder was seen to be a checkout, which leaves nothing to guess.
 	local         bool
 	paths, listed []string
 }
 
-func findProjects(subjects []Subject, standings []domain.Standing, groupings []domain.Grouping) []domain.Project {
+// findProjects gives each standing its project. Without guess, it leaves apart what may be different projects.
+func findProjects(subjects []Subject, standings []domain.Standing, groupings []domain.Grouping, guess bool) []domain.Project {
 	families := gatherFamilies(subjects, standings)
 	respellFolders(families)
+	findRenames(families)
 	groups := groupSet{}
 	for i, remote := range remotesOf(families) {
 		if key := cmp.Or(remote, families[i].folder); key != "" {
@@ -32,10 +37,14 @@ func findProjects(subjects []Subject, standings []domain.Standing, groupings []d
 		}
 	}
 	groups.obey(groupings)
-	groups.joinRenamed(families)
-	groups.joinSpellings()
+	groups.joinRenamed(families, guess)
+	groups.joinSpellings(sshHostOf(subjects))
+	all := groups.finish()
+	if guess {
+		all = mergeByFiles(all)
+	}
 	var projects []domain.Project
-	for _, g := range mergeByFiles(groups.finish()) {
+	for _, g := range all {
 		project := g.project()
 		for _, member := range g.members {
 			standings[member].Project = project.ID
@@ -43,6 +52,14 @@ func findProjects(subjects []Subject, standings []domain.Standing, groupings []d
 		projects = append(projects, project)
 	}
 	return projects
+}
+
+// sshHostOf returns the SSH settings of this machine, which all subjects that have any share.
+func sshHostOf(subjects []Subject) func(alias string) string {
+	if i := slices.IndexFunc(subjects, func(s Subject) bool { return s.SSHHost != nil }); i >= 0 {
+		return subjects[i].SSHHost
+	}
+	return func(string) string { return "" }
 }
 
 // respellFolders gives the families that ran in one Windows folder the oldest one's spelling of it.
@@ -110,8 +127,21 @@ func (f *family) placeAt(s Subject) {
 	f.remote = cmp.Or(f.remote, Remote(s.Remote), seenRemote)
 	// A remote that only the log names was this checkout's too, if the checkout is older than the session.
 	wasItsOwn := f.remote == seenRemote || (!s.Now.Created.IsZero() && s.Now.Created.Before(s.Started))
-	if f.remote != "" && f.remote != s.Now.Remote && wasItsOwn {
-		f.renamedTo = s.Now.Remote
+	f.checkout, f.ownsRemote = s.Now, f.remote != "" && s.Now.Root != "" && wasItsOwn
+}
+
+// findRenames notes which remote took the place of each family's. A checkout that has none now goes by the last that it had.
+func findRenames(families []family) {
+	last := map[domain.Repository]string{}
+	for _, f := range families {
+		if f.ownsRemote {
+			last[f.checkout] = cmp.Or(f.checkout.Remote, f.remote)
+		}
+	}
+	for i, f := range families {
+		if f.ownsRemote && f.remote != last[f.checkout] {
+			families[i].renamedTo = last[f.checkout]
+		}
 	}
 }
 

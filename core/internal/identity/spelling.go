@@ -86,29 +86,46 @@ func hasAliasHost(remote string) bool {
 		})
 }
 
-// behindAlias returns the remote that one with an alias for a host stands for: the only other with its owner and name,
-// or else the only one of those whose host the alias mentions. It returns "" if there is no such remote.
-func behindAlias(remote string, all []string) string {
-	alias, name, _ := strings.Cut(RemoteKey(remote), "/")
-	if name = strings.TrimPrefix(name, "v3/"); !hasAliasHost(remote) || !strings.Contains(name, "/") {
+// onlyAliased reports whether two remotes have the same owner and name, and the host of one may be an alias.
+func onlyAliased(a, b string) bool {
+	_, one, _ := strings.Cut(RemoteKey(a), "/")
+	_, other, _ := strings.Cut(RemoteKey(b), "/")
+	return strings.TrimPrefix(one, "v3/") == strings.TrimPrefix(other, "v3/") && (hasAliasHost(a) || hasAliasHost(b))
+}
+
+// behindAlias returns the remote that one with an alias for a host stands for: the only other with its owner and name
+// whose host the alias is set to, or else mentions. It returns "" if there is none, since the name may be a server's own.
+func behindAlias(remote string, all []string, sshHost func(alias string) string) string {
+	alias, path, _ := strings.Cut(RemoteKey(remote), "/")
+	name, onAzure := strings.CutPrefix(path, "v3/")
+	if !hasAliasHost(remote) || !strings.Contains(name, "/") {
 		return ""
 	}
-	namesakes, mentioned := map[string]string{}, map[string]string{} // by host
+	found := map[string]string{} // by host
 	for _, other := range all {
-		if host, otherName, _ := strings.Cut(RemoteKey(other), "/"); otherName == name && !hasAliasHost(other) {
-			namesakes[host] = other
-			if labels := strings.Split(host, "."); strings.Contains(alias, labels[len(labels)-2]) {
-				mentioned[host] = other
-			}
+		host, otherName, _ := strings.Cut(RemoteKey(other), "/")
+		if otherName != name || hasAliasHost(other) {
+			continue
+		}
+		if set := sshHost(alias); set != "" && RemoteKey(set+"/"+path) == RemoteKey(other) || set == "" && (mentions(alias, host) || onAzure && host == azureHost) {
+			found[host] = other
 		}
 	}
-	if len(namesakes) > 1 {
-		namesakes = mentioned
-	}
-	if len(namesakes) == 1 {
-		for _, other := range namesakes {
+	if len(found) == 1 {
+		for _, other := range found {
 			return other
 		}
 	}
 	return ""
+}
+
+var hostInitials = map[string]string{"github.com": "gh", "gitlab.com": "gl", "bitbucket.org": "bb"}
+
+// mentions reports whether an alias is made from a host's name, as github-work and gh are from github.com.
+func mentions(alias, host string) bool {
+	const distinctive = 5 // a shorter name, such as git, is a part of many words
+	labels := strings.Split(host, ".")
+	name, words := labels[len(labels)-2], strings.FieldsFunc(alias, func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+	return alias == labels[0] || slices.Contains(words, name) || slices.Contains(words, hostInitials[host]) ||
+		len(name) >= distinctive && strings.Contains(alias, name)
 }

@@ -1,6 +1,7 @@
 package maintain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -94,7 +95,8 @@ func (p *Pass) withDescendants(id string, all, gone []domain.Trajectory) (func(d
 	return func(t domain.Trajectory) bool { return line[t.Ref] }, err
 }
 
-// forgetProject selects a project's trajectories. It also ignores the project, unless it is a folder that holds other projects.
+// forgetProject selects a project's trajectories, but none that only a guess put there.
+// It also ignores the project, unless it is a folder that holds other projects.
 func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Trajectory) (selected func(domain.Trajectory) bool, ignored string, _ error) {
 	all, err := p.Store.Projects.All()
 	if err != nil {
@@ -114,9 +116,22 @@ func (p *Pass) forgetProject(ctx context.Context, name string, gone []domain.Tra
 	} else if !known {
 		return nil, "", fault.NotFound("nothing is stored of %s\nhint: `knack traj list` shows the projects, and `knack ignore DIR` keeps one out", name)
 	}
-	selected = func(t domain.Trajectory) bool { return t.Project == project.ID }
+	sure, err := p.sessions.SureProjects()
+	if err != nil {
+		return nil, "", err
+	}
+	whole := project.ID
+	if part, ok := sure.Named(cmp.Or(p.svc.sessions.NewSites().Of(name).Main, name)); ok && project.WasKnownAs(part.ID) {
+		project = part
+	} else if part, ok := sure.Named(whole); ok {
+		project = part
+	}
+	if err := p.sessions.WarnOfGuessed(sure, project.ID); err != nil {
+		return nil, "", err
+	}
+	selected = func(t domain.Trajectory) bool { return sure.Of(t) == project.ID }
 	holdsOthers := slices.ContainsFunc(slices.Collect(maps.Values(all)), func(other domain.Project) bool {
-		return other.ID != project.ID && slices.ContainsFunc(other.Folders, func(dir string) bool { return domain.Within(project.ID, dir) })
+		return other.ID != whole && slices.ContainsFunc(other.Folders, func(dir string) bool { return domain.Within(project.ID, dir) })
 	})
 	if holdsOthers || (filepath.IsAbs(project.ID) && p.svc.sessions.NewSites().TooWide(project.ID)) {
 		return selected, "", nil

@@ -2,6 +2,7 @@ package maintain
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -36,10 +37,12 @@ func (svc *Service) Ignore(ctx context.Context, req client.IgnoreRequest) (resul
 		return result, fault.Invalid("%q is not an absolute path", req.Path)
 	}
 	result.Outcome, err = svc.passes.Decide(ctx, req.DryRun, func(p *Pass) error {
-		entry, err := p.ignoreEntry(place.Resolved(req.Path))
+		sure, err := p.sessions.SureProjects()
 		if err != nil {
 			return err
 		}
+		part, _ := sure.Named(place.Resolved(req.Path))
+		entry := p.ignoreEntry(place.Resolved(req.Path), part)
 		if err := p.Store.Ignored.Put(entry.Path, entry); err != nil {
 			return err
 		}
@@ -51,28 +54,22 @@ func (svc *Service) Ignore(ctx context.Context, req client.IgnoreRequest) (resul
 		if result.Deleted += deleted; err != nil || result.Deleted == 0 {
 			return err
 		}
-		return p.member.WarnOfIgnoredCopies()
+		return errors.Join(p.sessions.WarnOfGuessed(sure, part.ID), p.member.WarnOfIgnoredCopies())
 	})
 	return result, err
 }
 
-// ignoreEntry finds the remotes of the project whose top folder is path.
-func (p *Pass) ignoreEntry(path string) (store.Ignored, error) {
-	entry := store.Ignored{Path: path}
+// ignoreEntry returns the record of an ignored folder. Part is the project whose top folder it is, if any.
+func (p *Pass) ignoreEntry(path string, part domain.Project) store.Ignored {
+	entry := store.Ignored{Path: path, Remotes: slices.Clone(part.Remotes)}
 	if at := p.svc.sessions.NewSites().Of(path); slices.Contains(at.Roots, path) {
 		if entry.Stamp = at.Stamp; at.Remote != "" {
-			entry.Remotes = []string{at.Remote}
-		}
-	}
-	projects, err := p.Store.Projects.All()
-	for _, project := range projects {
-		if slices.ContainsFunc(project.Folders, func(dir string) bool { return domain.SameFolder(dir, filepath.ToSlash(path)) }) {
-			entry.Remotes = append(entry.Remotes, project.Remotes...)
+			entry.Remotes = append(entry.Remotes, at.Remote)
 		}
 	}
 	slices.Sort(entry.Remotes)
 	entry.Remotes = slices.Compact(entry.Remotes)
-	return entry, err
+	return entry
 }
 
 // Unignore lets the next pass read the folder's logs again, if they still exist.

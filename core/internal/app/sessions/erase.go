@@ -20,6 +20,9 @@ func (p *Pass) ForgetIgnored() (deleted int, err error) {
 	if err != nil || (len(list.Entries) == 0 && !forgetting) {
 		return 0, err
 	}
+	if list, err = p.withSureProjects(list); err != nil {
+		return 0, err
+	}
 	trajectories, err := p.Store.Trajectories()
 	if err != nil {
 		return 0, err

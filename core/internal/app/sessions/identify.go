@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/identity"
 	"github.com/knack/knack/core/internal/parallel"
@@ -120,9 +121,13 @@ func (p *Pass) subjects() ([]identity.Subject, error) {
 	if err != nil {
 		return nil, err
 	}
+	var sshHost func(string) string
+	if !p.Home.IsTenant() {
+		sshHost = func(alias string) string { return checkout.SSHHost(p.Home.Env.Home, alias) }
+	}
 	subjects := make([]identity.Subject, len(trajectories))
 	for i, t := range trajectories {
-		subjects[i] = identity.Subject{Trajectory: t, Now: repositories[t.Repository]}
+		subjects[i] = identity.Subject{Trajectory: t, Now: repositories[t.Repository], SSHHost: sshHost}
 		if subjects[i].Traces, err = p.Store.Traces(t.Ref); err != nil {
 			return nil, err
 		}

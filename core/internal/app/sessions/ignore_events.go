@@ -45,6 +45,9 @@ func (p *Pass) SweepIgnored() (deleted, trimmed int, _ error) {
 	if len(due.Entries) == 0 {
 		return 0, 0, nil
 	}
+	if list, err = p.withSureProjects(list); err != nil {
+		return 0, 0, err
+	}
 	trajectories, err := p.Store.Trajectories()
 	if err != nil {
 		return 0, 0, err

@@ -19,6 +19,7 @@ type IgnoreList struct {
 	Entries      map[string]store.Ignored
 	forgotten    map[string]store.Forgotten
 	repositories map[string]domain.Repository
+	sure         SureProjects
 	Repeats      erasure.Repeats
 	Sites        *Sites
 }
@@ -91,7 +92,7 @@ func (l IgnoreList) hasCheckout(at Site) bool {
 // checkout only loses what it did there.
 func (l IgnoreList) coversStored(t domain.Trajectory) bool {
 	if t.WorkedIn != "" || t.Member != "" {
-		return l.covers(t.Header) || (t.Member != "" && l.HasRemote(t.Project))
+		return l.covers(t.Header) || (t.Member != "" && l.HasRemote(l.sure.Of(t)))
 	}
 	// Its checkout may have moved into an ignored folder.
 	root := l.repositories[t.Repository].Root
@@ -100,7 +101,7 @@ func (l IgnoreList) coversStored(t domain.Trajectory) bool {
 			return true
 		}
 	}
-	return l.HasRemote(t.Project) || l.covers(t.Header)
+	return l.HasRemote(l.sure.Of(t)) || l.covers(t.Header)
 }
 
 // namedAfter reports whether a log lies in a folder such as work-shop-api, which an
