@@ -81,6 +81,8 @@ type Event struct {
 	DurationMS                   int64
 	// Escalated says that the command ran outside the agent's sandbox.
 	Escalated bool
+	// PowerShell says that the agent gave the command to PowerShell, which its text may not show.
+	PowerShell bool
 
 	// Of an edit.
 	Path string
@@ -173,6 +175,10 @@ func (e *Event) appendFields(o *object) {
 			o.key("escalated")
 			o.b = append(o.b, "true"...)
 		}
+		if e.PowerShell {
+			o.key("powershell")
+			o.b = append(o.b, "true"...)
+		}
 	case EditEvent:
 		o.required("path", Escape(e.Path))
 		o.required("diff", e.Diff)
@@ -215,6 +221,7 @@ func decodeEvent(v Value) Event {
 		e.Command, e.Description, e.Output = v.Get("command").Text(), v.Get("description").Text(), v.Get("output").Text()
 		e.Status, e.By, e.Cwd = Status(str("status")), Actor(str("by")), str("cwd")
 		e.DurationMS, e.Escalated = v.Get("duration_ms").Int(), v.Get("escalated").Bool()
+		e.PowerShell = v.Get("powershell").Bool()
 		if exit := v.Get("exit"); exit.Exists() {
 			e.Exit = new(int(exit.Int()))
 		}

@@ -22,6 +22,10 @@ func TestWindowsCommandsReachASkillAsTyped(t *testing.T) {
 		{"pytest", "$env:BOOKS=1\r\npytest 2>&1 | Select-Object -Last 20", `$env:BOOKS=1; pytest`},
 		{"pytest", `$env:PYTHONPATH = "C:\src\harbour\lib"; pytest`, `$env:PYTHONPATH = "$PWD\lib"; pytest`},
 		{"pytest", `$env:BOOKS='a'; pytest; exit $LASTEXITCODE`, `$env:BOOKS='a'; pytest`},
+		{"pytest", `$env:PYTHONPATH += ";lib"; pytest`, ""},
+		{"pytest", `$env:PYTHONPATH+=';lib'; pytest`, ""},
+		{"pytest", `$env:PYTHONPATH = "lib;$env:PYTHONPATH"; pytest`, ""},
+		{"pytest", `$env:PYTHONPATH = $env:PYTHONPATH + ";lib"; pytest`, ""},
 		{"pytest", `pytest --rootdir=.\lib\core`, ""},
 		{"pytest", "pytest `\n  -c conf\\dev.ini", `pytest -c conf\dev.ini`},
 		{"pytest", `Set-Location -Path .\lib\core; if ($?) { pytest }`, `cd lib/core; pytest`},
@@ -54,6 +58,17 @@ func TestWindowsCommandsReachASkillAsTyped(t *testing.T) {
 		}
 		if fs := screen.Lesson(m.lessons[i]); len(fs) > 0 {
 			t.Errorf("%s waits: %s", m.lessons[i].Text, fs)
+		}
+	}
+}
+
+func TestALogCanSayThatItsShellIsPowerShell(t *testing.T) {
+	for powerShell, want := range map[bool]string{true: "`cd lib; pytest`", false: "`cd lib && pytest`"} {
+		failed, fixed := ran("pytest", adapter.Failed, "ModuleNotFoundError: No module named 'ledger'"), ran("cd lib; pytest", adapter.OK, "4 passed in 0.2s")
+		failed.PowerShell, fixed.PowerShell = powerShell, powerShell
+		m := mine(daily("run", 3, failed, fixed))
+		if !slices.ContainsFunc(m.lessons, func(l domain.Lesson) bool { return strings.Contains(l.Text, want) }) {
+			t.Errorf("no lesson has %s: %q", want, m.skills)
 		}
 	}
 }

@@ -21,7 +21,7 @@ type Event struct {
 	Exit                              *int
 	By                                adapter.Actor
 	Duration                          time.Duration
-	Escalated                         bool
+	Escalated, PowerShell             bool
 
 	Path, Diff string
 
@@ -54,7 +54,7 @@ func FromWire(e adapter.Event) Event {
 		Type: e.Type, ID: e.ID, Time: ParseTime(e.Time),
 		Text: e.Text.String(), Follows: e.Follows,
 		Command: e.Command.String(), Description: e.Description.String(), Output: e.Output.String(), Cwd: e.Cwd,
-		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated,
+		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated, PowerShell: e.PowerShell,
 		Duration: time.Duration(e.DurationMS) * time.Millisecond,
 		Path:     e.Path, Diff: e.Diff.String(),
 		Name: e.Name, Input: e.Input.String(), Side: e.Side, SHA: e.SHA, Names: e.Names,
@@ -69,7 +69,7 @@ func (e Event) Wire(trajectory string) adapter.Event {
 		Text: adapter.Escape(e.Text), Follows: e.Follows,
 		Command: adapter.Escape(e.Command), Description: adapter.Escape(e.Description),
 		Output: adapter.Escape(e.Output), Cwd: e.Cwd,
-		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated,
+		Status: e.Status, Exit: e.Exit, By: e.By, Escalated: e.Escalated, PowerShell: e.PowerShell,
 		DurationMS: e.Duration.Milliseconds(),
 		Path:       e.Path, Diff: adapter.Escape(e.Diff),
 		Name: e.Name, Input: adapter.Escape(e.Input), Side: e.Side, SHA: e.SHA, Names: e.Names,

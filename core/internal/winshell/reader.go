@@ -21,7 +21,8 @@ type reader struct {
 }
 
 var (
-	setsVariable = lazy.MustCompile(`^(?i:\$env:(\w+)|\$\{env:(\w+)\})[ \t]*=[ \t]*`)
+	setsVariable = lazy.MustCompile(`^(?i:\$env:(\w+)|\$\{env:(\w+)\})[ \t]*(\+?)=[ \t]*`)
+	plus         = lazy.MustCompile(`^[ \t]+\+[ \t]*["'$]`)
 	cmdSets      = lazy.MustCompile(`^((?i:set)[ \t]+"(\w+)=)([^"\n]*)("[ \t]*)|^((?i:set)[ \t]+(\w+)=)([^&|<>\r\n]*?)([ \t]*)(?:[&|<>\r\n]|$)`)
 	redirection  = lazy.MustCompile(`^([1-6*]?)(>>?)(&[12])?`)
 	// isValue matches what PowerShell assigns as it is. It would run any other word as a command.
@@ -174,9 +175,24 @@ func (r *reader) setting() *Setting {
 		return nil
 	}
 	r.at, r.marked = r.at+len(m[0]), true
-	value := r.word()
-	value.Text = slashed(value.Value)
-	return &Setting{Name: m[1] + m[2], Before: m[0], Value: value}
+	set := &Setting{Name: m[1] + m[2], Before: m[0], Value: r.sum(), Appends: m[3] != ""}
+	if set.Value.Text = slashed(set.Value.Value); set.Appends {
+		set.Value.Text, set.Value.Expands = "$env:"+set.Name+set.Value.Text, true
+	}
+	return set
+}
+
+// sum reads a word, and the strings and variables that are added to it, as in $env:PATH + ";bin".
+func (r *reader) sum() Word {
+	start := r.at
+	w := r.word()
+	for sign := plus.FindString(r.rest()); sign != "" && !r.broken; sign = plus.FindString(r.rest()) {
+		r.at += len(sign) - 1
+		next := r.word()
+		w.Value, w.Quoted, w.Expands = w.Value+next.Value, w.Quoted || next.Quoted, w.Expands || next.Expands
+	}
+	w.Source = r.script[start:r.at]
+	return w
 }
 
 func (r *reader) redirect(c *Command) bool {

@@ -1,6 +1,6 @@
 // Package winshell reads the scripts of Windows' shells, PowerShell and cmd.exe, into simple commands.
 //
-// Logs and lessons do not say which shell a script is for, so [Detect] goes by the script's text.
+// Lessons and most logs do not say which shell a script is for, so [Detect] goes by the script's text.
 // Only lists and pipelines of commands are taken apart. Other code is marked as opaque.
 package winshell
 
@@ -58,6 +58,8 @@ type Setting struct {
 	Value Word
 	// Before and After are what was typed around the value, up to the operator that follows.
 	Before, After string
+	// Appends says that it adds to the variable. Value's Text then starts with the variable itself.
+	Appends bool
 }
 
 // Redirect sends a stream to a file.
@@ -67,11 +69,16 @@ type Redirect struct {
 }
 
 // Detect reads a script if it has a sign of PowerShell or cmd.exe, and none of a POSIX shell.
-func Detect(script string) (Script, bool) {
+func Detect(script string) (Script, bool) { return detect(script, false) }
+
+// DetectInPowerShell is [Detect] for a script that is known to have been given to PowerShell, and so needs no sign of it.
+func DetectInPowerShell(script string) (Script, bool) { return detect(script, true) }
+
+func detect(script string, marked bool) (Script, bool) {
 	if strings.Contains(script, "<<") && !strings.Contains(script, "'@") {
 		return Script{}, false
 	}
-	r := reader{script: script, dialect: PowerShell}
+	r := reader{script: script, dialect: PowerShell, marked: marked}
 	commands, ok := r.commands()
 	switch {
 	case !ok || slices.ContainsFunc(commands, Command.isPOSIX):

@@ -20,7 +20,7 @@ func (p *parser) call(r row, block adapter.Value) {
 	switch command := input.Get("command").Text(); {
 	case (name == "Bash" || name == "PowerShell") && command != "":
 		e.Type, e.By, e.Command, e.Cwd = adapter.CommandEvent, adapter.ByAgent, command, r.Get("cwd").String()
-		e.Description = input.Get("description").Text()
+		e.Description, e.PowerShell = input.Get("description").Text(), name == "PowerShell"
 		e.Escalated = input.Get("dangerouslyDisableSandbox").Bool()
 	case name == "Edit" || name == "MultiEdit" || name == "Write" || name == "NotebookEdit":
 		edit := editOf(e, input, r.Get("cwd").String())

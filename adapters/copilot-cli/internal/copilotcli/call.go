@@ -17,6 +17,7 @@ func (s *session) call(e adapter.Event, data adapter.Value, by adapter.Actor) {
 	name, args := data.Get("toolName").String(), data.Get("arguments")
 	if command := args.Get("command").Text(); command != "" && (name == "bash" || name == "powershell" || name == "local_shell") {
 		e.Type, e.Command, e.By, e.Cwd = adapter.CommandEvent, command, by, s.cwd
+		e.PowerShell = name == "powershell"
 		if by == adapter.ByAgent {
 			e.Description = args.Get("description").Text()
 		}

@@ -16,6 +16,7 @@ func (s *session) newCall(e adapter.Event, v adapter.Value) calls.Call {
 	key, name, args := v.Get("id").String(), v.Get("name").String(), v.Get("arguments")
 	if command := args.Get("command").Text(); command != "" && (name == "bash" || name == "powershell") {
 		e.Type, e.Command, e.By, e.Cwd = adapter.CommandEvent, command, adapter.ByAgent, s.cwd
+		e.PowerShell = name == "powershell"
 		return calls.New(e, key)
 	}
 	e.Type, e.Name, e.Input = adapter.ToolEvent, name, adapter.Escape(args.Raw())

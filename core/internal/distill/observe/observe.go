@@ -86,7 +86,7 @@ type Call struct {
 
 	Script, Description, Output string
 	Steps                       []*Step
-	Escalated                   bool
+	Escalated, PowerShell       bool
 	Duration                    time.Duration
 	Status                      adapter.Status
 	// At most one is set. Neither is for a call that was stopped, or that hid how some of its work ended.
@@ -154,7 +154,8 @@ func newSession(run domain.Run, inherited told) *Session {
 		case e.Type == adapter.CommandEvent && e.Status != adapter.Denied:
 			s.Calls, folders = append(s.Calls, &Call{
 				Moment: now, Index: len(s.Calls), Edits: len(s.Edits),
-				Script: e.Command, Description: e.Description, Output: e.Output, Escalated: e.Escalated, Duration: e.Duration, Status: e.Status,
+				Script: e.Command, Description: e.Description, Output: e.Output, Duration: e.Duration, Status: e.Status,
+				Escalated: e.Escalated, PowerShell: e.PowerShell,
 			}), append(folders, e.Cwd)
 		}
 		now.told = now.told.after(e, own)
@@ -180,7 +181,11 @@ func holdsSkill(text string) bool {
 
 // parse finds the call's steps, and drops an output that shows a skill.
 func (c *Call) parse(root, cwd string) {
-	for _, command := range shell.Parse(c.Script) {
+	parse := shell.Parse
+	if c.PowerShell {
+		parse = shell.ParsePowerShell
+	}
+	for _, command := range parse(c.Script) {
 		if step := newStep(c, command, root, cwd); !step.Fed || !step.Reads() {
 			c.Steps = append(c.Steps, step)
 		}

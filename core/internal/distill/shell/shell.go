@@ -75,9 +75,14 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 // Parse returns a script's commands in order, less those that only set up the
 // shell. It returns none if the script is not valid. The script may be for a
 // POSIX shell, PowerShell or cmd.exe.
-func Parse(script string) []Command {
+func Parse(script string) []Command { return parse(script, winshell.Detect) }
+
+// ParsePowerShell is [Parse] for a script that is known to have been given to PowerShell.
+func ParsePowerShell(script string) []Command { return parse(script, winshell.DetectInPowerShell) }
+
+func parse(script string, detect func(string) (winshell.Script, bool)) []Command {
 	w := walker{script: script}
-	if windows, ok := winshell.Detect(script); ok {
+	if windows, ok := detect(script); ok {
 		w.windows(windows, Command{})
 		return w.commands
 	}

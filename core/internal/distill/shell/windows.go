@@ -33,7 +33,7 @@ func (w *walker) windows(script winshell.Script, outer Command) {
 		if set := command.Set; set != nil {
 			value := windowsWord(set.Value, script.Dialect)
 			value.typed.before, value.typed.after = set.Before, set.After
-			w.exported = slices.DeleteFunc(slices.Clone(w.exported), func(v Variable) bool { return strings.EqualFold(v.Name, set.Name) })
+			w.exported = slices.DeleteFunc(slices.Clone(w.exported), func(v Variable) bool { return !set.Appends && strings.EqualFold(v.Name, set.Name) })
 			if value.Text != "" && value.Text != "$null" { // either one unsets the variable
 				w.exported = append(w.exported, Variable{set.Name, value})
 			}

@@ -38,6 +38,7 @@ const (
 	cachedField       = 23
 	outputField       = 24
 	followsField      = 25
+	powerShellField   = 26
 )
 
 var (
@@ -96,6 +97,7 @@ func appendEvent(b []byte, e *domain.Event) []byte {
 	}
 	number(millisecondsField, e.Duration.Milliseconds(), e.Duration > 0)
 	number(escalatedField, 1, e.Escalated)
+	number(powerShellField, 1, e.PowerShell)
 	number(inputField, e.Tokens.Input, e.Tokens.Input != 0)
 	number(cachedField, e.Tokens.Cached, e.Tokens.Cached != 0)
 	number(outputField, e.Tokens.Output, e.Tokens.Output != 0)
@@ -202,6 +204,8 @@ func setNumber(e *domain.Event, field protowire.Number, n int64) {
 		e.Duration = time.Duration(n) * time.Millisecond
 	case escalatedField:
 		e.Escalated = true
+	case powerShellField:
+		e.PowerShell = true
 	case inputField:
 		e.Tokens.Input = n
 	case cachedField:
