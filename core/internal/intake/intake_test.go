@@ -54,8 +54,8 @@ func TestFind(t *testing.T) {
 		"SKILL.md": skill("outer", "x"), "logo.png": {0x89, 0}, ".gitignore": nil, ".env": nil, ".env.example": nil, "scripts/__pycache__/a.pyc": nil,
 		"skills/a/skill.md": skill("a", "x"), "skills/a/notes.txt": nil,
 		"skills/b/SKILL.md": skill("b", "x"), ".agents/skills/b/SKILL.md": skill("b", "x"), "plugins/more/b/SKILL.md": skill("b", "y"),
-		"skills/a/assets/skills/starter/SKILL.md": skill("starter", "x"), "template/SKILL.md": skill("template", "x"), "bare/d/SKILL.md": skill("d", "x"),
-		"node_modules/c/SKILL.md": skill("c", "x"), "bare/SKILL.md": []byte("# Bare\n"),
+		"skills/a/assets/skills/starter/SKILL.md": skill("starter", "x"), "template/SKILL.md": skill("template", "x"), "skills/bare/d/SKILL.md": skill("d", "x"),
+		"node_modules/c/SKILL.md": skill("c", "x"), "skills/bare/SKILL.md": []byte("# Bare\n"),
 	}))
 	if err != nil {
 		t.Fatal(err)
@@ -69,7 +69,7 @@ func TestFind(t *testing.T) {
 	for _, s := range skills {
 		got = append(got, found{s.Path, len(s.Files), len(s.Notes), s.Err != nil})
 	}
-	want := []found{{"skills/a", 3, 0, false}, {"skills/b", 1, 0, false}, {"plugins/more/b", 1, 0, false}, {"bare", 1, 0, true}, {"bare/d", 1, 0, false}, {".", 4, 1, false}}
+	want := []found{{"skills/a", 3, 0, false}, {"skills/b", 1, 0, false}, {"plugins/more/b", 1, 0, false}, {"skills/bare", 1, 0, true}, {"skills/bare/d", 1, 0, false}, {".", 4, 1, false}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -14,7 +14,7 @@ import (
 var fullEvent = domain.Event{
 	Type: adapter.CommandEvent, ID: "id", Time: time.Date(1969, 2, 3, 4, 5, 6, 7, time.UTC), Text: "é\x00\n",
 	Command: "command", Description: "description", Output: "output", Cwd: "cwd", Status: adapter.Failed, Exit: new(-1),
-	By: adapter.ByUser, Duration: time.Second, Escalated: true, Follows: "earlier", Path: "path", Diff: "diff",
+	By: adapter.ByUser, Duration: time.Second, Escalated: true, PowerShell: true, Follows: "earlier", Path: "path", Diff: "diff",
 	Name: "name", Input: "input", Side: "side", SHA: "sha", Names: []string{"a", ""}, Tokens: adapter.Tokens{Input: 1, Cached: 2, Output: 3},
 }
 
