@@ -4,7 +4,7 @@ LINTER   ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.
 RELEASER ?= goreleaser
 export CGO_ENABLED := 0
 
-.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench eval bench-xskill test-agents test-c-adapter test-tools test-windows test-models record-logs snapshot FORCE
+.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench bench-search eval bench-xskill test-agents test-c-adapter test-tools test-windows test-models record-logs snapshot FORCE
 
 build:
 	go build -o bin/knack ./cmd/knack
@@ -102,8 +102,16 @@ ifneq ($(CORPUS),)
 	@go run ./internal/bench scale "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code"
 	@echo
 	@test ! -d "$(CORPUS)/codex/git-sync" || go run ./internal/bench tokens "$(CURDIR)/bin/knack" $(abspath $(wildcard $(CORPUS)/*/git-sync))
-	@go run ./core/internal/index/bench -embeddings "$(EMBEDDING_URL)" "$$(cd "$(CORPUS)/claude-code" && pwd)"
+	@$(MAKE) -s bench-search
 endif
+
+# This is the part of make bench that measures search. EARLIER is another build of knack to compare its times with.
+SEEDS ?= 1 2
+bench-search: build
+	@go run ./internal/bench errors "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))" $(SEEDS)
+	@echo
+	@go run ./internal/bench search "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code" $(abspath $(EARLIER))
+	@go run ./core/internal/index/bench -embeddings "$(EMBEDDING_URL)" "$(abspath $(CORPUS))/claude-code"
 
 # This scores both writers on the logs below CORPUS, against the lessons that KEY lists, for PROJECTS or else for all.
 # It writes each project's request to REPLIES, and takes a model's reply from PROJECT.json there.

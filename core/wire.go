@@ -134,7 +134,7 @@ func (h *Hub) wire() {
 	})
 	h.maintain = maintain.New(at, db, lib, installer, llm, h.adapters, h.sessions, h.teamhub, h.member, h.query, h.search,
 		runner(h, h.maintainPass), h.maintenanceOf, h.opts.Reopen)
-	h.daemon = daemon.New(at, db, h.adapters, h.sessions, h.deliver, h.teamhub, h.member, h.query, h.pipeline)
+	h.daemon = daemon.New(at, db, h.adapters, h.sessions, h.deliver, h.teamhub, h.member, h.query, h.search, h.pipeline)
 }
 
 // runner lets a use case start passes without importing the pipeline, which imports most use cases.

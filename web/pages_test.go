@@ -196,6 +196,12 @@ func TestPages(t *testing.T) {
 			}
 		}
 		expect(t, 200, markup)(admin.get("/trajectories?q=" + url.QueryEscape(markup)))
+		for filter, want := range map[string]string{
+			"failures=on&agent=claude-code&since=2026-03-01&until=2026-03-01": "The cure", "agent=codex": "Show them all", "since=2026-04-01": "Show them all",
+		} {
+			expect(t, 200, want)(admin.get("/trajectories?q=FileNotFoundError&" + filter))
+		}
+		expect(t, 400, "not a date")(admin.get("/trajectories?q=rates&since=March"))
 		expect(t, 404, "no skill named")(reader.get("/skills/none"))
 		expect(t, 404, "Not Found")(reader.get("/none"))
 	})

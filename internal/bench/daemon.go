@@ -171,7 +171,7 @@ func usage(pid int) (cpu time.Duration, memory int, err error) {
 	return (user + system) * tick, pages * os.Getpagesize(), err
 }
 
-// delay times new logs from their settling to a search that finds them. The first search also fills the index.
+// delay times new logs from their settling to a search that finds them.
 func (b *daemonBench) delay(pid int) error {
 	var delays []string
 	for i, word := range []string{"quokka", "narwhal", "axolotl"} {

@@ -1,17 +1,20 @@
 //go:build unix
 
-// Command bench measures a knack binary. docs/performance.md explains the figures of learn, redaction, scale, pages and xskill, and
+// Command bench measures a knack binary. docs/performance.md explains the figures of learn, redaction, scale, search, errors, pages and xskill, and
 // docs/models.md, docs/daemon.md, docs/hints.md, docs/team.md and docs/how-it-learns.md those of tokens, daemon, hint, team and eval.
 package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 )
 
 const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench scale KNACK LOGS [DIR]
+       bench search KNACK LOGS [EARLIER-KNACK]
+       bench errors KNACK LOGS SEED...
        bench redaction LOGS
        bench pages KNACK [HOME]
        bench tokens KNACK LOGS...
@@ -27,37 +30,45 @@ func main() {
 	}
 }
 
-func dispatch(args []string) (err error) {
-	switch {
-	case len(args) > 2 && args[0] == "tokens":
-		err = benchTokens(args[1], args[2:])
-	case len(args) > 4 && args[0] == "eval":
-		err = benchEval(evaluation{binary: args[1], corpus: args[2], replies: args[4]}, args[3], args[5:])
-	case len(args) == 4 && args[0] == "xskill":
-		err = benchXskill(args[1], args[2], args[3])
-	case len(args) == 2 && args[0] == "redaction":
-		err = benchRedaction(args[1])
-	case len(args) == 2 && args[0] == "daemon":
-		err = benchDaemon(args[1])
-	case len(args) == 2 && args[0] == "hint":
-		err = benchHint(args[1])
-	case len(args) == 2 && args[0] == "pages":
-		err = benchPages(args[1], "")
-	case len(args) == 3 && args[0] == "pages":
-		err = benchPages(args[1], args[2])
-	case len(args) > 2 && args[0] == "team":
-		err = benchTeam(args[1], sizesOf(args[2:]))
-	case len(args) == 4 && args[0] == "learn":
-		err = benchLearn(args[1], args[2], args[3])
-	case len(args) == 3 && args[0] == "scale":
-		err = benchScale(args[1], args[2], "")
-	case len(args) == 4 && args[0] == "scale":
-		err = benchScale(args[1], args[2], args[3])
-	default:
+// benchmark is one sub-command, which takes from least to most arguments.
+type benchmark struct {
+	least, most int
+	run         func(args []string) error
+}
+
+const unlimited = math.MaxInt
+
+var benchmarks = map[string]benchmark{
+	"tokens": {2, unlimited, func(a []string) error { return benchTokens(a[0], a[1:]) }},
+	"eval": {4, unlimited, func(a []string) error {
+		return benchEval(evaluation{binary: a[0], corpus: a[1], replies: a[3]}, a[2], a[4:])
+	}},
+	"xskill":    {3, 3, func(a []string) error { return benchXskill(a[0], a[1], a[2]) }},
+	"redaction": {1, 1, func(a []string) error { return benchRedaction(a[0]) }},
+	"daemon":    {1, 1, func(a []string) error { return benchDaemon(a[0]) }},
+	"hint":      {1, 1, func(a []string) error { return benchHint(a[0]) }},
+	"pages":     {1, 2, func(a []string) error { return benchPages(a[0], optional(a, 1)) }},
+	"team":      {2, unlimited, func(a []string) error { return benchTeam(a[0], sizesOf(a[1:])) }},
+	"learn":     {3, 3, func(a []string) error { return benchLearn(a[0], a[1], a[2]) }},
+	"scale":     {2, 3, func(a []string) error { return benchScale(a[0], a[1], optional(a, 2)) }},
+	"search":    {2, 3, func(a []string) error { return benchSearch(a[0], a[1], optional(a, 2)) }},
+	"errors":    {3, unlimited, func(a []string) error { return benchErrorLines(a[0], a[1], a[2:]) }},
+}
+
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}
+
+func dispatch(args []string) error {
+	b, known := benchmarks[optional(args, 0)]
+	if !known || len(args)-1 < b.least || len(args)-1 > b.most {
 		fmt.Fprintln(os.Stderr, synopsis)
 		os.Exit(2)
 	}
-	return err
+	return b.run(args[1:])
 }
 
 // sizesOf reads numbers of members, and exits if one is not such a number.

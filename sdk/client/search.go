@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"time"
 )
 
 // SearchRequest asks for the skills or the trajectories that best answer a query.
@@ -12,10 +14,33 @@ type SearchRequest struct {
 	TopK int `json:"top_k,omitempty"`
 	// Project, if it is the ID of one, leaves out all other projects. The person's own skills stay.
 	Project string `json:"project,omitempty"`
+	// Agent, Since, Before and Failures apply to sessions only. Agent leaves out those of all other agents.
+	Agent string `json:"agent,omitempty"`
+	// Since and Before leave out the events before the one time, and from the other on.
+	Since  time.Time `json:"since,omitzero"`
+	Before time.Time `json:"before,omitzero"`
+	// Failures searches only the commands that failed.
+	Failures bool `json:"failures,omitempty"`
 	// All includes the skills that are not live.
 	All bool `json:"all,omitempty"`
 	// Rerank says whether a model orders the best results. Nil leaves that to search.rerank in config.yaml.
 	Rerank *bool `json:"rerank,omitempty"`
+}
+
+// SetDays limits the request to the days from one date to another, both included, such as 2026-03-01. An empty date changes nothing.
+func (r *SearchRequest) SetDays(since, until string, zone *time.Location) error {
+	for i, date := range []string{since, until} {
+		switch day, err := time.ParseInLocation(time.DateOnly, date, zone); {
+		case date == "":
+		case err != nil:
+			return fmt.Errorf("%q is not a date such as 2026-03-01", date)
+		case i == 0:
+			r.Since = day
+		default:
+			r.Before = day.AddDate(0, 0, 1)
+		}
+	}
+	return nil
 }
 
 // Limits on a search's results.
@@ -45,9 +70,22 @@ type SkillHit struct {
 
 // TrajectoryHit is a trajectory that answers a query.
 type TrajectoryHit struct {
-	// Similarity is that of Atom, the best of its atoms, from 0 to 1.
+	// Similarity is from 0 to 1.
 	Similarity float64 `json:"similarity"`
 	Trajectory
+	// Match is the text that matched, with the rest of its lines. Event is the ID of the event that holds it, and Time is when that was.
+	Match string    `json:"match"`
+	Event string    `json:"event"`
+	Time  time.Time `json:"time,omitzero"`
+	// FailedCommand is set if the event is a command that failed.
+	FailedCommand string `json:"failed_command,omitempty"`
+	// Fix is the command that then passed, or empty. FixEvent is the ID of its event.
+	Fix      string `json:"fix"`
+	FixEvent string `json:"fix_event,omitempty"`
+	// RanFirst is a command that had to be run before Fix passed, and Edited lists the files that were edited before it did.
+	RanFirst string   `json:"ran_first,omitempty"`
+	Edited   []string `json:"edited,omitempty"`
+	// Atom is the task that the event belongs to.
 	Atom   Atom        `json:"atom"`
 	Status IndexStatus `json:"status"`
 	// Skills are those that its root trajectory loaded.

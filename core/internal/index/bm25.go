@@ -53,17 +53,26 @@ func (p *postings) of(term string) []posting {
 	return nil
 }
 
-// rarity is a term's inverse document frequency.
+// Rarity is the inverse document frequency of a term that some of all docs hold.
+func Rarity(holders, docs int) float64 {
+	// A term that no doc has counts as one that one has: among few docs it would outweigh all others.
+	n := float64(max(1, holders))
+	return math.Log(1 + (float64(max(1, docs))-n+0.5)/(n+0.5))
+}
+
+// Saturated is BM25's worth, from 0 to 1, of a term that a doc holds some times. Length is the doc's, divided by the mean.
+func Saturated(times int, length float64) float64 {
+	return float64(times) / (float64(times) + saturation*(1-lengthWeight+lengthWeight*length))
+}
+
 func (p *postings) rarity(term string, slots []*entry) float64 {
-	holders := 0.0
+	holders := 0
 	for _, at := range p.of(term) {
 		if slots[at.slot] != nil {
 			holders++
 		}
 	}
-	// A term that no doc has counts as one that one has: among few docs it would outweigh all others.
-	holders = max(1, holders)
-	return math.Log(1 + (float64(max(1, p.docs))-holders+0.5)/(holders+0.5))
+	return Rarity(holders, p.docs)
 }
 
 // score returns each slot's BM25 as a share of the most that the query allows.
@@ -78,8 +87,7 @@ func (p *postings) score(query []termCount, slots []*entry) []float32 {
 	for i, c := range query {
 		for _, at := range p.of(c.term) {
 			if e := slots[at.slot]; e != nil {
-				n := float64(at.count)
-				scores[at.slot] += float32(rarities[i] / sum * n / (n + saturation*(1-lengthWeight+lengthWeight*float64(e.length)/meanLength)))
+				scores[at.slot] += float32(rarities[i] / sum * Saturated(int(at.count), float64(e.length)/meanLength))
 			}
 		}
 	}

@@ -1,8 +1,10 @@
-// Package index finds texts by their words and by their vectors. It does no I/O.
+// Package index finds texts in memory, by their words and by their vectors. It does no I/O.
+// Skills are found with both. Sessions have only their vectors here, and their words in package fulltext.
 package index
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"sync"
 )
 
@@ -68,7 +70,8 @@ func (x *Index) Put(group string, docs []Doc) {
 	added := make([][]termCount, len(docs))
 	kept := map[*entry]bool{}
 	for i, d := range docs {
-		digest := sha256.Sum256([]byte(d.ID + "\x00" + d.Text))
+		content, _ := binary.Append([]byte(d.ID+"\x00"+d.Text+"\x00"), binary.LittleEndian, d.Vector) // it cannot fail on numbers
+		digest := sha256.Sum256(content)
 		awaited := !x.wordsOnly && d.Vector == nil
 		if e := old[digest]; e != nil && e.awaited == awaited && !kept[e] {
 			entries[i], kept[e] = e, true

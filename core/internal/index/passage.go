@@ -10,7 +10,7 @@ import (
 )
 
 // PassageVersion changes when [Passage] does, so that kept passages are made again.
-const PassageVersion = 1
+const PassageVersion = 2
 
 // GistBytes is about what the smallest embedding models read.
 const GistBytes = 1000

@@ -17,8 +17,8 @@ type Query struct {
 	MinCosine float64
 	// Limit is the number of groups wanted.
 	Limit int
-	// Groups, unless it is nil, are the only ones wanted.
-	Groups map[string]bool
+	// Allowed, unless it is nil, says which docs are wanted. Those are then scanned, since a graph may propose only others.
+	Allowed func(group, id string) bool
 }
 
 // Hit is the best doc of a group.
@@ -37,18 +37,18 @@ func (x *Index) Search(q Query) []Hit {
 	defer x.mu.RUnlock()
 	words := x.words.score(wanted, x.slots)
 	var near []bool
-	if vector != nil {
+	if vector != nil && q.Allowed == nil {
 		near = x.candidates(vector, words, q.Limit)
 	}
 
 	top := ranking{limit: q.Limit}
 	for slot, e := range x.slots {
-		if e == nil || (q.Groups != nil && !q.Groups[e.group]) {
+		if e == nil || (q.Allowed != nil && !q.Allowed(e.group, e.id)) {
 			continue
 		}
 		score, cosine := float64(words[slot]), 0.0
 		if vector != nil && e.vector != nil {
-			if near[slot] {
+			if near == nil || near[slot] {
 				cosine = clamp(dot(vector, e.vector))
 			}
 			if score = cosine; len(wanted) > 0 {
@@ -60,6 +60,34 @@ func (x *Index) Search(q Query) []Hit {
 		}
 	}
 	return top.hits
+}
+
+// Cosines returns a function that gives the cosine of a vector and a doc's, or false if either is missing.
+func (x *Index) Cosines(vector []float32) func(group, id string) (float64, bool) {
+	vector = unit(vector, x.size)
+	return func(group, id string) (float64, bool) {
+		if e := x.find(group, id); e != nil && e.vector != nil && vector != nil {
+			return clamp(dot(vector, e.vector)), true
+		}
+		return 0, false
+	}
+}
+
+// Awaits reports whether a doc is in the index, and has no vector yet.
+func (x *Index) Awaits(group, id string) bool {
+	e := x.find(group, id)
+	return e != nil && e.awaited
+}
+
+func (x *Index) find(group, id string) *entry {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	for _, e := range x.groups[group] {
+		if e.id == id {
+			return e
+		}
+	}
+	return nil
 }
 
 // candidates marks the slots whose cosine is worth working out: those that a

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Longer runs of letters and digits are hashes and encoded data, which no one types in full.
+// Longer runs of letters and digits are hashes and encoded data, which their start identifies.
 const maxWordBytes = 48
 
 var stopWords = func() map[string]bool {
@@ -21,11 +21,11 @@ var stopWords = func() map[string]bool {
 	return set
 }()
 
-// terms cuts text into what is searched for. An identifier or a path gives its
+// Terms cuts text into what is searched for. An identifier or a path gives its
 // parts, and an identifier also itself, so that parse_config, parseConfig and
 // "parse the config" meet. Scripts that are written with no spaces give each
 // pair of characters, and each Han character.
-func terms(text string) []string {
+func Terms(text string) []string {
 	var out []string
 	for rest := norm.NFKC.String(text); rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
@@ -61,11 +61,11 @@ func cutRun(s string, within func(rune) bool) (run, rest string) {
 
 func appendPairs(out []string, run []rune) []string {
 	for i, r := range run {
+		if i > 0 { // a pair lies between its characters, so that a phrase's terms are in a row wherever it starts
+			out = append(out, string(run[i-1:i+1]))
+		}
 		if len(run) == 1 || unicode.Is(unicode.Han, r) {
 			out = append(out, string(r))
-		}
-		if i > 0 {
-			out = append(out, string(run[i-1:i+1]))
 		}
 	}
 	return out
@@ -77,7 +77,7 @@ func appendWord(out []string, word string) []string {
 		parts = append(parts, strings.Join(parts, ""))
 	}
 	for _, part := range parts {
-		if part = strings.ToLower(part); len(part) <= maxWordBytes && !stopWords[part] {
+		if part = Clip(strings.ToLower(part), maxWordBytes); !stopWords[part] {
 			out = append(out, stem(part))
 		}
 	}
@@ -136,7 +136,7 @@ type termCount struct {
 
 // tally counts the terms of a text, in the order that they first come.
 func tally(text string) []termCount {
-	all := terms(text)
+	all := Terms(text)
 	counts := make([]termCount, 0, len(all))
 	place := make(map[string]int, len(all))
 	for _, term := range all {

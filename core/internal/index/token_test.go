@@ -13,14 +13,14 @@ func TestTerms(t *testing.T) {
 		"HTTPServer URLs":                   "http server httpserver url",
 		`cmd/knack\main.go:12 --dry-run`:    "cmd knack main go 12 dry run",
 		"retries retried running passes":    "retry retry run pass",
-		"修复bug":                             "修 复 修复 bug",
+		"修复bug":                             "修 修复 复 bug",
 		"テストを":                              "テス スト トを",
 		"ＧＯ ﾃｽﾄ":                            "go テス スト",
 		"Größe":                             "größ",
-		"\xff _ " + strings.Repeat("f", 64): "",
+		"\xff _ " + strings.Repeat("f", 64): strings.Repeat("f", 48),
 	} {
-		if got := strings.Join(terms(text), " "); got != want {
-			t.Errorf("terms(%q) = %q, want %q", text, got, want)
+		if got := strings.Join(Terms(text), " "); got != want {
+			t.Errorf("Terms(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -55,3 +55,18 @@ func findUncoloured(s string) []span {
 	}
 	return found
 }
+
+// Uncoloured returns s without its terminal colour codes, however their escape character is written.
+func Uncoloured(s string) string {
+	var plain strings.Builder
+	for from := 0; ; {
+		code := nextColour(s, from)
+		if code.len() == 0 && from == 0 {
+			return s
+		} else if code.len() == 0 {
+			return plain.String() + s[from:]
+		}
+		plain.WriteString(s[from:code.start])
+		from = code.end
+	}
+}

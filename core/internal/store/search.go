@@ -14,11 +14,11 @@ import (
 // All records in this file can be rebuilt, so one that cannot be read is treated as missing. Each trajectory has its own
 // records, which are deleted in the same write as the trajectory.
 
-// Passage is an atom as search sees it.
+// Passage is the text from which an atom's vector is made.
 type Passage struct {
-	Atom domain.Atom `json:"atom"`
-	Text string      `json:"text"`
-	Gist string      `json:"gist"`
+	// Number is the atom's place in its trajectory.
+	Number int    `json:"number"`
+	Gist   string `json:"gist"`
 }
 
 type passages struct {

@@ -65,7 +65,7 @@ func newServer(life context.Context, opts Options, notifies bool) *server {
 	addTool(s, "search_skills", "Find what was learnt about a task or an error. Returns the names and descriptions of skills.", s.searchSkills)
 	addTool(s, "get_skill", "Read a skill that search_skills found.", s.getSkill)
 	addTool(s, "explain_failure", "Get the known fix for a command that has just failed, or else what is similar.", s.explainFailure)
-	addTool(s, "search_trajectories", "Find earlier sessions that did a task or met an error. Returns quoted excerpts of their logs.", s.searchTrajectories)
+	addTool(s, "search_trajectories", "Find earlier sessions that did a task or met an error; paste the error as it is. Returns the matching text, and what cured the failure.", s.searchTrajectories)
 	addTool(s, "get_dossier", "Get the evidence and the instructions for writing a project's skills, a page at a time. Hand your reply to propose_skills.", s.getDossier)
 	s.addProposeTool()
 	s.addRememberTool()

@@ -20,8 +20,22 @@ const (
 	nameLimit     = 120
 )
 
-func (s *server) searchTrajectories(ctx context.Context, in searchInput) (string, error) {
-	return s.search(ctx, in, runsShown, findTrajectories)
+type sessionsInput struct {
+	searchInput
+	Agent    string `json:"agent,omitempty" jsonschema:"search only this agent's sessions, such as codex"`
+	Since    string `json:"since,omitempty" jsonschema:"search from this date on, such as 2026-03-01"`
+	Until    string `json:"until,omitempty" jsonschema:"search up to the end of this date"`
+	Failures bool   `json:"failures,omitempty" jsonschema:"search only the commands that failed"`
+}
+
+func (s *server) searchTrajectories(ctx context.Context, in sessionsInput) (string, error) {
+	return s.search(ctx, in.searchInput, runsShown, func(ctx context.Context, c *client.Client, req client.SearchRequest) (string, error) {
+		req.Agent, req.Failures = in.Agent, in.Failures
+		if err := req.SetDays(in.Since, in.Until, time.Local); err != nil {
+			return "", err
+		}
+		return findTrajectories(ctx, c, req)
+	})
 }
 
 func findTrajectories(ctx context.Context, c *client.Client, req client.SearchRequest) (string, error) {
@@ -38,12 +52,18 @@ func findTrajectories(ctx context.Context, c *client.Client, req client.SearchRe
 			return "", err
 		}
 		fmt.Fprintf(&out, "- run %s%s", quote(id, nameLimit), elsewhere(hit.Project, req))
-		if !hit.Started.IsZero() {
-			out.WriteString(", " + hit.Started.Format(time.DateOnly))
+		if !hit.Time.IsZero() {
+			out.WriteString(", " + hit.Time.Local().Format(time.DateOnly))
 		}
-		fmt.Fprintf(&out, "\n  task: %s\n", quote(hit.Atom.Intent, textLimit))
-		to := min(hit.Atom.To, len(content.Events))
-		for _, e := range excerpt(content.Events[min(hit.Atom.From, to):to], req.Query) {
+		fmt.Fprintf(&out, ", event %s\n  task: %s\n", quote(hit.Event, nameLimit), quote(hit.Atom.Intent, textLimit))
+		for _, field := range [][2]string{
+			{"match", hit.Match}, {"then edited", strings.Join(hit.Edited, ", ")}, {"then ran", hit.RanFirst}, {"then passed", hit.Fix},
+		} {
+			if field[1] != "" {
+				fmt.Fprintf(&out, "  %s: %s\n", field[0], quote(field[1], textLimit))
+			}
+		}
+		for _, e := range commandsFrom(content.Events, hit) {
 			fmt.Fprintf(&out, "  ran (%s): %s\n", e.Status, quote(e.Command.String(), textLimit))
 			if output := strings.TrimSpace(e.Output.String()); output != "" && e.Status != adapter.OK {
 				fmt.Fprintf(&out, "    output: %s\n", quote(output, textLimit))
@@ -53,26 +73,15 @@ func findTrajectories(ctx context.Context, c *client.Client, req client.SearchRe
 	return out.String(), nil
 }
 
-// excerpt returns the command that has most of the query's words, and those that came next, which may hold its fix.
-func excerpt(events []adapter.Event, query string) []adapter.Event {
-	commands := slices.DeleteFunc(slices.Clone(events), func(e adapter.Event) bool { return e.Type != adapter.CommandEvent })
-	const wordLimit = 100
-	words := strings.Fields(strings.ToLower(query))
-	words = words[:min(len(words), wordLimit)]
-	best, most := 0, 0
-	for i, e := range commands {
-		text, n := strings.ToLower(e.Command.String()+"\n"+e.Output.String()), 0
-		for _, word := range words {
-			if strings.Contains(text, word) {
-				n++
-			}
-		}
-		if n > most {
-			best, most = i, n
-		}
+// commandsFrom returns the first few commands of a hit's task, from its event on.
+func commandsFrom(events []adapter.Event, hit client.TrajectoryHit) []adapter.Event {
+	events = events[:min(hit.Atom.To, len(events))]
+	at := slices.IndexFunc(events, func(e adapter.Event) bool { return e.ID == hit.Event })
+	if at < 0 {
+		return nil // a pass has just changed the session
 	}
-	from := max(0, min(best, len(commands)-commandsShown))
-	return commands[from:min(from+commandsShown, len(commands))]
+	commands := slices.DeleteFunc(events[at:], func(e adapter.Event) bool { return e.Type != adapter.CommandEvent })
+	return commands[:min(len(commands), commandsShown)]
 }
 
 // quote returns untrusted text as one string literal, which nothing in it can end. A skill's

@@ -3,6 +3,9 @@ package ui
 import (
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
 
 	"github.com/knack/knack/sdk/client"
 )
@@ -10,8 +13,14 @@ import (
 type trajectoriesPage struct {
 	Query   string
 	Filters []choice
-	Rows    []trajectoryRow
-	Pager   pager
+	// Since, Until and Failures narrow a search.
+	Since, Until string
+	Failures     bool
+	// Rows are listed without a query, and Hits with one.
+	Rows     []trajectoryRow
+	Hits     []client.TrajectoryHit
+	Warnings []string
+	Pager    pager
 	// Any says that the hub has a trajectory.
 	Any bool
 }
@@ -21,6 +30,9 @@ type trajectoryRow struct {
 	URL string
 }
 
+// mostSessionHits is lower than for skills, since each hit is read from its session.
+const mostSessionHits = 20
+
 func trajectories(v *visit) error {
 	filter := client.TrajectoryFilter{Agent: v.Query("agent"), Project: v.Query("project"), Page: v.page(50)}
 	list, err := v.hub.TrajectoryPage(v.ctx, filter)
@@ -29,24 +41,26 @@ func trajectories(v *visit) error {
 	}
 	project, agent := v.choice("project", "Project", list.Projects), v.choice("agent", "Agent", list.Agents)
 	p := trajectoriesPage{Query: strings.TrimSpace(v.Query("q")), Filters: []choice{project, agent}, Any: len(list.Agents) > 0}
+	p.Since, p.Until, p.Failures = v.Query("since"), v.Query("until"), v.Query("failures") != ""
 	if p.Query == "" {
 		for _, t := range list.Items {
 			p.Rows = append(p.Rows, trajectoryRow{t, trajectoryURL(t.Agent, t.ID)})
 		}
 	} else {
-		found, err := v.hub.SearchTrajectories(v.ctx, client.SearchRequest{Query: p.Query, Project: filter.Project, TopK: mostHits, Rerank: new(false)})
+		req := client.SearchRequest{
+			Query: p.Query, Project: filter.Project, Agent: filter.Agent, Failures: p.Failures,
+			TopK: mostSessionHits, Rerank: new(false),
+		}
+		if err := req.SetDays(p.Since, p.Until, time.UTC); err != nil {
+			return fiber.NewError(fiber.StatusBadRequest, err.Error())
+		}
+		found, err := v.hub.SearchTrajectories(v.ctx, req)
 		if err != nil {
 			return err
 		}
-		for _, hit := range found.Results {
-			if !agent.refuses(hit.Agent) {
-				summary := client.TrajectorySummary{Trajectory: hit.Trajectory, Intent: hit.Atom.Intent}
-				p.Rows = append(p.Rows, trajectoryRow{summary, trajectoryURL(hit.Agent, hit.ID) + stepURL(hit.Atom.From)})
-			}
-		}
-		list.Total, p.Rows = len(p.Rows), cut(p.Rows, filter.Page)
+		list.Total, p.Hits, p.Warnings = len(found.Results), cut(found.Results, filter.Page), found.Warnings
 	}
-	p.Pager = v.pager(filter.Page, list.Total, "q", "project", "agent")
+	p.Pager = v.pager(filter.Page, list.Total, "q", "project", "agent", "since", "until", "failures")
 	return v.render("trajectories", "Sessions", p)
 }
 

@@ -48,7 +48,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	}
 	root := a.root()
 	addCompletionCommand(root)
-	root.SetArgs(args)
+	root.SetArgs(pastedAsText(args))
 	command, err := root.ExecuteContextC(ctx)
 	if _, unwritten := held.WriteTo(out); err == nil {
 		err = unwritten

@@ -9,10 +9,8 @@ var examples = map[string]string{
 
 	"status":         "status",
 	"search skill":   "search skill run the tests",
-	"search traj":    `search traj "ModuleNotFoundError: No module named 'shop'"`,
 	"search reindex": "search reindex",
 	"traj list":      "traj list",
-	"traj show":      "traj show 650e8c18",
 	"backtest":       "backtest\nbacktest shop --verbose",
 
 	"skill list":     "skill list",

@@ -16,14 +16,15 @@ func (a *app) searchCommand() *cobra.Command {
 	var req client.SearchRequest
 	skill := a.queryCommand("skill QUERY...", "Find the skills for a task or an error", &req, a.searchSkills)
 	skill.Flags().BoolVar(&req.All, "all", false, "include the skills that are not live")
-	traj := a.queryCommand("traj QUERY...", "Find the sessions that did a task or met an error", &req, a.searchTrajectories)
-	return group("search", "Search the skills and the sessions", skill, traj, a.reindexCommand())
+	return group("search", "Search the skills and the sessions", skill, a.searchSessionsCommand(), a.reindexCommand())
 }
 
 func (a *app) queryCommand(use, short string, req *client.SearchRequest, run func(context.Context, *client.Client, client.SearchRequest) error) *cobra.Command {
 	var rerank bool
-	read := func(cmd *cobra.Command, args []string) error {
-		if req.Query = strings.TrimSpace(strings.Join(args, " ")); req.Query == "" {
+	read := func(cmd *cobra.Command, args []string) (err error) {
+		if req.Query, err = a.queryOf(args); err != nil {
+			return err
+		} else if req.Query == "" {
 			return errors.New("the query is empty: describe the task, or give words from the command or its error")
 		}
 		if req.TopK < 1 || req.TopK > client.MaxTopK {
@@ -70,39 +71,6 @@ func (a *app) searchSkills(ctx context.Context, c *client.Client, req client.Sea
 			fmt.Fprintf(a.err, "No match in %s. Try other words, or `knack search traj`.\n", count(found.Searched, "skill"))
 		}
 	})
-}
-
-func (a *app) searchTrajectories(ctx context.Context, c *client.Client, req client.SearchRequest) error {
-	found, err := c.SearchTrajectories(ctx, req)
-	if err != nil {
-		return err
-	}
-	a.warnAll(found.Warnings)
-	return a.report(found, func() {
-		var rows [][]any
-		for _, hit := range found.Results {
-			rows = append(rows, a.trajectoryRow(hit))
-		}
-		a.table("MATCH ID AGENT STARTED PROJECT INTENT", rows)
-		switch {
-		case found.Searched == 0:
-			fmt.Fprintln(a.err, "There are no sessions to search. Run `knack learn`.")
-		case len(rows) == 0:
-			fmt.Fprintf(a.err, "No match in %s. Try other words.\n", count(found.Searched, "session"))
-		}
-	})
-}
-
-// trajectoryRow gives a person what `traj show` needs, and a script xskill's columns.
-func (a *app) trajectoryRow(hit client.TrajectoryHit) []any {
-	if a.outTerminal {
-		return []any{similarity(hit.Similarity), inOrder(hit.ID), hit.Agent, day(hit.Started), inOrder(a.short(hit.Project)), brief(inOrder(hit.Atom.Intent), 60)}
-	}
-	var names, sides []string
-	for _, loaded := range hit.Skills {
-		names, sides = append(names, loaded.Name), append(sides, loaded.Side)
-	}
-	return []any{similarity(hit.Similarity), hit.Status, inOrder(strings.Join(names, ",")), inOrder(strings.Join(sides, ",")), inOrder(hit.Source)}
 }
 
 func similarity(score float64) string { return fmt.Sprintf("%.3f", score) }

@@ -20,6 +20,8 @@ const (
 	surveyGap = 250 * time.Millisecond
 	// modelRetry is the delay before retrying model work that the daily cap or an error stopped.
 	modelRetry = 15 * time.Minute
+	// indexPause is the delay before the search index is built again after a failure, such as a full disk.
+	indexPause = 15 * time.Minute
 )
 
 // Watch runs this tenant's passes as they fall due, and syncs with the team's hub, until ctx ends.
@@ -57,6 +59,8 @@ type watcher struct {
 	memoryStamp string
 	// forcedPass is when a pass is due even if no log changes, or zero.
 	forcedPass time.Time
+	// indexRetry is when the search index may be updated again, after a failure.
+	indexRetry time.Time
 }
 
 // followMemories asks for a pass if an agent has changed its notes.
@@ -70,11 +74,11 @@ func (w *watcher) followMemories() {
 // step runs a pass if one is due, and returns when to look again.
 func (w *watcher) step(ctx context.Context) time.Time {
 	if due := earliest(w.nextSettle(ctx), w.forcedPass, w.deliver.NextDue()); due.IsZero() || due.After(time.Now()) {
-		w.rest()
+		w.rest(ctx)
 		return earliest(due, time.Now().Add(w.home.Config.Watcher.Poll))
 	}
 	defer memory.Release(w.home.Dir)
-	defer w.rest()
+	defer w.rest(ctx)
 	var settles time.Time
 	if w.pass(ctx) {
 		settles = w.nextSettle(ctx) // the pass may have found more checkouts
@@ -83,7 +87,14 @@ func (w *watcher) step(ctx context.Context) time.Time {
 	return earliest(settles, time.Now().Add(w.home.Config.Watcher.Poll))
 }
 
-func (w *watcher) rest() {
+// rest brings the search index up to date, and then frees what an idle daemon does not need.
+func (w *watcher) rest(ctx context.Context) {
+	if time.Now().After(w.indexRetry) {
+		if err := w.search.UpdateIndex(ctx); err != nil && ctx.Err() == nil {
+			w.indexRetry = time.Now().Add(indexPause)
+			w.journal.Warn("the search index could not be updated", "error", err)
+		}
+	}
 	w.query.DropRecent()
 	if err := w.store.Rest(); err != nil {
 		w.journal.Warn("the idle store could not be closed", "error", err)

@@ -240,6 +240,9 @@ func (r Restorer) FinishRestore(warn func(string)) (restored bool, err error) {
 // FollowRestore deletes the restored sessions that were forgotten or ignored, and updates the hints and the links to match the
 // restored skills.
 func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error {
+	if err := svc.search.EraseIndex(); err != nil { // it is that of the store which was replaced
+		return err
+	}
 	outcome, err := svc.passes.Decide(ctx, false, (*Pass).purgeInbox)
 	for _, line := range outcome.Withdrawn {
 		warn(revision.DescribeWithdrawal(line))

@@ -33,5 +33,5 @@ func (svc *Service) CleanNow(ctx context.Context) ([]client.Problem, error) {
 		}
 		return problems, errors.Join(err, failed)
 	}
-	return problems, errors.Join(err, p.Store.Purge(ctx))
+	return problems, errors.Join(err, p.Search.Purge(ctx))
 }

@@ -127,7 +127,7 @@ func (p *Pass) conclude(ctx context.Context) error {
 		return nil
 	}
 	err := errors.Join(p.Report.NoteLive(), p.Team.OfferToMembers())
-	return errors.Join(err, p.Deliver.WriteHints(), p.Store.Purge(ctx))
+	return errors.Join(err, p.Deliver.WriteHints(), p.Search.Purge(ctx))
 }
 
 // advance revises the skills, and then runs their trials. It repeats when a trial ends, since a revision may have waited for that.

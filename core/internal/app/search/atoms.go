@@ -3,20 +3,19 @@ package search
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fulltext"
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/parallel"
-	"github.com/knack/knack/core/internal/split"
 	"github.com/knack/knack/core/internal/store"
 )
 
-// atomIndex is the index of all atoms. It lives in memory, is filled by the
+// atomIndex holds an endpoint's vectors of all atoms. It lives in memory, is filled by the
 // first search, and from then on follows what the store says has changed.
 type atomIndex struct {
 	store *store.Store
@@ -27,8 +26,6 @@ type atomIndex struct {
 	mu    sync.Mutex
 	space store.Space
 	seen  store.Moment
-	// unread holds the trajectories that could not be read, by group.
-	unread map[string]error
 	// used says that the index has been searched, and changed that it has changed since its graphs were last built.
 	used, changed bool
 }
@@ -43,77 +40,89 @@ func newAtomIndex(s *store.Store) *atomIndex {
 	return a
 }
 
-// newIndex returns an empty index. The zero space stands for no endpoint, and so no vectors.
-func newIndex(space store.Space) *index.Index {
-	if space.Embedder == "" {
-		return index.NewWords()
-	}
-	return index.New(space.Size)
-}
-
-// refresh returns the index as the store now has it, and warns of the trajectories that it lacks.
-func (a *atomIndex) refresh(ctx context.Context, space store.Space) (_ *index.Index, warnings []string, _ error) {
+// refresh returns the index as the store now has it.
+func (a *atomIndex) refresh(ctx context.Context, space store.Space) (*index.Index, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	x := a.current.Load()
 	if x == nil || space != a.space {
 		a.graphs.stop()
-		x, a.space, a.seen, a.unread = newIndex(space), space, 0, map[string]error{}
+		x, a.space, a.seen = index.New(space.Size), space, 0
 		a.current.Store(x)
 	}
 	refs, now, err := a.store.Touched(a.seen)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	faults := make([]error, len(refs))
-	err = parallel.Each(ctx, refs, func(i int, ref domain.Ref) error {
-		var docs []index.Doc
-		docs, faults[i] = a.docs(ref)
-		x.Put(ref.Key(), docs)
+	err = parallel.Each(ctx, refs, func(_ int, ref domain.Ref) error {
+		x.Put(ref.Key(), a.docs(ref))
 		return nil
 	})
 	if err != nil {
-		return nil, nil, err
-	}
-	for i, ref := range refs {
-		if a.unread[ref.Key()] = faults[i]; faults[i] == nil {
-			delete(a.unread, ref.Key())
-		}
+		return nil, err
 	}
 	a.seen, a.changed = now, a.changed || len(refs) > 0
-	for _, group := range slices.Sorted(maps.Keys(a.unread)) {
-		warnings = append(warnings, fmt.Sprintf("%s is not searched: %v", group, a.unread[group]))
-	}
-	return x, warnings, nil
+	return x, nil
 }
 
 // searched starts building the graphs, from the second search on. A command that searches once would end before it could use them.
 func (a *atomIndex) searched() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.used && a.changed && a.space.Embedder != "" {
+	if a.used && a.changed {
 		a.changed = false
 		a.graphs.start()
 	}
 	a.used = true
 }
 
-func (a *atomIndex) docs(ref domain.Ref) ([]index.Doc, error) {
-	outline, stored, err := a.store.Outline(ref)
+// docs returns none for a session that cannot be read. The search by words warns of that.
+func (a *atomIndex) docs(ref domain.Ref) []index.Doc {
+	outline, stored, _ := a.store.Outline(ref)
 	if !stored {
-		return nil, err
+		return nil
 	}
-	passages, err := passagesOf(a.store, outline)
+	passages, _ := passagesOf(a.store, outline)
 	var vectors store.Vectors
 	if a.space.Size > 0 {
 		vectors = a.store.Vectors(ref, a.space, gistsOf(passages))
 	}
 	docs := make([]index.Doc, len(passages))
 	for i, p := range passages {
-		docs[i] = index.Doc{ID: p.Atom.ID, Text: p.Text, Vector: vectors[p.Gist]}
+		docs[i] = index.Doc{ID: docID(p.Number), Vector: vectors[p.Gist]}
 	}
-	return docs, err
+	return docs
 }
+
+// docID names an atom within its session, by its number.
+func docID(number int) string { return strconv.Itoa(number) }
+
+// meaning compares the atoms' vectors with a query's.
+type meaning struct {
+	atoms  *index.Index
+	vector []float32
+	cosine func(group, id string) (float64, bool)
+}
+
+func atomOf(group, id string) fulltext.Atom {
+	number, _ := strconv.Atoi(id) // docID wrote it
+	return fulltext.Atom{Session: group, Number: number}
+}
+
+// Nearest implements [fulltext.Meaning].
+func (m meaning) Nearest(limit int, allowed func(fulltext.Atom) bool) (nearest []fulltext.Atom) {
+	q := index.Query{Vector: m.vector, MinCosine: index.Related, Limit: limit}
+	if allowed != nil {
+		q.Allowed = func(group, id string) bool { return allowed(atomOf(group, id)) }
+	}
+	for _, hit := range m.atoms.Search(q) {
+		nearest = append(nearest, atomOf(hit.Group, hit.ID))
+	}
+	return nearest
+}
+
+// Cosine implements [fulltext.Meaning].
+func (m meaning) Cosine(a fulltext.Atom) (float64, bool) { return m.cosine(a.Session, docID(a.Number)) }
 
 // drop empties the index, and deletes what it was made from.
 func (a *atomIndex) drop(withVectors bool) error {
@@ -138,14 +147,11 @@ func passagesOf(s *store.Store, o store.Outline) ([]store.Passage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Atoms == nil {
-		o.Atoms = split.Atoms(run) // do not wait for a model to split it
-	}
 	var passages []store.Passage
-	for _, atom := range o.Atoms {
+	for n, atom := range atomsOf(o, run) {
 		to := min(atom.To, len(run.Events)) // a pass may have changed the events since the atoms were read
-		if text, gist := index.Passage(run.Events[min(atom.From, to):to]); gist != "" {
-			passages = append(passages, store.Passage{Atom: atom, Text: text, Gist: gist})
+		if _, gist := index.Passage(run.Events[min(atom.From, to):to]); gist != "" {
+			passages = append(passages, store.Passage{Number: n, Gist: gist})
 		}
 	}
 	return passages, s.PutPassages(o.Ref, passages, stampOf(o))

@@ -27,13 +27,14 @@ func (svc *Service) SearchSkills(ctx context.Context, req client.SearchRequest) 
 	for _, problem := range shelf.Problems() {
 		s.warn("%s: %s", problem.Path, problem.Reason)
 	}
+	var allowed func(name, _ string) bool
 	if req.Project != "" {
-		s.groups = map[string]bool{}
-		for name, versions := range shelf.Skills {
-			s.groups[name] = versions.Current().Project == "" || versions.Current().Project == req.Project
+		allowed = func(name, _ string) bool {
+			project := shelf.Skills[name].Current().Project
+			return project == "" || project == req.Project
 		}
 	}
-	found, stats, err := s.rankSkills(ctx, shelf, req.All)
+	found, stats, err := s.rankSkills(ctx, shelf, req.All, allowed)
 	if err != nil {
 		return none, err
 	}
@@ -63,7 +64,7 @@ type skillIndex struct {
 	held map[string]string
 }
 
-func (s *search) rankSkills(ctx context.Context, shelf *skillset.Shelf, all bool) ([]index.Hit, index.Stats, error) {
+func (s *search) rankSkills(ctx context.Context, shelf *skillset.Shelf, all bool, allowed func(name, _ string) bool) ([]index.Hit, index.Stats, error) {
 	x, skills := &s.allSkills, shelf.Skills
 	if !all {
 		x, skills = &s.liveSkills, maps.Clone(skills)
@@ -71,7 +72,19 @@ func (s *search) rankSkills(ctx context.Context, shelf *skillset.Shelf, all bool
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return s.rank(ctx, func() (*index.Index, error) { return x.refresh(s.store, s.space, skills), nil })
+	loaded, stats, err := s.load(ctx, func() (*index.Index, error) { return x.refresh(s.store, s.space, skills), nil })
+	if err != nil {
+		return nil, stats, err
+	}
+	return loaded.Search(index.Query{Text: s.query, Vector: s.vector, MinCosine: index.Related, Limit: s.limit(), Allowed: allowed}), stats, nil
+}
+
+// newIndex returns an empty index. The zero space stands for no endpoint, and so no vectors.
+func newIndex(space store.Space) *index.Index {
+	if space.Embedder == "" {
+		return index.NewWords()
+	}
+	return index.New(space.Size)
 }
 
 // refresh makes the index hold just these skills.
@@ -101,7 +114,6 @@ func (x *skillIndex) refresh(s *store.Store, space store.Space, skills map[strin
 		if v.Branch == domain.Retired {
 			doc.Vector = []float32{} // retired skills are never sent to the endpoint
 		}
-		x.index.Put(name, nil) // the text may be the same, and the vector not
 		x.index.Put(name, []index.Doc{doc})
 		if x.held[name] = ""; doc.Vector != nil || space.Embedder == "" {
 			x.held[name] = string(v.Branch) + v.Commit

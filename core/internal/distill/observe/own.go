@@ -49,3 +49,6 @@ func ownTextOf(e *domain.Event) ownText {
 func blanked(e domain.Event) domain.Event {
 	return domain.Event{Type: adapter.ToolEvent, ID: e.ID, Time: e.Time, Name: "knack", Status: adapter.Unknown, Follows: e.Follows}
 }
+
+// IsOwn reports whether an event holds any of knack's own text.
+func IsOwn(e domain.Event) bool { return ownTextOf(&e) != none }

@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command bench measures search: the recall and the speed of its graphs, and
-// the quality of its ranking. docs/search.md explains its figures. It lies here,
+// the quality of its ranking. docs/performance.md explains its figures. It lies here,
 // and not in internal/bench, since it reads the index and the store.
 //
 // Usage: bench [-embeddings URL] [-keep DIR] LOGS
@@ -41,17 +41,28 @@ func bench(ctx context.Context, logs, url, scratch string) (err error) {
 	if err != nil {
 		return err
 	}
-	corpora, err := loadCorpora(ctx, home(filepath.Join(scratch, "search-bench")), logs, url, queries)
-	if err != nil {
+	h := home(filepath.Join(scratch, "search-bench"))
+	if err := h.learn(ctx, logs); err != nil {
+		return err
+	}
+	if err := h.reportQuality(ctx, "words", queries); err != nil {
 		return err
 	}
 	if url == "" {
 		fmt.Printf("\nReal embeddings are not measured: give EMBEDDING_URL, an endpoint that serves %s.\n", realModel)
+		return reportRecall(ctx)
 	}
-	if err := reportQuality(ctx, corpora, queries); err != nil {
+	if err := h.embed(ctx, url); err != nil {
 		return err
 	}
-	return reportRecall(ctx, corpora[1:])
+	if err := h.reportQuality(ctx, "words and "+realModel+" vectors", queries); err != nil {
+		return err
+	}
+	set, err := h.vectors(ctx, queries)
+	if err != nil {
+		return err
+	}
+	return reportRecall(ctx, set)
 }
 
 func newTable(title, header string) *tabwriter.Writer {

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knack/knack/core/internal/index"
+	"github.com/knack/knack/core"
+	"github.com/knack/knack/sdk/client"
 )
 
 // depth is the number of results that are judged.
@@ -41,9 +42,9 @@ func parseQueries(file string) ([]query, error) {
 // grade sums the reciprocal ranks and the recalls of some queries.
 type grade struct{ queries, reciprocal, recall float64 }
 
-func (g *grade) add(q query, hits []index.Hit) {
+func (g *grade) add(q query, hits []client.TrajectoryHit) {
 	g.queries++
-	answers := func(h index.Hit) bool { return slices.Contains(q.answers, h.Group) }
+	answers := func(h client.TrajectoryHit) bool { return slices.Contains(q.answers, h.ID) }
 	if first := slices.IndexFunc(hits, answers); first >= 0 {
 		g.reciprocal += 1 / float64(first+1)
 	}
@@ -58,47 +59,31 @@ func (g grade) String() string {
 	return fmt.Sprintf("%.2f / %.2f", g.reciprocal/g.queries, g.recall/g.queries)
 }
 
-func reportQuality(ctx context.Context, corpora []corpus, queries []query) error {
-	for _, q := range queries {
-		for _, id := range q.answers {
-			if corpora[0].docs[id] == nil {
-				fmt.Printf("\nRanking is not measured: the labels name %s, which these logs lack.\n", id)
-				return nil
-			}
-		}
-	}
-	table := newTable(fmt.Sprintf("Ranking on %d model-labelled queries, as MRR@10 / recall@10", len(queries)), "ranking\tall\tkeywords\tparaphrases")
-	for n, c := range corpora {
-		x := index.NewWords()
-		if n > 0 { // the first corpus has no vectors
-			x = index.New(len(c.queries[0]))
-		}
-		for id, docs := range c.docs {
-			x.Put(id, docs)
-		}
-		if err := x.Build(ctx); err != nil {
+// reportQuality grades the searches of a home, with the settings that it has now.
+func (h home) reportQuality(ctx context.Context, ranking string, queries []query) error {
+	return h.with(ctx, func(hub *core.Hub) error {
+		stored, err := hub.Queries().Trajectories(ctx)
+		if err != nil {
 			return err
 		}
-		row := func(name string, ask func(i int) index.Query) {
-			var all grade
-			byKind := map[string]*grade{"keywords": {}, "paraphrase": {}}
-			for i, q := range queries {
-				asked := ask(i)
-				asked.Limit = depth
-				hits := x.Search(asked)
-				all.add(q, hits)
-				byKind[q.kind].add(q, hits)
+		var all grade
+		byKind := map[string]*grade{"keywords": {}, "paraphrase": {}}
+		for _, q := range queries {
+			for _, id := range q.answers {
+				if !slices.ContainsFunc(stored, func(t client.Trajectory) bool { return t.ID == id }) {
+					fmt.Printf("\nRanking is not measured: the labels name %s, which these logs lack.\n", id)
+					return nil
+				}
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, all, byKind["keywords"], byKind["paraphrase"])
+			found, err := hub.Search().SearchTrajectories(ctx, client.SearchRequest{Query: q.text, TopK: depth})
+			if err != nil {
+				return err
+			}
+			all.add(q, found.Results)
+			byKind[q.kind].add(q, found.Results)
 		}
-		if n == 0 {
-			row("BM25", func(i int) index.Query { return index.Query{Text: queries[i].text} })
-			continue
-		}
-		row(c.embedder+" vectors", func(i int) index.Query { return index.Query{Vector: c.queries[i]} })
-		row("BM25 and "+c.embedder+" vectors", func(i int) index.Query {
-			return index.Query{Text: queries[i].text, Vector: c.queries[i], MinCosine: index.Related}
-		})
-	}
-	return table.Flush()
+		table := newTable(fmt.Sprintf("Ranking on %d model-labelled queries, as MRR@10 / recall@10", len(queries)), "ranking\tall\tkeywords\tparaphrases")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", ranking, all, byKind["keywords"], byKind["paraphrase"])
+		return table.Flush()
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -29,17 +28,11 @@ type vectorSet struct {
 	vectors, queries [][]float32
 }
 
-func reportRecall(ctx context.Context, corpora []corpus) error {
+func reportRecall(ctx context.Context, sets ...vectorSet) error {
 	table := newTable("Nearest vectors through the graphs, against an exact scan; times are median and p95",
 		"vectors\tnumber\tgraphs\tbuild's CPU\trecall@10\tgraphs' time\tscan's time\tgraphs' CPU\tscan's CPU\tfaster\tmemory")
 	var errs []error
-	for _, c := range corpora {
-		set := vectorSet{name: "atoms, " + c.embedder, queries: c.queries}
-		for _, id := range slices.Sorted(maps.Keys(c.docs)) {
-			for _, d := range c.docs[id] {
-				set.vectors = append(set.vectors, d.Vector)
-			}
-		}
+	for _, set := range sets {
 		errs = append(errs, set.measure(ctx, table))
 	}
 	errs = append(errs, synthetic("synthetic, overlapping clusters", 1.5).measure(ctx, table))

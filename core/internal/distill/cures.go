@@ -1,0 +1,22 @@
+package distill
+
+import (
+	"time"
+
+	"github.com/knack/knack/core/internal/distill/fix"
+	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// Failures returns each command of a run that [Failed], by its event's ID, with its cure if it had one. Now is the present time.
+func Failures(run domain.Run, now time.Time) map[string]domain.Cure {
+	s := observe.New("", []domain.Run{run}, now).Sessions[0]
+	failures, cures := map[string]domain.Cure{}, fix.Cures(s)
+	for _, i := range s.Failures {
+		failures[run.Events[i].ID] = cures[run.Events[i].ID]
+	}
+	return failures
+}
+
+// IsOwn reports whether an event holds knack's own text, such as an answer that it gave to the agent.
+func IsOwn(e domain.Event) bool { return observe.IsOwn(e) }

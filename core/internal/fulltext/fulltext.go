@@ -1,0 +1,134 @@
+// Package fulltext is the index of all that sessions hold, in a SQLite file with FTS5. docs/search.md explains the ranking.
+//
+// The index holds words and where they are, and no text. It proposes places, and each is checked against the session's
+// events before it becomes a hit.
+package fulltext
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"sync"
+
+	"github.com/knack/knack/core/internal/domain"
+)
+
+// Source gives the sessions to index, each under a key. It must be safe for concurrent use.
+type Source interface {
+	// Stamps lists all sessions, each with a number that changes whenever the session does.
+	Stamps() (map[string]uint64, error)
+	// Session reads a session for indexing. One that is gone is empty.
+	Session(key string) (Session, error)
+	// Events returns the events that the session's atoms refer to.
+	Events(key string) ([]domain.Event, error)
+}
+
+// Session is what the index is told of a session.
+type Session struct {
+	domain.Run
+	Atoms []domain.Atom
+	// Failures holds each command that failed, by its event's ID.
+	Failures map[string]domain.Cure
+	// Hidden holds the IDs of the events that are not to be found.
+	Hidden map[string]bool
+}
+
+// Index is the index in one folder. Its file is open only during a call. It is safe for concurrent use within one process.
+type Index struct {
+	dir    string
+	source Source
+	mu     sync.RWMutex
+}
+
+// New returns the index of source that is kept in dir. Nothing is read or written until it is used.
+func New(dir string, source Source) *Index { return &Index{dir: dir, source: source} }
+
+// Totals counts what the index holds.
+type Totals struct {
+	// Sessions counts those with anything to find.
+	Sessions int `json:"sessions"`
+	Atoms    int `json:"atoms"`
+	Parts    int `json:"parts"`
+	// Terms is the length of all summaries together.
+	Terms int `json:"terms"`
+}
+
+// Status is what the index holds, and why it lacks any session.
+type Status struct {
+	Totals
+	// Unread holds the error of each session that could not be read, by its key.
+	Unread map[string]error
+}
+
+// Update makes the index agree with its source. If ctx ends, the work done so far is kept.
+func (x *Index) Update(ctx context.Context) (Status, error) {
+	return x.use(ctx, func(Totals) error { return nil })
+}
+
+// Search brings the index up to date, and returns the best hit of each of the best sessions, best first.
+func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ error) {
+	var unread map[string]error
+	status, err := x.use(ctx, func(totals Totals) error {
+		f, err := x.open(ctx, "ro")
+		if err != nil {
+			return err
+		}
+		s := newSearch(f, totals, x.source, q)
+		hits, err = s.run(ctx)
+		unread = s.unread
+		return errors.Join(err, f.close())
+	})
+	maps.Copy(status.Unread, unread)
+	return hits, status, err
+}
+
+// use calls read once the index is up to date. If the index fails, it is built afresh and read is called once more.
+func (x *Index) use(ctx context.Context, read func(Totals) error) (Status, error) {
+	status := Status{Unread: map[string]error{}}
+	if x.readIfCurrent(&status, read) {
+		return status, nil
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	stamps, err := x.source.Stamps()
+	if err != nil {
+		return status, err
+	}
+	for range 2 {
+		if err = x.update(ctx, stamps, &status); err == nil {
+			err = read(status.Totals)
+		}
+		if err == nil {
+			return status, nil
+		} else if ctx.Err() != nil {
+			return status, ctx.Err()
+		}
+		err = errors.Join(err, os.RemoveAll(x.dir))
+	}
+	return status, fmt.Errorf("build the search index in %s: %w\nhint: see that the folder is writable and the disk has room", x.dir, err)
+}
+
+// readIfCurrent lets searches run side by side while nothing changes. It reports whether read was called and succeeded.
+func (x *Index) readIfCurrent(status *Status, read func(Totals) error) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	stamps, err := x.source.Stamps()
+	if err != nil {
+		return false
+	}
+	s, intact := x.readSeal()
+	status.Totals = s.Totals
+	return intact && s.Digest == digestOf(stamps) && read(s.Totals) == nil
+}
+
+// Erase deletes the index, since SQLite's file keeps traces of deleted rows. The next use builds it again.
+func (x *Index) Erase() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err := os.RemoveAll(x.dir); err != nil {
+		return fmt.Errorf("delete the search index: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,346 @@
+package fulltext
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/sdk/adapter"
+)
+
+// history is a source whose sessions a test writes.
+type history struct {
+	sessions map[string]Session
+	broken   map[string]error
+	// onRead is called for each session that is read for indexing.
+	onRead func()
+}
+
+func newHistory() *history {
+	return &history{sessions: map[string]Session{}, broken: map[string]error{}, onRead: func() {}}
+}
+
+func (h *history) Stamps() (map[string]uint64, error) {
+	stamps := map[string]uint64{}
+	for key, s := range h.sessions {
+		stamps[key] = xxhash.Sum64String(fmt.Sprint(key, s))
+	}
+	return stamps, nil
+}
+
+func (h *history) Session(key string) (Session, error) {
+	h.onRead()
+	return h.sessions[key], h.broken[key]
+}
+
+func (h *history) Events(key string) ([]domain.Event, error) {
+	return h.sessions[key].Events, h.broken[key]
+}
+
+var firstDay = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
+// add appends steps on a day to the session "agent/name". A step is a prompt (">"), which starts an atom, a reply ("<"),
+// or the output of a command that passed ("$") or failed ("!"). A failure is cured by a command that passes right after it.
+func (h *history) add(key string, day int, steps ...string) {
+	s := h.sessions[key]
+	s.Ref, s.Project, s.Events, s.Atoms = domain.RefOf(key), "shop", slices.Clone(s.Events), slices.Clone(s.Atoms)
+	if s.Failures = maps.Clone(s.Failures); s.Failures == nil {
+		s.Failures = map[string]domain.Cure{}
+	}
+	for i, step := range steps {
+		n := len(s.Events)
+		e := domain.Event{Type: adapter.CommandEvent, ID: fmt.Sprint("e", n), Time: firstDay.AddDate(0, 0, day), Command: "run", Output: step[1:]}
+		switch step[0] {
+		case '>', '<':
+			e.Type, e.Text, e.Command, e.Output = map[byte]adapter.EventType{'>': adapter.PromptEvent, '<': adapter.ReplyEvent}[step[0]], step[1:], "", ""
+		case '!':
+			if s.Failures[e.ID] = (domain.Cure{}); i+1 < len(steps) && steps[i+1][0] == '$' {
+				s.Failures[e.ID] = domain.Cure{Passed: fmt.Sprint("e", n+1)}
+			}
+		}
+		if step[0] == '>' || n == 0 {
+			s.Atoms = append(s.Atoms, domain.Atom{From: n})
+		}
+		s.Events, s.Atoms[len(s.Atoms)-1].To = append(s.Events, e), n+1
+	}
+	h.sessions[key] = s
+}
+
+func (h *history) index(t *testing.T) *Index {
+	return New(filepath.Join(t.TempDir(), "an #odd name%20"), h)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func find(t *testing.T, x *Index, text string, filter Filter) []Hit {
+	t.Helper()
+	hits, _, err := x.Search(t.Context(), Query{Text: text, Limit: 10, Filter: filter})
+	must(t, err)
+	return hits
+}
+
+func namesOf(hits []Hit) string {
+	var names []string
+	for _, h := range hits {
+		names = append(names, domain.RefOf(h.Session).ID)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestBetterMatchesOfALineWin(t *testing.T) {
+	const line = "src/tax.go:12:3: error: cannot load the rate table"
+	h := newHistory()
+	h.add("a/words", 9, ">Load the table of tax rates, and cannot it error? Rate table, tax, load, src, go.")
+	h.add("a/shape", 8, "<It said lib/vat.c:7: error: cannot load the rate table, twice.")
+	h.add("a/other-path", 7, `!C:\work\lib\vat.go:981:14: error: cannot load the rate table`, "$ok")
+	h.add("a/terms", 6, "<src tax go 12 3 errors cannot load rate tables")
+	h.add("a/quoted", 5, ">Why does it say "+line+"?")
+	h.add("a/passed", 4, "$"+line)
+	h.add("a/uncured", 3, "!"+line)
+	h.add("a/cured", 2, "!"+strings.Repeat("compiling\n", 900)+"  \x1b[31m"+line+"\x1b[0m\nexit", "$ok")
+	h.add("a/unrelated", 1, ">Paint the shed.")
+	hits := find(t, h.index(t), line, Filter{})
+	if got, want := namesOf(hits), "cured uncured passed quoted terms other-path shape words"; got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+	if first := hits[0]; first.Match != line || first.Event != "e0" || first.Failure.Passed.ID != "e1" || !first.Time.Equal(firstDay.AddDate(0, 0, 2)) {
+		t.Errorf("the first hit is %+v", first)
+	}
+	if hits[0].Score > 1 || hits[1].Failure.Passed.ID != "" || hits[2].Failure != nil {
+		t.Errorf("the hits are %+v", hits)
+	}
+}
+
+func TestQueryIsOnlyText(t *testing.T) {
+	h := newHistory()
+	queries := map[string]string{
+		`say "hello`: "", `cats AND NOT dogs`: "", `NEAR(pear plum, 2)`: "", `terms: ^start* + (end`: "", `{x y}: -minus`: "",
+		`'; DROP TABLE parts; --`: "", "--- FAIL: TestTotal (0.01s)": "", "naïve Größe": "", strings.Repeat("c0ffee", 11): "",
+		"数据库的迁移": "请修复数据库的迁移脚本", "データベース": "そのデータベースは壊れた",
+		"\x1b[1;31mpanic:\x1b[0m boiler \x00burst": "panic: boiler burst", "^[[31mkettle^[[0m whistles": "kettle whistles",
+		"make: entering\r\nlinker error: lost glove\r\nexit status 1": "linker error: lost glove",
+		"owl hoots twice": "an owl\n  hoots twice",
+	}
+	for query, text := range queries {
+		if text == "" {
+			queries[query] = query
+		}
+		h.add("a/"+query, 0, "$before\n"+queries[query]+"\nafter")
+	}
+	for i := range 5 {
+		h.add(fmt.Sprint("a/noise", i), 1, "!exit status 1")
+	}
+	x := h.index(t)
+	for query, text := range queries {
+		if hits := find(t, x, query, Filter{}); len(hits) == 0 || hits[0].Session != "a/"+query || hits[0].Match != text {
+			t.Errorf("%q found %+v", query, hits)
+		}
+	}
+	built, _ := x.readSeal()
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := strings.Split(`"|'|*|^|(|)|:|-|+|,|{|}| OR | NEAR|the|error|/|\|1|.go| |é|́|库|ー|_`+"|\n|\xff|\x00|\x1b[", "|")
+	for range 300 {
+		var query string
+		for range 1 + random.IntN(12) {
+			query += pieces[random.IntN(len(pieces))]
+		}
+		find(t, x, query, Filter{})
+	}
+	find(t, x, strings.Repeat("error 7 in word after word ", 5000), Filter{})
+	if now, _ := x.readSeal(); now != built {
+		t.Error("a query made the index fail, and it was built again")
+	}
+}
+
+func TestFiltersApplyBeforeRanking(t *testing.T) {
+	h := newHistory()
+	for i := range 230 {
+		h.add(fmt.Sprint("busy/", i), 5, ">The ledger is locked.")
+	}
+	h.add("rare/agent", 5, "<Some ledger.")
+	h.add("busy/project", 5, "<Some ledger.")
+	s := h.sessions["busy/project"]
+	s.Project = "depot"
+	h.sessions["busy/project"] = s
+	h.add("busy/failure", 5, ">The ledger is locked.", "!no ledger", "!something else")
+	h.add("busy/other-failure", 5, ">The ledger is locked.", "!something else")
+	h.add("busy/long", 1, ">An early ledger.")
+	h.add("busy/long", 5, "<The ledger is locked.")
+	h.add("busy/long", 9, "<A late ledger.")
+	x := h.index(t)
+	day := func(n int) time.Time { return firstDay.AddDate(0, 0, n) }
+	for filter, want := range map[Filter]string{
+		{Agent: "rare"}: "agent Some ledger.", {Project: "depot"}: "project Some ledger.", {Failures: true}: "failure no ledger",
+		{Before: day(5)}: "long An early ledger.", {Since: day(9)}: "long A late ledger.",
+		{Since: day(6), Before: day(9)}: "", {Agent: "rare", Project: "depot"}: "",
+	} {
+		hits := find(t, x, "ledger is locked", filter)
+		got := namesOf(hits)
+		if len(hits) > 0 {
+			got += " " + hits[0].Match
+		}
+		if got != want {
+			t.Errorf("%+v found %q, want %q", filter, got, want)
+		}
+	}
+}
+
+// talk adds a few steps of words that are drawn by chance.
+func (h *history) talk(random *rand.Rand, key string) {
+	words := strings.Fields("error ledger tax rate table lock load shed paint 12 src/a.go")
+	var steps []string
+	for range 1 + random.IntN(4) {
+		step := string("><$!"[random.IntN(4)])
+		for range 1 + random.IntN(6) {
+			step += " " + words[random.IntN(len(words))]
+		}
+		steps = append(steps, step)
+	}
+	h.add(key, random.IntN(9), steps...)
+}
+
+func requireSameAnswers(t *testing.T, h *history, x *Index) {
+	t.Helper()
+	fresh := h.index(t)
+	for _, query := range []string{"ledger", "tax rate", "error load table 7", "paint the shed lock"} {
+		want := find(t, fresh, query, Filter{})
+		if diff := cmp.Diff(want, find(t, x, query, Filter{})); diff != "" || len(want) == 0 {
+			t.Fatalf("%q has %d hits in a fresh index, and differs: %s", query, len(want), diff)
+		}
+	}
+}
+
+func someHistory(random *rand.Rand) *history {
+	h := newHistory()
+	for i := range 60 {
+		h.talk(random, fmt.Sprint("a/", i))
+	}
+	return h
+}
+
+func TestUpdatedIndexAnswersAsAFreshOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	h := someHistory(random)
+	x := h.index(t)
+	for round := range 12 {
+		for range 10 {
+			key := fmt.Sprint("a/", random.IntN(80))
+			if random.IntN(4) == 0 {
+				delete(h.sessions, key) // it is written anew
+			}
+			h.talk(random, key)
+		}
+		if round%5 == 4 {
+			delete(h.sessions, fmt.Sprint("a/", round))
+		}
+		requireSameAnswers(t, h, x)
+	}
+}
+
+func TestOnlyChangedSessionsAreRead(t *testing.T) {
+	h := someHistory(rand.New(rand.NewPCG(5, 6)))
+	x := h.index(t)
+	find(t, x, "ledger", Filter{})
+	var read atomic.Int32
+	h.onRead = func() { read.Add(1) }
+	h.add("a/7", 1, "<A zebra.")
+	x = New(x.dir, h) // as in another process
+	if got := namesOf(find(t, x, "zebra", Filter{})) + namesOf(find(t, x, "zebra", Filter{})); got != "77" || read.Load() != 1 {
+		t.Errorf("found %q, after reading %d sessions", got, read.Load())
+	}
+	for _, path := range []string{x.path(), x.sealPath()} {
+		if info, err := os.Stat(path); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
+			t.Errorf("%s is %v, %v", path, info, err)
+		}
+	}
+}
+
+func TestDamagedIndexIsBuiltAgain(t *testing.T) {
+	h := someHistory(rand.New(rand.NewPCG(7, 8)))
+	rewrite := func(x *Index, change func([]byte) []byte) error {
+		data, err := os.ReadFile(x.path())
+		return errors.Join(err, os.WriteFile(x.path(), change(data), 0o600))
+	}
+	for name, damage := range map[string]func(*Index) error{
+		"deleted":      func(x *Index) error { return os.Remove(x.path()) },
+		"unsealed":     func(x *Index) error { return os.Remove(x.sealPath()) },
+		"garbled seal": func(x *Index) error { return os.WriteFile(x.sealPath(), []byte("{"), 0o600) },
+		"cut short":    func(x *Index) error { return rewrite(x, func(data []byte) []byte { return data[:len(data)/2] }) },
+		"a word changed": func(x *Index) error {
+			return rewrite(x, func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("edger"), []byte("edgex")) })
+		},
+		"zeroed with its time kept": func(x *Index) error {
+			info, _ := os.Stat(x.path())
+			return errors.Join(rewrite(x, func(data []byte) []byte { clear(data[4096:]); return data }), os.Chtimes(x.path(), time.Time{}, info.ModTime()))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			x := h.index(t)
+			find(t, x, "ledger", Filter{})
+			must(t, damage(x))
+			requireSameAnswers(t, h, x)
+		})
+	}
+}
+
+func TestStoppedBuildKeepsItsWork(t *testing.T) {
+	h := someHistory(rand.New(rand.NewPCG(9, 10)))
+	x := h.index(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var read atomic.Int32
+	h.onRead = func() { read.Add(1); stop() }
+	if _, _, err := x.Search(ctx, Query{Text: "ledger", Limit: 1}); !errors.Is(err, context.Canceled) || int(read.Load()) == len(h.sessions) {
+		t.Fatalf("got %v after %d sessions", err, read.Load())
+	}
+	if find(t, x, "ledger", Filter{}); int(read.Load()) != len(h.sessions) {
+		t.Errorf("%d sessions took %d reads", len(h.sessions), read.Load())
+	}
+	requireSameAnswers(t, h, x)
+}
+
+func TestUnreadableSessionIsReportedAndTriedAgain(t *testing.T) {
+	h := newHistory()
+	h.add("a/sound", 1, ">A ledger.")
+	h.add("a/broken", 2, ">A ledger.")
+	x, why := h.index(t), errors.New("it is damaged")
+	for _, broken := range []error{why, why, nil, why} {
+		h.broken["a/broken"] = broken
+		hits, status, err := x.Search(t.Context(), Query{Text: "ledger", Limit: 5})
+		if must(t, err); !errors.Is(status.Unread["a/broken"], broken) || (len(hits) == 2) != (broken == nil) {
+			t.Errorf("with %v, got %s and %v", broken, namesOf(hits), status.Unread)
+		}
+	}
+}
+
+func TestMatchIsCutFromALongLine(t *testing.T) {
+	h := newHistory()
+	h.add("a/prose", 0, "<"+strings.Repeat("héllo wörld ", 200)+"the ledger is locked "+strings.Repeat("héllo wörld ", 200))
+	h.add("a/chinese", 0, "<"+strings.Repeat("你好世界", 200)+"账本锁定"+strings.Repeat("你好世界", 200))
+	x := h.index(t)
+	for _, query := range []string{"ledger is locked", "账本锁定"} {
+		match := find(t, x, query, Filter{})[0].Match
+		if !strings.Contains(match, query) || len(match) > 400 || strings.Count(match, "…") != 2 || strings.ToValidUTF8(match, "") != match {
+			t.Errorf("%q matched %q", query, match)
+		}
+	}
+}

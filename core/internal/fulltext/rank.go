@@ -1,0 +1,250 @@
+package fulltext
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/knack/knack/core/internal/index"
+)
+
+// How well a line of the query is matched. The words add less than one step to each, so a better match of the line always wins.
+const (
+	// sameShape has the line's terms in order, with any others in the place of its paths and numbers.
+	sameShape = 0.5
+	// wholeShape is a line that a command printed, and that differs only in paths and numbers.
+	wholeShape = 0.6
+	// sameTerms has the line's terms in a row, and exact has its very text.
+	sameTerms, exact = 0.7, 0.8
+	// wholeLine is the very line, as a command printed it.
+	wholeLine = 0.9
+	step      = 0.1
+)
+
+const (
+	// summaryShare is how much of the words' score comes from the atom's summary, and not from the part.
+	summaryShare = 0.8
+	// cureShare is how much of the words' score goes to a pasted error's having been cured.
+	cureShare = 0.2
+)
+
+// candidate is a place that the index proposes.
+type candidate struct {
+	// id is that of a part, or of an atom if any of its parts may be meant.
+	id        row
+	wholeAtom bool
+	// byMeaning says that its vector is near enough the query's, so that it need have none of the words.
+	byMeaning bool
+	// phrases is the most that its phrases may be worth, and words what its words are. Both are from 0 to 1.
+	phrases, words float64
+	// bound is the score that it has if the phrases are as good as they seem.
+	bound float64
+}
+
+func (s *search) score(phrases, words float64, k kind) float64 {
+	if s.isError {
+		words = (1-cureShare)*words + cureShare*min(1, phrases/sameShape)*float64(k)/float64(cured)
+	}
+	// The words may add up to sameShape where no line is matched, and one step where all are.
+	return phrases + words*max(step, sameShape-phrases*(sameShape-step)/sameShape)
+}
+
+// candidates returns all that the filter allows and the query touches, best first.
+func (s *search) candidates(ctx context.Context) ([]candidate, error) {
+	if err := s.applyFilter(); err != nil {
+		return nil, err
+	}
+	phrases, err := s.phraseScores()
+	if err != nil {
+		return nil, err
+	}
+	summaries, err := s.summaryScores(ctx)
+	if err != nil {
+		return nil, err
+	}
+	coverage, err := s.coverage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for id := range phrases {
+		coverage[id] += 0
+	}
+	all, proposed := make([]candidate, 0, len(coverage)), map[row]bool{}
+	for id, share := range coverage {
+		if s.allowed == nil || s.allowed[id] {
+			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries[id.atom()] + (1-summaryShare)*share})
+			proposed[id.atom()] = true
+		}
+	}
+	for id, share := range summaries {
+		if !proposed[id] && (s.allowed == nil || s.allowedAtoms[id]) {
+			all = append(all, candidate{id: id, wholeAtom: true, words: summaryShare * share})
+			proposed[id] = true
+		}
+	}
+	if s.Meaning != nil {
+		if all, err = s.addMeaning(all, proposed); err != nil {
+			return nil, err
+		}
+	}
+	for i, c := range all {
+		all[i].bound = s.score(c.phrases, c.words, c.id.kind())
+	}
+	slices.SortFunc(all, func(a, b candidate) int {
+		if a.bound != b.bound {
+			return cmp.Compare(b.bound, a.bound)
+		}
+		return cmp.Compare(b.id, a.id)
+	})
+	return all, nil
+}
+
+// applyFilter lists the parts that the filter allows, unless it allows all.
+func (s *search) applyFilter() error {
+	if s.Filter == (Filter{}) {
+		return nil
+	}
+	since, before := int64(math.MinInt64), int64(math.MaxInt64)
+	if !s.Since.IsZero() {
+		since = s.Since.Unix()
+	}
+	if !s.Before.IsZero() {
+		before = s.Before.Unix()
+	}
+	parts, err := s.rows(`SELECT p.id FROM sessions s CROSS JOIN parts p ON p.id >= s.id << ?1 AND p.id < (s.id + 1) << ?1
+		WHERE ?2 IN ('', s.project) AND ?3 IN ('', s.agent) AND p.ended >= ?4 AND p.began <= ?5`, sessionShift, s.Project, s.Agent, since, before)
+	s.allowed, s.allowedAtoms = map[row]bool{}, map[row]bool{}
+	for _, id := range parts {
+		if !s.Failures || id.kind() != ordinary {
+			s.allowed[id], s.allowedAtoms[id.atom()] = true, true
+		}
+	}
+	return err
+}
+
+// matching returns the parts that match an expression in FTS5's syntax. A negative limit is none.
+func (s *search) matching(expression string, limit int) ([]row, error) {
+	return s.rows("SELECT rowid AS id FROM part_terms WHERE part_terms MATCH ? LIMIT ?", expression, limit)
+}
+
+// probe is an expression in FTS5's syntax, and the best that a part which matches it can hold a line.
+type probe struct {
+	expression string
+	level      float64
+}
+
+func (l line) probes() []probe {
+	probes := []probe{{phrase(l.terms...), exact}}
+	if l.shape != nil {
+		probes = append(probes, probe{near(l.shape), sameShape})
+	}
+	if l.marks.shape != "" {
+		probes = append(probes, probe{phrase(l.marks.shape), wholeShape})
+	}
+	if l.marks.line != "" {
+		probes = append(probes, probe{phrase(l.marks.line), wholeLine})
+	}
+	return probes
+}
+
+// phraseScores gives each line its weight, and returns the share of all lines that each part may hold.
+// A long and rare line weighs more than one such as "exit status 1".
+func (s *search) phraseScores() (map[row]float64, error) {
+	const longLine = 8 // terms
+	scores, sum := map[row]float64{}, 0.0
+	for i, l := range s.lines {
+		levels := map[row]float64{}
+		for _, p := range l.probes() {
+			parts, err := s.matching(p.expression, -1)
+			if err != nil {
+				return nil, err
+			}
+			for _, id := range parts {
+				levels[id] = max(levels[id], p.level)
+			}
+		}
+		weight := index.Rarity(len(levels), s.totals.Parts) * float64(min(len(l.terms), longLine))
+		for id, level := range levels {
+			scores[id] += weight * level
+		}
+		s.lines[i].weight, sum = weight, sum+weight
+	}
+	for i := range s.lines {
+		s.lines[i].weight /= sum
+	}
+	return divided(scores, sum), nil
+}
+
+// summaryScores returns each atom's BM25, as a share of the most that the query allows. FTS5's own bm25 reads a row for each
+// match, and gives a term no weight once half the rows have it, as is usual in a small home.
+func (s *search) summaryScores(ctx context.Context) (map[row]float64, error) {
+	scores, sum := map[row]float64{}, 0.0
+	meanLength := float64(s.totals.Terms) / float64(s.totals.Atoms)
+	for _, term := range s.terms {
+		uses, err := s.rows("SELECT doc AS id FROM summary_uses WHERE term = ?", term)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		rarity := index.Rarity(len(slices.Compact(slices.Clone(uses))), s.totals.Atoms)
+		for len(uses) > 0 {
+			n := 1
+			for n < len(uses) && uses[n] == uses[0] {
+				n++
+			}
+			scores[uses[0].atom()] += rarity * index.Saturated(n, float64(uses[0].length())/meanLength)
+			uses = uses[n:]
+		}
+		sum += rarity
+	}
+	return divided(scores, sum), nil
+}
+
+// coverage gives each term its weight, and returns the share of all terms that each part holds.
+func (s *search) coverage(ctx context.Context) (map[row]float64, error) {
+	scores, sum := map[row]float64{}, 0.0
+	for _, term := range s.terms {
+		parts, err := s.matching(phrase(term), -1)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		rarity := index.Rarity(len(parts), s.totals.Parts)
+		for _, id := range parts {
+			scores[id] += rarity
+		}
+		s.weights[term], sum = rarity, sum+rarity
+	}
+	return divided(scores, sum), nil
+}
+
+func divided(scores map[row]float64, by float64) map[row]float64 {
+	for id := range scores {
+		scores[id] /= by
+	}
+	return scores
+}
+
+// addMeaning adds the atoms that are nearest the query, and makes each candidate's words the mean of those and its cosine.
+func (s *search) addMeaning(all []candidate, proposed map[row]bool) ([]candidate, error) {
+	ids, keys := map[string]int64{}, map[int64]string{}
+	var id int64
+	var key string
+	if err := s.each("SELECT id, key FROM sessions", nil, []any{&id, &key}, func() { ids[key], keys[id] = id, key }); err != nil {
+		return nil, err
+	}
+	var allowed func(Atom) bool
+	if s.allowed != nil {
+		allowed = func(a Atom) bool { return s.allowedAtoms[atomRow(ids[a.Session], a.Number)] }
+	}
+	for _, a := range s.Meaning.Nearest(s.Limit, allowed) {
+		if id := atomRow(ids[a.Session], a.Number); !proposed[id] {
+			all = append(all, candidate{id: id, wholeAtom: true})
+		}
+	}
+	for i, c := range all {
+		if cosine, known := s.Meaning.Cosine(Atom{keys[c.id.session()], c.id.atomNumber()}); known {
+			all[i].words, all[i].byMeaning = (c.words+cosine)/2, cosine >= index.Related
+		}
+	}
+	return all, nil
+}
