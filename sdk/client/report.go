@@ -20,7 +20,7 @@ type ReportRequest struct {
 }
 
 // ParseSince reads the start of a period: a date in now's time zone, an RFC 3339 time, a number of days such as "90d", or "all".
-// Empty means "30d".
+// Days start at midnight. Empty means "30d".
 func ParseSince(text string, now time.Time) (time.Time, error) {
 	const mostDays = 36500
 	if text == "all" {
@@ -28,7 +28,7 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	}
 	if digits, ok := strings.CutSuffix(cmp.Or(text, "30d"), "d"); ok {
 		if days, err := strconv.Atoi(digits); err == nil && days > 0 && days <= mostDays {
-			return now.AddDate(0, 0, -days).Truncate(time.Second), nil
+			return time.Date(now.Year(), now.Month(), now.Day()-days, 0, 0, 0, 0, now.Location()), nil
 		}
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {

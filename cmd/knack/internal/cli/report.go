@@ -19,6 +19,12 @@ import (
 func (a *app) reportCommand() *cobra.Command {
 	var req client.ReportRequest
 	var all bool
+	setSince := func(text string) error { // in the person's time zone, and not the hub's
+		since, err := client.ParseSince(text, time.Now())
+		req.Since = since.Format(time.RFC3339)
+		return err
+	}
+	_ = setSince("") // the default is valid
 	cmd := a.command("report", "Show what repeated failures cost, and what came of each lesson", cobra.NoArgs, func(ctx context.Context, c *client.Client, _ []string) error {
 		if req.Project != "" {
 			req.Project = projectArgument(req.Project)
@@ -34,11 +40,7 @@ func (a *app) reportCommand() *cobra.Command {
 	})
 	cmd.Example = "  knack report\n  knack report --project . --since 2026-03-01 --all"
 	cmd.Flags().StringVar(&req.Project, "project", "", "keep to one `project`: its name, its ID or a folder of it")
-	cmd.Flags().Func("since", "start at a `date` such as 2026-03-01, some days back such as 90d, or all (default 30d)", func(text string) error {
-		since, err := client.ParseSince(text, time.Now())
-		req.Since = since.Format(time.RFC3339)
-		return err
-	})
+	cmd.Flags().Func("since", "start at a `date` such as 2026-03-01, some days back such as 90d, or all (default 30d)", setSince)
 	cmd.Flags().BoolVar(&all, "all", false, "show every row in full, and not only what fits one screen")
 	return cmd
 }
