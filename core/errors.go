@@ -11,6 +11,8 @@ var (
 	ErrInvalid = fault.ErrInvalid
 	// ErrMoved matches the error of a decision about a version that has changed since the person saw it. It is an [ErrInvalid].
 	ErrMoved = fault.ErrMoved
+	// ErrFull matches the error of a request that a quota has no room for.
+	ErrFull = fault.ErrFull
 	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
 	ErrNoStore = fault.ErrNoStore
 )

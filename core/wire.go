@@ -105,6 +105,10 @@ func (h *Hub) wire() {
 	at, db, lib, installer := h.home, h.store, h.library, h.installer
 	llm := model.New(model.Options{
 		Config: at.Config, Ledger: db.Ledger(), Getenv: at.Top.Env.Getenv, BeforeCall: h.opts.BeforeModelCall,
+		Quota: func() (int, error) {
+			team, _, err := db.Team().Get("")
+			return team.Quota.ModelTokens, err
+		},
 		Allowed: func() model.Agent { return h.mining.AllowedWriter() },
 		Scrub:   func(text string) string { return verify.Scrub(at.Redactor.Text(text)) },
 	})

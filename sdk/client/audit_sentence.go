@@ -24,6 +24,7 @@ var auditWords = map[string]string{
 	"POST /propose":                   "handed in a writer's reply",
 	"POST /remember":                  "dictated or proposed a rule",
 	"POST /review/blocks/:id/decline": "declined the suggested block {id}",
+	"POST /team/quota":                "changed the quotas",
 	"POST /reindex":                   "rebuilt the search index",
 	"POST /forget":                    "erased[ session {trajectory}][ project {project}][ all that {person} uploaded]",
 

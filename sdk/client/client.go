@@ -21,6 +21,8 @@ type Client struct {
 	tenant string
 	// seen holds the versions of [Client.Expecting].
 	seen []string
+	// via is set by [Client.OnHub], and relays each call.
+	via *Client
 }
 
 // New returns a client of the hub at baseURL. A nil httpClient means [http.DefaultClient].
@@ -35,7 +37,7 @@ func New(baseURL string, httpClient *http.Client) *Client {
 type Error struct {
 	// Status is the HTTP status: 400 for a bad request, 401 for a missing or unknown
 	// token, 403 for one whose role is too low, 404 for what does not exist, 413 for a
-	// body that is too large, and 429 for too many requests.
+	// body that is too large, 429 for too many requests, and 507 for a quota that is used up.
 	Status  int    `json:"status"`
 	Message string `json:"error"`
 	// Moved says that a decision was refused because the version that it named has changed since.
@@ -69,6 +71,9 @@ func (c *Client) send(ctx context.Context, method, path string, body any, accept
 		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
 			return nil, err
 		}
+	}
+	if c.via != nil {
+		return c.via.relay(ctx, RelayRequest{Method: method, Path: path, Body: encoded.Bytes()})
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, &encoded)
 	if err != nil {

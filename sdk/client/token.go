@@ -33,6 +33,8 @@ type TokenRequest struct {
 	// Role is [Member] and Tenant is the caller's unless they are set. An operator may name a new tenant.
 	Role   TokenRole `json:"role,omitempty"`
 	Tenant string    `json:"tenant,omitempty"`
+	// Expires is when it stops working. If it is zero, that is never.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Token describes a token, without its secret.
@@ -41,6 +43,7 @@ type Token struct {
 	Role    TokenRole `json:"role"`
 	Tenant  string    `json:"tenant"`
 	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // NewToken is a token with its secret, which the hub cannot give again.

@@ -17,6 +17,8 @@ var (
 	ErrInvalid = errors.New("invalid request")
 	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
 	ErrNoStore = errors.New("the store does not open")
+	// ErrFull matches the error of a request that a quota has no room for.
+	ErrFull = errors.New("the quota is used up")
 	// ErrMoved matches the error of a decision about a version that has changed since the person saw it. It is an [ErrInvalid].
 	ErrMoved = fmt.Errorf("the version has moved: %w", ErrInvalid)
 )

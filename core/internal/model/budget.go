@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -12,13 +13,32 @@ import (
 // so one that never returns still counts.
 type budget struct {
 	ledger Ledger
-	limit  int
-	clock  *clock
+	// most is the cap in the settings, and quota returns the tenant's own, or 0.
+	most  int
+	quota func() (int, error)
+	clock *clock
 
 	mu       sync.Mutex
 	inFlight int           // tokens reserved and not yet charged
 	charged  chan struct{} // closed at the next charge; nil while nobody waits
 }
+
+// limit returns the lower of the two caps. A quota that cannot be read allows no call.
+func (b *budget) limit() int {
+	if b.quota == nil {
+		return b.most
+	}
+	switch quota, err := b.quota(); {
+	case err != nil:
+		return 0
+	case quota > 0:
+		return min(quota, b.most)
+	}
+	return b.most
+}
+
+// Today returns the ledger's key for the present day.
+func Today() string { return day(time.Now()) }
 
 type reservation struct {
 	day  string
@@ -48,13 +68,17 @@ func (b *budget) enter(r reservation) (wait <-chan struct{}, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("read today's spending: %w", err)
 	}
-	over := spent.Tokens() + r.most.Tokens() - b.limit
+	limit := b.limit()
+	over := spent.Tokens() + r.most.Tokens() - limit
 	if over > b.inFlight {
 		hint := "raise llm.daily_tokens in config.yaml"
-		if r.most.Tokens() <= b.limit {
+		if limit < b.most {
+			hint = "have the hub's operator raise the quota with `knack team quota`"
+		}
+		if r.most.Tokens() <= limit {
 			hint = "wait until tomorrow, or " + hint
 		}
-		return nil, fmt.Errorf("%w: %d of %d are spent, and the next call may take %d\nhint: %s", ErrCap, spent.Tokens(), b.limit, r.most.Tokens(), hint)
+		return nil, fmt.Errorf("%w: %d of %d are spent, and the next call may take %d\nhint: %s", ErrCap, spent.Tokens(), limit, r.most.Tokens(), hint)
 	}
 	if over > 0 {
 		if b.charged == nil {

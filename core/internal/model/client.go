@@ -43,7 +43,7 @@ func New(opts Options) *Client {
 		ledger: opts.Ledger,
 		scrub:  scrubber(opts),
 		clock:  clock,
-		budget: &budget{ledger: opts.Ledger, limit: cfg.DailyTokens, clock: clock},
+		budget: &budget{ledger: opts.Ledger, most: cfg.DailyTokens, quota: opts.Quota, clock: clock},
 		chats:  map[Stage]*chat{},
 	}
 	pacers := pacers{}
@@ -159,4 +159,4 @@ func (c *Client) LastDays(n int) (domain.Spend, error) {
 }
 
 // DailyTokens returns the cap.
-func (c *Client) DailyTokens() int { return c.budget.limit }
+func (c *Client) DailyTokens() int { return c.budget.limit() }

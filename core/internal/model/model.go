@@ -57,6 +57,8 @@ type Ledger interface {
 
 // Options configure a client.
 type Options struct {
+	// Quota, if set, returns a cap on a day's tokens that applies beside that of the settings, or 0.
+	Quota  func() (int, error)
 	Config config.Config
 	Ledger Ledger
 	// Scrub masks secrets. All text that is sent passes through it.

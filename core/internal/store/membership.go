@@ -37,6 +37,11 @@ type Sent struct {
 
 func (s *Store) memberships() Table[Membership] { return Table[Membership]{s.db, "membership/"} }
 
+// Receives reports whether the hub's skills of a project come here. Those with no project come to every member.
+func (m Membership) Receives(project string) bool {
+	return m.Shared[project] != "" || (project == "" && m.URL != "")
+}
+
 // Membership returns the connection to a hub, whose URL is empty if there is none. It does not reopen a store that [Store.Rest]
 // closed.
 func (s *Store) Membership() (Membership, error) {

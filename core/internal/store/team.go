@@ -11,6 +11,26 @@ type Team struct {
 	// ID tells this library from any other.
 	ID         string `json:"id"`
 	NoApproval bool   `json:"no_approval,omitempty"`
+	Quota      Quota  `json:"quota,omitzero"`
+}
+
+// Quota is what a tenant may use: bytes of sessions, and a model's tokens a day. Zero is no limit.
+type Quota struct {
+	Storage     int64 `json:"storage,omitempty"`
+	ModelTokens int   `json:"model_tokens,omitempty"`
+}
+
+// SessionBytes returns the size of all stored events, with those in the inbox. It reads them all.
+func (s *Store) SessionBytes() (size int64, _ error) {
+	for _, prefix := range []string{"events/", s.inbox().prefix} {
+		if err := s.db.Scan(prefix, func(_ string, value []byte) error {
+			size += int64(len(value))
+			return nil
+		}); err != nil {
+			return 0, err
+		}
+	}
+	return size, nil
 }
 
 // Member is someone who syncs with this hub.

@@ -12,6 +12,7 @@ type Token struct {
 	Role    string    `json:"role"`
 	Tenant  string    `json:"tenant"`
 	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Tokens holds the API's tokens. The key is the token's name, or "tenant/name" outside the default tenant.

@@ -99,6 +99,8 @@ func Describe(err error) *client.Error {
 		status = fiber.StatusNotFound
 	} else if errors.Is(err, core.ErrInvalid) {
 		status = fiber.StatusBadRequest
+	} else if errors.Is(err, core.ErrFull) {
+		status = fiber.StatusInsufficientStorage
 	}
 	return &client.Error{Status: status, Message: err.Error(), Moved: errors.Is(err, core.ErrMoved)}
 }

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,6 +74,10 @@ type app struct {
 	getenv func(string) string
 	// tenant is the one that commands act in. It is empty unless --tenant is given.
 	tenant string
+	// onHub is set if commands act on the library of the team's hub, which whose describes. Own is a client of this home all the same.
+	onHub bool
+	whose string
+	own   *client.Client
 	// homeFlag is set if --home was given.
 	homeFlag bool
 	// unheld is stdout itself, for a command whose reader must hear from it before it ends.
@@ -108,7 +113,10 @@ func (a *app) root() *cobra.Command {
 		return nil
 	})
 	root.PersistentFlags().StringVar(&a.tenant, "tenant", "", "act on the library of the tenant with this `name`")
-	root.PersistentPreRunE = a.checkTenant
+	root.PersistentFlags().BoolVar(&a.onHub, "hub", false, "act on the library of the team's hub that you are connected to")
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		return cmp.Or(a.checkHub(cmd), a.checkTenant(cmd, args))
+	}
 	return root
 }
 

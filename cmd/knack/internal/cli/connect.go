@@ -28,7 +28,11 @@ func (a *app) connected(ctx context.Context, getenv func(string) string, use fun
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(hub.client().WithTenant(a.tenant)), hub.close())
+	c, err := a.library(ctx, hub.client().WithTenant(a.tenant))
+	if err == nil {
+		err = use(c)
+	}
+	return errors.Join(err, hub.close())
 }
 
 // link is a way to a hub.

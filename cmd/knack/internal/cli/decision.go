@@ -26,8 +26,13 @@ func (a *app) decisionCommand(use, short, done string, decide decider) *cobra.Co
 // skillDecision returns a command that decides on one skill. It prints done for change, and then all else that followed.
 func (a *app) skillDecision(verb, short, done string, change client.Change, decide decider) *cobra.Command {
 	var commit string
-	cmd := a.command(verb+" NAME", short, asInUsage, func(ctx context.Context, c *client.Client, args []string) error {
+	cmd := a.command(verb+" NAME", short, asInUsage, func(ctx context.Context, c *client.Client, args []string) (err error) {
 		name := args[0]
+		if change == client.SkillApproved || change == client.SkillRejected {
+			if c, err = a.libraryWhereItWaits(ctx, c, name); err != nil {
+				return err
+			}
+		}
 		outcome, err := decide(c.Expecting(commit), ctx, name)
 		if err != nil {
 			return err
@@ -35,7 +40,7 @@ func (a *app) skillDecision(verb, short, done string, change client.Change, deci
 		if len(outcome.Skills) == 0 && slices.Contains([]client.Change{client.SkillFrozen, client.SkillUnfrozen, client.SkillRetired}, change) {
 			return a.reportOutcome(outcome, outcome, name+" is "+string(change)+" already, so nothing was changed.")
 		}
-		return a.reportOutcome(outcome, except(outcome, name, change), done+" "+name+".")
+		return a.reportOutcome(outcome, except(outcome, name, change), done+" "+name+a.inLibrary(ctx, c))
 	})
 	cmd.Flags().StringVar(&commit, "commit", "", verb+" only if this `commit`, which you have read, is still the version concerned")
 	return cmd

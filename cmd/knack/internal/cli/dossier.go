@@ -12,7 +12,11 @@ import (
 func (a *app) dossierCommand() *cobra.Command {
 	cmd := a.command("dossier PROJECT", "Print the request from which a model writes a project's skills", asInUsage,
 		func(ctx context.Context, c *client.Client, args []string) error {
-			dossier, err := c.Dossier(ctx, projectNamed(args[0]))
+			project, err := a.project(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			dossier, err := c.Dossier(ctx, project)
 			if err != nil {
 				return err
 			}

@@ -78,7 +78,11 @@ func (a *app) approveLesson(ctx context.Context, c *client.Client, id, seen stri
 }
 
 func (a *app) whyNot(ctx context.Context, c *client.Client, args []string) error {
-	fates, err := c.WhyNot(ctx, projectArgument(args[0]), strings.Join(args[1:], " "))
+	project, err := a.project(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	fates, err := c.WhyNot(ctx, project, strings.Join(args[1:], " "))
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,7 @@ func (a *app) lifecycleCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.diffCommand(),
 		a.command("trials NAME", "Show a skill's open trial, and what came of its changes", asInUsage, a.listTrials),
-		a.skillDecision("approve", "Release the version of a skill that waits for review", "Approved", client.SkillApproved,
-			func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
-				return c.ApproveSkill(ctx, name, "")
-			}),
+		a.approveCommand(),
 		a.skillDecision("reject", "Turn down the version of a skill that waits for review", "Turned down what waited in", client.SkillRejected,
 			func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
 				return c.RejectSkill(ctx, name, "")
@@ -62,7 +59,12 @@ func (a *app) rollbackCommand() *cobra.Command {
 func (a *app) diffCommand() *cobra.Command {
 	var from, to string
 	cmd := a.command("diff NAME", "Show what is proposed for a skill, or else its last change", asInUsage,
-		func(ctx context.Context, c *client.Client, args []string) error {
+		func(ctx context.Context, c *client.Client, args []string) (err error) {
+			if from+to == "" {
+				if c, err = a.libraryWhereItWaits(ctx, c, args[0]); err != nil {
+					return err
+				}
+			}
 			diff, err := c.DiffSkill(ctx, args[0], from, to)
 			if err != nil {
 				return err

@@ -30,7 +30,14 @@ bear out is refused, and one that is risky waits for "knack review".`,
 				return err
 			}
 			return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error {
-				result, err := c.Propose(cmd.Context(), client.ProposeRequest{Project: projectNamed(args[0]), Reply: reply, Dir: absolute(".")})
+				req := client.ProposeRequest{Reply: reply}
+				if req.Project, err = a.project(cmd.Context(), args[0]); err != nil {
+					return err
+				}
+				if !a.onHub {
+					req.Dir = absolute(".")
+				}
+				result, err := c.Propose(cmd.Context(), req)
 				if err != nil {
 					return err
 				}

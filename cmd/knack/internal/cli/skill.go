@@ -41,7 +41,12 @@ func (a *app) listSkills(ctx context.Context, c *client.Client, _ []string) erro
 // sideCommand returns a command that reports on one version of a skill.
 func (a *app) sideCommand(use, short string, text func(client.SkillVersion)) *cobra.Command {
 	var side string
-	cmd := a.command(use, short, asInUsage, func(ctx context.Context, c *client.Client, args []string) error {
+	cmd := a.command(use, short, asInUsage, func(ctx context.Context, c *client.Client, args []string) (err error) {
+		if side == "review" {
+			if c, err = a.libraryWhereItWaits(ctx, c, args[0]); err != nil {
+				return err
+			}
+		}
 		v, err := c.Skill(ctx, args[0], side)
 		if err != nil {
 			return err

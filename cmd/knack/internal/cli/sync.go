@@ -39,7 +39,7 @@ func (a *app) syncCommand() *cobra.Command {
 
 func describeSync(r client.SyncResult) string {
 	if len(r.Projects) == 0 && len(r.Retracted) == 0 {
-		return "No project is shared, so nothing was exchanged. `knack share DIR` opts one in."
+		return "No project is shared, so nothing was sent. `knack share DIR` opts one in."
 	}
 	lines := []string{fmt.Sprintf("Synced %s: sent %s.", count(len(r.Projects), "project"), count(len(r.Sent), "session"))}
 	for _, held := range r.HeldBack {
@@ -52,7 +52,7 @@ func describeSync(r client.SyncResult) string {
 		lines = append(lines, "The hub was told to forget "+count(len(r.Retracted), "session")+".")
 	}
 	if r.Waiting > 0 {
-		lines = append(lines, "Waiting for an admin on the hub: "+count(r.Waiting, "skill")+".")
+		lines = append(lines, "Waiting for an admin on the hub: "+count(r.Waiting, "skill")+". `knack skill list --hub` shows the hub's library.")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -21,6 +21,7 @@ func (a *app) teamCommand() *cobra.Command {
 	return group("team", "Run a team's hub",
 		a.command("members", "List the people who sync with this hub", cobra.NoArgs, a.listMembers),
 		a.command("approval [on|off]", "Show or set whether new and rewritten skills wait for an admin", onOrOff, a.setApproval),
+		a.quotaCommand(),
 		a.command("edits", "Show members' hand edits that wait for an admin", cobra.NoArgs, a.listEdits),
 		a.decisionCommand("approve ID", "Make a member's edit live for all", "Approved the edit", (*client.Client).ApproveEdit),
 		a.decisionCommand("reject ID", "Turn a member's edit down; they keep it for themselves", "Rejected the edit", (*client.Client).RejectEdit),
@@ -37,7 +38,7 @@ func (a *app) listMembers(ctx context.Context, c *client.Client, _ []string) err
 		for _, m := range team.Members {
 			rows = append(rows, []any{m.Name, m.Role, m.Trajectories, m.Synced.Format(time.RFC3339), strings.Join(m.Projects, ",")})
 		}
-		a.table("NAME ROLE TRAJECTORIES SYNCED PROJECTS", rows)
+		a.table("NAME ROLE SESSIONS SYNCED PROJECTS", rows)
 		a.hintIfEmpty(len(rows), "Nobody has connected. `knack token create NAME` makes a token for `knack connect`.")
 	})
 }

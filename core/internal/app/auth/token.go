@@ -72,6 +72,8 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 		return none, fault.Invalid("%q cannot name a token\nhint: start with a letter or a digit, and use up to 64 of those and . _ @ -", req.Name)
 	case role != client.Admin && role != client.Member && role != client.Reader:
 		return none, fault.Invalid("there is no role %q\nhint: the roles are admin, member and reader", role)
+	case !req.Expires.IsZero() && !req.Expires.After(time.Now()):
+		return none, fault.Invalid("the token would have expired already\nhint: give a time that is still to come")
 	}
 	if err := svc.tenants.Ensure(ctx, tenant); err != nil {
 		return none, err
@@ -86,7 +88,7 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	}
 	secret := secretPrefix + rand.Text()
 	digest := sha256.Sum256([]byte(secret)) // it is random, so a slow hash would add nothing
-	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second)}
+	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second), Expires: req.Expires.UTC()}
 	described, err := svc.withServingTenant(describeToken(req.Name, token))
 	if err != nil {
 		return none, err
@@ -150,7 +152,7 @@ func (svc *Service) revoke(name string) (client.Token, error) {
 	return described, k.store.Sync()
 }
 
-// Authenticate returns the token that has the given secret. If it is not among those that [Service.Tokens] lists, the error
+// Authenticate returns the token that has the given secret. If it has expired, or is not among those that [Service.Tokens] lists, the error
 // matches [fault.ErrNotFound].
 func (svc *Service) Authenticate(_ context.Context, secret string) (client.Token, error) {
 	all, err := svc.keyring.tokens()
@@ -162,12 +164,16 @@ func (svc *Service) Authenticate(_ context.Context, secret string) (client.Token
 	token, known := all[string(digest[:])]
 	if token, err = svc.withServingTenant(token); err != nil {
 		return client.Token{}, err
-	} else if known && (!svc.home.IsTenant() || token.Tenant == svc.home.Tenant) {
-		return token, nil
 	}
-	return client.Token{}, fault.NotFound("the token is unknown, or has been revoked")
+	switch {
+	case !known || (svc.home.IsTenant() && token.Tenant != svc.home.Tenant):
+		return client.Token{}, fault.NotFound("the token is unknown, or has been revoked")
+	case !token.Expires.IsZero() && !time.Now().Before(token.Expires):
+		return client.Token{}, fault.NotFound("the token expired at %s", token.Expires.Format(time.RFC3339))
+	}
+	return token, nil
 }
 
 func describeToken(name string, t store.Token) client.Token {
-	return client.Token{Name: name, Role: client.TokenRole(t.Role), Tenant: t.Tenant, Created: t.Created}
+	return client.Token{Name: name, Role: client.TokenRole(t.Role), Tenant: t.Tenant, Created: t.Created, Expires: t.Expires}
 }

@@ -92,7 +92,10 @@ func hubFault(url string, err error) error {
 	case untrusted:
 		return fmt.Errorf("the certificate of the hub at %s is signed by no authority that is trusted here\nhint: if the team has its own, give its certificate to `knack connect` with --ca FILE", url)
 	case answered && refusal.Status == http.StatusUnauthorized:
-		return fault.Invalid("the hub at %s does not know the token, or has revoked it\nhint: ask an admin for a new one, and run `knack connect` with it", url)
+		problem, _ := refusal.Parts()
+		return fault.Invalid("the hub at %s refuses this machine: %s\nhint: ask an admin for a new token, and run `knack connect` with it", url, problem)
+	case answered && refusal.Status == http.StatusInsufficientStorage:
+		return fault.Of(fault.ErrFull, "%s", refusal.Message)
 	case answered:
 		return fmt.Errorf("the hub at %s: %s", url, refusal.Message)
 	}

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/fault"
+
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
@@ -56,7 +58,10 @@ func (s *sender) send(ctx context.Context) error {
 		return nil
 	}
 	for _, step := range []func(context.Context) error{s.retract, s.sendTrajectories, s.sendEdits, s.sendRules} {
-		if err := step(ctx); err != nil {
+		// What did not fit is sent by a later sync, and the hub's skills still arrive.
+		if err := step(ctx); errors.Is(err, fault.ErrFull) {
+			s.result.Sent, s.result.Skipped = s.result.Sent[:0], append(s.result.Skipped, client.Problem{Path: s.membership.URL, Reason: err.Error()})
+		} else if err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ import (
 func (p *Pass) received(m store.Membership) []client.SkillRef {
 	var refs []client.SkillRef
 	for _, name := range p.Shelf.Names() {
-		if v := p.Shelf.Skills[name][domain.Main]; v.Upstream != nil && m.Shared[v.Project] != "" {
+		if v := p.Shelf.Skills[name][domain.Main]; v.Upstream != nil && m.Receives(v.Project) {
 			refs = append(refs, client.SkillRef{Name: name, Side: string(v.Upstream.Side), Commit: v.Upstream.Commit})
 		}
 	}
@@ -54,7 +54,7 @@ func (p *Pass) takeOffer(offer client.Offer) error {
 	for _, offered := range offer.Skills {
 		// An edit is a change to the version that is installed, so that stays until the edit is in.
 		editing := slices.ContainsFunc(unsettled, func(e install.Edit) bool { return e.Skill == offered.Name })
-		if life := p.Lives[offered.Name]; m.Shared[offered.Project] == "" || life.Frozen || life.Retired {
+		if life := p.Lives[offered.Name]; !m.Receives(offered.Project) || life.Frozen || life.Retired {
 			continue
 		} else if editing {
 			err = errors.New("you are editing it, and it waits for that to settle")
@@ -120,7 +120,7 @@ func (p *Pass) mayReplace(name, project string) error {
 	v := p.Shelf.Skills[name].Current()
 	local, _, err := p.Store.Projects.Get(v.Project)
 	sameProject := v.Project == project || local.WasKnownAs(project)
-	if err == nil && v.Upstream == nil && (!sameProject || !v.IsMined()) {
+	if err == nil && v.Upstream == nil && (!sameProject || !v.IsMined() || project == "") {
 		return fmt.Errorf("another skill of yours has its name; move %s away, and sync again", p.svc.library.Path(name))
 	}
 	return err

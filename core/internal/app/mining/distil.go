@@ -88,7 +88,11 @@ func (p *Pass) followSessions(jobs []Job) {
 // skills' names, so that a lost skill is written again.
 func (p *Pass) basis(j Job) string {
 	damaged := slices.Sorted(maps.Keys(p.Shelf.Damaged))
-	return fmt.Sprintf("%d:%x", distill.Version, sha256.Sum256(fmt.Append(nil, surveyVersion, p.Shelf.NamesIn(j.ID), damaged, j.Documented, p.Supplied(j.Project))))
+	var supplied []string
+	for _, v := range p.SuppliedFor(j.Project) {
+		supplied = append(supplied, v.Commit)
+	}
+	return fmt.Sprintf("%d:%x", distill.Version, sha256.Sum256(fmt.Append(nil, surveyVersion, p.Shelf.NamesIn(j.ID), damaged, j.Documented, supplied)))
 }
 
 func (p *Pass) dueJobs(projects map[string]domain.Project) ([]Job, error) {

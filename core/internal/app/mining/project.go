@@ -143,9 +143,9 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 		}
 	}
 	if p.Supplied(j.Project) {
-		lessons, result.Unwritten = nil, 0
+		result.Unwritten = 0
 	}
-	lessons = p.revision.WithoutImported(j.Project, lessons)
+	lessons = p.revision.WithoutSupplied(j.Project, p.revision.WithoutImported(j.Project, lessons))
 	// A skill made under an earlier ID of this project is carried over, unless another project now has that ID.
 	owns := func(id string) bool { return id == j.ID || (j.WasKnownAs(id) && projects[id].ID == "") }
 	base := skillset.Draft{Project: j.Project, Standing: lessons, Rejected: result.rejected, Withdrawn: result.withdrawn, Waits: result.Model == store.ModelPending}

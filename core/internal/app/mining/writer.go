@@ -52,7 +52,7 @@ func (svc *Service) Propose(ctx context.Context, req client.ProposeRequest) (res
 			return err
 		}
 		if done, project = p, m.Project.Project; p.Supplied(project) {
-			return fault.Invalid("the skills of %s come from your team's hub, so nothing was changed\nhint: an admin can write them there", project.Name)
+			return fault.Invalid("the skills of %s come from your team's hub, so nothing was changed\nhint: an admin can write them there, with `knack dossier --hub` and `knack propose --hub`", project.Name)
 		}
 		desk := p.deskOf(m)
 		checked = desk.Check(reply, writing.Checked{})

@@ -19,7 +19,9 @@ type State struct {
 	Shelf *skillset.Shelf
 	Lives map[string]domain.Life
 	// Process runs the stages between reading logs and installing skills.
-	Process  func(context.Context) error
+	Process func(context.Context) error
+	// Conclude updates the hints, and what a team's members are offered.
+	Conclude func(context.Context) error
 	DryRun   bool
 	Progress func(client.Progress)
 	// InstallsIn is the person's working folder. Only a decision that may install skills for the first time sets it.

@@ -36,14 +36,19 @@ func (p *State) ProjectKnownAs(id string) (domain.Project, error) {
 	return domain.Project{ID: id}, err
 }
 
-// Supplied reports whether the team's hub has skills for a project, which take the place of those mined here.
-func (p *State) Supplied(project domain.Project) bool {
-	for _, s := range p.Shelf.Skills {
-		if s.FromHub() && s[domain.Main].Topic != domain.RulesTopic && project.WasKnownAs(s[domain.Main].Project) {
-			return true
+// SuppliedFor returns the live versions that the team's hub has given for a project, in the order of their names.
+func (p *State) SuppliedFor(project domain.Project) (versions []skillset.Version) {
+	for _, name := range p.Shelf.Names() {
+		if s := p.Shelf.Skills[name]; s.FromHub() && project.ID != "" && project.WasKnownAs(s[domain.Main].Project) {
+			versions = append(versions, s[domain.Main])
 		}
 	}
-	return false
+	return versions
+}
+
+// Supplied reports whether the team's hub mines a project and has given skills for it. A model then writes them there, and not here.
+func (p *State) Supplied(project domain.Project) bool {
+	return slices.ContainsFunc(p.SuppliedFor(project), func(v skillset.Version) bool { return v.IsMined() })
 }
 
 // InstalledSide returns the version of a live skill that agents are to see.

@@ -78,7 +78,7 @@ func (svc *Service) Begin(dryRun bool) (_ *Pass, err error) {
 		return nil, err
 	}
 	s, p := svc.stages, &Pass{State: state}
-	p.Process = p.runStages
+	p.Process, p.Conclude = p.runStages, p.conclude
 	p.Sessions = s.Sessions.NewPass(state)
 	p.Lifecycle = s.Lifecycle.NewPass(state)
 	p.Revision = revision.NewPass(state, p.Lifecycle)

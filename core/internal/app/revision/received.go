@@ -17,7 +17,7 @@ func (p *Pass) TendReceived() error {
 		return err
 	}
 	for _, name := range p.Shelf.Names() {
-		if s := p.Shelf.Skills[name]; s.FromHub() && m.Shared[s[domain.Main].Project] == "" {
+		if s := p.Shelf.Skills[name]; s.FromHub() && !m.Receives(s[domain.Main].Project) {
 			p.PutOff(name, p.lifecycle.Apply(name, lifecycle.Lapse{}))
 		} else if s.FromHub() {
 			p.PutOff(name, p.omit(name, rejected))

@@ -71,6 +71,12 @@ func RepeatsRejected(l, refused domain.Lesson) bool {
 	return saysAlike(l, refused) && (l.Text == refused.Text || !refused.Modelled() || refused.Kind == domain.Fix || !oversteps(refused) || oversteps(l))
 }
 
+// Covers reports whether one lesson makes another needless: it says the same, or answers the same error of the same command.
+func Covers(l, other domain.Lesson) bool {
+	sameFailure := l.Kind == domain.Fix && other.Kind == domain.Fix && l.Cause != "" && l.Cause == other.Cause && l.Subject == other.Subject
+	return sameFailure || saysAlike(l, other)
+}
+
 func saysAlike(l, refused domain.Lesson) bool {
 	switch {
 	case refused.SameClaim(l), refused.Kind == domain.Recipe && len(refused.Commands) == 1 && l.Runs(refused.Commands[0]):

@@ -54,7 +54,7 @@ const (
 
 // catalogue lists the skills that a hub offers its members. It is immutable.
 type catalogue struct {
-	// byProject holds the skills that are not retired, under each of their project's [remoteKeys].
+	// byProject holds the skills that are not retired, under each of their project's [remoteKeys]. Those for everyone are under "".
 	byProject map[string][]catalogueEntry
 	// notLive is true for the skills that have no live version, which members must remove.
 	notLive map[string]bool
@@ -86,8 +86,8 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 		}
 		s.notLive[name] = item.main.Commit == ""
 		id := versions.Current().Project
-		if id == "" || versions.Current().Adopted() != nil {
-			continue // members get only the skills of projects, and none that this machine's owner keeps
+		if v := versions.Current(); v.Adopted() != nil || (id == "" && !isForEveryone(v)) {
+			continue // adopted files stay their owner's
 		}
 		if masks.HeldIn(item.main.Files) || masks.HeldIn(item.staging.Files) || holdsSecret(name, item.main) || holdsSecret(name, item.staging) {
 			continue // members keep the version that they have
@@ -99,6 +99,10 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 	s.erased, err = p.erasedForMembers(projects)
 	return s, err
 }
+
+// isForEveryone reports whether a skill with no project goes to all members: it was imported, written or dictated here.
+// What was mined about this machine does not, and neither does what came from another hub.
+func isForEveryone(v skillset.Version) bool { return !v.IsMined() && v.Upstream == nil }
 
 func (svc *Service) currentCatalogue() (*catalogue, error) {
 	if s := svc.team.catalogue.Load(); s != nil {
@@ -155,8 +159,8 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 		}
 	}
 	offer.Erased = map[string][]string{}
-	for _, project := range projects {
-		if erased, ok := s.erased[identity.RemoteKey(project)]; ok {
+	for _, project := range append(projects, "") {
+		if erased, ok := s.erased[identity.RemoteKey(project)]; ok && project != "" {
 			offer.Erased[project] = erased
 		}
 		for _, item := range s.byProject[identity.RemoteKey(project)] {
@@ -214,6 +218,7 @@ func (svc *Service) sideFor(member, project string, item catalogueEntry) (skills
 func (p *Pass) OfferToMembers() error {
 	s, err := p.buildCatalogue()
 	p.svc.team.catalogue.Store(s)
+	p.svc.team.storage.mayHaveShrunk()
 	return err
 }
 

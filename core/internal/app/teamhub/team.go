@@ -31,6 +31,7 @@ type teamState struct {
 	// marking guards series, the series of the marks that are now being given.
 	marking sync.Mutex
 	series  string
+	storage storage
 }
 
 // changeTeam applies change, unless it is nil, and returns the team's record. It creates the record on first use.

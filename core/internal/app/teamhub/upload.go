@@ -31,6 +31,9 @@ func (svc *Service) Upload(_ context.Context, caller client.Token, upload client
 	if err := svc.enrol(caller, nil); err != nil {
 		return receipt, err
 	}
+	if err := svc.admitSessions(upload.Parts); err != nil {
+		return receipt, err
+	}
 	ignored, err := svc.sessions.IgnoreList(svc.store)
 	if err != nil {
 		return receipt, err

@@ -51,7 +51,7 @@ func (svc *Service) Import(ctx context.Context, req client.ImportRequest) (clien
 	if err := p.Process(ctx); err != nil {
 		return client.ImportResult{}, err
 	}
-	p.PutOff("", p.deliver.WriteHints())
+	p.PutOff("", p.Conclude(ctx))
 	result.Skipped = lists.OrEmpty(append(src.skipped, p.Skipped...))
 	// The first write to agents' folders needs a caller who may name a source. An upload installs only if knack has installed
 	// before.
