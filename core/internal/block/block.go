@@ -59,7 +59,7 @@ func (p Pattern) matches(c cmdline.Call) bool {
 	if end := slices.Index(options, "--"); end >= 0 {
 		options = options[:end]
 	}
-	return hasOperands(c.Args(), p.operands) &&
+	return hasOperands(p.withoutFolder(c.Args()), p.operands, slices.Contains(takeTargets, p.program)) &&
 		!slices.ContainsFunc(p.flags, func(flag string) bool { return !hasFlag(options, flag) }) &&
 		!slices.ContainsFunc(p.env, func(variable string) bool { return !slices.Contains(c.Env, variable) })
 }
@@ -72,9 +72,20 @@ func programOf(c cmdline.Call) string {
 
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' && arg != "--" }
 
-// hasOperands reports whether the first wanted word is the sub-command, and the others follow it in order.
-// Only flags may come before a sub-command, each with perhaps a value, as in `git -C dir push`.
-func hasOperands(args, wanted []string) bool {
+// takeTargets are the programs that run each of their operands, in any order, and so have no sub-command.
+var takeTargets = []string{"make", "gmake", "rake", "ninja", "mvn", "mvnw", "gradle", "gradlew"}
+
+// withoutFolder drops the folder after -C, which is how most programs are told where to work, unless the pattern names one.
+func (p Pattern) withoutFolder(args []string) []string {
+	if i := slices.Index(args, "-C"); i >= 0 && i+2 < len(args) && !slices.Contains(p.flags, "-C") {
+		return slices.Concat(args[:i], args[i+2:])
+	}
+	return args
+}
+
+// hasOperands reports whether the first wanted word is the sub-command, unless anywhere is set, and the others follow it in order.
+// Only flags may come before a sub-command, each with perhaps a value, as in `pip --cache-dir x install`.
+func hasOperands(args, wanted []string, anywhere bool) bool {
 	if len(wanted) == 0 {
 		return true
 	}
@@ -83,7 +94,7 @@ func hasOperands(args, wanted []string) bool {
 			return holdsInOrder(args[i+1:], wanted[1:])
 		}
 		mayBeValue := i > 0 && isFlag(args[i-1]) && !strings.Contains(args[i-1], "=")
-		if !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+") && !mayBeValue {
+		if !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+") && !mayBeValue && !anywhere {
 			return false
 		}
 	}

@@ -27,6 +27,7 @@ func TestWhatABlockStops(t *testing.T) {
 			allowed: []string{"git push", "git push --force-with-lease", "git stash push --force", "git checkout --force push"},
 		},
 		"rm -rf":              {stopped: []string{"rm -fr x", "rm -r -f x", "rm x -rfv", "find . -exec rm -rf {} +"}, allowed: []string{"rm -r x", "rm -- -rf", "git rm -rf x"}},
+		"make deploy":         {stopped: []string{"make ENV=prod deploy", "make build deploy", "make -C api deploy"}, allowed: []string{"make -C deploy lint"}},
 		"python":              {stopped: []string{"python x.py"}, allowed: []string{"python3 x.py", "which python"}},
 		"git add .":           {stopped: []string{"git add .", "git add -v ./"}, allowed: []string{"git add ./a", "git add .env"}},
 		"./scripts/deploy.sh": {stopped: []string{"cd scripts && ./deploy.sh", "bash scripts/deploy.sh"}, allowed: []string{"cat scripts/deploy.sh", "bash -n scripts/deploy.sh"}},

@@ -42,7 +42,7 @@ func Write(s Source) string {
 				continue
 			}
 			if longer := append(slices.Clip(lines), l); len(render(longer, s.Skills)) <= Size {
-				lines, most, said = longer, most-1, append(said, wordsOf(l.Text))
+				lines, most, said = longer, most-1, append(said, sentencesOf(l.Text))
 			}
 		}
 	}

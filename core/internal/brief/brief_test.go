@@ -18,14 +18,27 @@ func TestABriefRepeatsNoDocument(t *testing.T) {
 	for document, repeats := range map[string]bool{
 		"- use uv, never pip\n": true,
 		"\ufeff# Tools\r\n\r\nWe always use **uv**,\r\nnot pip. It is faster.\r\n": true,
-		"- Use pip, never uv.":     false,
-		"Do not use uv, not pip.":  false,
-		"- Use uv\n- Never pip":    false,
-		"Install with uv or pip. ": false,
+		"1. IMPORTANT: Use uv, never pip <!-- a note -->":                          true,
+		"We no longer use uv, not pip.":                                            false,
+		"Use uv, never pip, in CI only.":                                           false,
+		"- Use pip, never uv.":                                                     false,
+		"Do not use uv, not pip.":                                                  false,
+		"- Use uv\n- Never pip":                                                    false,
+		"Install with uv or pip. ":                                                 false,
 	} {
 		if got := Write(Source{Rules: []Line{line("rules", rule)}, Documented: document}); (got == "") != repeats {
 			t.Errorf("beside %q the brief is %q", document, got)
 		}
+	}
+}
+
+func TestRulesThatDifferInASymbolAreBothGiven(t *testing.T) {
+	var s Source
+	for _, text := range []string{"Use C", "Use C++", "Use C#", "Keep it > 80%", "Keep it < 80%", "Run git branch -d", "Run git branch -D", "use c."} {
+		s.Rules = append(s.Rules, line("rules", text))
+	}
+	if got := Write(s); strings.Count(got, "\n- ") != len(s.Rules)-1 {
+		t.Errorf("want all but the last, got:\n%s", got)
 	}
 }
 

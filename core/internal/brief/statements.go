@@ -3,30 +3,34 @@ package brief
 import (
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 )
 
-// statements holds the words of each paragraph and list item of a document.
-type statements [][]string
+// statements holds, for each paragraph and list item of a document, the words of each of its sentences.
+type statements [][][]string
 
-var blockStart = lazy.MustCompile(`\n\s*(?:\n|[-*+#>|]|\d+[.)] )`)
+var (
+	blockStart  = lazy.MustCompile(`(?:^|\n)\s*(?:\n|[-*+] |[#>|]+|\d+[.)] )`)
+	comment     = lazy.MustCompile(`<!--.*?-->`)
+	sentenceEnd = lazy.MustCompile(`[.!?:]["”*_)]*\s`)
+)
 
 func newStatements(document string) (all statements) {
-	for _, block := range blockStart.Split(document, -1) {
-		all = append(all, wordsOf(block))
+	for _, block := range blockStart.Split(comment.ReplaceAllString(document, ""), -1) {
+		all = append(all, sentencesOf(block))
 	}
 	return all
 }
 
-// has reports whether a statement has a line's words in a row, whatever their case and markup.
-// Less than that is no proof: "use uv, not pip" and "use pip, not uv" have the same words.
+// has reports whether a line's sentences stand in a row somewhere, each word for word. Less than that is
+// no proof: "we no longer use pnpm" holds "use pnpm", and "use uv, not pip" has the words of its opposite.
 func (s statements) has(line string) bool {
-	words := wordsOf(line)
-	return len(words) > 0 && slices.ContainsFunc(s, func(statement []string) bool {
-		for i := 0; i+len(words) <= len(statement); i++ {
-			if slices.Equal(statement[i:i+len(words)], words) && (i == 0 || statement[i-1] != negation) {
+	wanted := sentencesOf(line)
+	return len(wanted) > 0 && slices.ContainsFunc(s, func(block [][]string) bool {
+		for i := 0; i+len(wanted) <= len(block); i++ {
+			if slices.EqualFunc(block[i:i+len(wanted)], wanted, slices.Equal) {
 				return true
 			}
 		}
@@ -34,14 +38,17 @@ func (s statements) has(line string) bool {
 	})
 }
 
-const negation = "not"
-
 var (
-	negations = strings.NewReplacer("don't", negation, "don’t", negation, "do not", negation, "never", negation)
+	negations = strings.NewReplacer(" don't ", " not ", " do not ", " not ", " never ", " not ")
 	fillers   = []string{"a", "an", "the", "please", "always", "we", "you", "should", "must"}
 )
 
-func wordsOf(text string) []string {
-	words := strings.FieldsFunc(negations.Replace(strings.ToLower(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) })
+func sentencesOf(text string) (sentences [][]string) {
+	for _, sentence := range sentenceEnd.Split(text, -1) {
+		words := strings.Fields(negations.Replace(" " + strings.Join(domain.RuleWords(sentence), " ") + " "))
+		if words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) }); len(words) > 0 {
+			sentences = append(sentences, words)
+		}
+	}
+	return sentences
 }

@@ -48,6 +48,33 @@ func Follow(written, edited string, l domain.Lesson) (was, is string) {
 	return was, merge.Follow(written, edited, was)
 }
 
+var itemStart = lazy.MustCompile(`^\s*(?:[-*+]|\d+[.)]) +`)
+
+// Items returns what each list item of a file's body says, by its first line. An item goes on until a blank line, a heading or the next item.
+func Items(file string) (firsts, texts []string) {
+	open := false
+	for line := range strings.SplitSeq(file, "\n") {
+		switch rest := strings.TrimSpace(line); {
+		case itemStart.MatchString(line):
+			firsts, texts, open = append(firsts, line), append(texts, Text(itemStart.ReplaceAllString(line, ""))), true
+		case rest == "" || rest == "---" || strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "```"):
+			open = false
+		case open:
+			texts[len(texts)-1] += " " + Text(rest)
+		}
+	}
+	return firsts, texts
+}
+
+// Whole returns what a line of a file says, together with the lines that it was wrapped onto.
+func Whole(file, line string) string {
+	firsts, texts := Items(file)
+	if i := slices.Index(firsts, line); i >= 0 {
+		return texts[i]
+	}
+	return Text(line)
+}
+
 // Reword returns a line with the same indentation and list marker, and another text.
 func Reword(line, text string) string { return lead.FindString(line) + text }
 

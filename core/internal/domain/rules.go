@@ -11,9 +11,26 @@ const RulesTopic = "remembered-rules"
 
 const rememberedPrefix = "remembered-"
 
-// RememberedID returns the ID of a dictated rule, which does not depend on its case, spacing or last full stop.
+// RuleWords returns the words of a line, without its markup and punctuation, by which two wordings of one rule are known.
+// They are in lower case, except for flags. Symbols stay, since "C++" is not "C" and "> 80%" is not "< 80%".
+func RuleWords(text string) (words []string) {
+	for word := range strings.FieldsSeq(strings.NewReplacer("`", "", `\`, "", "’", "'").Replace(text)) {
+		plain := strings.TrimRight(strings.TrimLeft(word, `*_"'“‘(`), `*_"'”).,;:!?`)
+		switch {
+		case plain == "":
+			words = append(words, word) // as in "git add ."
+		case strings.HasPrefix(plain, "-"):
+			words = append(words, plain)
+		default:
+			words = append(words, strings.ToLower(plain))
+		}
+	}
+	return words
+}
+
+// RememberedID returns the ID of a dictated rule, which depends only on its [RuleWords].
 func RememberedID(text string) string {
-	sum := sha256.Sum256([]byte(strings.TrimRight(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".!")))
+	sum := sha256.Sum256([]byte(strings.Join(RuleWords(text), " ")))
 	return fmt.Sprintf("%s%x", rememberedPrefix, sum[:8])
 }
 

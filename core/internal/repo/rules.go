@@ -19,6 +19,9 @@ const (
 	geminiFile       = "GEMINI.md"
 )
 
+// CommonInstructions are the files in which a repository states its rules for several agents.
+var CommonInstructions = []string{agentsFile, claudeFile}
+
 // instructions is one such file. Its path is empty if it may not be written.
 type instructions struct {
 	path string

@@ -168,8 +168,8 @@ func (a *app) command(use, short string, args cobra.PositionalArgs, act action) 
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		a.dryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without the flag
 		a.usesProfile = slices.Contains([]string{"knack learn", "knack import", "knack adopt", "knack skill install"}, cmd.CommandPath())
-		if slices.Contains(approvals, cmd.CommandPath()) {
-			if err := a.refuseAgent("approve"); err != nil {
+		if slices.Contains(approvals, cmd.CommandPath()) && !a.dryRun {
+			if err := a.refuseAgent("approve what agents are given"); err != nil {
 				return err
 			}
 		}

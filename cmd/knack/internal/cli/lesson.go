@@ -19,7 +19,7 @@ func (a *app) lessonCommand() *cobra.Command {
 		})
 	reject := a.lessonDecision("reject ID", "Take a lesson out of its skill for good; the start of its ID will do", "Rejected",
 		func(c *client.Client, ctx context.Context, id string) (client.Outcome, error) {
-			if err := a.refuseAgentToUnblock(ctx, c, id); err != nil {
+			if err := a.refuseAgentToUnblock(ctx, c, func(l client.Lesson) bool { return strings.HasPrefix(l.ID, strings.ToLower(id)) }); err != nil {
 				return client.Outcome{}, err
 			}
 			return c.Expecting(seen).RejectLesson(ctx, id)

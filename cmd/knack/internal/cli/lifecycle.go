@@ -24,7 +24,13 @@ func (a *app) lifecycleCommands() []*cobra.Command {
 		a.rollbackCommand(),
 		a.skillDecision("freeze", "Keep a skill's live version as it is", "Froze", client.SkillFrozen, (*client.Client).FreezeSkill),
 		a.skillDecision("unfreeze", "Let a frozen skill be rewritten again", "Unfroze", client.SkillUnfrozen, (*client.Client).UnfreezeSkill),
-		a.skillDecision("retire", "Take a skill from the agents, and end its open trial; restore undoes it", "Retired", client.SkillRetired, (*client.Client).RetireSkill),
+		a.skillDecision("retire", "Take a skill from the agents, and end its open trial; restore undoes it", "Retired", client.SkillRetired,
+			func(c *client.Client, ctx context.Context, name string) (client.Outcome, error) {
+				if err := a.refuseAgentToUnblock(ctx, c, func(l client.Lesson) bool { return l.Skill == name }); err != nil {
+					return client.Outcome{}, err
+				}
+				return c.RetireSkill(ctx, name)
+			}),
 		a.skillDecision("restore", "Bring back a retired or merged skill, or else its last discarded change", "Restored", client.SkillRestored, (*client.Client).RestoreSkill),
 		a.mergeCommand(),
 	}

@@ -13,15 +13,13 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// Instructions returns the text of the files in some folders that any of the agents reads at every start.
-func Instructions(env place.Env, agents []adapter.Manifest, folders []string) string {
+// Instructions returns the text of agents' files of instructions in some folders.
+func Instructions(env place.Env, files []adapter.Path, folders []string) string {
 	var paths, texts []string
-	for _, m := range agents {
-		for _, file := range m.Instructions {
-			for _, root := range folders {
-				path, _ := env.Resolve(file, root)
-				paths = append(paths, path)
-			}
+	for _, file := range files {
+		for _, root := range folders {
+			path, _ := env.Resolve(file, root)
+			paths = append(paths, path)
 		}
 	}
 	slices.Sort(paths)

@@ -3,7 +3,6 @@ package deliver
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
@@ -12,6 +11,8 @@ import (
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/hints"
+	"github.com/knack/knack/core/internal/repo"
+	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -21,21 +22,21 @@ func Rules(getenv func(string) string, cwd string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return hookCall{client.HintRequest{Cwd: cwd}, env, dir}.brief(true)
+	return hookCall{client.HintRequest{Cwd: cwd}, env, dir}.brief(nil, true)
 }
 
-// brief returns what an agent is told as its session starts. OnlyRules is for a way of telling it that leaves no trace in its log.
-func (c hookCall) brief(onlyRules bool) (string, error) {
-	scope, root, err := scopeOf(c.dir, c.env.Home, c.HintRequest)
+// brief returns what an agent is told as its session starts. Instructions are the files that it reads anyway.
+// OnlyRules is for a way of telling it that leaves no trace in its log.
+func (c hookCall) brief(instructions []adapter.Path, onlyRules bool) (string, error) {
+	scope, root, err := scopeOf(c.dir, c.env.Home, c.HintRequest, c.Cwd)
 	if onlyRules {
 		scope = hints.Scope{Rules: scope.Rules, Skills: scope.Skills}
 	}
 	if err != nil || len(scope.Rules)+len(scope.Skills) == 0 {
 		return "", err
 	}
-	manifests, err := adapterset.TrustedManifests(c.dir)
-	if err != nil {
-		return "", err
+	for _, name := range repo.CommonInstructions {
+		instructions = append(instructions, adapter.Path{"{checkout}/" + name})
 	}
 	mask, err := c.mask()
 	if err != nil {
@@ -50,7 +51,7 @@ func (c hookCall) brief(onlyRules bool) (string, error) {
 	return brief.Write(brief.Source{
 		Rules: masked(scope.Rules), Pitfalls: masked(scope.Pitfalls),
 		Skills:     slices.DeleteFunc(scope.Skills, func(name string) bool { return mask(name) != name }),
-		Documented: adapterset.Instructions(c.env, manifests, []string{root, c.Cwd}),
+		Documented: adapterset.Instructions(c.env, instructions, []string{root, c.Cwd}),
 	}), nil
 }
 
@@ -68,7 +69,9 @@ func linesIn(versions []named, kinds ...domain.LessonKind) (lines []ranked) {
 				continue
 			}
 			if _, line := skillset.LineOf(v.Revision, l); line != "" {
-				lines = append(lines, ranked{hints.Line{Origin: v.origin(), Text: bullet.Text(line), Blocks: l.Blocks}, l})
+				// A rule that was reworded still blocks, so it must still say what.
+				text := skillset.WithBlocks(domain.Lesson{Text: bullet.Whole(string(v.Files[domain.SkillFile]), line)}, l.Blocks).Line()
+				lines = append(lines, ranked{hints.Line{Origin: v.origin(), Text: text, Blocks: l.Blocks}, l})
 			}
 		}
 	}
@@ -96,23 +99,11 @@ func rulesIn(versions []named) []hints.Line {
 	slices.SortStableFunc(mined, func(a, b ranked) int { return cmp.Compare(b.lesson.Sessions, a.lesson.Sessions) })
 	rules := unranked(dictated)
 	for _, v := range versions {
-		rules = append(rules, v.handWrittenRules(rules)...)
-	}
-	return append(rules, unranked(mined)...)
-}
-
-// handWrittenRules returns the items that the person has typed into a skill of rules, which have no lesson.
-func (v named) handWrittenRules(known []hints.Line) (rules []hints.Line) {
-	if v.Topic != domain.RulesTopic {
-		return nil
-	}
-	for line := range strings.Lines(string(v.Files[domain.SkillFile])) {
-		isItem := strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ")
-		if text := bullet.Text(line); isItem && text != "" && !slices.ContainsFunc(known, func(l hints.Line) bool { return l.Text == text }) {
-			rules = append(rules, hints.Line{Origin: v.origin(), Text: text})
+		for _, l := range v.HandWrittenRules() {
+			rules = append(rules, hints.Line{Origin: v.origin(), Text: l.Text})
 		}
 	}
-	return rules
+	return append(rules, unranked(mined)...)
 }
 
 // pitfallsIn returns the few fixes and pitfalls whose failures cost most time, or else that most sessions met.

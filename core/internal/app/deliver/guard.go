@@ -12,14 +12,19 @@ import (
 
 // guard returns what an agent is told before a command, and which of the hook's replies carries it.
 // Only a rule blocks. A mined fix only advises, once in a session.
-func (c hookCall) guard(h adapter.Hook) (shape any, text string, _ error) {
-	scope, root, err := scopeOf(c.dir, c.env.Home, c.HintRequest)
-	if err != nil {
-		return nil, "", err
-	}
-	if i := slices.IndexFunc(scope.Rules, c.breaks); i >= 0 && h.Block != nil {
-		text, err = c.notice(scope.Rules[i].Origin, domain.BlockLead, "- "+scope.Rules[i].Text)
-		return h.Block, text, err
+func (c hookCall) guard(h adapter.Hook) (shape any, text string, err error) {
+	var scope hints.Scope
+	var root string
+	// The folder of the script's last command comes last, and is the one for advice.
+	folders := workFolders(c.HintRequest, c.env.Home, "")
+	for _, folder := range slices.Backward(slices.Compact(append(folders, c.Cwd))) {
+		if scope, root, err = scopeOf(c.dir, c.env.Home, c.HintRequest, folder); err != nil {
+			return nil, "", err
+		}
+		if i := slices.IndexFunc(scope.Rules, func(rule hints.Line) bool { return c.breaks(rule, folder) }); i >= 0 && h.Block != nil {
+			text, err = c.notice(scope.Rules[i].Origin, domain.BlockLead, "- "+scope.Rules[i].Text)
+			return h.Block, text, err
+		}
 	}
 	fixes := slices.DeleteFunc(scope.Fixes, func(f hints.Fix) bool { return f.Failed == "" })
 	if h.Reply == nil || len(fixes) == 0 {
@@ -41,11 +46,11 @@ func (c hookCall) guard(h adapter.Hook) (shape any, text string, _ error) {
 	return h.Reply, text, err
 }
 
-// breaks reports whether the call's command is one that a rule blocks.
-func (c hookCall) breaks(rule hints.Line) bool {
+// breaks reports whether the call's script runs, in a folder, a command that a rule blocks.
+func (c hookCall) breaks(rule hints.Line, folder string) bool {
 	return slices.ContainsFunc(rule.Blocks, func(command string) bool {
 		pattern, err := block.Parse(command)
-		return err == nil && pattern.In(c.Command)
+		return err == nil && pattern.In(c.Command) && slices.Contains(workFolders(c.HintRequest, c.env.Home, pattern.Program()), folder)
 	})
 }
 

@@ -64,7 +64,7 @@ func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redact
 			return client.Hint{}, err
 		}
 	}
-	scope, root, err := scopeOf(dir, home, req)
+	scope, root, err := scopeOf(dir, home, req, workFolders(req, home, "")[0])
 	fixes := scope.Fixes
 	if err != nil || len(fixes) == 0 {
 		return client.Hint{}, err
@@ -108,8 +108,8 @@ func notice(from hints.Origin, lead, line string) string {
 }
 
 // scopeOf returns what holds in a request's project and then what holds anywhere, with the top folder of the checkout.
-// A command that first changes to another checkout, as one from a parent folder does, is that project's.
-func scopeOf(dir, home string, req client.HintRequest) (_ hints.Scope, root string, _ error) {
+// The project is that of the folder where the work is done, or if that has none, of the request's own.
+func scopeOf(dir, home string, req client.HintRequest, work string) (_ hints.Scope, root string, _ error) {
 	file, err := hints.Read(dir)
 	if err != nil {
 		return hints.Scope{}, "", err
@@ -118,7 +118,7 @@ func scopeOf(dir, home string, req client.HintRequest) (_ hints.Scope, root stri
 	if err != nil {
 		return hints.Scope{}, "", err
 	}
-	for _, folder := range slices.Compact([]string{workFolder(req, home), req.Cwd}) {
+	for _, folder := range slices.Compact([]string{work, req.Cwd}) {
 		for _, place := range append([]string{req.Project}, sessions.PlacesOf(folder, home)...) {
 			if place == "" {
 				continue
@@ -131,23 +131,25 @@ func scopeOf(dir, home string, req client.HintRequest) (_ hints.Scope, root stri
 	return general, checkoutOf(req.Cwd), nil
 }
 
-// workFolder returns the folder in which a command's work is done.
-func workFolder(req client.HintRequest, home string) string {
-	if req.Cwd == "" {
-		return ""
-	}
+// workFolders returns the folders in which a script runs the commands that have a word, the last first. It returns the request's own if there is none.
+func workFolders(req client.HintRequest, home, word string) (folders []string) {
 	// The parser leaves the home folder unknown, since it also reads other machines' logs.
 	commands := shell.Parse(strings.ReplaceAll(req.Command, "cd ~/", "cd "+filepath.ToSlash(home)+"/"))
 	for _, c := range slices.Backward(commands) {
 		switch {
-		case c.Dir == "" || c.Dir == shell.Elsewhere:
+		case req.Cwd == "" || !slices.ContainsFunc(c.Words, func(w shell.Word) bool { return strings.Contains(strings.ToLower(w.Text), word) }):
+		case c.Dir == shell.Elsewhere:
+			folders = append(folders, req.Cwd)
 		case shell.IsAbs(c.Dir):
-			return filepath.FromSlash(c.Dir)
+			folders = append(folders, filepath.FromSlash(c.Dir))
 		default:
-			return filepath.Join(req.Cwd, c.Dir)
+			folders = append(folders, filepath.Join(req.Cwd, c.Dir))
 		}
 	}
-	return req.Cwd
+	if len(folders) == 0 {
+		return []string{req.Cwd}
+	}
+	return slices.Compact(folders)
 }
 
 // checkoutOf returns the top folder of the checkout or worktree that holds a folder, or else the folder itself.

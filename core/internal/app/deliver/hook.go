@@ -47,7 +47,7 @@ func Hook(getenv func(string) string, agent string, payload io.Reader) ([]byte, 
 	switch c := (hookCall{req, env, dir}); mapping.Moment {
 	case adapter.SessionStart:
 		fillWorktreesUnlessBusy(env, dir, req.Cwd)
-		text, err = c.brief(mapping.Unlogged)
+		text, err = c.brief(manifest.Instructions, mapping.Unlogged)
 	case adapter.BeforeCommand:
 		shape, text, err = c.guard(mapping)
 	case adapter.AfterCommand:

@@ -155,7 +155,7 @@ func currentID(projects map[string]domain.Project, id string) string {
 		return id
 	}
 	for _, other := range slices.Sorted(maps.Keys(projects)) {
-		if slices.Contains(projects[other].Aliases, id) || identity.RemoteKey(other) == identity.RemoteKey(id) {
+		if slices.Contains(projects[other].Aliases, id) || (filepath.IsAbs(id) && projects[other].WasKnownAs(id)) || identity.RemoteKey(other) == identity.RemoteKey(id) {
 			return other
 		}
 	}

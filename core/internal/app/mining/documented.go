@@ -10,9 +10,9 @@ import (
 // It leaves out what was exported to them, or each exported lesson would be withdrawn as already documented.
 func (svc *Service) Instructions(checkouts []string) (string, error) {
 	adapters, _, err := svc.adapterset.WorkingAdapters()
-	manifests := make([]adapter.Manifest, len(adapters))
-	for i, a := range adapters {
-		manifests[i] = a.Manifest
+	var files []adapter.Path
+	for _, a := range adapters {
+		files = append(files, a.Manifest.Instructions...)
 	}
-	return repotext.WithoutExported(adapterset.Instructions(svc.home.Env, manifests, checkouts)), err
+	return repotext.WithoutExported(adapterset.Instructions(svc.home.Env, files, checkouts)), err
 }

@@ -22,9 +22,12 @@ func (v Version) ForRepo(name string) (s repotext.Skill, rules []repotext.Rule) 
 			delete(s.Files, l.File.Path)
 		default:
 			if s.Lessons[line] = l; l.Kind == domain.Rule {
-				rules = append(rules, repotext.Rule{Text: bullet.Text(line), Lesson: l})
+				rules = append(rules, repotext.Rule{Text: bullet.Whole(string(v.Files[domain.SkillFile]), line), Lesson: l})
 			}
 		}
+	}
+	for _, l := range v.HandWrittenRules() {
+		rules = append(rules, repotext.Rule{Text: l.Text, Lesson: l})
 	}
 	return s, rules
 }

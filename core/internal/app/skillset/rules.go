@@ -83,6 +83,25 @@ func (s *Shelf) RememberedIn(project domain.Project) (lines []Line) {
 	return lines
 }
 
+// HandWrittenRules returns the list items that the person has typed into a skill of rules, as lessons.
+func (v Version) HandWrittenRules() (rules []domain.Lesson) {
+	if v.Topic != domain.RulesTopic {
+		return nil
+	}
+	var known []string
+	for _, l := range v.Lessons {
+		_, line := LineOf(v.Revision, l)
+		known = append(known, line)
+	}
+	firsts, texts := bullet.Items(string(v.Files[domain.SkillFile]))
+	for i, text := range texts {
+		if text != "" && !slices.Contains(known, firsts[i]) {
+			rules = append(rules, domain.Lesson{ID: domain.RememberedID(text), Kind: domain.Rule, Text: text})
+		}
+	}
+	return rules
+}
+
 // Blocks reports whether one of the rules blocks a command.
 func Blocks(rules []Line, command string) bool {
 	return slices.ContainsFunc(rules, func(rule Line) bool {

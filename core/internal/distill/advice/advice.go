@@ -23,7 +23,16 @@ type Warning struct {
 }
 
 // Of returns the warning that a fix gives.
-func Of(fix domain.Lesson) Warning { return Warning{fix, observe.StepsOf(fix.Failed, "", "")} }
+func Of(fix domain.Lesson) Warning {
+	return Warning{fix, observe.StepsOf(domain.Placeholder.ReplaceAllString(fix.Failed, anyWord), "", "")}
+}
+
+// anyWord stands for a <name> in the failed command, which a shell would read as two redirections.
+const anyWord = "@any@"
+
+func fitsWord(word, failed shell.Word) bool {
+	return word.Same(failed) || strings.Contains(failed.Text, anyWord)
+}
 
 // Fits reports whether a script's steps run the fix's command in the form that failed.
 func (w Warning) Fits(steps []*observe.Step) bool {
@@ -36,7 +45,7 @@ func (w Warning) Fits(steps []*observe.Step) bool {
 		}
 		if w.fix.Remedy == "" { // nothing says what sets the failing form apart, so only that very form counts
 			failed := w.failed[len(w.failed)-1]
-			return s.Dir == failed.Dir && slices.EqualFunc(s.Env, failed.Env, shell.Variable.Same) && slices.EqualFunc(s.Words, failed.Words, shell.Word.Same)
+			return s.Dir == failed.Dir && slices.EqualFunc(s.Env, failed.Env, shell.Variable.Same) && slices.EqualFunc(s.Words, failed.Words, fitsWord)
 		}
 		// The remedy is something to add or to leave out. Either way, the form that fails agrees with the one that failed.
 		return mention(steps, w.fix.Remedy) == mention(w.failed, w.fix.Remedy)

@@ -32,17 +32,29 @@ func BearsOut(p *observe.Project, rule string) (domain.Evidence, bool) {
 		}
 		// The rule may go on for several sentences of the same prompt.
 		var typed []string
-		for _, next := range statements[i:] {
-			if len(typed) >= len(wanted) || next.Session != s.Session || next.Index != s.Index || !next.isOwn() || isPasted(next.Prompt, next.sentence) {
-				break
-			}
-			typed = append(typed, gistOf(next.sentence)...)
+		rest := statements[i:]
+		inPrompt := func() bool { return len(rest) > 0 && rest[0].Session == s.Session && rest[0].Index == s.Index }
+		for ; len(typed) < len(wanted) && inPrompt() && rest[0].isOwn() && !isPasted(s.Prompt, rest[0].sentence); rest = rest[1:] {
+			typed = append(typed, gistOf(rest[0].sentence)...)
+		}
+		// What follows may limit the rule, as "But only on branches" does, unless it plainly turns to something else.
+		if inPrompt() && !turnsToWork(rest[0].sentence) {
+			continue
 		}
 		if slices.Equal(typed, wanted) && !history.replaces(s, stanceOf(s.text)) {
 			return s.Evidence(domain.Statement), true
 		}
 	}
 	return domain.Evidence{}, false
+}
+
+var movesOn = lazy.MustCompile(`^(?:now|next|thanks|thank you|can you|could you|let's|fix|finish|continue|carry on)\b`)
+
+// turnsToWork reports whether a sentence starts on the task at hand.
+func turnsToWork(sentence string) bool {
+	text := strings.TrimPrefix(normal(sentence), "please ")
+	first, _, _ := strings.Cut(text, " ")
+	return movesOn.MatchString(text) || workVerbs[stem(first)] || first == "add"
 }
 
 // gistOf returns the words of some sentences, less those that only say that they are a rule.

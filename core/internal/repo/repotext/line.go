@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
@@ -137,11 +136,8 @@ func (l line) repeats(other line) bool {
 		negation.MatchString(l.text) == negation.MatchString(other.text)
 }
 
-// words returns a text's words in lower case, each between spaces.
-func words(text string) string {
-	apart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), apart), " ") + " "
-}
+// words returns a text's words, each between spaces.
+func words(text string) string { return " " + strings.Join(domain.RuleWords(text), " ") + " " }
 
 // WithoutTags returns a text with its exported lines as plain ones.
 func WithoutTags(text string) string { return tagPattern.ReplaceAllString(text, "") }
