@@ -37,6 +37,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"calls":    positive(1, requireCalls),
 	"cite":     positive(2, fillInReply),
 	"hub":      positive(1, scriptHub),
+	"cert":     positive(2, scriptCertificate),
 	"become":   positive(1, become),
 	"parrot":   positive(2, writeParrot),
 	"mcp":      scriptMCP,
