@@ -30,7 +30,7 @@ const (
 	mostCPU, mostMemory, mostDelay = 0.01, 150e6, 5 * time.Second
 )
 
-// benchDaemon measures a daemon over made-up logs, and fails if it misses a target of docs/daemon.md.
+// benchDaemon measures a daemon over made-up logs, and fails if it misses a target of docs/figures.md.
 func benchDaemon(binary string) (err error) {
 	if runtime.GOOS != "linux" {
 		fmt.Println("The daemon is measured only on Linux.")

@@ -17,7 +17,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// evaluation scores both writers against a key. docs/how-it-learns.md explains it.
+// evaluation scores both writers against a key. docs/figures.md explains it.
 type evaluation struct {
 	binary, corpus string
 	// replies is the folder with a PROJECT.json for each reply. The requests, and the lines for a judge, are written there too.

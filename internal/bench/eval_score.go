@@ -47,7 +47,7 @@ func readKey(file string) (key map[string]projectKey, _ error) {
 		err = json.Unmarshal(data, &key)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the key: %w\nhint: set KEY to the file that lists each project's lessons; docs/how-it-learns.md gives its form", err)
+		return nil, fmt.Errorf("read the key: %w\nhint: set KEY to the file that lists each project's lessons; docs/figures.md gives its form", err)
 	}
 	return key, nil
 }

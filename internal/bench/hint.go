@@ -19,7 +19,7 @@ import (
 
 const hintSkills, hintCalls = 1000, 300
 
-// benchHint times whole processes of hint and hook, and fails if one misses a target of docs/hints.md.
+// benchHint times whole processes of hint and hook, and fails if one misses a target of docs/figures.md.
 func benchHint(binary string) (err error) {
 	home, err := os.MkdirTemp("", "knack-bench")
 	if err != nil {

@@ -1,7 +1,6 @@
 //go:build unix
 
-// Command bench measures a knack binary. docs/performance.md explains the figures of learn, redaction, scale, search, errors, pages and xskill, and
-// docs/models.md, docs/daemon.md, docs/hints.md, docs/team.md and docs/how-it-learns.md those of tokens, daemon, hint, team and eval.
+// Command bench measures a knack binary. docs/figures.md explains its figures.
 package main
 
 import (

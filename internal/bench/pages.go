@@ -28,7 +28,7 @@ const (
 )
 
 // benchPages times the web pages of a large hub, and fails if one misses the target of
-// docs/performance.md. A home that is named is kept, and filled only the first time.
+// docs/figures.md. A home that is named is kept, and filled only the first time.
 func benchPages(binary, home string) (err error) {
 	if home == "" {
 		if home, err = os.MkdirTemp("", "knack-bench"); err != nil {

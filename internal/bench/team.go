@@ -30,7 +30,7 @@ const (
 )
 
 // benchTeam measures a hub under teams of the given sizes, each on a new hub, until one is too large.
-// It fails if the first misses the target of docs/team.md.
+// It fails if the first misses the target of docs/figures.md.
 func benchTeam(binary string, sizes []int) error {
 	fmt.Printf("Members who each upload a session and sync every %v, %d times; %d processors\n\n", teamRound, teamRounds, runtime.GOMAXPROCS(0))
 	const row = "%-9v%-7v%-8v%-9v%-9v%-9v%-14v%-11v%-10v%v\n"

@@ -23,7 +23,7 @@ import (
 // Both sides of a share are counted in bytes, so this only scales the figures that are printed.
 const bytesPerToken = 4
 
-// benchTokens measures what a model is sent as a share of the logs' conversation text. docs/models.md explains it.
+// benchTokens measures what a model is sent as a share of the logs' conversation text. docs/figures.md explains it.
 // It fails if one pass sends too much. The share of a pass for each log is larger, and only reported.
 func benchTokens(binary string, logs []string) (err error) {
 	const mostPercent = 5

@@ -1,5 +1,5 @@
-// Command starter is an adapter for knack, whose docs/adapters.md has the
-// tutorial and the ABI.
+// Command starter is an adapter for knack, whose docs/guides/new-agent.md walks
+// through it. docs/adapters.md has the ABI.
 package main
 
 import (

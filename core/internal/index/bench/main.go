@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command bench measures search: the recall and the speed of its graphs, and
-// the quality of its ranking. docs/performance.md explains its figures. It lies here,
+// the quality of its ranking. docs/figures.md explains its figures. It lies here,
 // and not in internal/bench, since it reads the index and the store.
 //
 // Usage: bench [-embeddings URL] [-keep DIR] LOGS

@@ -1,5 +1,5 @@
 // Command bench simulates trials through the real decision code with the
-// default settings, beside xskill's rule. docs/trials.md explains its figures.
+// default settings, beside xskill's rule. docs/figures.md explains its figures.
 package main
 
 import (
