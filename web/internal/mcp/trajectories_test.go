@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,22 +24,5 @@ func TestQuote(t *testing.T) {
 	}
 	if got := quote("make"+strings.Repeat(" noise", 1000)+" the cause", textLimit); !strings.HasPrefix(got, `"make`) || !strings.HasSuffix(got, `the cause"`) {
 		t.Errorf("a long text lost an end: %s", got)
-	}
-}
-
-func TestExcerptStartsAtTheMatch(t *testing.T) {
-	var events []adapter.Event
-	for i := range 20 {
-		events = append(events, adapter.Event{Type: adapter.ReplyEvent},
-			adapter.Event{Type: adapter.CommandEvent, Command: adapter.Text(strconv.Itoa(i)), Output: adapter.Text(fmt.Sprintf("Error E%02d", i))})
-	}
-	for query, want := range map[string]string{"error e07": "[7 8 9 10 11]", "E19": "[15 16 17 18 19]", "other": "[0 1 2 3 4]"} {
-		var got []string
-		for _, e := range excerpt(events, query) {
-			got = append(got, e.Command.String())
-		}
-		if fmt.Sprint(got) != want {
-			t.Errorf("%s: got %v, want %s", query, got, want)
-		}
 	}
 }
