@@ -200,19 +200,34 @@ func (s *search) summaryScores(ctx context.Context) (map[row]float64, error) {
 	return divided(scores, sum), nil
 }
 
-// coverage gives each term its weight, and returns the share of all terms that each part holds.
+// coverage gives each term its weight, and returns the share of all terms that each part holds. Common terms say little and
+// take longest to list, so with no filter they are left to the summaries and the phrases, unless the query has no others.
 func (s *search) coverage(ctx context.Context) (map[row]float64, error) {
+	const common = 2000 // parts
+	limit := common
+	if s.allowed != nil {
+		limit = -1
+	}
 	scores, sum := map[row]float64{}, 0.0
+	var someCommon []row
 	for _, term := range s.terms {
-		parts, err := s.matching(phrase(term), -1)
+		parts, err := s.matching(phrase(term), limit)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		rarity := index.Rarity(len(parts), s.totals.Parts)
+		if s.weights[term], sum = rarity, sum+rarity; len(parts) == limit {
+			someCommon = parts
+			continue
+		}
 		for _, id := range parts {
 			scores[id] += rarity
 		}
-		s.weights[term], sum = rarity, sum+rarity
+	}
+	if len(scores) == 0 {
+		for _, id := range someCommon {
+			scores[id] = sum / common
+		}
 	}
 	return divided(scores, sum), nil
 }
