@@ -75,10 +75,15 @@ func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ er
 		if err != nil {
 			return err
 		}
+		second, err := x.open(ctx, "ro")
+		if err != nil {
+			return errors.Join(err, f.close())
+		}
 		s := newSearch(f, totals, x.source, q)
+		s.second = second
 		hits, err = s.run(ctx)
 		unread = s.unread
-		return errors.Join(err, f.close())
+		return errors.Join(err, f.close(), second.close())
 	})
 	maps.Copy(status.Unread, unread)
 	return hits, status, err
@@ -114,13 +119,19 @@ func (x *Index) use(ctx context.Context, read func(Totals) error) (Status, error
 func (x *Index) readIfCurrent(status *Status, read func(Totals) error) bool {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	stamps, err := x.source.Stamps()
-	if err != nil {
+	s, intact := x.readSeal()
+	if !intact {
 		return false
 	}
-	s, intact := x.readSeal()
+	// The index is seldom out of date, so it is read while the source is compared with it.
+	current := make(chan bool)
+	go func() {
+		stamps, err := x.source.Stamps()
+		current <- err == nil && s.Digest == digestOf(stamps)
+	}()
+	err := read(s.Totals)
 	status.Totals = s.Totals
-	return intact && s.Digest == digestOf(stamps) && read(s.Totals) == nil
+	return <-current && err == nil
 }
 
 // Erase deletes the index, since SQLite's file keeps traces of deleted rows. The next use builds it again.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/knack/knack/core/internal/index"
 )
 
@@ -55,16 +57,15 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	if err := s.applyFilter(); err != nil {
 		return nil, err
 	}
-	phrases, err := s.phraseScores()
-	if err != nil {
-		return nil, err
-	}
-	summaries, err := s.summaryScores(ctx)
-	if err != nil {
-		return nil, err
-	}
+	var summaries map[row]float64
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		summaries, err = s.summaryScores(ctx)
+		return err
+	})
+	phrases, errPhrases := s.phraseScores()
 	coverage, err := s.coverage(ctx)
-	if err != nil {
+	if err = cmp.Or(beside.Wait(), errPhrases, err); err != nil {
 		return nil, err
 	}
 	for id := range phrases {
@@ -182,7 +183,7 @@ func (s *search) summaryScores(ctx context.Context) (map[row]float64, error) {
 	scores, sum := map[row]float64{}, 0.0
 	meanLength := float64(s.totals.Terms) / float64(s.totals.Atoms)
 	for _, term := range s.terms {
-		uses, err := s.rows("SELECT doc AS id FROM summary_uses WHERE term = ?", term)
+		uses, err := s.second.rows("SELECT doc AS id FROM summary_uses WHERE term = ?", term)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -203,7 +204,7 @@ func (s *search) summaryScores(ctx context.Context) (map[row]float64, error) {
 // coverage gives each term its weight, and returns the share of all terms that each part holds. Common terms say little and
 // take longest to list, so with no filter they are left to the summaries and the phrases, unless the query has no others.
 func (s *search) coverage(ctx context.Context) (map[row]float64, error) {
-	const common = 2000 // parts
+	const common = 4000 // parts
 	limit := common
 	if s.allowed != nil {
 		limit = -1

@@ -36,6 +36,8 @@ type Failure struct {
 // search is one query at work.
 type search struct {
 	*file
+	// second is another connection, which reads the summaries while the first reads the parts.
+	second *file
 	Query
 	parsed
 	totals Totals

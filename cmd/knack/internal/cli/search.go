@@ -21,10 +21,8 @@ func (a *app) searchCommand() *cobra.Command {
 
 func (a *app) queryCommand(use, short string, req *client.SearchRequest, run func(context.Context, *client.Client, client.SearchRequest) error) *cobra.Command {
 	var rerank bool
-	read := func(cmd *cobra.Command, args []string) (err error) {
-		if req.Query, err = a.queryOf(args); err != nil {
-			return err
-		} else if req.Query == "" {
+	read := func(cmd *cobra.Command, args []string) error {
+		if req.Query = strings.TrimSpace(strings.Join(args, " ")); req.Query == "" {
 			return errors.New("the query is empty: describe the task, or give words from the command or its error")
 		}
 		if req.TopK < 1 || req.TopK > client.MaxTopK {
@@ -36,6 +34,12 @@ func (a *app) queryCommand(use, short string, req *client.SearchRequest, run fun
 		return nil
 	}
 	cmd := a.command(use, short, read, func(ctx context.Context, c *client.Client, _ []string) error { return run(ctx, c, *req) })
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if req.Query == "-" {
+			req.Query, err = a.pipedQuery()
+		}
+		return err
+	}
 	cmd.Flags().IntVar(&req.TopK, "top-k", client.DefaultTopK, "show at most `N` results")
 	cmd.Flags().BoolVar(&rerank, "rerank", false, "have the model order the best results (default search.rerank in config.yaml)")
 	return cmd

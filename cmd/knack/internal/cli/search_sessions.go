@@ -42,11 +42,8 @@ func pastedAsText(args []string) []string {
 	return args
 }
 
-// queryOf joins a query's words, or reads it from stdin if it is "-".
-func (a *app) queryOf(args []string) (string, error) {
-	if len(args) != 1 || args[0] != "-" {
-		return strings.TrimSpace(strings.Join(args, " ")), nil
-	}
+// pipedQuery reads a query from stdin.
+func (a *app) pipedQuery() (string, error) {
 	const longest = 64 << 10 // bytes, from the end, where a failure has its cause
 	text, err := io.ReadAll(a.in)
 	return strings.TrimSpace(strings.ToValidUTF8(string(text[max(0, len(text)-longest):]), "")), err
