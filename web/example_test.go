@@ -55,5 +55,5 @@ func ExampleServe() {
 	fmt.Println(err)
 	// Output:
 	// 0 <nil>
-	// GET /tokens needs the admin role, and the token dashboard has the reader role
+	// this needs the admin role, and the token dashboard has the reader role
 }

@@ -235,12 +235,13 @@ func (g *gatherer) ask(ctx context.Context, agent placedAgent, s scope, taken ma
 
 func (g *gatherer) emit(ctx context.Context, agent Agent, s scope) ([]adapter.Proposal, error) {
 	names := lists.SortedKeys(s.skills)
-	key := agent.Manifest.Name + "/" + string(s.name()) + "/" + strings.Join(names, "/")
+	parts := append([]string{agent.Manifest.Name, string(s.name())}, names...)
 	for _, name := range names {
 		if skill := s.skills[name]; skill.committed { // each worktree may have another version
-			key += "/" + sum(skill.files[domain.SkillFile])
+			parts = append(parts, sum(skill.files[domain.SkillFile]))
 		}
 	}
+	key := strings.Join(parts, "/")
 	e, ok := g.emitted[key]
 	if !ok {
 		req := adapter.EmitRequest{Scope: s.name()}

@@ -93,13 +93,14 @@ func Describe(err error) *client.Error {
 		return &client.Error{Status: fiber.StatusServiceUnavailable, Message: "the hub is stopping, or opening a restored backup\nhint: try again"}
 	}
 	status := fiber.StatusInternalServerError
-	if own, ok := errors.AsType[*fiber.Error](err); ok {
+	switch own, hasStatus := errors.AsType[*fiber.Error](err); {
+	case hasStatus:
 		status = own.Code
-	} else if errors.Is(err, core.ErrNotFound) {
+	case errors.Is(err, core.ErrNotFound):
 		status = fiber.StatusNotFound
-	} else if errors.Is(err, core.ErrInvalid) {
+	case errors.Is(err, core.ErrInvalid):
 		status = fiber.StatusBadRequest
-	} else if errors.Is(err, core.ErrFull) {
+	case errors.Is(err, core.ErrFull):
 		status = fiber.StatusInsufficientStorage
 	}
 	return &client.Error{Status: status, Message: err.Error(), Moved: errors.Is(err, core.ErrMoved)}

@@ -50,7 +50,7 @@ func (m *mounted) table(hub *core.Hub) []route {
 // serve answers with the route at index i of the caller's table.
 func (m *mounted) serve(c *fiber.Ctx, i int) error {
 	r, caller := m.table(m.root)[i], Caller(c)
-	if err := r.access.demand(c, r.pattern); err != nil {
+	if err := r.access.demand(c, "this"); err != nil {
 		return err
 	}
 	// The one operator's route that is readOnly, the doctor, calls models.

@@ -78,6 +78,8 @@ type app struct {
 	onHub bool
 	whose string
 	own   *client.Client
+	// aboutTeam is set for the `team` commands, which need no --hub.
+	aboutTeam bool
 	// homeFlag is set if --home was given.
 	homeFlag bool
 	// unheld is stdout itself, for a command whose reader must hear from it before it ends.
@@ -173,6 +175,7 @@ func (a *app) command(use, short string, args cobra.PositionalArgs, act action) 
 				return err
 			}
 		}
+		a.aboutTeam = strings.HasPrefix(cmd.CommandPath(), "knack team ")
 		a.despiteConfig = slices.Contains(neverBlocked, cmd.CommandPath())
 		return a.connected(cmd.Context(), a.getenv, func(c *client.Client) error { return act(cmd.Context(), c, args) })
 	}}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,17 +34,35 @@ func (a *app) checkHub(cmd *cobra.Command) error {
 	return nil
 }
 
-// library returns a client of the library that a command acts on: the hub's with --hub, and else own's.
+// library returns a client of the library that a command acts on, which is own's or the hub's. It is the hub's with --hub,
+// and for a command about the team on a machine that has joined one.
 func (a *app) library(ctx context.Context, own *client.Client) (*client.Client, error) {
-	if a.own = own; !a.onHub {
+	if a.own = own; !a.onHub && (!a.aboutTeam || a.tenant != "") {
 		return own, nil
 	}
 	m, err := own.Membership(ctx)
-	if err == nil && m.URL != "" && a.whose == "" {
+	if err != nil || m.URL == "" && !a.onHub {
+		return own, err
+	}
+	if a.onHub = true; m.URL != "" && a.whose == "" {
 		a.whose = "the library of the team's hub at " + m.URL
 		a.aside().say("This is %s.", a.whose)
 	}
-	return own.OnHub(), err
+	return own.OnHub(), nil
+}
+
+// hubPatience is how long a command about this machine waits to hear from the hub.
+const hubPatience = 2 * time.Second
+
+// waitingOnHub returns the skills that wait on the hub of which the person is an admin. It returns none if the hub does not answer.
+func (a *app) waitingOnHub(ctx context.Context, c *client.Client) []string {
+	if !a.isHubsAdmin(ctx, c) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, hubPatience)
+	defer cancel()
+	there, _ := c.OnHub().Status(ctx)
+	return there.Waiting
 }
 
 // libraryWhereItWaits is for a command about the version of a skill that waits. If none does here, but one

@@ -20,7 +20,7 @@ func (a *app) overview(ctx context.Context, c *client.Client, _ []string) error 
 	if err != nil {
 		return err
 	}
-	next := a.nextStep(status)
+	next := a.nextStep(status, a.waitingOnHub(ctx, c))
 	result := struct {
 		client.Status
 		Next step `json:"next"`
@@ -38,18 +38,22 @@ func (a *app) overview(ctx context.Context, c *client.Client, _ []string) error 
 
 func (s *streams) sayNext(next step) { s.say("\nNext: run `%s`, %s.", next.Command, next.Reason) }
 
-// nextStep returns the most useful thing to do, given how far the person has come.
-func (a *app) nextStep(status client.Status) step {
+// nextStep returns the most useful thing to do, given how far the person has come and which skills wait for them on the hub.
+func (a *app) nextStep(status client.Status, onHub []string) step {
 	live := status.Skills[client.Live]
 	switch {
 	case status.Pending > 0:
 		return step{"knack learn", "since the last pass did not finish"}
 	case len(status.HeldMasks) > 0:
 		return step{"knack learn --apply-masks", "if you mean your new mask to match that much"}
+	case status.Membership != nil && status.Membership.Fault != "":
+		return step{"knack sync", "since the last one failed"}
 	case status.WaitingLines > 0:
 		return step{"knack review", "to decide on " + count(status.WaitingLines, "waiting line")}
 	case len(status.Waiting) > 0:
 		return step{"knack skill diff " + status.Waiting[0], "to read what waits for your approval"}
+	case len(onHub) > 0:
+		return step{"knack skill diff " + onHub[0], "to read what waits for your approval on the hub"}
 	case status.Edits > 0:
 		return step{"knack team edits", "to see what members propose"}
 	case a.tenant != "":

@@ -20,7 +20,11 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			return a.report(status, func() {
 				a.sayStatus(status)
-				a.sayNext(a.nextStep(status))
+				onHub := a.waitingOnHub(ctx, c)
+				if len(onHub) > 0 {
+					a.say("\nWaiting for your approval on the hub: %s", strings.Join(onHub, ", "))
+				}
+				a.sayNext(a.nextStep(status, onHub))
 			})
 		})
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -30,7 +32,9 @@ func (a *app) quotaCommand() *cobra.Command {
 	cmd.Example = "  knack team quota --tenant acme --storage 5GB --model-tokens 50000"
 	cmd.Flags().Func("storage", "the most that its sessions may take, as a `size` such as 5GB; 0 is no limit", func(value string) error {
 		bytes, err := humanize.ParseBytes(value)
-		if err != nil || bytes > math.MaxInt64 {
+		// A bare 5 was hardly meant as bytes, and a part of a byte must not come to mean no limit.
+		unclear := strings.ContainsAny(value, "123456789") && (bytes == 0 || !strings.ContainsFunc(value, unicode.IsLetter))
+		if err != nil || bytes > math.MaxInt64 || unclear {
 			return errors.New("give a size such as 500MB or 5GB")
 		}
 		change.Storage = new(int64(bytes))

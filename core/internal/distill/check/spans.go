@@ -27,9 +27,7 @@ var (
 func (c *Checker) checkSpans(d *draft) error {
 	before := strings.Split(d.prose, "\x00")
 	for i, span := range d.spans {
-		// After "Tests:" comes what to run, although no verb says so. After "It fails:" comes an error, which starts with no program.
-		ordered := span.Stance == skillmd.Ordered ||
-			strings.HasSuffix(strings.TrimSpace(before[i]), ":") && (c.isProgram(span.Code) || !observe.HasErrorWord(span.Code) && !strings.Contains(span.Code, observe.Gap))
+		ordered := span.Stance == skillmd.Ordered || c.isIntroduced(before[i], span.Code)
 		ok := true
 		switch code := span.Code; {
 		case span.Stance == skillmd.Warned:
@@ -62,6 +60,12 @@ func (c *Checker) checkSpans(d *draft) error {
 		d.doubt(guard.CureNotShown)
 	}
 	return nil
+}
+
+// isIntroduced reports whether the prose before a span presents it as something to run, although no verb says so, as "Tests:" does.
+// After "It fails:" comes an error, which starts with no program.
+func (c *Checker) isIntroduced(before, code string) bool {
+	return strings.HasSuffix(strings.TrimSpace(before), ":") && (c.isProgram(code) || !observe.HasErrorWord(code) && !strings.Contains(code, observe.Gap))
 }
 
 // isBlameless reports whether a command that a line warns against has only ever passed, and no cited item speaks against it.

@@ -29,7 +29,8 @@ func TestEachGuardIsNamedInATest(t *testing.T) {
 		named[strings.ToLower(strings.ReplaceAll(m[1]+m[2]+m[3], "-", ""))] = true
 	}
 	for _, g := range All() {
-		if !named[strings.ReplaceAll(string(g), "-", "")] {
+		// A script expects the reason that a person reads, with a dot for an apostrophe.
+		if !named[strings.ReplaceAll(string(g), "-", "")] && !strings.Contains(tests.String(), strings.ReplaceAll(Reason(g), "'", ".")) {
 			t.Errorf("no test expects the guard %s", g)
 		}
 	}
