@@ -46,7 +46,7 @@ func describeSync(r client.SyncResult) string {
 		lines = append(lines, describeHeldBack(held))
 	}
 	for _, name := range r.Proposed {
-		lines = append(lines, "Proposed your edit of "+name+" to the hub's admins.")
+		lines = append(lines, "Proposed your change to "+name+" to the hub's admins.")
 	}
 	if len(r.Retracted) > 0 {
 		lines = append(lines, "The hub was told to forget "+count(len(r.Retracted), "session")+".")
@@ -78,7 +78,7 @@ func (s *streams) sayWouldSend(r client.SyncResult) {
 		s.say("  %s/%s of %s: %s, %s", t.Agent, t.ID, t.Project, count(t.Events, "event"), count(t.Bytes, "byte"))
 	}
 	for _, name := range r.Proposed {
-		s.say("  your edit of %s", name)
+		s.say("  your change to %s", name)
 	}
 	for _, t := range r.Retracted {
 		s.say("  word to forget %s/%s", t.Agent, t.ID)
