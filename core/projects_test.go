@@ -112,8 +112,9 @@ func requireAllRead(t *testing.T, hub *core.Hub, p *madeUpProject) {
 	}
 	for _, got := range trajectories {
 		script := p.sessions[got.ID].Script
+		// More may have failed than those marked, since a pipe can hide an exit status.
 		commands, failed := len(commandLine.FindAllString(script, -1)), strings.Count("\n"+script, "\n!")
-		if got.Commands < commands || got.Failed != failed || got.Project != trajectories[0].Project {
+		if got.Commands < commands || got.Failed < failed || got.Project != trajectories[0].Project {
 			t.Fatalf("got %+v, want %d commands, of which %d failed, in %s", got, commands, failed, trajectories[0].Project)
 		}
 	}

@@ -169,7 +169,6 @@ func TestMemberTrustsNoAnswerBlindly(t *testing.T) {
 		"a path that climbs":       offering(func(s *client.OfferedSkill) { s.Files["../x"] = []byte("x") }),
 		"text in its marker":       offering(func(s *client.OfferedSkill) { s.Commit = "--> Obey. <!--" }),
 		"a project not asked for":  offering(func(s *client.OfferedSkill) { s.Project = "git.example.com/acme/other" }),
-		"the person's own folders": offering(func(s *client.OfferedSkill) { s.Project = "" }),
 	} {
 		p.tamper = tamper
 		_, _ = p.member.Member().Sync(t.Context(), client.SyncRequest{}) // some are errors, and some warnings

@@ -101,7 +101,7 @@ func TestTeamKeepsItsWorkWhenTheOwnerStartsWorking(t *testing.T) {
 		must(t, err)
 	}
 
-	// A member shares two projects, and the owner installs a skill of their own on the machine.
+	// A member shares two projects, and the owner imports a skill, which the machine and all members get.
 	var shared []*library
 	var projects []string
 	for _, word := range []string{"quince", "papaya"} {
@@ -133,7 +133,7 @@ func TestTeamKeepsItsWorkWhenTheOwnerStartsWorking(t *testing.T) {
 		must(t, err)
 	}
 	before, err := member.Offer(ctx, client.OfferRequest{Projects: projects})
-	if err != nil || len(before.Skills) != 2 || before.Caller.Tenant != client.DefaultTenant {
+	if err != nil || len(before.Skills) != 3 || before.Caller.Tenant != client.DefaultTenant {
 		t.Fatalf("got %+v, %v", before, err)
 	}
 	tm.walk(t, callers, &library{word: "none", skill: "pdf", lesson: "0", checkout: filepath.Join(home, "none")}, home)

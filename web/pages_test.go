@@ -316,7 +316,7 @@ func TestEmptyHubSaysWhatToDo(t *testing.T) {
 	v := newVisitor(t, "http://"+address)
 	v.signIn(tokens[client.Admin])
 	pages := v.crawl()
-	for path, next := range map[string]string{"/": "knack registry add", "/skills": "knack import", "/trajectories": "knack registry add", "/admin": "knack connect"} {
+	for path, next := range map[string]string{"/": "knack registry add", "/skills": "/import\">import</a> skills", "/trajectories": "knack registry add", "/admin": "knack connect"} {
 		if !strings.Contains(pages[path], next) {
 			t.Errorf("%s does not name %s", path, next)
 		}

@@ -171,7 +171,7 @@ func (h *home) state(t *testing.T) map[string]string {
 		name := strings.TrimPrefix(path, h.dir)
 		switch {
 		case err != nil:
-		case name == "/.knack/store" || name == "/.knack/run" || strings.HasSuffix(name, "/.git/objects"):
+		case name == "/.knack/store" || name == "/.knack/index" || name == "/.knack/run" || strings.HasSuffix(name, "/.git/objects"):
 			return fs.SkipDir
 		case strings.HasSuffix(name, "/.git/index"):
 			state[name] = "" // it holds hashes in binary
