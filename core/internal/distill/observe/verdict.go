@@ -17,12 +17,15 @@ var (
 
 	// failVerdict matches a line by which a tool says that it failed.
 	failVerdict = lazy.MustCompile(`^(?:--- FAIL|FAIL\b|FAILED\b|panic: |npm (?:ERR!|error) |ELIFECYCLE|ERR_\w+|make(?:\[\d+\])?: \*\*\*|` +
-		`test result: FAILED|(?:\[\w+\] )?BUILD FAIL|\*\* [A-Z ]+ FAILED|error(?:\[\w+\]: |: (?:could not compile|[Rr]ecipe|script ))|ERROR task failed|` +
+		`test result: FAILED|(?:\[\w+\] )?BUILD FAIL|\*\* [A-Z ]+ FAILED|error(?:\[\w+\]: |: (?:could not compile|[Rr]ecipe|script ))|ERROR task failed|ESLint found too many warnings|` +
 		`(?:=+ |Tests?:? +|Test Files +|Found |✖ )?(?:\d+ \w+, )*[1-9]\d* (?:fail(?:ed|ing)?|errors?|issues?|problems?)\b|` +
 		`(?i:exit(?:ed with)?(?: status| code)?[:= ]+[1-9]\d*$))`)
 	// errorLine matches an error that a passing test may print too.
 	errorLine = lazy.MustCompile(`^(?:(?i:error|fatal)(?: TS\d+)?[: ]|\[ERROR\]|Traceback \(most|\w+(?:Error|Exception): |E {3}|[\w.-]+: (?:error|cannot|unknown|Not Found)|` +
 		`\S+\.\w+(?::\d+:\d+:? |\(\d+,\d+\): ))`)
+	// onlyWarns matches a warning with its place, and a count of problems of which none is an error.
+	onlyWarns = lazy.MustCompile(`^\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) (?:- )?\[?(?i:warn(?:ing)?|note|info|hint)\b|` +
+		`^(?:\W+|Found )?\d+ (?:problems?|issues?)\b.*\b(?:0|no) errors\b`)
 	passVerdict = lazy.MustCompile(`^(?:ok\s|PASS$|OK\b|test result: ok|(?:\[\w+\] )?BUILD SUCCESS|(?:=+ |Tests?:? +)?\d+ pass(?:ed|ing)?\b|0 (?:issues|fail))`)
 
 	unfinished = MustCompile(`(?i)running (?:in (?:the )?background|with (?:session|cell))|still running|timed out`)
@@ -142,10 +145,10 @@ func (c *Call) shellErrors() []string {
 func showsFailure(lines []string) bool {
 	suspect := false
 	for _, line := range lines {
-		if failVerdict.MatchString(line) || shellError.MatchString(line) {
+		if (failVerdict.MatchString(line) && !onlyWarns.MatchString(line)) || shellError.MatchString(line) {
 			return true
 		}
-		suspect = (suspect && !passVerdict.MatchString(line)) || errorLine.MatchString(line)
+		suspect = (suspect && !passVerdict.MatchString(line)) || (errorLine.MatchString(line) && !onlyWarns.MatchString(line))
 	}
 	return suspect
 }
