@@ -23,22 +23,26 @@ func reportOf(t *testing.T, hub *core.Hub, since string) client.Report {
 	return r
 }
 
-// meter gives each of the model's messages in a Claude Code log the same usage.
+// meter gives each of the model's messages in a Claude Code log three tokens of output, and 120 more of context than the last, none of which is cached.
 func meter(t *testing.T, log string) {
 	t.Helper()
 	data, err := os.ReadFile(log)
 	must(t, err)
 	lines := strings.Split(string(data), "\n")
+	input := 100
 	for i, line := range lines {
-		if uuid := regexp.MustCompile(`"uuid":"([^"]+)"`).FindStringSubmatch(line); uuid != nil {
+		if uuid := regexp.MustCompile(`"uuid":"([^"]+)"`).FindStringSubmatch(line); uuid != nil && strings.Contains(line, `"role":"assistant"`) {
+			input += 120
 			lines[i] = strings.Replace(line, `"role":"assistant"`, `"role":"assistant","id":"msg-`+uuid[1]+
-				`","usage":{"input_tokens":100,"cache_creation_input_tokens":20,"cache_read_input_tokens":5000,"output_tokens":3}`, 1)
+				`","usage":{"input_tokens":`+fmt.Sprint(input)+`,"cache_creation_input_tokens":20,"cache_read_input_tokens":5000,"output_tokens":3}`, 1)
 		}
 	}
 	must(t, os.WriteFile(log, []byte(strings.Join(lines, "\n")), 0o600))
 }
 
-func TestReportFindsPlantedCosts(t *testing.T) {
+// plantCosts returns a home that has learnt two failures with known costs, and its folder.
+func plantCosts(t *testing.T) (*core.Hub, string) {
+	t.Helper()
 	const slow = "> Ship it.\n! make deploy ~3m\nerror: the vault is sealed\n< I cannot.\n"
 	home := tempDir(t)
 	first := logtest.Session{ID: "a", Cwd: filepath.Join(home, "shop"), Script: ratesFix}
@@ -55,7 +59,11 @@ func TestReportFindsPlantedCosts(t *testing.T) {
 	}
 	hub := openHub(t, home)
 	learnSessions(t, hub, home)
+	return hub, home
+}
 
+func TestReportFindsPlantedCosts(t *testing.T) {
+	hub, _ := plantCosts(t)
 	r := reportOf(t, hub, "2026-03-01")
 	if r.Sessions != 5 || r.Failures != 5 || len(r.Repeated) != 2 || *r.Total.Seconds != 440 || r.Uncounted != 0 {
 		t.Fatalf("got %+v", r)
@@ -75,7 +83,10 @@ func TestReportFindsPlantedCosts(t *testing.T) {
 	if want := []string{"Mon 23 Feb 1 0", "Mon 2 Mar 1 0", "Mon 9 Mar 2 2", "Mon 16 Mar 0 0", "Mon 23 Mar 1 1"}; !slices.Equal(weeks, want) {
 		t.Errorf("the weeks are %q", weeks)
 	}
+}
 
+func TestReportKeepsToItsPeriodAndItsSessions(t *testing.T) {
+	hub, home := plantCosts(t)
 	if r := reportOf(t, hub, "2026-03-05"); r.Sessions != 3 || r.Failures != 3 || len(r.Repeated) != 1 || *r.Repeated[0].Seconds != 40 {
 		t.Errorf("a shorter period gives %+v", r)
 	}

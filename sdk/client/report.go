@@ -86,7 +86,7 @@ type Cost struct {
 	Uncured  int `json:"uncured"`
 	// Seconds is nil if none of their logs has times, and Tokens if none has tokens.
 	Seconds *int64 `json:"seconds"`
-	// Tokens leaves out CachedTokens, which were read from a cache.
+	// Tokens counts output and the growth of the context. It leaves out CachedTokens, which were read from a cache.
 	Tokens       *int64 `json:"tokens"`
 	CachedTokens *int64 `json:"cached_tokens"`
 	// Untimed and Unmetered count the failures that Seconds and Tokens leave out, since their logs do not say.

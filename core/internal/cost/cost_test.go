@@ -1,6 +1,7 @@
 package cost_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -41,7 +42,7 @@ func edits(seconds int) domain.Event {
 }
 
 func uses(seconds int, tokens int64) domain.Event {
-	return at(seconds, domain.Event{Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: tokens - 1, Output: 1, Cached: 10 * tokens}})
+	return at(seconds, domain.Event{Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: tokens - 1, Output: 1}})
 }
 
 func shown(seconds int, text string) domain.Event {
@@ -53,12 +54,33 @@ func lasting(seconds int, e domain.Event) domain.Event {
 	return e
 }
 
+// withContext adds a first model call, and has each later one read the context before it from a cache, unless it says how much it read.
+func withContext(events []domain.Event) (all []domain.Event) {
+	var size int64
+	for _, e := range events {
+		if e.Type == adapter.UsageEvent {
+			if size == 0 {
+				size, all = 5000, append(all, domain.Event{Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: 5000}})
+			}
+			e.Tokens.Cached = cmp.Or(e.Tokens.Cached, size)
+			size = e.Tokens.Cached + e.Tokens.Input
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+// rereads is a model call with one token of output, which found only ten tokens of its context in a cache.
+func rereads(seconds int, context int64) domain.Event {
+	return at(seconds, domain.Event{Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: context - 10, Cached: 10, Output: 1}})
+}
+
 // run returns a session that began some days after the first.
 func run(id string, day int, events ...domain.Event) (r domain.Run) {
-	r.ID, r.Root, r.Cwd, r.Events = id, id, "/srv/harbour", slices.Clone(events)
+	r.ID, r.Root, r.Cwd, r.Events = id, id, "/srv/harbour", withContext(events)
 	for i := range r.Events {
-		if r.Events[i].ID = fmt.Sprint(id, "-", i); !events[i].Time.IsZero() {
-			r.Events[i].Time, r.Started = events[i].Time.AddDate(0, 0, day), monday.AddDate(0, 0, day)
+		if r.Events[i].ID = fmt.Sprint(id, "-", i); !r.Events[i].Time.IsZero() {
+			r.Events[i].Time, r.Started = r.Events[i].Time.AddDate(0, 0, day), monday.AddDate(0, 0, day)
 		}
 	}
 	return r
@@ -88,22 +110,24 @@ func TestPlantedCosts(t *testing.T) {
 		seconds, tokens int64
 		uncured         bool
 	}{
-		"usage after each command":   {[]domain.Event{failure, uses(11, 100), passes(30, "cat Makefile"), uses(31, 20), cure(55), uses(56, 9000)}, 45, 120, false},
-		"usage with each command":    {[]domain.Event{uses(10, 9000), failure, uses(30, 20), passes(30, "cat Makefile"), cure(55), uses(55, 3)}, 45, 23, false},
-		"a second attempt":           {[]domain.Event{failure, uses(11, 100), fails(40, "make test", noTides), uses(41, 20), cure(70)}, 60, 120, false},
-		"a night before a prompt":    {[]domain.Event{failure, uses(15, 100), says(night, "Go on."), cure(night + 7)}, 12, 100, false},
-		"a minute before a prompt":   {[]domain.Event{failure, uses(15, 100), says(75, "Go on."), cure(82)}, 12, 100, false},
-		"a night awaiting approval":  {[]domain.Event{lasting(4, failure), uses(night, 100), cure(night + 6)}, 10, 100, false},
-		"a command that slept":       {[]domain.Event{lasting(night, failure), uses(night+10, 100), cure(night + 16)}, 6, 100, false},
-		"a long recorded build":      {[]domain.Event{lasting(1500, failure), uses(1510, 100), cure(1520)}, 1510, 100, false},
-		"a long unrecorded build":    {[]domain.Event{failure, uses(10, 9000), uses(400, 100), cure(400)}, 390, 100, false},
-		"a long pause after a read":  {[]domain.Event{failure, passes(20, "ls"), uses(500, 100), cure(500)}, 130, 100, false},
-		"given up":                   {[]domain.Event{failure, uses(11, 100), passes(25, "ls"), uses(26, 9000), passes(90, "cat README.md")}, 15, 100, true},
-		"cured after much else":      {slices.Concat([]domain.Event{failure, uses(11, 100)}, elsewhere, []domain.Event{uses(50, 9000), cure(60)}), 10, 100, false},
-		"a clock that steps back":    {[]domain.Event{failure, passes(30, "ls"), passes(20, "ls docs"), uses(35, 100), cure(40)}, 30, 100, false},
-		"tokens only as a sum":       {[]domain.Event{failure, cure(40), uses(40, 9000)}, 30, -1, false},
-		"no tokens":                  {[]domain.Event{failure, cure(40)}, 30, -1, false},
-		"one time for the whole log": {[]domain.Event{failure, {Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: 100, Cached: 1000}}, cure(10)}, -1, 100, false},
+		"usage after each command":     {[]domain.Event{failure, uses(11, 100), passes(30, "cat Makefile"), uses(31, 20), cure(55), uses(56, 9000)}, 45, 120, false},
+		"usage with each command":      {[]domain.Event{uses(10, 9000), failure, uses(30, 20), passes(30, "cat Makefile"), cure(55), uses(55, 3)}, 45, 23, false},
+		"a cache that has expired":     {[]domain.Event{failure, rereads(11, 5099), cure(40)}, 30, 100, false},
+		"a context that was compacted": {[]domain.Event{failure, rereads(11, 900), uses(20, 99), cure(40)}, 30, 100, false},
+		"a second attempt":             {[]domain.Event{failure, uses(11, 100), fails(40, "make test", noTides), uses(41, 20), cure(70)}, 60, 120, false},
+		"a night before a prompt":      {[]domain.Event{failure, uses(15, 100), says(night, "Go on."), cure(night + 7)}, 12, 100, false},
+		"a minute before a prompt":     {[]domain.Event{failure, uses(15, 100), says(75, "Go on."), cure(82)}, 12, 100, false},
+		"a night awaiting approval":    {[]domain.Event{lasting(4, failure), uses(night, 100), cure(night + 6)}, 10, 100, false},
+		"a command that slept":         {[]domain.Event{lasting(night, failure), uses(night+10, 100), cure(night + 16)}, 6, 100, false},
+		"a long recorded build":        {[]domain.Event{lasting(1500, failure), uses(1510, 100), cure(1520)}, 1510, 100, false},
+		"a long unrecorded build":      {[]domain.Event{failure, uses(10, 9000), uses(400, 100), cure(400)}, 390, 100, false},
+		"a long pause after a read":    {[]domain.Event{failure, passes(20, "ls"), uses(500, 100), cure(500)}, 130, 100, false},
+		"given up":                     {[]domain.Event{failure, uses(11, 100), passes(25, "ls"), uses(26, 9000), passes(90, "cat README.md")}, 15, 100, true},
+		"cured after much else":        {slices.Concat([]domain.Event{failure, uses(11, 100)}, elsewhere, []domain.Event{uses(50, 9000), cure(60)}), 10, 100, false},
+		"a clock that steps back":      {[]domain.Event{failure, passes(30, "ls"), passes(20, "ls docs"), uses(35, 100), cure(40)}, 30, 100, false},
+		"tokens only as a sum":         {[]domain.Event{failure, cure(40), uses(40, 9000)}, 30, -1, false},
+		"no tokens":                    {[]domain.Event{failure, cure(40)}, 30, -1, false},
+		"one time for the whole log":   {[]domain.Event{failure, {Type: adapter.UsageEvent, Tokens: adapter.Tokens{Input: 100}}, cure(10)}, -1, 100, false},
 	} {
 		found := recurring(run("a", 0, tt.events...), run("b", 1, tt.events...))
 		if len(found) != 1 {
@@ -112,7 +136,7 @@ func TestPlantedCosts(t *testing.T) {
 		}
 		got := cost.Sum(found[0].Occurrences)
 		if got.Sessions != 2 || (got.Timed > 0) != (tt.seconds >= 0) || (got.Metered > 0) != (tt.tokens >= 0) || (got.Uncured > 0) != tt.uncured ||
-			int64(got.Spent.Seconds()) != 2*max(0, tt.seconds) || got.Tokens != 2*max(0, tt.tokens) || got.Cached != 10*got.Tokens {
+			int64(got.Spent.Seconds()) != 2*max(0, tt.seconds) || got.Tokens != 2*max(0, tt.tokens) || (got.Cached > 0) != (tt.tokens > 0) {
 			t.Errorf("%s: two sessions cost %+v, want %d s and %d tokens each", name, got, tt.seconds, tt.tokens)
 		}
 	}

@@ -40,6 +40,8 @@ type log struct {
 	working map[int]bool
 	// paid marks the usage events that an occurrence has been charged for.
 	paid map[int]bool
+	// added holds, for each usage event, the input tokens by which the context grew since the model call before it.
+	added map[int]int64
 }
 
 func newLog(s *observe.Session) *log {
@@ -60,7 +62,25 @@ func newLog(s *observe.Session) *log {
 	for _, c := range s.Calls {
 		l.working[l.index[c.Event]] = len(c.Work()) > 0
 	}
+	l.added = growth(s.Events)
 	return l
+}
+
+// growth returns the input that was new in each model call, by its event's index. The rest of the input is old context
+// that a cache missed, which any next step would have paid for. So is that of the first call.
+func growth(events []domain.Event) map[int]int64 {
+	added := map[int]int64{}
+	var before int64
+	for i := range events {
+		tokens := events[i].Tokens
+		if size := tokens.Input + tokens.Cached; events[i].Type == adapter.UsageEvent && size > 0 {
+			if before > 0 {
+				added[i] = min(max(0, size-before), tokens.Input)
+			}
+			before = size
+		}
+	}
+	return added
 }
 
 // price fills in what each stretch cost. Where stretches overlap, the one that began last pays, so that
@@ -93,7 +113,7 @@ func (s stretch) chargeTokens() {
 			within = e.Time.After(s.Events[s.from].Time) && !e.Time.After(s.clock[s.to])
 		}
 		if e.Type == adapter.UsageEvent && within && !s.paid[i] {
-			o.Tokens, o.Cached, s.paid[i] = o.Tokens+e.Tokens.Input+e.Tokens.Output, o.Cached+e.Tokens.Cached, true
+			o.Tokens, o.Cached, s.paid[i] = o.Tokens+s.added[i]+e.Tokens.Output, o.Cached+e.Tokens.Cached, true
 		}
 	}
 }
