@@ -37,6 +37,8 @@ const (
 	NoClearChange EffectVerdict = "no clear change"
 	FailsLess     EffectVerdict = "fails less"
 	FailsMore     EffectVerdict = "fails more"
+	// NotShown takes the place of a comparison while no log shows that an agent was given the line.
+	NotShown EffectVerdict = "no verdict until it is shown"
 )
 
 // HasNews reports whether any session has been shown the line, run its command or repeated it since it went live.

@@ -102,12 +102,22 @@ func (v *reportView) show() {
 		v.line("%s %s, with %s.", count(v.Sessions, "session"), period, count(v.Failures, "failed command"))
 		v.line("%s", v.total())
 	}
-	v.showRepeats("FAILURE", firstRows(v, v.Repeated, failures))
-	v.showRepeats("CORRECTION", firstRows(v, v.Corrections, corrections))
+	repeated, corrected := firstRows(v, v.Repeated, failures), firstRows(v, v.costly(v.Corrections), corrections)
+	v.showRepeats("FAILURE", repeated)
+	v.showRepeats("CORRECTION", corrected)
 	v.showLessons()
-	if notes := v.notes(); len(notes) > 0 {
+	if notes := v.notes(slices.Concat(repeated, corrected)); len(notes) > 0 {
 		v.line("%s", strings.Join(notes, " "))
 	}
+}
+
+// costly leaves out the rows that are known to have cost nothing, unless all is set.
+func (v *reportView) costly(rows []client.Repeat) []client.Repeat {
+	kept := slices.DeleteFunc(slices.Clone(rows), func(r client.Repeat) bool {
+		return !v.all && r.Seconds != nil && *r.Seconds == 0 && (r.Tokens == nil || *r.Tokens == 0)
+	})
+	v.left += len(rows) - len(kept)
+	return kept
 }
 
 func (v *reportView) total() string {
@@ -210,13 +220,19 @@ func (v *reportView) showLessons() {
 	}
 }
 
-// notes says what the figures leave out.
-func (v *reportView) notes() (notes []string) {
+// notes says what the figures leave out, and explains the marks in the total and in the rows that were printed.
+func (v *reportView) notes(rows []client.Repeat) (notes []string) {
 	if v.left > 0 {
 		notes = append(notes, fmt.Sprintf("--all shows %d more.", v.left))
 	}
-	if slices.ContainsFunc(slices.Concat(v.Repeated, v.Corrections), func(r client.Repeat) bool { return r.Untimed+r.Unmetered > 0 }) {
-		notes = append(notes, "unknown, +: a log has no times or no tokens.")
+	isPartial := func(c client.Cost) bool {
+		return (c.Seconds != nil && c.Untimed > 0) || (c.Tokens != nil && c.Unmetered > 0)
+	}
+	if isPartial(v.Total) || slices.ContainsFunc(rows, func(r client.Repeat) bool { return isPartial(r.Cost) }) {
+		notes = append(notes, "+ means at least: some logs lack the figure.")
+	}
+	if slices.ContainsFunc(rows, func(r client.Repeat) bool { return r.Seconds == nil || r.Tokens == nil }) {
+		notes = append(notes, "Unknown means that no log has it.")
 	}
 	if v.Undated > 0 {
 		notes = append(notes, fmt.Sprintf("Includes %s with no date.", count(v.Undated, "session")))
@@ -231,7 +247,7 @@ func effectSummary(e *client.LessonEffect) string {
 		return ""
 	case e.NeverNeeded:
 		return "never needed"
-	case e.Verdict != "" && (e.Verdict != client.TooFewToTell || e.Shown > 0):
+	case e.Verdict != "" && e.Shown > 0:
 		return fmt.Sprintf("shown %d, %s", e.Shown, e.Verdict)
 	}
 	return fmt.Sprintf("shown %d", e.Shown)

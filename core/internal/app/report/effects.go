@@ -58,6 +58,9 @@ func describeEffect(l domain.Lesson, e domain.Effect, since time.Time) *client.L
 	if e.HasCommand && l.Cause != "" {
 		effect.Before, effect.After = new(client.Rate(e.Before)), new(client.Rate(e.After))
 		effect.Verdict = verdicts[cost.Compare(e.Before, e.After)]
+		if e.Shown == 0 && effect.Verdict != client.TooFewToTell {
+			effect.Verdict = client.NotShown
+		}
 	}
 	return effect
 }
