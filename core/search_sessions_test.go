@@ -27,6 +27,7 @@ func TestSearchTellsWhatCuredAFailure(t *testing.T) {
 		"edit":     {"@edit tax.py\n+rate = 1\n$ ./build.sh\nOK", "tax.py||./build.sh"},
 		"detour":   {"! ./build.sh --quick\nerror: unknown option --quick here\n$ ./build.sh --fast\nOK", "||./build.sh --fast"},
 		"stuck":    {"! ./build.sh\nerror: the stuck module is missing\n$ git status\nclean", "||"},
+		"steps":    {"$ npm ci\nadded 3 packages\n$ ls\nsrc\n$ sed -i s/a/b/ conf.json\n$ ./build.sh\nOK", "|npm ci;sed -i s/a/b/ conf.json|./build.sh"},
 		"left":     {"$ ls\nsrc", "||"},
 	}
 	home := tempDir(t)
@@ -38,7 +39,7 @@ func TestSearchTellsWhatCuredAFailure(t *testing.T) {
 	learnAll(t, hub)
 	for name, c := range cases {
 		hit := sessionsWith(t, hub, "error: the "+name+" module is missing")[0]
-		got := strings.ReplaceAll(strings.Join(hit.Edited, " "), filepath.Join(home, "shop")+"/", "") + "|" + hit.RanFirst + "|" + hit.Fix
+		got := strings.ReplaceAll(strings.Join(hit.Edited, " "), filepath.Join(home, "shop")+"/", "") + "|" + strings.Join(hit.RanFirst, ";") + "|" + hit.Fix
 		if hit.ID != name || hit.FailedCommand != "./build.sh" || got != c[1] || (hit.FixEvent == "") != (hit.Fix == "") {
 			t.Errorf("%s gave %q in %+v", name, got, hit)
 		}

@@ -82,8 +82,8 @@ type TrajectoryHit struct {
 	// Fix is the command that then passed, or empty. FixEvent is the ID of its event.
 	Fix      string `json:"fix"`
 	FixEvent string `json:"fix_event,omitempty"`
-	// RanFirst is a command that had to be run before Fix passed, and Edited lists the files that were edited before it did.
-	RanFirst string   `json:"ran_first,omitempty"`
+	// RanFirst lists, in order, up to five commands that changed something before Fix passed. Edited lists the files that were edited by then.
+	RanFirst []string `json:"ran_first,omitempty"`
 	Edited   []string `json:"edited,omitempty"`
 	// Atom is the task that the event belongs to.
 	Atom   Atom        `json:"atom"`

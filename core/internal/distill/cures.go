@@ -10,7 +10,7 @@ import (
 
 // Failures returns each command of a run that [Failed], by its event's ID, with its cure if it had one. Now is the present time.
 func Failures(run domain.Run, now time.Time) map[string]domain.Cure {
-	s := observe.New("", []domain.Run{run}, now).Sessions[0]
+	s := observe.Alone(run, now)
 	failures, cures := map[string]domain.Cure{}, fix.Cures(s)
 	for _, i := range s.Failures {
 		failures[run.Events[i].ID] = cures[run.Events[i].ID]

@@ -22,7 +22,7 @@ import (
 )
 
 // Version grows whenever the same runs could give other lessons or observations, so that projects are mined again.
-const Version = 5
+const Version = 6
 
 // Observed is a project, ready to be mined.
 type Observed struct {

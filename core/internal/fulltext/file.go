@@ -18,7 +18,7 @@ import (
 )
 
 // version changes whenever the same sessions would give another file, so that the index is built again.
-const version = 1
+const version = 2
 
 // Both FTS5 tables are given terms that are already cut and stemmed, with spaces between them.
 const schema = `

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -27,8 +28,9 @@ type Hit struct {
 // Failure is a failed command, and what came of it.
 type Failure struct {
 	Command string
-	// Passed is the command that then passed, and Prepared one that had to be run before it. Either may be empty.
-	Passed, Prepared domain.Event
+	// Passed is the command that then passed, if any. Prepared lists the commands that changed something before it did.
+	Passed   domain.Event
+	Prepared []string
 	// Edited lists the files that were edited between the failure and Passed.
 	Edited []string
 }
@@ -127,10 +129,12 @@ func (s *search) nextPlaces(all []candidate, best map[int64]float64) (tied []pla
 			last = p.id.endOfAtom()
 		}
 		var one part
+		var prepared string
 		err := s.each(`SELECT key, p.id, start, count, began, ended, event, prepared, passed FROM sessions s, parts p
 			WHERE s.id = ? AND p.id BETWEEN ? AND ? ORDER BY p.id`, []any{p.id.session(), p.id, last},
-			[]any{&p.key, &one.id, &one.start, &one.count, &one.began, &one.ended, &one.event, &one.cure.Prepared, &one.cure.Passed}, func() {
+			[]any{&p.key, &one.id, &one.start, &one.count, &one.began, &one.ended, &one.event, &prepared, &one.cure.Passed}, func() {
 				if s.allowed == nil || s.allowed[one.id] {
+					one.cure.Prepared = strings.FieldsFunc(prepared, func(r rune) bool { return r == '\n' })
 					p.parts = append(p.parts, one)
 				}
 			})
@@ -202,8 +206,8 @@ func failureOf(events []domain.Event, cure domain.Cure) *Failure {
 	for _, e := range events[:passed] {
 		if e.Type == adapter.EditEvent && !slices.Contains(f.Edited, e.Path) {
 			f.Edited = append(f.Edited, e.Path)
-		} else if cure.Prepared != "" && e.ID == cure.Prepared {
-			f.Prepared = e
+		} else if slices.Contains(cure.Prepared, e.ID) {
+			f.Prepared = append(f.Prepared, e.Command)
 		}
 	}
 	return f

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/knack/knack/core/internal/parallel"
 )
@@ -189,7 +190,7 @@ func (w *writer) putAtom(atom row, a atomEntry) error {
 		return err
 	}
 	for _, p := range a.parts {
-		if err := w.exec("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", atom|p.id, p.start, p.count, p.began, p.ended, p.event, p.cure.Prepared, p.cure.Passed); err != nil {
+		if err := w.exec("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", atom|p.id, p.start, p.count, p.began, p.ended, p.event, strings.Join(p.cure.Prepared, "\n"), p.cure.Passed); err != nil {
 			return err
 		}
 		if err := w.exec("INSERT INTO part_terms (rowid, terms) VALUES (?, ?)", atom|p.id, p.text); err != nil {

@@ -56,9 +56,11 @@ func findTrajectories(ctx context.Context, c *client.Client, req client.SearchRe
 			out.WriteString(", " + hit.Time.Local().Format(time.DateOnly))
 		}
 		fmt.Fprintf(&out, ", event %s\n  task: %s\n", quote(hit.Event, nameLimit), quote(hit.Atom.Intent, textLimit))
-		for _, field := range [][2]string{
-			{"match", hit.Match}, {"then edited", strings.Join(hit.Edited, ", ")}, {"then ran", hit.RanFirst}, {"then passed", hit.Fix},
-		} {
+		fields := [][2]string{{"match", hit.Match}, {"then edited", strings.Join(hit.Edited, ", ")}}
+		for _, command := range hit.RanFirst {
+			fields = append(fields, [2]string{"then ran", command})
+		}
+		for _, field := range append(fields, [2]string{"then passed", hit.Fix}) {
 			if field[1] != "" {
 				fmt.Fprintf(&out, "  %s: %s\n", field[0], quote(field[1], textLimit))
 			}

@@ -113,7 +113,9 @@ func (a *app) sayHit(hit client.TrajectoryHit) {
 		edited[i] = strings.TrimPrefix(path, hit.Cwd+"/")
 	}
 	field("edited", brief(strings.Join(edited, ", "), width))
-	field("ran", brief(hit.RanFirst, 2*width))
+	for _, command := range hit.RanFirst {
+		field("ran", brief(command, 2*width))
+	}
 	field("passed", brief(hit.Fix, 2*width))
 	field("open", "knack traj show "+shellWord(hit.Agent+"/"+hit.ID)+" --event "+shellWord(hit.Event))
 }

@@ -92,7 +92,7 @@ func (svc *Service) describeHit(f fulltext.Hit) (none client.TrajectoryHit, stor
 	}
 	if failure := f.Failure; failure != nil {
 		hit.FailedCommand, hit.Fix, hit.FixEvent = failure.Command, failure.Passed.Command, failure.Passed.ID
-		hit.RanFirst, hit.Edited = failure.Prepared.Command, failure.Edited
+		hit.RanFirst, hit.Edited = failure.Prepared, failure.Edited
 	}
 	uses, _, err := svc.store.Uses.Get(o.Agent + "/" + o.Root)
 	for _, use := range uses {

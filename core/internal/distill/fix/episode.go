@@ -144,7 +144,7 @@ func after(failed *observe.Step) []*observe.Call {
 
 // isAttempt reports whether a later step tries the same thing again, and not the same command on something else.
 func isAttempt(failed, later *observe.Step) bool {
-	if later.Asks() {
+	if later.Asks() || later.DoesLessThan(failed) || hasOtherTarget(failed, later) {
 		return false
 	}
 	if later.Head != failed.Head {
@@ -155,6 +155,16 @@ func isAttempt(failed, later *observe.Step) bool {
 	}
 	return !slices.ContainsFunc(remedy.Only(failed, later), func(a observe.Arg) bool {
 		return a.IsOperand() && !remedy.NamesPath(failed.Call.Output, a.Value.Text) && !isBroader(later, a.Value.Text)
+	})
+}
+
+// hasOtherTarget reports whether a later step runs in another part of the workspace, though the error did not blame the first one's name.
+func hasOtherTarget(failed, later *observe.Step) bool {
+	return slices.ContainsFunc(failed.Args, func(a observe.Arg) bool {
+		return a.IsTarget() && later.Has(a.Flag) && !observe.Mentions(strings.Join(failed.Call.Causes, " "), a.Value.Text) &&
+			!slices.ContainsFunc(later.Args, func(b observe.Arg) bool {
+				return b.Flag == a.Flag && (strings.Contains(a.Value.Text, b.Value.Text) || strings.Contains(b.Value.Text, a.Value.Text))
+			})
 	})
 }
 
@@ -240,7 +250,7 @@ func namedBy(r remedy.Remedy, cause string) bool {
 // mayPrepare reports whether a step could have changed what a failed one then found.
 func mayPrepare(failed, s *observe.Step) bool {
 	task := observe.TaskOf(s.Head)
-	return !s.Reads() && !s.Edits() && !s.Asks() && !s.Inspects() && !s.Outside && !ranWith(failed, s) && !isAttempt(failed, s) &&
+	return !s.Reads() && !s.Edits() && !s.Asks() && !s.Inspects() && !s.Rehearses() && !s.Outside && !ranWith(failed, s) && !isAttempt(failed, s) &&
 		(repairs(s, failed) || (task != observe.Test && task != observe.Lint && task != observe.Commit))
 }
 

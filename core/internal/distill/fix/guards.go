@@ -96,7 +96,8 @@ func (f fix) isCommonKnowledge() bool {
 }
 
 var (
-	rehearses = observe.Set(`--dry-run --dryrun --collect-only --co --list --list-tests --listTests --showConfig --exit-zero --passWithNoTests`)
+	// excuses are the flags that make a command pass whatever it finds.
+	excuses = observe.Set(`--exit-zero --passWithNoTests`)
 	// selects are the flags by which test runners and linters leave some of their work out.
 	selects = observe.Set(`-k -m -t -g -run -skip --grep --skip --deselect --ignore --exclude --testNamePattern --testPathPattern --tests --lf`)
 )
@@ -105,7 +106,7 @@ var (
 func (f fix) doesLess() bool {
 	failed := f.cured[0]
 	switch {
-	case f.Kind == remedy.AddFlag && (rehearses[f.Name] || strings.Count(f.Detail, " ") > 1 || strings.Contains(f.Detail, "\n")):
+	case f.Kind == remedy.AddFlag && (excuses[f.Name] || strings.Count(f.Detail, " ") > 1 || strings.Contains(f.Detail, "\n")):
 		return true // a message or a query is one task's
 	case f.isNamed() && f.Kind != remedy.DropOperand:
 		return false

@@ -17,7 +17,7 @@ func substitutes(failed *observe.Step, later []*observe.Step, cause string) []tr
 	var found []trial
 	working := map[*observe.Call]bool{}
 	for _, s := range later {
-		if s.Reads() != failed.Reads() || s.Asks() || s.Edits() {
+		if s.Reads() != failed.Reads() || s.Asks() || s.Edits() || s.DoesLessThan(failed) {
 			continue
 		}
 		if working[s.Call] = true; len(working) > threshold.SubstituteWithin {
@@ -48,7 +48,7 @@ func ranWith(failed, s *observe.Step) bool {
 
 // sameJob reports whether a step can stand in for a failed one: it does the same kind of task, or is run on the same things.
 func sameJob(failed, s *observe.Step, missing bool) bool {
-	if s.Inspects() != failed.Inspects() || s.Sends() != failed.Sends() {
+	if s.Inspects() != failed.Inspects() || s.Sends() != failed.Sends() || hasOtherTarget(failed, s) {
 		return false
 	}
 	task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)

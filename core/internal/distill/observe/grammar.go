@@ -122,14 +122,14 @@ func (t Tally) Top() (top string, roots int) {
 	return top, roots
 }
 
-func (p *Project) learnGrammar() {
+func (p *Project) learnGrammar(heads func([]*Step) [][]int) {
 	var steps []*Step
 	for _, s := range p.Sessions {
 		for _, c := range s.Calls {
 			steps = append(steps, c.Steps...)
 		}
 	}
-	chains := cutHeads(steps)
+	chains := heads(steps)
 	valued := valuedFlags(steps, chains)
 	parallel.For(len(steps), func(i int) {
 		s := steps[i]
@@ -142,8 +142,8 @@ func (p *Project) learnGrammar() {
 	}
 }
 
-// cutHeads keeps a word in a head if it recurs across sessions, or if most words in its place do.
-func cutHeads(steps []*Step) [][]int {
+// longestHeads returns, for each step, the positions of all words that may belong to its head.
+func longestHeads(steps []*Step) [][]int {
 	chains := make([][]int, len(steps))
 	parallel.For(len(steps), func(i int) {
 		s := steps[i]
@@ -154,7 +154,12 @@ func cutHeads(steps []*Step) [][]int {
 			chains[i] = chains[i][:min(len(chains[i]), 2)] // what follows is a branch or a remote
 		}
 	})
-	seen := Tally{}
+	return chains
+}
+
+// cutHeads keeps a word in a head if it recurs across sessions, or if most words in its place do.
+func cutHeads(steps []*Step) [][]int {
+	chains, seen := longestHeads(steps), Tally{}
 	for i, s := range steps {
 		for n := 2; n <= len(chains[i]); n++ {
 			seen.Add(headOf(s.Words, chains[i][:n]), s.Call.Moment)

@@ -102,6 +102,16 @@ type Call struct {
 
 // New observes runs, in whatever order they come. Now is the present time.
 func New(name string, runs []domain.Run, now time.Time) *Project {
+	return observe(name, runs, now, cutHeads)
+}
+
+// Alone observes one run. With no other sessions to show which words are sub-commands, it takes all that may be for such.
+// Otherwise `git commit` and `git status` would be one command.
+func Alone(run domain.Run, now time.Time) *Session {
+	return observe("", []domain.Run{run}, now, longestHeads).Sessions[0]
+}
+
+func observe(name string, runs []domain.Run, now time.Time, heads func([]*Step) [][]int) *Project {
 	p := &Project{Name: name, Sessions: make([]*Session, len(runs))}
 	runs = slices.SortedFunc(slices.Values(withoutFutureTimes(runs, now)), func(a, b domain.Run) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
 	planted, byID := plantedLines(runs), map[string]domain.Run{}
@@ -115,7 +125,7 @@ func New(name string, runs []domain.Run, now time.Time) *Project {
 	}
 	parallel.For(len(calls), func(i int) { calls[i].judge() })
 	parallel.For(len(runs), func(i int) { p.Sessions[i].findFailures() })
-	p.learnGrammar()
+	p.learnGrammar(heads)
 	parallel.For(len(calls), func(i int) { calls[i].Guided = calls[i].wasTold() })
 	parallel.For(len(runs), func(i int) { p.Sessions[i].markOrdered() })
 	p.indexTime()

@@ -38,6 +38,11 @@ type Arg struct {
 // IsOperand reports whether the argument is neither a flag nor part of the head.
 func (a Arg) IsOperand() bool { return !a.InHead && a.Flag == "" }
 
+// IsTarget reports whether the argument picks the part of a workspace that is to run, as --filter does.
+func (a Arg) IsTarget() bool {
+	return a.Flag == "--filter" || a.Flag == "--package" || a.Flag == "--workspace"
+}
+
 // Key is the same for all spellings of an argument.
 func (a Arg) Key() string {
 	if a.Separator == "" {
