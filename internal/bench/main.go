@@ -12,7 +12,7 @@ import (
 
 const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench scale KNACK LOGS [DIR]
-       bench search KNACK LOGS [EARLIER-KNACK]
+       [BENCH_DIR=DIR] bench search KNACK LOGS [EARLIER-KNACK]
        bench errors KNACK LOGS SEED...
        bench redaction LOGS
        bench pages KNACK [HOME]

@@ -50,12 +50,15 @@ func (k knack) decode(result any, args ...string) error {
 }
 
 // benchSearch times whole search processes on the logs and on ten times the logs, and those of an earlier knack if one is given.
+// If BENCH_DIR names a folder, the homes are kept there for the next run.
 func benchSearch(binary, logs, earlier string) (err error) {
-	scratch, err := os.MkdirTemp("", "knack-bench")
-	if err != nil {
-		return err
+	scratch := os.Getenv("BENCH_DIR")
+	if scratch == "" {
+		if scratch, err = os.MkdirTemp("", "knack-bench"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	transcripts, err := transcriptsIn(logs)
 	if err != nil {
 		return err
