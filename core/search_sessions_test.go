@@ -55,7 +55,7 @@ func TestSearchCoversEachKindOfEventButKnacksOwn(t *testing.T) {
 		"@read notes.txt\na stoat\n$ knack search traj ferret\na weasel\n< Done.")
 	hub := openHub(t, home)
 	learnAll(t, hub)
-	for _, word := range strings.Fields("walrus heron otter badger lynx marten stoat") {
+	for word := range strings.FieldsSeq("walrus heron otter badger lynx marten stoat") {
 		hits := sessionsWith(t, hub, word)
 		if len(hits) != 1 || !strings.Contains(hits[0].Match, word) {
 			t.Fatalf("%s found %+v", word, hits)

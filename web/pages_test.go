@@ -201,7 +201,9 @@ func TestPages(t *testing.T) {
 		} {
 			expect(t, 200, want)(admin.get("/trajectories?q=FileNotFoundError&" + filter))
 		}
-		expect(t, 400, "not a date")(admin.get("/trajectories?q=rates&since=March"))
+		expect(t, 400, "give a date")(admin.get("/trajectories?q=rates&since=March"))
+		expect(t, 400, "agents are aider")(admin.get("/trajectories?q=rates&agent=claude"))
+		expect(t, 200, "No session that was searched holds this text")(admin.get("/trajectories?q=FileNotFoundError+segfault+in+libfoo"))
 		expect(t, 404, "no skill named")(reader.get("/skills/none"))
 		expect(t, 404, "Not Found")(reader.get("/none"))
 	})

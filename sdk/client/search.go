@@ -27,18 +27,24 @@ type SearchRequest struct {
 	Rerank *bool `json:"rerank,omitempty"`
 }
 
-// SetDays limits the request to the days from one date to another, both included, such as 2026-03-01. An empty date changes nothing.
+// SetDays limits the request to the days from since, in a form of [ParseSince], to the end of a date such as 2026-03-01.
+// An empty text changes nothing.
 func (r *SearchRequest) SetDays(since, until string, zone *time.Location) error {
-	for i, date := range []string{since, until} {
-		switch day, err := time.ParseInLocation(time.DateOnly, date, zone); {
-		case date == "":
-		case err != nil:
-			return fmt.Errorf("%q is not a date such as 2026-03-01", date)
-		case i == 0:
-			r.Since = day
-		default:
-			r.Before = day.AddDate(0, 0, 1)
+	if since != "" {
+		start, err := ParseSince(since, time.Now().In(zone))
+		if err != nil {
+			return err
 		}
+		if r.Since = start; start.Unix() == 0 {
+			r.Since = time.Time{} // "all" includes the sessions with no date
+		}
+	}
+	if until != "" {
+		day, err := time.ParseInLocation(time.DateOnly, until, zone)
+		if err != nil {
+			return fmt.Errorf("%q is not a date such as 2026-03-01", until)
+		}
+		r.Before = day.AddDate(0, 0, 1)
 	}
 	return nil
 }
@@ -56,6 +62,8 @@ type SearchResult[Hit any] struct {
 	Searched int `json:"searched"`
 	// Pending is the number of skills or atoms that await a vector, and are matched by their words meanwhile.
 	Pending int `json:"pending"`
+	// Unseen says that no session that was searched holds the query's text, so that any results are loose. It is never set for skills.
+	Unseen bool `json:"unseen,omitempty"`
 	// Reranked says that the order is a model's, and not that of the similarities.
 	Reranked bool     `json:"reranked"`
 	Warnings []string `json:"warnings"`
@@ -77,6 +85,8 @@ type TrajectoryHit struct {
 	Match string    `json:"match"`
 	Event string    `json:"event"`
 	Time  time.Time `json:"time,omitzero"`
+	// Loose says that the event is only like the query, and does not hold its text. It then has no failed command and no cure.
+	Loose bool `json:"loose"`
 	// FailedCommand is set if the event is a command that failed.
 	FailedCommand string `json:"failed_command,omitempty"`
 	// Fix is the command that then passed, or empty. FixEvent is the ID of its event.

@@ -165,6 +165,8 @@ type seal struct {
 	Modified int64 `json:"modified"`
 	// Digest sums up the stamps of the indexed sessions.
 	Digest uint64 `json:"digest"`
+	// Generation is the source's, if the index has all that the source had then.
+	Generation string `json:"generation,omitempty"`
 	Totals
 }
 

@@ -17,6 +17,8 @@ import (
 
 // Source gives the sessions to index, each under a key. It must be safe for concurrent use.
 type Source interface {
+	// Generation quickly returns a text that changes whenever any stamp does, or "" if it cannot tell.
+	Generation() string
 	// Stamps lists all sessions, each with a number that changes whenever the session does.
 	Stamps() (map[string]uint64, error)
 	// Session reads a session for indexing. One that is gone is empty.
@@ -63,14 +65,15 @@ type Status struct {
 }
 
 // Update makes the index agree with its source. If ctx ends, the work done so far is kept.
+// Unlike a search, it always compares the stamps.
 func (x *Index) Update(ctx context.Context) (Status, error) {
-	return x.use(ctx, func(Totals) error { return nil })
+	return x.updateAndRead(ctx, func(Totals) error { return nil })
 }
 
 // Search brings the index up to date, and returns the best hit of each of the best sessions, best first.
 func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ error) {
 	var unread map[string]error
-	status, err := x.use(ctx, func(totals Totals) error {
+	read := func(totals Totals) error {
 		f, err := x.open(ctx, "ro")
 		if err != nil {
 			return err
@@ -84,25 +87,27 @@ func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ er
 		hits, err = s.run(ctx)
 		unread = s.unread
 		return errors.Join(err, f.close(), second.close())
-	})
+	}
+	if totals, done := x.readIfCurrent(read); done {
+		return hits, Status{totals, unread}, nil
+	}
+	status, err := x.updateAndRead(ctx, read)
 	maps.Copy(status.Unread, unread)
 	return hits, status, err
 }
 
-// use calls read once the index is up to date. If the index fails, it is built afresh and read is called once more.
-func (x *Index) use(ctx context.Context, read func(Totals) error) (Status, error) {
+// updateAndRead calls read once the index is up to date. If the index fails, it is built afresh and read is called once more.
+func (x *Index) updateAndRead(ctx context.Context, read func(Totals) error) (Status, error) {
 	status := Status{Unread: map[string]error{}}
-	if x.readIfCurrent(&status, read) {
-		return status, nil
-	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	generation := x.source.Generation() // first, so that it is out of date if a session changes while the stamps are read
 	stamps, err := x.source.Stamps()
 	if err != nil {
 		return status, err
 	}
 	for range 2 {
-		if err = x.update(ctx, stamps, &status); err == nil {
+		if err = x.update(ctx, generation, stamps, &status); err == nil {
 			err = read(status.Totals)
 		}
 		if err == nil {
@@ -116,22 +121,11 @@ func (x *Index) use(ctx context.Context, read func(Totals) error) (Status, error
 }
 
 // readIfCurrent lets searches run side by side while nothing changes. It reports whether read was called and succeeded.
-func (x *Index) readIfCurrent(status *Status, read func(Totals) error) bool {
+func (x *Index) readIfCurrent(read func(Totals) error) (_ Totals, done bool) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	s, intact := x.readSeal()
-	if !intact {
-		return false
-	}
-	// The index is seldom out of date, so it is read while the source is compared with it.
-	current := make(chan bool)
-	go func() {
-		stamps, err := x.source.Stamps()
-		current <- err == nil && s.Digest == digestOf(stamps)
-	}()
-	err := read(s.Totals)
-	status.Totals = s.Totals
-	return <-current && err == nil
+	return s.Totals, intact && s.Generation != "" && s.Generation == x.source.Generation() && read(s.Totals) == nil
 }
 
 // Erase deletes the index, since SQLite's file keeps traces of deleted rows. The next use builds it again.

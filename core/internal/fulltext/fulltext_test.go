@@ -29,13 +29,18 @@ type history struct {
 	broken   map[string]error
 	// onRead is called for each session that is read for indexing.
 	onRead func()
+	// listed counts the calls of Stamps.
+	listed atomic.Int64
 }
 
 func newHistory() *history {
 	return &history{sessions: map[string]Session{}, broken: map[string]error{}, onRead: func() {}}
 }
 
+func (h *history) Generation() string { return fmt.Sprint(xxhash.Sum64String(fmt.Sprint(h.sessions))) }
+
 func (h *history) Stamps() (map[string]uint64, error) {
+	h.listed.Add(1)
 	stamps := map[string]uint64{}
 	for key, s := range h.sessions {
 		stamps[key] = xxhash.Sum64String(fmt.Sprint(key, s))
@@ -160,11 +165,11 @@ func TestQueryIsOnlyText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := strings.Split(`"|'|*|^|(|)|:|-|+|,|{|}| OR | NEAR|the|error|/|\|1|.go| |é|́|库|ー|_`+"|\n|\xff|\x00|\x1b[", "|")
 	for range 300 {
-		var query string
+		var query strings.Builder
 		for range 1 + random.IntN(12) {
-			query += pieces[random.IntN(len(pieces))]
+			query.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		find(t, x, query, Filter{})
+		find(t, x, query.String(), Filter{})
 	}
 	find(t, x, strings.Repeat("error 7 in word after word ", 5000), Filter{})
 	if now, _ := x.readSeal(); now != built {
@@ -210,11 +215,11 @@ func (h *history) talk(random *rand.Rand, key string) {
 	words := strings.Fields("error ledger tax rate table lock load shed paint 12 src/a.go")
 	var steps []string
 	for range 1 + random.IntN(4) {
-		step := string("><$!"[random.IntN(4)])
+		step := []string{string("><$!"[random.IntN(4)])}
 		for range 1 + random.IntN(6) {
-			step += " " + words[random.IntN(len(words))]
+			step = append(step, words[random.IntN(len(words))])
 		}
-		steps = append(steps, step)
+		steps = append(steps, strings.Join(step, " "))
 	}
 	h.add(key, random.IntN(9), steps...)
 }
@@ -341,6 +346,42 @@ func TestMatchIsCutFromALongLine(t *testing.T) {
 		match := find(t, x, query, Filter{})[0].Match
 		if !strings.Contains(match, query) || len(match) > 400 || strings.Count(match, "…") != 2 || strings.ToValidUTF8(match, "") != match {
 			t.Errorf("%q matched %q", query, match)
+		}
+	}
+}
+
+func TestASearchListsTheSessionsOnlyAfterAChange(t *testing.T) {
+	h := newHistory()
+	h.add("a/one", 0, ">paint the shed")
+	x := h.index(t)
+	find(t, x, "shed", Filter{})
+	if got := namesOf(find(t, New(x.dir, h), "shed", Filter{})); got != "one" || h.listed.Load() != 1 {
+		t.Errorf("found %q after %d listings", got, h.listed.Load())
+	}
+	h.add("a/two", 1, ">paint the shed")
+	if got := namesOf(find(t, x, "shed", Filter{})); got != "two one" {
+		t.Errorf("after a change, found %q", got)
+	}
+}
+
+func TestOnlyAHitThatHoldsTheTextHasACure(t *testing.T) {
+	h := newHistory()
+	for i := range 20 {
+		h.add(fmt.Sprint("a/other", i), 0, ">build", "!Error: the disk is full\nfailed, exit 1", "$ok")
+	}
+	h.add("a/port", 0, ">serve", "!Error: listen EADDRINUSE: address already in use :3000\nfailed, exit 1", "$ok")
+	x := h.index(t)
+	for query, holds := range map[string]bool{
+		"Error: listen EADDRINUSE: address already in use :8080":                    true,
+		"starting the blog\nError: listen EADDRINUSE: address already in use :3000": true,
+		"EADDRINUSE":         true,
+		"address EADDRINUSE": true,
+		"Error: segfault in libfoo does not compute":                 false,
+		"Error: segfault in libfoo does not compute\nfailed, exit 1": false,
+		"cannot listen to the radio":                                 false,
+	} {
+		if hit := find(t, x, query, Filter{})[0]; hit.Loose == holds || (hit.Failure != nil) != holds {
+			t.Errorf("%q gave %+v", query, hit)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 type match struct {
 	// phrases is the share of the query's lines that it holds, and words the weight of the most terms that lie close together.
 	phrases, words float64
+	// holds says that it has one of the query's main lines, or all of its terms close together.
+	holds bool
 	// span is the best of what matched.
 	span
 }
@@ -51,6 +53,11 @@ func (s *search) match(text string, isCommand bool) (m match) {
 		}
 	})
 	m.words, m.span = t.densest(s.weights)
+	total := 0.0
+	for _, weight := range s.weights {
+		total += weight
+	}
+	m.holds = m.words > 0 && m.words >= total-rounding
 	var printed map[string]span
 	if isCommand && s.isError && m.words > 0 {
 		printed = s.marksIn(text)
@@ -63,11 +70,20 @@ func (s *search) match(text string, isCommand bool) (m match) {
 		} else if whole, found := printed[l.marks.shape]; found && level < wholeShape {
 			level, at = wholeShape, whole
 		}
+		m.holds = m.holds || (level > 0 && s.isMain(l))
 		if m.phrases += l.weight * level; l.weight*level > heaviest {
 			heaviest, m.span = l.weight*level, at
 		}
 	}
 	return m
+}
+
+// isMain reports whether a line says what the query is about. A short and common line beside a rare error does not.
+func (s *search) isMain(l line) bool {
+	const leastShare = 1.0 / 3 // of the weight of each line that counts
+	return l.isError == s.isError && !slices.ContainsFunc(s.lines, func(other line) bool {
+		return other.isError == s.isError && l.weight < leastShare*other.weight
+	})
 }
 
 // marksIn returns the marks of a text's lines, each with the first line that has it.

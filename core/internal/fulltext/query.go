@@ -70,6 +70,8 @@ type line struct {
 	// shape is nil if the line has no paths or numbers, or too little else.
 	shape shape
 	marks marks
+	// isError says that it reads as an error.
+	isError bool
 	// weight is the line's share of the query.
 	weight float64
 }
@@ -95,11 +97,11 @@ func parse(c cutter, text string) (p parsed) {
 		}
 	}
 	p.isError = len(errs) > 0
-	for _, text := range append(errs, others...) {
+	for i, text := range append(errs, others...) {
 		if len(p.lines) == mostLines && len(p.terms) == mostTerms {
 			break
 		}
-		l := line{folded: fold(text), terms: index.Terms(text)}
+		l := line{folded: fold(text), terms: index.Terms(text), isError: i < len(errs)}
 		for _, term := range l.terms {
 			if len(p.terms) < mostTerms && !slices.Contains(p.terms, term) {
 				p.terms = append(p.terms, term)

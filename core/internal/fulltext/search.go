@@ -21,7 +21,9 @@ type Hit struct {
 	Time  time.Time
 	// Match is the text that matched, with the rest of its lines.
 	Match string
-	// Failure is nil unless the event is a command that failed.
+	// Loose says that the event is only like the query, and does not hold its text.
+	Loose bool
+	// Failure is nil unless the event is a command that failed. A loose hit has none, since its cure is for another error.
 	Failure *Failure
 }
 
@@ -81,11 +83,12 @@ func (s *search) run(ctx context.Context) ([]Hit, error) {
 			return nil, err
 		}
 		for _, p := range tied {
-			if ctx.Err() != nil || isDone(p.candidate) {
+			switch {
+			case ctx.Err() != nil || isDone(p.candidate):
 				return hits, ctx.Err()
-			} else if p.bound <= best[p.id.session()]+rounding {
+			case p.bound <= best[p.id.session()]+rounding:
 				continue
-			} else if len(hits) == s.Limit {
+			case len(hits) == s.Limit:
 				spare--
 			}
 			if hit, found := s.check(p); found && hit.Score > best[p.id.session()] {
@@ -168,8 +171,8 @@ func (s *search) check(p place) (hit Hit, found bool) {
 				continue
 			}
 			best, found = m, true
-			hit = Hit{Atom{p.key, p.id.atomNumber()}, s.score(m.phrases, p.words, one.id.kind()), events[i].ID, at, m.excerpt(text), nil}
-			if one.id.kind() != ordinary {
+			hit = Hit{Atom{p.key, p.id.atomNumber()}, s.score(m.phrases, p.words, one.id.kind()), events[i].ID, at, m.excerpt(text), !m.holds, nil}
+			if one.id.kind() != ordinary && m.holds {
 				hit.Failure = failureOf(events[i:], one.cure)
 			}
 		}

@@ -13,10 +13,14 @@ import (
 )
 
 // update indexes the sessions whose stamps have changed. Its caller holds the write lock.
-func (x *Index) update(ctx context.Context, stamps map[string]uint64, status *Status) error {
+func (x *Index) update(ctx context.Context, generation string, stamps map[string]uint64, status *Status) error {
 	s, intact := x.readSeal()
 	if status.Totals = s.Totals; intact && s.Digest == digestOf(stamps) {
-		return nil
+		if s.Generation == generation || generation == "" {
+			return nil
+		}
+		s.Generation = generation
+		return x.writeSeal(s)
 	}
 	w, err := x.beginWriting(ctx, stamps, intact)
 	if err != nil {
@@ -28,7 +32,9 @@ func (x *Index) update(ctx context.Context, stamps map[string]uint64, status *St
 	if err := errors.Join(err, w.close()); err != nil {
 		return errors.Join(err, os.RemoveAll(x.dir))
 	}
-	status.Totals = s.Totals
+	if status.Totals = s.Totals; s.Digest == digestOf(stamps) {
+		s.Generation = generation
+	}
 	return cmp.Or(x.writeSeal(s), ctx.Err())
 }
 

@@ -26,7 +26,7 @@ func newJournal(db kv.DB) *journal {
 }
 
 func (j *journal) Write(changes ...kv.Change) error {
-	err := j.DB.Write(changes...)
+	err := j.DB.Write(endingGeneration(changes)...)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, c := range changes {

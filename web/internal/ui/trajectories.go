@@ -21,6 +21,8 @@ type trajectoriesPage struct {
 	Hits     []client.TrajectoryHit
 	Warnings []string
 	Pager    pager
+	// Unseen says that no session holds the query's text.
+	Unseen bool
 	// Any says that the hub has a trajectory.
 	Any bool
 }
@@ -59,6 +61,7 @@ func trajectories(v *visit) error {
 			return err
 		}
 		list.Total, p.Hits, p.Warnings = len(found.Results), cut(found.Results, filter.Page), found.Warnings
+		p.Unseen = found.Unseen
 	}
 	p.Pager = v.pager(filter.Page, list.Total, "q", "project", "agent", "since", "until", "failures")
 	return v.render("trajectories", "Sessions", p)

@@ -16,7 +16,24 @@ func (a *app) searchCommand() *cobra.Command {
 	var req client.SearchRequest
 	skill := a.queryCommand("skill QUERY...", "Find the skills for a task or an error", &req, a.searchSkills)
 	skill.Flags().BoolVar(&req.All, "all", false, "include the skills that are not live")
-	return group("search", "Search the skills and the sessions", skill, a.searchSessionsCommand(), a.reindexCommand())
+	// With no subcommand it searches the sessions, and with no query either it shows its help.
+	cmd := a.searchSessionsCommand()
+	cmd.Use, cmd.Short, cmd.Example = "search [QUERY...]", "Search the skills and the sessions", ""
+	read, run := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		return read(cmd, args)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		return run(cmd, args)
+	}
+	cmd.AddCommand(skill, a.searchSessionsCommand(), a.reindexCommand())
+	return cmd
 }
 
 func (a *app) queryCommand(use, short string, req *client.SearchRequest, run func(context.Context, *client.Client, client.SearchRequest) error) *cobra.Command {

@@ -25,7 +25,7 @@ func (a *app) searchSessionsCommand() *cobra.Command {
 	flags.StringVar(&req.Project, "project", "", "search only this `PROJECT`: a name, an ID or a folder")
 	flags.StringVar(&req.Agent, "agent", "", "search only the sessions of the agent with this `NAME`")
 	flags.BoolVar(&req.Failures, "failures", false, "search only the commands that failed")
-	flags.Func("since", "search from this `DATE` on, such as 2026-03-01", func(date string) error { return req.SetDays(date, "", time.Local) })
+	flags.Func("since", "search from this `DATE` on, such as 2026-03-01, or from some days back, such as 7d", func(date string) error { return req.SetDays(date, "", time.Local) })
 	flags.Func("until", "search up to the end of this `DATE`", func(date string) error { return req.SetDays("", date, time.Local) })
 	return cmd
 }
@@ -70,9 +70,12 @@ func (a *app) searchSessions(ctx context.Context, c *client.Client, req client.S
 	}
 	a.warnAll(found.Warnings)
 	return a.report(found, func() {
+		if found.Unseen && len(found.Results) > 0 {
+			fmt.Fprintln(a.err, "No session that was searched holds this text. These are only similar, so no cure is shown.")
+		}
 		for i, hit := range found.Results {
 			if !a.outTerminal {
-				a.table("", [][]any{xskillColumns(hit)})
+				a.table("", [][]any{pipedColumns(hit)})
 				continue
 			} else if i > 0 {
 				a.say("")
@@ -101,6 +104,9 @@ func (a *app) sayHit(hit client.TrajectoryHit) {
 	field("task", brief(hit.Atom.Intent, width))
 	field("failed", brief(hit.FailedCommand, width))
 	lines, label := strings.Split(hit.Match, "\n"), "match"
+	if hit.Loose {
+		label = "similar"
+	}
 	for _, line := range lines[:min(len(lines), mostLines)] {
 		field(label, oneLine(line))
 		label = ""
@@ -126,11 +132,20 @@ func shellWord(text string) string {
 	return word
 }
 
-// xskillColumns are what a script gets.
-func xskillColumns(hit client.TrajectoryHit) []any {
+// pipedColumns are what a script or an agent's shell gets: xskill's five, and then the date, the match and the cure.
+func pipedColumns(hit client.TrajectoryHit) []any {
 	var names, sides []string
 	for _, loaded := range hit.Skills {
 		names, sides = append(names, loaded.Name), append(sides, loaded.Side)
 	}
-	return []any{similarity(hit.Similarity), hit.Status, inOrder(strings.Join(names, ",")), inOrder(strings.Join(sides, ",")), inOrder(hit.Source)}
+	var cure []string
+	for _, step := range [][2]string{{"edited", strings.Join(hit.Edited, ", ")}, {"ran", strings.Join(hit.RanFirst, "; ")}, {"passed", hit.Fix}} {
+		if step[1] != "" {
+			cure = append(cure, step[0]+": "+step[1])
+		}
+	}
+	return []any{
+		similarity(hit.Similarity), hit.Status, inOrder(strings.Join(names, ",")), inOrder(strings.Join(sides, ",")), inOrder(hit.Source),
+		day(hit.Time), inOrder(hit.Match), inOrder(strings.Join(cure, "; ")),
+	}
 }

@@ -45,6 +45,11 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 	if err != nil {
 		return none, err
 	}
+	if len(found) == 0 && req.Agent != "" {
+		if err := svc.query.CheckAgent(ctx, req.Agent); err != nil {
+			return none, err
+		}
+	}
 	s.warnings, stats.Groups = append(s.warnings, unreadWarnings(status)...), status.Sessions
 	var hits []client.TrajectoryHit
 	var gists []string
@@ -60,7 +65,9 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 		}
 		hits, gists = append(hits, hit), append(gists, index.Clip(hit.Atom.Intent, 250)+"\n"+hit.Match)
 	}
-	return conclude(ctx, s, hits, gists, stats)
+	result, err := conclude(ctx, s, hits, gists, stats)
+	result.Unseen = !slices.ContainsFunc(hits, func(hit client.TrajectoryHit) bool { return !hit.Loose })
+	return result, err
 }
 
 func unreadWarnings(status fulltext.Status) (warnings []string) {
@@ -88,7 +95,7 @@ func (svc *Service) describeHit(f fulltext.Hit) (none client.TrajectoryHit, stor
 	}
 	hit := client.TrajectoryHit{
 		Similarity: f.Score, Trajectory: query.DescribeTrajectory(o.Trajectory), Status: client.Indexed, Skills: []client.LoadedSkill{},
-		Atom: client.Atom(o.Atoms[f.Number]), Match: f.Match, Event: f.Event, Time: f.Time,
+		Atom: client.Atom(o.Atoms[f.Number]), Match: f.Match, Loose: f.Loose, Event: f.Event, Time: f.Time,
 	}
 	if failure := f.Failure; failure != nil {
 		hit.FailedCommand, hit.Fix, hit.FixEvent = failure.Command, failure.Passed.Command, failure.Passed.ID

@@ -17,21 +17,37 @@ type storedSessions struct {
 	store *store.Store
 
 	mu sync.Mutex
-	// stamps are those of the moment seen. While that lasts, an idle daemon need not open its store to ask for them.
+	// generation is that of the moment seen. While that lasts, an idle daemon need not open its store to ask for it.
+	generation string
+	seen       store.Moment
+	// stamps are nil until they have been read in this generation.
 	stamps map[string]uint64
-	seen   store.Moment
+}
+
+// Generation implements [fulltext.Source].
+func (s *storedSessions) Generation() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+	return s.generation
+}
+
+func (s *storedSessions) refresh() {
+	if now := s.store.Now(); now != s.seen || s.generation == "" {
+		s.generation, s.seen, s.stamps = s.store.Generation(), now, nil
+	}
 }
 
 // Stamps implements [fulltext.Source].
 func (s *storedSessions) Stamps() (map[string]uint64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if now := s.store.Now(); now != s.seen {
+	if s.refresh(); s.stamps == nil {
 		stamps, err := s.store.Stamps()
 		if err != nil {
 			return nil, err
 		}
-		s.stamps, s.seen = stamps, now
+		s.stamps = stamps
 	}
 	return s.stamps, nil
 }
