@@ -57,7 +57,7 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	if err := s.applyFilter(); err != nil {
 		return nil, err
 	}
-	var summaries map[row]float64
+	var summaries atomScores
 	var beside errgroup.Group
 	beside.Go(func() (err error) {
 		summaries, err = s.summaryScores(ctx)
@@ -71,21 +71,20 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	for id := range phrases {
 		coverage[id] += 0
 	}
-	all, proposed := make([]candidate, 0, len(coverage)), map[row]bool{}
+	all, proposed := make([]candidate, 0, len(coverage)+len(summaries)), map[row]bool{}
 	for id, share := range coverage {
 		if s.allowed == nil || s.allowed[id] {
-			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries[id.atom()] + (1-summaryShare)*share})
+			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries.of(id.atom()) + (1-summaryShare)*share})
 			proposed[id.atom()] = true
 		}
 	}
-	for id, share := range summaries {
-		if !proposed[id] && (s.allowed == nil || s.allowedAtoms[id]) {
-			all = append(all, candidate{id: id, wholeAtom: true, words: summaryShare * share})
-			proposed[id] = true
+	for _, summary := range summaries {
+		if id := summary.atom; !proposed[id] && (s.allowed == nil || s.allowedAtoms[id]) {
+			all = append(all, candidate{id: id, wholeAtom: true, words: summaryShare * summary.score})
 		}
 	}
 	if s.Meaning != nil {
-		if all, err = s.addMeaning(all, proposed); err != nil {
+		if all, err = s.addMeaning(all); err != nil {
 			return nil, err
 		}
 	}
@@ -177,28 +176,63 @@ func (s *search) phraseScores() (map[row]float64, error) {
 	return divided(scores, sum), nil
 }
 
+// atomScores are in the order of their atoms, as the index lists them. Merging such lists is faster than filling a map.
+type atomScores []atomScore
+
+type atomScore struct {
+	atom  row
+	score float64
+}
+
+func (all atomScores) of(atom row) float64 {
+	if i, found := slices.BinarySearchFunc(all, atom, func(a atomScore, atom row) int { return cmp.Compare(a.atom, atom) }); found {
+		return all[i].score
+	}
+	return 0
+}
+
+// plus adds other scores, each multiplied by weight.
+func (all atomScores) plus(others atomScores, weight float64) atomScores {
+	sum := make(atomScores, 0, len(all)+len(others))
+	for _, other := range others {
+		for len(all) > 0 && all[0].atom < other.atom {
+			sum, all = append(sum, all[0]), all[1:]
+		}
+		if other.score *= weight; len(all) > 0 && all[0].atom == other.atom {
+			other.score, all = other.score+all[0].score, all[1:]
+		}
+		sum = append(sum, other)
+	}
+	return append(sum, all...)
+}
+
 // summaryScores returns each atom's BM25, as a share of the most that the query allows. FTS5's own bm25 reads a row for each
 // match, and gives a term no weight once half the rows have it, as is usual in a small home.
-func (s *search) summaryScores(ctx context.Context) (map[row]float64, error) {
-	scores, sum := map[row]float64{}, 0.0
+func (s *search) summaryScores(ctx context.Context) (atomScores, error) {
+	var scores, ofTerm atomScores
+	sum := 0.0
 	meanLength := float64(s.totals.Terms) / float64(s.totals.Atoms)
 	for _, term := range s.terms {
 		uses, err := s.second.rows("SELECT doc AS id FROM summary_uses WHERE term = ?", term)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		rarity := index.Rarity(len(slices.Compact(slices.Clone(uses))), s.totals.Atoms)
+		ofTerm = ofTerm[:0]
 		for len(uses) > 0 {
 			n := 1
 			for n < len(uses) && uses[n] == uses[0] {
 				n++
 			}
-			scores[uses[0].atom()] += rarity * index.Saturated(n, float64(uses[0].length())/meanLength)
+			ofTerm = append(ofTerm, atomScore{uses[0].atom(), index.Saturated(n, float64(uses[0].length())/meanLength)})
 			uses = uses[n:]
 		}
-		sum += rarity
+		rarity := index.Rarity(len(ofTerm), s.totals.Atoms)
+		scores, sum = scores.plus(ofTerm, rarity), sum+rarity
 	}
-	return divided(scores, sum), nil
+	for i := range scores {
+		scores[i].score /= sum
+	}
+	return scores, nil
 }
 
 // coverage gives each term its weight, and returns the share of all terms that each part holds. Common terms say little and
@@ -241,7 +275,7 @@ func divided(scores map[row]float64, by float64) map[row]float64 {
 }
 
 // addMeaning adds the atoms that are nearest the query, and makes each candidate's words the mean of those and its cosine.
-func (s *search) addMeaning(all []candidate, proposed map[row]bool) ([]candidate, error) {
+func (s *search) addMeaning(all []candidate) ([]candidate, error) {
 	ids, keys := map[string]int64{}, map[int64]string{}
 	var id int64
 	var key string
@@ -251,6 +285,10 @@ func (s *search) addMeaning(all []candidate, proposed map[row]bool) ([]candidate
 	var allowed func(Atom) bool
 	if s.allowed != nil {
 		allowed = func(a Atom) bool { return s.allowedAtoms[atomRow(ids[a.Session], a.Number)] }
+	}
+	proposed := map[row]bool{}
+	for _, c := range all {
+		proposed[c.id.atom()] = true
 	}
 	for _, a := range s.Meaning.Nearest(s.Limit, allowed) {
 		if id := atomRow(ids[a.Session], a.Number); !proposed[id] {
