@@ -136,6 +136,18 @@ func TestBetterMatchesOfALineWin(t *testing.T) {
 	}
 }
 
+func TestACommonErrorInAPasteDoesNotHideItsRareLine(t *testing.T) {
+	const common = "error: the build failed"
+	h := newHistory()
+	h.add("a/wanted", 0, "!took lib/vat.c from the shelf of 7 old kettles\n"+common, "$ok")
+	h.add("a/words", 1, "!old kettles of the shelf, from src tax go took 12\n"+common, "$ok")
+	h.add("a/other", 2, "!"+common, "$ok")
+	hits := find(t, h.index(t), "took src/tax.go from the shelf of 12 old kettles\n"+common, Filter{})
+	if got, want := namesOf(hits), "wanted words other"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestQueryIsOnlyText(t *testing.T) {
 	h := newHistory()
 	queries := map[string]string{

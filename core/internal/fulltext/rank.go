@@ -57,13 +57,19 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	if err := s.applyFilter(); err != nil {
 		return nil, err
 	}
+	known, err := s.isKnownPaste()
+	if err != nil {
+		return nil, err
+	}
 	var summaries atomScores
 	var beside errgroup.Group
-	beside.Go(func() (err error) {
-		summaries, err = s.summaryScores(ctx)
-		return err
-	})
-	phrases, errPhrases := s.phraseScores()
+	if !known {
+		beside.Go(func() (err error) {
+			summaries, err = s.summaryScores(ctx)
+			return err
+		})
+	}
+	phrases, errPhrases := s.phraseScores(known)
 	coverage, err := s.coverage(ctx)
 	if err = cmp.Or(beside.Wait(), errPhrases, err); err != nil {
 		return nil, err
@@ -73,7 +79,7 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	}
 	all, proposed := make([]candidate, 0, len(coverage)+len(summaries)), map[row]bool{}
 	for id, share := range coverage {
-		if s.allowed == nil || s.allowed[id] {
+		if s.allows(id) {
 			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries.of(id.atom()) + (1-summaryShare)*share})
 			proposed[id.atom()] = true
 		}
@@ -99,6 +105,25 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	})
 	return all, nil
 }
+
+// isKnownPaste reports whether the query has several lines, and a command printed one of its errors, perhaps with other paths and numbers.
+// The lines then decide the order, so the two slowest lookups are left out: the summaries, and the loosest form of a line that was found.
+func (s *search) isKnownPaste() (bool, error) {
+	if len(s.lines) < 2 {
+		return false, nil
+	}
+	for _, l := range s.lines {
+		for _, p := range l.markProbes() {
+			parts, err := s.matching(p.expression, -1)
+			if err != nil || slices.ContainsFunc(parts, s.allows) {
+				return true, err
+			}
+		}
+	}
+	return false, nil
+}
+
+func (s *search) allows(part row) bool { return s.allowed == nil || s.allowed[part] }
 
 // applyFilter lists the parts that the filter allows, unless it allows all.
 func (s *search) applyFilter() error {
@@ -134,11 +159,17 @@ type probe struct {
 	level      float64
 }
 
+// probes ends with the loosest.
 func (l line) probes() []probe {
-	probes := []probe{{phrase(l.terms...), exact}}
+	probes := append(l.markProbes(), probe{phrase(l.terms...), exact})
 	if l.shape != nil {
 		probes = append(probes, probe{near(l.shape), sameShape})
 	}
+	return probes
+}
+
+// markProbes find where a command printed the line as an error. Each looks up one term, and so is quick.
+func (l line) markProbes() (probes []probe) {
 	if l.marks.shape != "" {
 		probes = append(probes, probe{phrase(l.marks.shape), wholeShape})
 	}
@@ -150,18 +181,21 @@ func (l line) probes() []probe {
 
 // phraseScores gives each line its weight, and returns the share of all lines that each part may hold.
 // A long and rare line weighs more than one such as "exit status 1".
-func (s *search) phraseScores() (map[row]float64, error) {
+func (s *search) phraseScores(knownPaste bool) (map[row]float64, error) {
 	const longLine = 8 // terms
 	scores, sum := map[row]float64{}, 0.0
 	for i, l := range s.lines {
-		levels := map[row]float64{}
+		levels, found := map[row]float64{}, false
 		for _, p := range l.probes() {
+			if knownPaste && found && p.level == sameShape {
+				break
+			}
 			parts, err := s.matching(p.expression, -1)
 			if err != nil {
 				return nil, err
 			}
 			for _, id := range parts {
-				levels[id] = max(levels[id], p.level)
+				levels[id], found = max(levels[id], p.level), found || s.allows(id)
 			}
 		}
 		weight := index.Rarity(len(levels), s.totals.Parts) * float64(min(len(l.terms), longLine))

@@ -136,7 +136,7 @@ func (s *search) nextPlaces(all []candidate, best map[int64]float64) (tied []pla
 		err := s.each(`SELECT key, p.id, start, count, began, ended, event, prepared, passed FROM sessions s, parts p
 			WHERE s.id = ? AND p.id BETWEEN ? AND ? ORDER BY p.id`, []any{p.id.session(), p.id, last},
 			[]any{&p.key, &one.id, &one.start, &one.count, &one.began, &one.ended, &one.event, &prepared, &one.cure.Passed}, func() {
-				if s.allowed == nil || s.allowed[one.id] {
+				if s.allows(one.id) {
 					one.cure.Prepared = strings.FieldsFunc(prepared, func(r rune) bool { return r == '\n' })
 					p.parts = append(p.parts, one)
 				}
