@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/knack/knack/core/internal/app/home"
 )
 
 // cleanOnOpen redacts the stored text again, if the redaction rules have changed, before anything can read it. A failure is
@@ -17,7 +15,7 @@ func (h *Hub) cleanOnOpen(ctx context.Context, warn func(string)) error {
 	}
 	problems, err := h.pipeline.CleanNow(ctx)
 	if !h.home.IsTenant() {
-		names, unlisted := home.TenantsIn(h.home.Dir)
+		names, unlisted := h.home.Tenants(ctx)
 		for _, name := range names {
 			_, unopened := h.Tenant(ctx, name) // opening a tenant cleans it
 			err = errors.Join(err, unopened)

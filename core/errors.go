@@ -13,6 +13,8 @@ var (
 	ErrMoved = fault.ErrMoved
 	// ErrFull matches the error of a request that a quota has no room for.
 	ErrFull = fault.ErrFull
+	// ErrAway matches the error of a request that failed because the hub's database could not be reached. It may work later.
+	ErrAway = fault.ErrAway
 	// ErrNoStore matches the error of a home whose store does not open, as when it is damaged or the disk is full.
 	ErrNoStore = fault.ErrNoStore
 )

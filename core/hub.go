@@ -45,7 +45,7 @@ type Options struct {
 type Hub struct {
 	home *home.Home
 	opts Options
-	lock *flock.Flock
+	lock *flock.Flock // nil for a hub in PostgreSQL
 	// root is the default tenant's Hub, which holds the other tenants. It is nil in that Hub itself.
 	root    *Hub
 	tenants tenants
@@ -57,10 +57,17 @@ type Hub struct {
 }
 
 // Open opens the home in $KNACK_HOME, or else ~/.knack, and creates it if needed. If another process has it open, Open waits
-// for that process, or until ctx ends.
+// for that process, or until ctx ends. See also [Options.InDatabase].
 func Open(ctx context.Context, opts Options) (*Hub, error) {
 	opts = opts.withDefaults()
-	h, restored, err := lockHome(ctx, opts)
+	var h *Hub
+	var restored bool
+	var err error
+	if opts.InDatabase() {
+		h, err = connect(ctx, opts)
+	} else {
+		h, restored, err = lockHome(ctx, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -170,8 +177,7 @@ func (h *Hub) Close() error {
 }
 
 func (h *Hub) close() error {
-	h.home.Writing.Lock()
-	defer h.home.Writing.Unlock()
+	defer h.home.LockHere()()
 	var errs []error
 	if h.search != nil {
 		h.search.StopSearch()
@@ -182,5 +188,10 @@ func (h *Hub) close() error {
 	if h.store != nil {
 		errs = append(errs, h.store.Close())
 	}
-	return errors.Join(append(errs, h.lock.Close())...)
+	if !h.InDatabase() {
+		errs = append(errs, h.lock.Close())
+	} else if !h.home.IsTenant() {
+		h.home.Database.Close()
+	}
+	return errors.Join(errs...)
 }

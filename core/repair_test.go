@@ -37,6 +37,7 @@ func (dir rawStore) read(t *testing.T) map[string]string {
 		}
 		return nil
 	}), s.Close()))
+	delete(records, "meta/generation") // it is random
 	return records
 }
 

@@ -19,7 +19,7 @@ import (
 
 // ensureTeamTenant creates the team's tenant once the home holds its owner's own work. The folder is filled under a temporary
 // name and then renamed, so it appears whole or not at all.
-func (h *Hub) ensureTeamTenant() error {
+func (h *Hub) ensureTeamTenant(ctx context.Context) error {
 	if made, err := h.home.HasTeamTenant(); err != nil || made {
 		return err
 	}
@@ -38,7 +38,7 @@ func (h *Hub) ensureTeamTenant() error {
 	if err := os.MkdirAll(draft, 0o700); err != nil {
 		return err
 	}
-	if err := h.teamhub.CopyTeam(draft); err != nil {
+	if err := h.teamhub.CopyTeam(ctx, draft); err != nil {
 		return fmt.Errorf("copy what members shared to the tenant %s: %w", client.TeamTenant, err)
 	}
 	return os.Rename(draft, h.home.TenantDir(client.TeamTenant))
@@ -66,8 +66,8 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	if h.home.IsTenant() || !home.TenantPattern.MatchString(name) {
 		return nil, missing
 	}
-	if name == client.TeamTenant {
-		if err := h.ensureTeamTenant(); err != nil {
+	if name == client.TeamTenant && !h.tenants.isOpen(name) {
+		if err := h.ensureTeamTenant(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -76,11 +76,10 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	if t := h.tenants.open[name]; t != nil {
 		return t, nil
 	}
-	if _, err := os.Stat(h.home.TenantDir(name)); errors.Is(err, fs.ErrNotExist) {
-		return nil, missing
-	}
 	t, err := h.openTenant(ctx, name)
-	if err != nil {
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, missing
+	} else if err != nil {
 		return nil, fmt.Errorf("open the tenant %s: %w", name, err)
 	}
 	if h.tenants.open == nil {
@@ -103,21 +102,24 @@ func (h *Hub) makeTenant(ctx context.Context, name string) error {
 	if !home.TenantPattern.MatchString(name) {
 		return fault.Invalid("%q cannot name a tenant\nhint: start with a small letter or a digit, and use up to 64 of those and _ -", name)
 	}
-	if name != client.TeamTenant { // ensureTeamTenant creates that one
-		if err := os.MkdirAll(h.home.TenantDir(name), 0o700); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case name == client.TeamTenant: // ensureTeamTenant creates that one
+	case h.InDatabase():
+		err = h.home.Database.MakeTenant(ctx, name)
+	default:
+		err = os.MkdirAll(h.home.TenantDir(name), 0o700)
 	}
-	_, err := h.Tenant(ctx, name)
+	if err == nil {
+		_, err = h.Tenant(ctx, name)
+	}
 	return err
 }
 
 func (h *Hub) openTenant(ctx context.Context, name string) (*Hub, error) {
 	t := &Hub{root: h, opts: h.opts, home: &home.Home{Top: h.home, Tenant: name, Dir: place.Resolved(h.home.TenantDir(name)), Cues: home.NewCues()}}
 	t.home.Env = place.Env{Home: t.home.Dir, Getenv: func(string) string { return "" }}
-	briefly, cancel := context.WithTimeout(ctx, time.Second) // short, because this blocks the other tenants
-	defer cancel()
-	if err := t.acquire(briefly, func(string) {}); err != nil {
+	if err := t.reachTenant(ctx); err != nil {
 		return nil, err
 	}
 	cfg := h.home.Config
@@ -132,6 +134,26 @@ func (h *Hub) openTenant(ctx context.Context, name string) (*Hub, error) {
 	return t, nil
 }
 
+// reachTenant finds a tenant in the database, or locks its folder. If there is none, the error matches [fault.ErrNotFound].
+func (h *Hub) reachTenant(ctx context.Context) (err error) {
+	if h.root.InDatabase() {
+		h.home.Database, err = h.root.home.Database.Tenant(ctx, h.home.Tenant)
+		return err
+	}
+	if _, err := os.Stat(h.root.home.TenantDir(h.home.Tenant)); errors.Is(err, fs.ErrNotExist) {
+		return fault.ErrNotFound
+	}
+	briefly, cancel := context.WithTimeout(ctx, time.Second) // short, because this blocks the other tenants
+	defer cancel()
+	return h.acquire(briefly, func(string) {})
+}
+
+func (ts *tenants) isOpen(name string) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return ts.open[name] != nil
+}
+
 func (ts *tenants) close() error {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -142,28 +164,18 @@ func (ts *tenants) close() error {
 	return errors.Join(errs...)
 }
 
-// watchTenants runs the passes of each tenant, including those created later, until ctx ends. The function that it returns
-// blocks until they have all stopped.
-func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func()) {
+// eachOpenTenant calls run, in a goroutine of its own, for the default tenant and for each other that is open or is opened
+// later. The function that it returns blocks until they have all returned.
+func (h *Hub) eachOpenTenant(run func(*Hub)) (wait func()) {
 	var watching sync.WaitGroup
-	start := func(t *Hub) { watching.Go(func() { t.daemon.Watch(ctx, logger.With("tenant", t.home.Tenant)) }) }
+	start := func(t *Hub) { watching.Go(func() { run(t) }) }
+	start(h)
 	h.tenants.mu.Lock()
 	h.tenants.opened = start
 	for _, t := range h.tenants.open {
 		start(t)
 	}
 	h.tenants.mu.Unlock()
-	watching.Go(func() {
-		entries, err := os.ReadDir(h.home.TenantDir(""))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			logger.Error("the tenants could not be listed", "error", err)
-		}
-		for _, entry := range entries {
-			if _, err := h.Tenant(ctx, entry.Name()); err != nil && !errors.Is(err, fault.ErrNotFound) && ctx.Err() == nil {
-				logger.Error("a tenant could not be opened; its next request tries again", "error", err)
-			}
-		}
-	})
 	return func() {
 		h.tenants.mu.Lock()
 		h.tenants.opened = nil
@@ -175,11 +187,31 @@ func (h *Hub) watchTenants(ctx context.Context, logger *slog.Logger) (wait func(
 // Watch runs the pass of [Hub.Learn] at once, and again whenever a log has settled or other work is due, until ctx ends. It
 // never approves a large backlog of model work, and never resumes a paused install. A pass that fails is logged and tried
 // again. After each pass, the process returns memory to the system. Watch does the same for each tenant, and syncs with the
-// team's hub if this home has joined one. A nil logger means [slog.Default].
+// team's hub if this home has joined one. A hub in PostgreSQL only learns from uploads, and shares that work with its other
+// processes. A nil logger means [slog.Default].
 func (h *Hub) Watch(ctx context.Context, logger *slog.Logger) {
 	if logger == nil {
 		logger = slog.Default()
 	}
-	defer h.watchTenants(ctx, logger)()
-	h.daemon.Watch(ctx, logger)
+	if h.InDatabase() {
+		h.watchDatabase(ctx, logger)
+		return
+	}
+	defer h.eachOpenTenant(func(t *Hub) {
+		if t == h {
+			t.daemon.Watch(ctx, logger)
+		} else {
+			t.daemon.Watch(ctx, logger.With("tenant", t.home.Tenant))
+		}
+	})()
+	names, err := h.home.Tenants(ctx)
+	if err != nil {
+		logger.Error("the tenants could not be listed", "error", err)
+	}
+	for _, name := range names {
+		if _, err := h.Tenant(ctx, name); err != nil && !errors.Is(err, fault.ErrNotFound) && ctx.Err() == nil {
+			logger.Error("a tenant could not be opened; its next request tries again", "error", err)
+		}
+	}
+	<-ctx.Done()
 }

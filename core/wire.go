@@ -32,6 +32,7 @@ import (
 	"github.com/knack/knack/core/internal/install"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/postgres/records"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify"
@@ -65,8 +66,13 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 	if h.home.Redactor, err = redact.New(cfg.Ingest.MaskPatterns); err != nil {
 		return err
 	}
-	if h.store, err = store.Open(filepath.Join(h.home.Dir, "store")); err != nil {
-		return fault.NoStore(err)
+	if h.InDatabase() {
+		h.store, err = records.Open(h.home.Database)
+	} else if h.store, err = store.Open(filepath.Join(h.home.Dir, "store")); err != nil {
+		err = fault.NoStore(err)
+	}
+	if err != nil {
+		return err
 	}
 	h.home.Masks = func() *cleaning.Masks { return cleaning.ReadMasks(h.store, h.home.Redactor) }
 	if err := h.home.Masks().DropRemoved(); err != nil {
@@ -93,6 +99,9 @@ func (h *Hub) openSkills() (err error) {
 	dir, cfg := h.home.Dir, h.home.Config
 	if h.library, err = library.Open(cmp.Or(cfg.SkillDir, filepath.Join(dir, "skill"))); err != nil {
 		return err
+	}
+	if h.InDatabase() {
+		dir = filepath.Join(dir, "database") // never made: the hub installs nothing, and must not see what a person's own library did
 	}
 	h.installer, err = install.Open(install.Options{
 		Dir: dir, Env: h.home.Env, Copy: cfg.Install.Mode == config.Copy, Tracked: library.Tracked, Vet: adapterset.VetEmitted,

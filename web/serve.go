@@ -48,9 +48,12 @@ const DefaultRateLimit = 6000
 // the requests in progress, waits for them and closes listener. The hub stays
 // open. For TLS, pass a listener from package tls.
 func Serve(ctx context.Context, hub *core.Hub, listener net.Listener, opts Options) error {
-	local, err := socket.Daemon.Listen(hub.Dir())
-	if err != nil {
-		return errors.Join(fmt.Errorf("make the daemon's socket: %w", err), listener.Close())
+	var local net.Listener
+	if !hub.InDatabase() { // commands reach such a hub by themselves
+		var err error
+		if local, err = socket.Daemon.Listen(hub.Dir()); err != nil {
+			return errors.Join(fmt.Errorf("make the daemon's socket: %w", err), listener.Close())
+		}
 	}
 	logger := cmp.Or(opts.Logger, slog.Default())
 	group, ctx := errgroup.WithContext(ctx)
@@ -84,8 +87,12 @@ func Serve(ctx context.Context, hub *core.Hub, listener net.Listener, opts Optio
 	}
 	private.Post("/api/v1/login", func(c *fiber.Ctx) error { return c.JSON(link()) })
 
-	logger.Info("serving", "address", listener.Addr().String(), "socket", socket.Daemon.Path(hub.Dir()))
-	group.Go(func() error { return run(ctx, private, local, api.Mount(ctx, private, hub, api.Owner)) })
+	if local == nil {
+		logger.Info("serving", "address", listener.Addr().String())
+	} else {
+		logger.Info("serving", "address", listener.Addr().String(), "socket", socket.Daemon.Path(hub.Dir()))
+		group.Go(func() error { return run(ctx, private, local, api.Mount(ctx, private, hub, api.Owner)) })
+	}
 	group.Go(func() error { return run(ctx, public, listener, stopPublic) })
 	if opts.Ready != nil {
 		opts.Ready(link().URL)

@@ -19,6 +19,8 @@ var (
 	ErrNoStore = errors.New("the store does not open")
 	// ErrFull matches the error of a request that a quota has no room for.
 	ErrFull = errors.New("the quota is used up")
+	// ErrAway matches the error of a request that failed because the hub's database could not be reached. It may work later.
+	ErrAway = errors.New("the database is away")
 	// ErrMoved matches the error of a decision about a version that has changed since the person saw it. It is an [ErrInvalid].
 	ErrMoved = fmt.Errorf("the version has moved: %w", ErrInvalid)
 )
@@ -29,6 +31,15 @@ func NoStore(err error) error { return storeFault{err} }
 type storeFault struct{ error }
 
 func (f storeFault) Unwrap() []error { return []error{ErrNoStore, f.error} }
+
+// Away returns an error that matches [ErrAway]. It is no [Refusal], since nothing is wrong with the request.
+func Away(format string, args ...any) error { return away(fmt.Sprintf(format, args...)) }
+
+type away string
+
+func (a away) Error() string { return string(a) }
+
+func (away) Unwrap() error { return ErrAway }
 
 // Refusal is an error that the caller can correct. Its message is meant for the person.
 type Refusal struct {

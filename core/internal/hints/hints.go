@@ -81,21 +81,30 @@ type Fix struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-// Write replaces the file in dir, unless it is up to date.
-func Write(dir string, scopes []Scope) error {
+// Encode returns the file that holds some scopes.
+func Encode(scopes []Scope) (File, error) {
 	var text bytes.Buffer
 	for _, s := range scopes {
 		if err := json.NewEncoder(&text).Encode(s); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	return text.Bytes(), nil
+}
+
+// Write replaces the file in dir, unless it is up to date.
+func Write(dir string, scopes []Scope) error {
+	text, err := Encode(scopes)
+	if err != nil {
+		return err
+	}
 	path := Path(dir)
-	if old, _ := os.ReadFile(path); bytes.Equal(old, text.Bytes()) {
+	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
 		return nil
 	}
 	temp := path + ".tmp"
 	_ = os.Remove(temp) // a kill may have left it
-	return atomicfile.WriteVia(temp, path, text.Bytes(), 0o600)
+	return atomicfile.WriteVia(temp, path, text, 0o600)
 }
 
 // File is the content of the file.

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
@@ -64,13 +65,15 @@ func (b *budget) reserve(ctx context.Context, most domain.Spend) (reservation, e
 func (b *budget) enter(r reservation) (wait <-chan struct{}, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	spent, err := b.ledger.Spent(r.day)
-	if err != nil {
-		return nil, fmt.Errorf("read today's spending: %w", err)
-	}
 	limit := b.limit()
-	over := spent.Tokens() + r.most.Tokens() - limit
-	if over > b.inFlight {
+	spent, added, err := b.ledger.Spend(r.day, r.most, limit)
+	if err != nil {
+		return nil, fmt.Errorf("record today's spending: %w", err)
+	} else if added {
+		b.inFlight += r.most.Tokens()
+		return nil, nil
+	}
+	if over := spent.Tokens() + r.most.Tokens() - limit; over > b.inFlight {
 		hint := "raise llm.daily_tokens in config.yaml"
 		if limit < b.most {
 			hint = "have the hub's operator raise the quota with `knack team quota`"
@@ -80,17 +83,10 @@ func (b *budget) enter(r reservation) (wait <-chan struct{}, err error) {
 		}
 		return nil, fmt.Errorf("%w: %d of %d are spent, and the next call may take %d\nhint: %s", ErrCap, spent.Tokens(), limit, r.most.Tokens(), hint)
 	}
-	if over > 0 {
-		if b.charged == nil {
-			b.charged = make(chan struct{})
-		}
-		return b.charged, nil
+	if b.charged == nil {
+		b.charged = make(chan struct{})
 	}
-	if err := b.add(r.day, r.most); err != nil {
-		return nil, err
-	}
-	b.inFlight += r.most.Tokens()
-	return nil, nil
+	return b.charged, nil
 }
 
 // charge replaces a reservation with what the call cost.
@@ -105,13 +101,9 @@ func (b *budget) charge(r reservation, cost domain.Spend) error {
 	return b.add(r.day, domain.Spend{Input: cost.Input - r.most.Input, Output: cost.Output - r.most.Output})
 }
 
-// add needs b.mu to be held.
+// add records what is spent already, whatever the cap.
 func (b *budget) add(day string, change domain.Spend) error {
-	spent, err := b.ledger.Spent(day)
-	if err == nil {
-		err = b.ledger.SetSpent(day, spent.Plus(change))
-	}
-	if err != nil {
+	if _, _, err := b.ledger.Spend(day, change, math.MaxInt); err != nil {
 		return fmt.Errorf("record today's spending: %w", err)
 	}
 	return nil

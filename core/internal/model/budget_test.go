@@ -78,7 +78,9 @@ func TestConcurrentCallsUseTheCapAndNoMore(t *testing.T) {
 
 type fullDisk struct{ Ledger }
 
-func (fullDisk) SetSpent(string, domain.Spend) error { return errors.New("no space") }
+func (fullDisk) Spend(string, domain.Spend, int) (domain.Spend, bool, error) {
+	return domain.Spend{}, false, errors.New("no space")
+}
 
 func TestNothingIsSentThatCannotBeRecorded(t *testing.T) {
 	r := newRig(t, modeltest.Say(done))

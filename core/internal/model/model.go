@@ -49,8 +49,8 @@ type Request struct {
 // Ledger keeps what was spent on each day, and accepted replies.
 type Ledger interface {
 	Spent(day string) (domain.Spend, error)
-	// SetSpent is durable when it returns.
-	SetSpent(day string, spent domain.Spend) error
+	// Spend adds to a day, unless its tokens would then be more than limit. It is atomic, and durable when it returns.
+	Spend(day string, change domain.Spend, limit int) (before domain.Spend, added bool, _ error)
 	Reply(key string) (reply string, ok bool, err error)
 	KeepReply(key, reply string, now time.Time) error
 }

@@ -18,33 +18,6 @@ type AuditEntry struct {
 func (s *Store) auditEntries() Table[AuditEntry] { return Table[AuditEntry]{s.db, "audit/"} }
 func (s *Store) counts() Table[int]              { return Table[int]{s.db, "count/"} }
 
-// AppendAudit gives an entry the next ID, and keeps it durably.
-func (s *Store) AppendAudit(e AuditEntry) error {
-	if err := s.appendAudit(e); err != nil {
-		return err
-	}
-	return s.Sync()
-}
-
-func (s *Store) appendAudit(e AuditEntry) error {
-	s.updating.Lock()
-	defer s.updating.Unlock()
-	last, _, err := s.counts().Get("audit")
-	if err != nil {
-		return err
-	}
-	e.ID = last + 1
-	entry, err := s.auditEntries().put(strconv.Itoa(e.ID), e)
-	if err != nil {
-		return err
-	}
-	count, err := s.counts().put("audit", e.ID)
-	if err != nil {
-		return err
-	}
-	return s.db.Write(entry, count)
-}
-
 // Audit returns up to limit entries whose IDs are less than before, newest first. If before is zero, it starts at the newest.
 func (s *Store) Audit(before, limit int) (entries []AuditEntry, err error) {
 	id, _, err := s.counts().Get("audit")

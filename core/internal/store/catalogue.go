@@ -24,15 +24,13 @@ func (s *Store) Catalogue() ([]domain.Trajectory, error) {
 	if err != nil || len(refs) == 0 {
 		return c.all, err
 	}
-	fresh, touched := make([]domain.Trajectory, 0, len(refs)), map[domain.Ref]bool{}
+	touched := make(map[domain.Ref]bool, len(refs))
 	for _, ref := range refs {
-		t, stored, err := s.Trajectory(ref)
-		if err != nil {
-			return nil, err
-		}
-		if touched[ref] = true; stored {
-			fresh = append(fresh, t)
-		}
+		touched[ref] = true
+	}
+	fresh, err := s.readTrajectories(touched, len(refs) > len(c.all)/4)
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(fresh, domain.CompareStart)
 	// Merging is much cheaper than sorting all again.
@@ -48,6 +46,30 @@ func (s *Store) Catalogue() ([]domain.Trajectory, error) {
 	}
 	c.all, c.seen = slices.Clip(append(all, fresh...)), now
 	return c.all, nil
+}
+
+// readTrajectories returns those of refs that are stored. Many says that it is quicker to scan all records than to ask for each.
+func (s *Store) readTrajectories(refs map[domain.Ref]bool, many bool) ([]domain.Trajectory, error) {
+	found := make([]domain.Trajectory, 0, len(refs))
+	if many {
+		err := s.db.Scan(s.trajectories.prefix, func(key string, data []byte) error {
+			if key = key[len(s.trajectories.prefix):]; !refs[domain.RefOf(key)] {
+				return nil
+			}
+			record, err := s.trajectories.decode(key, data)
+			found = append(found, record.Trajectory)
+			return err
+		})
+		return found, err
+	}
+	for ref := range refs {
+		if t, stored, err := s.Trajectory(ref); err != nil {
+			return nil, err
+		} else if stored {
+			found = append(found, t)
+		}
+	}
+	return found, nil
 }
 
 // Trajectories returns a copy of the [Store.Catalogue].

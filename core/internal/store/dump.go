@@ -17,7 +17,7 @@ import (
 func (s *Store) Dump(emit func(piece []byte) error) error {
 	const pieceSize = 4 << 20
 	var piece []byte
-	err := s.db.Scan("", func(key string, value []byte) error {
+	err := s.EachRecord(func(key string, value []byte) error {
 		if len(piece) >= pieceSize {
 			if err := emit(piece); err != nil {
 				return err
@@ -31,6 +31,11 @@ func (s *Store) Dump(emit func(piece []byte) error) error {
 		return err
 	}
 	return emit(piece)
+}
+
+// EachRecord visits all records as a dump holds them. A value is valid only during its visit.
+func (s *Store) EachRecord(visit func(key string, value []byte) error) error {
+	return s.db.Scan("", visit)
 }
 
 // Loader fills a new store from a dump.

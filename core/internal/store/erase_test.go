@@ -46,11 +46,11 @@ func TestPurgeLeavesNoDeletedValueOnDisk(t *testing.T) {
 
 func TestOpenFinishesAPurgeThatWasKilled(t *testing.T) {
 	for name, killed := range map[string]func(dir string) error{
-		"while copying": func(dir string) error { return os.Mkdir(dir+freshSuffix, 0o700) },
+		"while copying": func(dir string) error { return os.Mkdir(dir+".fresh", 0o700) },
 		"between the renames": func(dir string) error {
-			return errors.Join(kv.CopyBadger(dir, dir+freshSuffix), os.Rename(dir, dir+staleSuffix))
+			return errors.Join(kv.CopyBadger(dir, dir+".fresh"), os.Rename(dir, dir+".stale"))
 		},
-		"while deleting": func(dir string) error { return os.Mkdir(dir+staleSuffix, 0o700) },
+		"while deleting": func(dir string) error { return os.Mkdir(dir+".stale", 0o700) },
 	} {
 		dir := filepath.Join(t.TempDir(), "store")
 		s, err := Open(dir)

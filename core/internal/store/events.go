@@ -69,6 +69,9 @@ func (s *Store) appendChunk(header domain.Header, chunk []byte, prepare func(*st
 	if err != nil {
 		return false, err
 	}
+	if !existed && header.Member == "" {
+		changes = append(changes, kv.Change{Key: s.Began.prefix + BeganReading, Value: []byte("true")})
+	}
 	return !existed, s.db.Write(append(changes, put, mark)...)
 }
 

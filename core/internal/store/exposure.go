@@ -22,12 +22,6 @@ func (s *Store) Offers() Table[Offers] { return Table[Offers]{s.db, "offers/"} }
 
 // Expose changes a skill's exposure.
 func (s *Store) Expose(skill string, change func(*Exposure)) error {
-	s.updating.Lock()
-	defer s.updating.Unlock()
-	e, _, err := s.Exposures().Get(skill)
-	if err != nil {
-		return err
-	}
-	change(&e)
-	return s.Exposures().Put(skill, e)
+	_, err := update(s, s.Exposures(), skill, change)
+	return err
 }

@@ -19,13 +19,19 @@ type Parcel struct {
 	Replaces bool
 }
 
-type storedParcel struct {
+// PackedParcel is a [Parcel] as it is stored.
+type PackedParcel struct {
 	Header   domain.Header `json:"header"`
 	Chunk    []byte        `json:"chunk,omitempty"`
 	Replaces bool          `json:"replaces,omitempty"`
 }
 
-func (p storedParcel) prepare(record *stored) (changes []kv.Change, _ error) {
+// Pack compresses a parcel.
+func (p Parcel) Pack() PackedParcel {
+	return PackedParcel{p.Header, chunk.Encode(p.Events), p.Replaces}
+}
+
+func (p PackedParcel) prepare(record *stored) (changes []kv.Change, _ error) {
 	if p.Replaces && len(p.Chunk) > 0 && record.Member == p.Header.Member {
 		changes = record.dropChunks()
 	}
@@ -33,7 +39,7 @@ func (p storedParcel) prepare(record *stored) (changes []kv.Change, _ error) {
 }
 
 // open leaves out damaged events, which are reported when their session is read.
-func (p storedParcel) open() Parcel {
+func (p PackedParcel) open() Parcel {
 	var events []domain.Event
 	if len(p.Chunk) > 0 {
 		events, _ = chunk.Decode(p.Chunk)
@@ -43,34 +49,17 @@ func (p storedParcel) open() Parcel {
 
 // ChangeInbox calls change with each parcel that waits, and stores those for which it returns true.
 func (s *Store) ChangeInbox(change func(*Parcel) bool) error {
-	return s.inbox().Change(func(stored *storedParcel) bool {
+	return s.inbox().Change(func(stored *PackedParcel) bool {
 		p := stored.open()
 		changed := change(&p)
 		if changed {
-			*stored = storedParcel{p.Header, chunk.Encode(p.Events), p.Replaces}
+			*stored = p.Pack()
 		}
 		return changed
 	})
 }
 
-func (s *Store) inbox() Table[storedParcel] { return Table[storedParcel]{s.db, "inbox/"} }
-
-// Receive queues a parcel in the inbox, after any others of the same trajectory.
-func (s *Store) Receive(p Parcel) error {
-	stored := storedParcel{p.Header, chunk.Encode(p.Events), p.Replaces}
-	s.updating.Lock()
-	defer s.updating.Unlock()
-	queue := Table[storedParcel]{s.db, s.inbox().prefix + p.Header.Key() + "\x00"}
-	waiting, err := queue.Keys()
-	next := 0
-	if err == nil && len(waiting) > 0 {
-		_, err = fmt.Sscanf(waiting[len(waiting)-1], "%x", &next)
-	}
-	if err != nil {
-		return err
-	}
-	return queue.Put(fmt.Sprintf("%08x", next+1), stored)
-}
+func (s *Store) inbox() Table[PackedParcel] { return Table[PackedParcel]{s.db, "inbox/"} }
 
 // TakeInbox appends the parcels that admit allows to their trajectories, and drops the others.
 // A parcel that is appended twice, after a kill, only repeats its IDs.

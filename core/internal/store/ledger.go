@@ -14,6 +14,7 @@ const replyLife = 30 * 24 * time.Hour
 // Ledger holds what was spent on models each day, and their recent replies.
 type Ledger struct {
 	db      kv.DB
+	ops     Operations
 	spent   Table[domain.Spend]
 	replies Table[string]
 	// expiry is apart from replies so that a sweep need not read them.
@@ -27,6 +28,7 @@ type Ledger struct {
 func (s *Store) Ledger() *Ledger {
 	return &Ledger{
 		db:      s.db,
+		ops:     s.Operations,
 		spent:   Table[domain.Spend]{s.db, "model/spent/"},
 		replies: Table[string]{s.db, "model/reply/"},
 		expiry:  Table[time.Time]{s.db, "model/expiry/"},
@@ -39,12 +41,9 @@ func (l *Ledger) Spent(day string) (domain.Spend, error) {
 	return spent, err
 }
 
-// SetSpent records what was spent on a day, so that it survives a loss of power.
-func (l *Ledger) SetSpent(day string, spent domain.Spend) error {
-	if err := l.spent.Put(day, spent); err != nil {
-		return err
-	}
-	return l.db.Sync()
+// Spend is [Operations.AddSpending].
+func (l *Ledger) Spend(day string, change domain.Spend, limit int) (before domain.Spend, added bool, _ error) {
+	return l.ops.AddSpending(day, change, limit)
 }
 
 // Reply returns the reply that is kept under key, and whether there is one.

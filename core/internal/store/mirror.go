@@ -17,7 +17,7 @@ type Mirror[T any] struct {
 	moment  Moment
 
 	mu    sync.Mutex
-	stale map[string]bool // nil until the records are asked for
+	stale map[string]bool // nil while all records are
 }
 
 // NewMirror returns a mirror of one of a store's tables.
@@ -29,11 +29,14 @@ func NewMirror[T any](s *Store, table Table[T]) *Mirror[T] {
 	return m
 }
 
-func (m *Mirror[T]) written(key string) {
-	if key, ours := strings.CutPrefix(key, m.table.prefix); ours {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.stale != nil {
+func (m *Mirror[T]) written(keys []string, all bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if all {
+		m.stale = nil
+	}
+	for _, key := range keys {
+		if key, ours := strings.CutPrefix(key, m.table.prefix); ours && m.stale != nil {
 			m.stale[key] = true
 		}
 	}
@@ -48,6 +51,9 @@ func (m *Mirror[T]) All() (map[string]T, Moment, error) {
 	stale := m.stale
 	m.stale = map[string]bool{}
 	m.mu.Unlock()
+	if stale == nil {
+		m.records = nil
+	}
 	if m.records != nil && len(stale) == 0 {
 		return m.records, m.moment, nil
 	}

@@ -13,8 +13,11 @@ import (
 const generationKey = "meta/generation"
 
 // Generation returns a text that stays the same, also in a later process, until a stamp may have changed. It is random and not a
-// count, so a restored store cannot reach an old generation by other writes. It is "" if the store cannot be read or written.
+// count, so a restored store cannot reach an old generation by other writes. It is "" if the store is shared, or cannot be read or written.
 func (s *Store) Generation() string {
+	if s.journal.shared {
+		return ""
+	}
 	generations := Table[string]{s.db, generationKey}
 	generation, found, err := generations.Get("")
 	if err != nil || !found {

@@ -1,4 +1,4 @@
-// Package store keeps trajectories, and the state of each stage, in Badger.
+// Package store keeps trajectories, and the state of each stage, in Badger or in a database that processes share.
 //
 // Each write is atomic by itself, and callers order theirs so that a stage that
 // is killed can be run again: pending work is marked before its cause is
@@ -20,8 +20,14 @@ const Format = 2
 // BeganAdopting is the key in [Store.Began] that says a skill of the owner's has been adopted at some time.
 const BeganAdopting = "adopt"
 
+// BeganReading is the key in [Store.Began] that says a session has been stored which no member uploaded. Earlier releases did
+// not write it.
+const BeganReading = "read"
+
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
+	Operations
+
 	// Sources holds the state of each log, by path.
 	Sources Table[Source]
 	// Projects holds each project by ID, and Mined what was last mined from it.
@@ -51,7 +57,7 @@ type Store struct {
 
 	db           kv.DB
 	journal      *journal
-	disk         *resting // nil for a store in memory
+	disk         *kv.Resting // nil unless it is in Badger
 	trajectories Table[stored]
 	traces       Table[domain.Traces]
 	atoms        Table[[]domain.Atom]
@@ -62,7 +68,7 @@ type Store struct {
 
 func newStore(base kv.DB) *Store {
 	db := newJournal(base)
-	return &Store{
+	s := &Store{
 		Sources:      Table[Source]{db, "source/"},
 		Projects:     Table[domain.Project]{db, "project/"},
 		Mined:        Table[Mined]{db, "mined/"},
@@ -84,24 +90,42 @@ func newStore(base kv.DB) *Store {
 		atoms:        Table[[]domain.Atom]{db, "atoms/"},
 		changed:      Table[domain.Ref]{db, "pending/trajectory/"},
 	}
+	s.Operations = &alone{s: s}
+	return s
 }
 
 // Open opens or creates the store in dir. Only one process may have it open.
 func Open(dir string) (*Store, error) {
-	if err := finishRewrite(dir); err != nil {
-		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
-	}
-	db, err := kv.OpenBadger(dir)
+	disk, err := kv.OpenResting(dir)
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	if err := upgrade(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, err), db.Close())
+	if err := upgrade(disk); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, err), disk.Close())
 	}
-	disk := &resting{dir: dir, db: db}
 	s := newStore(disk)
 	s.disk = disk
 	return s, nil
+}
+
+// OpenShared returns the store in a database that other processes use too.
+func OpenShared(db Shared) (*Store, error) {
+	if err := upgrade(db); err != nil {
+		return nil, fmt.Errorf("open the store: %w", err)
+	}
+	s := newStore(db)
+	s.Operations, s.journal.shared = db, true
+	db.Follow(s.journal.note)
+	return s, nil
+}
+
+// Rest closes Badger until it is next needed, unless it is in use, since an open one wakes forty times a second. The small
+// tables that the daemon polls stay readable from memory.
+func (s *Store) Rest() error {
+	if s.disk == nil {
+		return nil
+	}
+	return s.disk.Rest(s.Registry.prefix, s.Ignored.prefix, s.Lives.prefix, s.memberships().prefix)
 }
 
 // InMemory returns an empty store that keeps nothing on disk.

@@ -49,11 +49,26 @@ func (t Table[T]) All() (map[string]T, error) {
 
 // Keys returns the keys in order.
 func (t Table[T]) Keys() (keys []string, err error) {
-	err = t.db.Scan(t.prefix, func(key string, _ []byte) error {
-		keys = append(keys, key[len(t.prefix):])
-		return nil
-	})
+	keys, err = t.db.Keys(t.prefix)
+	for i, key := range keys {
+		keys[i] = key[len(t.prefix):]
+	}
 	return keys, err
+}
+
+// update changes the record under key, which is zero if there is none, and returns the result. Change may be called again.
+func update[T any](s *Store, t Table[T], key string, change func(*T)) (record T, err error) {
+	err = s.UpdateRecord(t.prefix+key, func(data []byte) (_ []byte, err error) {
+		if record = *new(T); data != nil {
+			if record, err = t.decode(key, data); err != nil {
+				return nil, err
+			}
+		}
+		change(&record)
+		put, err := t.put(key, record)
+		return put.Value, err
+	})
+	return record, err
 }
 
 // Clear removes every record, one at a time.

@@ -20,19 +20,6 @@ type Quota struct {
 	ModelTokens int   `json:"model_tokens,omitempty"`
 }
 
-// SessionBytes returns the size of all stored events, with those in the inbox. It reads them all.
-func (s *Store) SessionBytes() (size int64, _ error) {
-	for _, prefix := range []string{"events/", s.inbox().prefix} {
-		if err := s.db.Scan(prefix, func(_ string, value []byte) error {
-			size += int64(len(value))
-			return nil
-		}); err != nil {
-			return 0, err
-		}
-	}
-	return size, nil
-}
-
 // Member is someone who syncs with this hub.
 type Member struct {
 	Role     string    `json:"role"`
@@ -53,6 +40,15 @@ type MemberEdit struct {
 // Team holds one record, under the empty key.
 func (s *Store) Team() Table[Team] { return Table[Team]{s.db, "team/"} }
 
+// ChangeTeam changes the team's record, and returns it once it is durable. Change may be called more than once.
+func (s *Store) ChangeTeam(change func(*Team)) (Team, error) {
+	team, err := update(s, s.Team(), "", change)
+	if err != nil {
+		return team, err
+	}
+	return team, s.Sync()
+}
+
 // Members holds the members, by the name of their token.
 func (s *Store) Members() Table[Member] { return Table[Member]{s.db, "member/"} }
 
@@ -62,5 +58,5 @@ func (s *Store) MemberEdits() Table[MemberEdit] { return Table[MemberEdit]{s.db,
 // RejectedEdits holds a digest of each member's last edit to a skill, if an admin rejected it, by the member, a slash and the skill.
 func (s *Store) RejectedEdits() Table[string] { return Table[string]{s.db, "rejected-edit/"} }
 
-// Marks holds the number of the last upload in each series of receipts.
-func (s *Store) Marks() Table[int] { return Table[int]{s.db, "upload-mark/"} }
+// marks holds the number of the last upload in each series of receipts.
+func (s *Store) marks() Table[int] { return Table[int]{s.db, "upload-mark/"} }

@@ -64,6 +64,9 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 		}
 	}
 	hub, err := m.hub(c.UserContext(), tenant)
+	if err == nil && (hub != m.root || caller.Name == ownerName) { // checking a token has refreshed the default tenant
+		err = hub.Refresh(c.UserContext())
+	}
 	if err != nil {
 		return discreetly(c, "", err)
 	}

@@ -48,7 +48,9 @@ func (l link) client() *client.Client {
 // reach links to the daemon, or opens the hub here. If another of the sockets answers first, the error is a [served].
 func (a *app) reach(ctx context.Context, opts core.Options, sockets ...socket.Socket) (link, error) {
 	reads := newReadServer()
-	opts.BeforeModelCall = reads.want
+	if !opts.InDatabase() {
+		opts.BeforeModelCall = reads.want
+	}
 	hub, err := unlessAnswered(ctx, opts, core.Open, sockets...)
 	if daemon, ok := errors.AsType[served](err); ok && daemon.socket == socket.Daemon {
 		if daemon.outdated() {
@@ -116,6 +118,9 @@ func unlessServed[T any](ctx context.Context, opts core.Options, take func(conte
 
 // unlessAnswered calls take, and gives that up with a [served] once one of the sockets answers.
 func unlessAnswered[T any](ctx context.Context, opts core.Options, take func(context.Context, core.Options) (T, error), sockets ...socket.Socket) (none T, _ error) {
+	if opts.InDatabase() { // a daemon in the same folder may serve another library
+		return take(ctx, opts)
+	}
 	dir, err := opts.Dir()
 	if err != nil {
 		return none, err

@@ -35,7 +35,7 @@ func (a *app) checkHub(cmd *cobra.Command) error {
 }
 
 // library returns a client of the library that a command acts on, which is own's or the hub's. It is the hub's with --hub,
-// and for a command about the team on a machine that has joined one.
+// and for a command about the team on a machine that has joined one, unless members sync with this machine too.
 func (a *app) library(ctx context.Context, own *client.Client) (*client.Client, error) {
 	if a.own = own; !a.onHub && (!a.aboutTeam || a.tenant != "") {
 		return own, nil
@@ -43,6 +43,11 @@ func (a *app) library(ctx context.Context, own *client.Client) (*client.Client, 
 	m, err := own.Membership(ctx)
 	if err != nil || m.URL == "" && !a.onHub {
 		return own, err
+	}
+	if !a.onHub {
+		if team, err := own.Team(ctx); err != nil || len(team.Members) > 0 {
+			return own, err
+		}
 	}
 	if a.onHub = true; m.URL != "" && a.whose == "" {
 		a.whose = "the library of the team's hub at " + m.URL

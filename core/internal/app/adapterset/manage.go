@@ -57,8 +57,7 @@ func (svc *Service) AddAdapter(ctx context.Context, req client.AddAdapterRequest
 	if err != nil {
 		return client.Adapter{}, fault.Invalid("%s was not added: %v", req.Path, err)
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	defer svc.home.LockHere()()
 	name := a.Manifest.Name
 	file := name + ".wasm"
 	if earlier, err := svc.findAdapter(name); err == nil && earlier.droppedIn() && earlier.name() == name {
@@ -125,8 +124,7 @@ func (svc *Service) changeAdapter(name string, act func(loaded) error) (loaded, 
 	if err := svc.home.OnThisMachine("change adapters"); err != nil {
 		return loaded{}, err
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	defer svc.home.LockHere()()
 	l, err := svc.findAdapter(name)
 	if err != nil {
 		return l, err

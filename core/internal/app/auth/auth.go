@@ -31,10 +31,12 @@ type Tenants struct {
 
 // New returns the service of one home. Owner is the default tenant's service, which keeps all tokens; pass nil for the default
 // tenant.
-func New(home *home.Home, store *store.Store, owner *Service, tenants Tenants) *Service {
-	svc := &Service{home: home, store: store, owner: owner, tenants: tenants, keyring: &keyring{store: store}}
+func New(home *home.Home, s *store.Store, owner *Service, tenants Tenants) *Service {
+	svc := &Service{home: home, store: s, owner: owner, tenants: tenants}
 	if owner != nil {
 		svc.keyring = owner.keyring
+	} else {
+		svc.keyring = &keyring{store: s, mirror: store.NewMirror(s, s.Tokens())}
 	}
 	return svc
 }

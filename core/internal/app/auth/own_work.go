@@ -1,8 +1,10 @@
 package auth
 
 import (
+	"slices"
 	"sync/atomic"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
@@ -36,7 +38,7 @@ func (svc *Service) HoldsOwnWork() (bool, error) {
 	return found, nil
 }
 
-// findOwnWork checks what is stored now. With lookBack, it also checks for traces of own work that has since been removed.
+// findOwnWork checks the few records that say so. With lookBack, it also checks for what an earlier release left.
 func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 	if lookBack {
 		if made, err := svc.home.HasTeamTenant(); err != nil || made {
@@ -48,20 +50,18 @@ func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 		if logs, err := svc.store.Sources.Keys(); err != nil || len(logs) > 0 {
 			return true, err
 		}
-	}
-	if adopted, _, err := svc.store.Began.Get(store.BeganAdopting); err != nil || adopted {
-		return true, err
-	}
-	if m, err := svc.store.Membership(); err != nil || m.URL != "" {
-		return true, err
-	}
-	all, err := svc.store.Catalogue()
-	for i := range all {
-		if all[i].Member == "" {
-			return true, nil
+		all, err := svc.store.Catalogue()
+		if err != nil || slices.ContainsFunc(all, func(t domain.Trajectory) bool { return t.Member == "" }) {
+			return true, err
 		}
 	}
-	return false, err
+	for _, key := range []string{store.BeganAdopting, store.BeganReading} {
+		if began, _, err := svc.store.Began.Get(key); err != nil || began {
+			return true, err
+		}
+	}
+	m, err := svc.store.Membership()
+	return m.URL != "", err
 }
 
 // withServingTenant sets a token's tenant to the one that serves its requests, which may be [client.TeamTenant].

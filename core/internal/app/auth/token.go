@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/knack/knack/core/internal/fault"
@@ -27,10 +26,12 @@ var tokenName = regexp.MustCompile(`^[A-Za-z0-9][\w.@-]{0,63}$`)
 // keyring holds the tokens of all tenants. They are kept in the default tenant's store.
 type keyring struct {
 	store *store.Store
-	// issuing is held while a token is made or revoked, which must not wait for a pass.
-	issuing sync.Mutex
-	// byDigest caches the tokens, so that a request need not reopen the store. It is nil until first use, and after each change.
-	byDigest atomic.Pointer[map[string]client.Token]
+	// mirror holds the tokens in memory, so that a request need not read the store.
+	mirror *store.Mirror[store.Token]
+	// mu guards byDigest, which has the mirror's tokens as of moment.
+	mu       sync.Mutex
+	byDigest map[string]client.Token
+	moment   store.Moment
 }
 
 // tokenKey returns a token's key in the store. Each tenant has its own token names, except that the default tenant and the
@@ -43,24 +44,19 @@ func tokenKey(tenant, name string) string {
 }
 
 func (k *keyring) tokens() (map[string]client.Token, error) {
-	if known := k.byDigest.Load(); known != nil {
-		return *known, nil
-	}
-	k.issuing.Lock()
-	defer k.issuing.Unlock()
-	if known := k.byDigest.Load(); known != nil {
-		return *known, nil
-	}
-	all, err := k.store.Tokens().All()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	all, moment, err := k.mirror.All()
 	if err != nil {
 		return nil, err
 	}
-	known := make(map[string]client.Token, len(all))
-	for key, token := range all {
-		known[string(token.Digest)] = describeToken(path.Base(key), token)
+	if moment != k.moment {
+		k.byDigest, k.moment = make(map[string]client.Token, len(all)), moment
+		for key, token := range all {
+			k.byDigest[string(token.Digest)] = describeToken(path.Base(key), token)
+		}
 	}
-	k.byDigest.Store(&known)
-	return known, nil
+	return k.byDigest, nil
 }
 
 // CreateToken makes a token for the HTTP API. Only a hash of its secret is stored. The default tenant can make tokens for any
@@ -78,14 +74,6 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	if err := svc.tenants.Ensure(ctx, tenant); err != nil {
 		return none, err
 	}
-	k, key := svc.keyring, tokenKey(tenant, req.Name)
-	k.issuing.Lock()
-	defer k.issuing.Unlock()
-	if _, taken, err := k.store.Tokens().Get(key); err != nil {
-		return none, err
-	} else if taken {
-		return none, fault.Invalid("there is already a token named %s\nhint: choose another name, or revoke that one", req.Name)
-	}
 	secret := secretPrefix + rand.Text()
 	digest := sha256.Sum256([]byte(secret)) // it is random, so a slow hash would add nothing
 	token := store.Token{Digest: digest[:], Role: string(role), Tenant: tenant, Created: time.Now().UTC().Truncate(time.Second), Expires: req.Expires.UTC()}
@@ -93,11 +81,12 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	if err != nil {
 		return none, err
 	}
-	k.byDigest.Store(nil)
-	if err := k.store.Tokens().Put(key, token); err != nil {
+	if added, err := svc.keyring.store.AddToken(tokenKey(tenant, req.Name), token); err != nil {
 		return none, err
+	} else if !added {
+		return none, fault.Invalid("there is already a token named %s\nhint: choose another name, or revoke that one", req.Name)
 	}
-	return client.NewToken{Token: described, Secret: secret}, k.store.Sync()
+	return client.NewToken{Token: described, Secret: secret}, nil
 }
 
 // Tokens lists a tenant's tokens by name. The default tenant also sees those of the other tenants.
@@ -132,8 +121,6 @@ func (svc *Service) RevokeToken(ctx context.Context, name string) (client.Token,
 
 func (svc *Service) revoke(name string) (client.Token, error) {
 	k, key := svc.keyring, tokenKey(svc.home.TenantName(), name)
-	k.issuing.Lock()
-	defer k.issuing.Unlock()
 	token, known, err := k.store.Tokens().Get(key)
 	if err != nil {
 		return client.Token{}, err
@@ -145,7 +132,6 @@ func (svc *Service) revoke(name string) (client.Token, error) {
 	if ours := described.Tenant == svc.home.TenantName() || (!svc.home.IsTenant() && described.Tenant == client.TeamTenant); !known || !ours {
 		return client.Token{}, fault.NotFound("there is no token %q in the tenant %s\nhint: `knack token list` shows the tokens, and --tenant names another tenant", name, svc.home.TenantName())
 	}
-	k.byDigest.Store(nil)
 	if err := k.store.Revoke(key, token); err != nil {
 		return client.Token{}, err
 	}
@@ -154,7 +140,10 @@ func (svc *Service) revoke(name string) (client.Token, error) {
 
 // Authenticate returns the token that has the given secret. If it has expired, or is not among those that [Service.Tokens] lists, the error
 // matches [fault.ErrNotFound].
-func (svc *Service) Authenticate(_ context.Context, secret string) (client.Token, error) {
+func (svc *Service) Authenticate(ctx context.Context, secret string) (client.Token, error) {
+	if err := svc.keyring.store.Refresh(ctx); err != nil { // another process may have revoked it
+		return client.Token{}, err
+	}
 	all, err := svc.keyring.tokens()
 	if err != nil {
 		return client.Token{}, err

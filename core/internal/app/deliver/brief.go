@@ -28,7 +28,11 @@ func Rules(getenv func(string) string, cwd string) (string, error) {
 // brief returns what an agent is told as its session starts. Instructions are the files that it reads anyway.
 // OnlyRules is for a way of telling it that leaves no trace in its log.
 func (c hookCall) brief(instructions []adapter.Path, onlyRules bool) (string, error) {
-	scope, root, err := scopeOf(c.dir, c.env.Home, c.HintRequest, c.Cwd)
+	file, err := hints.Read(c.dir)
+	if err != nil {
+		return "", err
+	}
+	scope, root, err := scopeOf(file, c.env.Home, c.HintRequest, c.Cwd)
 	if onlyRules {
 		scope = hints.Scope{Rules: scope.Rules, Skills: scope.Skills}
 	}

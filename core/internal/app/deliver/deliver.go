@@ -3,6 +3,7 @@ package deliver
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
@@ -31,6 +32,7 @@ type Service struct {
 
 	// seenEdits holds, by path, the time of each hand edit that a pass has seen.
 	seenEdits sync.Map
+	hubHints  atomic.Pointer[hubHints]
 }
 
 // New returns the service of one home.

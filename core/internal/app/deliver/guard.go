@@ -13,12 +13,16 @@ import (
 // guard returns what an agent is told before a command, and which of the hook's replies carries it.
 // Only a rule blocks. A mined fix only advises, once in a session.
 func (c hookCall) guard(h adapter.Hook) (shape any, text string, err error) {
+	file, err := hints.Read(c.dir)
+	if err != nil {
+		return nil, "", err
+	}
 	var scope hints.Scope
 	var root string
 	// The folder of the script's last command comes last, and is the one for advice.
 	folders := workFolders(c.HintRequest, c.env.Home, "")
 	for _, folder := range slices.Backward(slices.Compact(append(folders, c.Cwd))) {
-		if scope, root, err = scopeOf(c.dir, c.env.Home, c.HintRequest, folder); err != nil {
+		if scope, root, err = scopeOf(file, c.env.Home, c.HintRequest, folder); err != nil {
 			return nil, "", err
 		}
 		if i := slices.IndexFunc(scope.Rules, func(rule hints.Line) bool { return c.breaks(rule, folder) }); i >= 0 && h.Block != nil {

@@ -27,7 +27,11 @@ func Hint(getenv func(string) string, req client.HintRequest) (client.Hint, erro
 	if err != nil {
 		return client.Hint{}, err
 	}
-	return hint(dir, env.Home, req, func() (*redact.Redactor, error) { return masksOnDisk(dir, getenv) })
+	file, err := hints.Read(dir)
+	if err != nil {
+		return client.Hint{}, err
+	}
+	return hint(file, dir, env.Home, req, func() (*redact.Redactor, error) { return masksOnDisk(dir, getenv) })
 }
 
 // Hint is like the function [Hint], for a home that is open.
@@ -35,7 +39,11 @@ func (svc *Service) Hint(_ context.Context, req client.HintRequest) (client.Hint
 	if svc.home.IsTenant() {
 		req.Cwd = "" // it is not on this machine
 	}
-	return hint(svc.home.Dir, svc.home.Env.Home, req, func() (*redact.Redactor, error) {
+	file, err := svc.hints()
+	if err != nil {
+		return client.Hint{}, err
+	}
+	return hint(file, svc.home.Dir, svc.home.Env.Home, req, func() (*redact.Redactor, error) {
 		if svc.home.IsTenant() {
 			return svc.home.Redactor, nil
 		}
@@ -54,7 +62,7 @@ func masksOnDisk(dir string, getenv func(string) string) (*redact.Redactor, erro
 }
 
 // hint calls masks only once it has found a fix, so that the usual call reads no settings.
-func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redactor, error)) (client.Hint, error) {
+func hint(file hints.File, dir, home string, req client.HintRequest, masks func() (*redact.Redactor, error)) (client.Hint, error) {
 	statuses := []adapter.Status{"", adapter.OK, adapter.Failed, adapter.Denied, adapter.Interrupted, adapter.Unknown}
 	if !slices.Contains(statuses, req.Status) {
 		return client.Hint{}, fault.Invalid("%q is not a status\nhint: give one of %s, or none", req.Status, statuses[1:])
@@ -64,7 +72,7 @@ func hint(dir, home string, req client.HintRequest, masks func() (*redact.Redact
 			return client.Hint{}, err
 		}
 	}
-	scope, root, err := scopeOf(dir, home, req, workFolders(req, home, "")[0])
+	scope, root, err := scopeOf(file, home, req, workFolders(req, home, "")[0])
 	fixes := scope.Fixes
 	if err != nil || len(fixes) == 0 {
 		return client.Hint{}, err
@@ -109,11 +117,7 @@ func notice(from hints.Origin, lead, line string) string {
 
 // scopeOf returns what holds in a request's project and then what holds anywhere, with the top folder of the checkout.
 // The project is that of the folder where the work is done, or if that has none, of the request's own.
-func scopeOf(dir, home string, req client.HintRequest, work string) (_ hints.Scope, root string, _ error) {
-	file, err := hints.Read(dir)
-	if err != nil {
-		return hints.Scope{}, "", err
-	}
+func scopeOf(file hints.File, home string, req client.HintRequest, work string) (_ hints.Scope, root string, _ error) {
 	general, _, err := file.In(hints.Anywhere)
 	if err != nil {
 		return hints.Scope{}, "", err

@@ -17,13 +17,57 @@ import (
 
 // WriteHints makes the file that [Hint] and [Hook] read agree with the live skills.
 func (p *Pass) WriteHints() error {
-	projects, err := p.projects()
+	hints.Expire(p.Home.Dir, time.Now().AddDate(0, 0, -30))
+	if p.Home.Database != nil {
+		p.svc.hubHints.Store(nil)
+		return nil
+	}
+	scopes, err := p.scopes()
 	if err != nil {
 		return err
 	}
+	return hints.Write(p.Home.Dir, scopes)
+}
+
+// hubHints is the hints of a hub in PostgreSQL, which keeps no file. Offers is the store's count of other processes' offers.
+type hubHints struct {
+	file   hints.File
+	offers int64
+}
+
+// hints returns the home's hints.
+func (svc *Service) hints() (hints.File, error) {
+	if svc.home.Database == nil {
+		return hints.Read(svc.home.Dir)
+	}
+	offers := svc.store.OffersElsewhere()
+	if known := svc.hubHints.Load(); known != nil && known.offers == offers {
+		return known.file, nil
+	}
+	p, err := svc.passes.Begin(true)
+	if err != nil {
+		return nil, err
+	}
+	scopes, err := p.scopes()
+	if err != nil {
+		return nil, err
+	}
+	file, err := hints.Encode(scopes)
+	if err == nil {
+		svc.hubHints.Store(&hubHints{file, offers})
+	}
+	return file, err
+}
+
+// scopes returns what the live skills say for each project.
+func (p *Pass) scopes() ([]hints.Scope, error) {
+	projects, err := p.projects()
+	if err != nil {
+		return nil, err
+	}
 	mined, err := p.Store.Mined.All()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	fixes, versions := map[string][]hints.Fix{}, map[string][]named{}
 	for _, name := range p.Shelf.Names() {
@@ -34,7 +78,7 @@ func (p *Pass) WriteHints() error {
 	}
 	costs, err := p.Store.Recurring.All()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// A personal fix for one command holds only where it was learnt.
 	var anywhere []hints.Fix
@@ -75,8 +119,7 @@ func (p *Pass) WriteHints() error {
 			Rules: rulesIn(versions[id]), Pitfalls: pitfallsIn(versions[id], costs[id]), Skills: namesOf(versions[id]),
 		})
 	}
-	hints.Expire(p.Home.Dir, time.Now().AddDate(0, 0, -30))
-	return hints.Write(p.Home.Dir, scopes)
+	return scopes, nil
 }
 
 // named is the installed version of a skill.

@@ -17,8 +17,11 @@ import (
 
 // Install makes agents' folders agree with the live skills, and ends a pause.
 func (svc *Service) Install(ctx context.Context, req client.InstallRequest) (client.Installation, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Installation{}, err
+	}
+	defer unlock()
 	p, err := svc.passes.Begin(req.DryRun)
 	if err != nil {
 		return client.Installation{}, err
@@ -61,7 +64,7 @@ func (p *Pass) InstallNothing() client.Installation {
 }
 
 func (p *Pass) install(ctx context.Context, dir string, apply bool) (client.Installation, error) {
-	if p.Home.IsTenant() {
+	if !p.Home.Installs() {
 		return p.InstallNothing(), nil
 	}
 	if apply {
@@ -92,7 +95,7 @@ func (p *Pass) HasInstalled() bool {
 
 // PlanInstall returns the changes that would make agents' folders agree with the live skills. Dir is where the person is.
 func (p *Pass) PlanInstall(ctx context.Context, dir string) (install.Plan, error) {
-	if p.Home.IsTenant() {
+	if !p.Home.Installs() {
 		return install.Plan{}, nil
 	}
 	checkouts, err := p.knownCheckouts(dir)

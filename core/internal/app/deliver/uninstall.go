@@ -21,9 +21,8 @@ import (
 // Uninstall takes back all that was written to agents' folders, and pauses installing until it is asked for again.
 // The library stays, and the person gets back the skills that they imported from folders of their own.
 func (svc *Service) Uninstall(_ context.Context, req client.InstallRequest) (client.Installation, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
-	if svc.home.IsTenant() { // a tenant installs nothing
+	defer svc.home.LockHere()()
+	if !svc.home.Installs() {
 		return svc.takeBack(install.Plan{}, req.DryRun)
 	}
 	p, err := svc.passes.Begin(true)

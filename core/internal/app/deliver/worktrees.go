@@ -13,8 +13,7 @@ import (
 
 // FillWorktrees gives new worktrees the skills of the checkouts that they were made from, without a pass.
 func (svc *Service) FillWorktrees() error {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	defer svc.home.LockHere()()
 	done, err := svc.installer.Apply(svc.installer.PlanWorktrees())
 	if err == nil && len(done.Problems) > 0 {
 		return fmt.Errorf("%s: %s", done.Problems[0].Path, done.Problems[0].Reason)

@@ -13,6 +13,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 
 	"github.com/knack/knack/core/internal/place"
+	"github.com/knack/knack/core/internal/postgres"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/client"
 )
@@ -30,8 +31,10 @@ type Home struct {
 	// machine, through Redactor, but not to what is stored.
 	Masks func() *cleaning.Masks
 	Cues  Cues
-	// Writing is held by each operation that changes anything.
-	Writing sync.Mutex
+	// Database is the tenant's part of PostgreSQL, or nil if its store and its library are in Dir.
+	Database *postgres.Tenant
+
+	writing sync.Mutex
 }
 
 // SettingsOnly returns the person's home with its settings read, and neither locks it nor opens its store.
@@ -58,6 +61,10 @@ func (h *Home) CleanText(text string) string { return h.Masks().Storing().Text(s
 // IsTenant reports whether h belongs to a tenant other than the default one. Such a tenant cannot use this machine's files: it
 // reads no logs, knows no checkouts and installs nothing.
 func (h *Home) IsTenant() bool { return h.Tenant != "" }
+
+// Installs reports whether the home puts skills before this machine's agents. A hub in PostgreSQL does not, since it belongs to
+// no one machine, and the folder may also be the home of a person's own library.
+func (h *Home) Installs() bool { return !h.IsTenant() && h.Database == nil }
 
 // TenantName returns the tenant's name, which is [client.DefaultTenant] for the default one.
 func (h *Home) TenantName() string { return cmp.Or(h.Tenant, client.DefaultTenant) }

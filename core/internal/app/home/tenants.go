@@ -1,11 +1,13 @@
 package home
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/sdk/client"
@@ -26,8 +28,21 @@ func TenantsIn(home string) ([]string, error) {
 	return names, nil
 }
 
-// HasTeamTenant reports whether the folder of [client.TeamTenant] exists.
+// Tenants lists the tenants of a default tenant's home, other than the default one.
+func (h *Home) Tenants(ctx context.Context) ([]string, error) {
+	if h.Database == nil {
+		return TenantsIn(h.Dir)
+	}
+	names, err := h.Database.Tenants(ctx)
+	return slices.DeleteFunc(names, func(name string) bool { return name == client.DefaultTenant }), err
+}
+
+// HasTeamTenant reports whether [client.TeamTenant] exists.
 func (h *Home) HasTeamTenant() (bool, error) {
+	if h.Database != nil {
+		names, err := h.Tenants(context.Background())
+		return slices.Contains(names, client.TeamTenant), err
+	}
 	_, err := os.Stat(h.TenantDir(client.TeamTenant))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil

@@ -107,8 +107,11 @@ func (svc *Service) writeBackup(ctx context.Context, file io.Writer, result *cli
 }
 
 func (svc *Service) backUpLibrary(ctx context.Context, w *backup.Writer, result *client.Backup) error {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if !svc.home.IsTenant() {
 		if err := w.AddSettings(ctx, svc.home.Dir); err != nil {
 			return err

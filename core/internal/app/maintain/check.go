@@ -13,8 +13,11 @@ import (
 
 // Check compares the store, the skills' repositories and what is installed.
 func (svc *Service) Check(ctx context.Context) (client.Check, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Check{}, err
+	}
+	defer unlock()
 	if faults, err := svc.damagedRecords(); err != nil || len(faults) > 0 {
 		return client.Check{Faults: faults, Notes: []client.Problem{}}, err // the other checks would fail on the damaged records
 	}
@@ -104,7 +107,7 @@ func (p *Pass) checkStrays(_ context.Context, check *client.Check) error {
 
 // checkHints checks only that the hints file is intact. Its text changes as checkouts come and go, so it is not compared.
 func (p *Pass) checkHints(_ context.Context, check *client.Check) error {
-	if file, err := hints.Read(p.Home.Dir); len(p.Shelf.Skills) > 0 && (err != nil || !file.IsWhole()) {
+	if file, err := hints.Read(p.Home.Dir); p.Home.Database == nil && len(p.Shelf.Skills) > 0 && (err != nil || !file.IsWhole()) {
 		check.Faults = append(check.Faults, client.Problem{Path: hints.Path(p.Home.Dir), Reason: "missing or damaged, so no hint is given; run `knack learn`"})
 	}
 	return nil

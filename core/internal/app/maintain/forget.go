@@ -31,7 +31,11 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 	defer svc.member.PauseSync()()
 	var err error
 	result.Outcome, err = svc.passes.Decide(ctx, req.DryRun, func(p *Pass) error {
-		defer svc.teamhub.PauseUploads()()
+		resume, err := svc.store.PauseUploads()
+		if err != nil {
+			return err
+		}
+		defer resume()
 		if err := p.teamhub.TakeUploads(); err != nil {
 			return err
 		}

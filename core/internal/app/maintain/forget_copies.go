@@ -31,7 +31,11 @@ func (svc *Service) forgetCopies(ctx context.Context) error {
 		return err
 	}
 	_, err = other.passes.Decide(ctx, false, func(p *Pass) error {
-		defer other.teamhub.PauseUploads()()
+		resume, err := other.store.PauseUploads()
+		if err != nil {
+			return err
+		}
+		defer resume()
 		if err := p.teamhub.TakeUploads(); err != nil {
 			return err
 		}

@@ -73,9 +73,12 @@ func (p *Pass) ignoreEntry(path string, part domain.Project) store.Ignored {
 }
 
 // Unignore lets the next pass read the folder's logs again, if they still exist.
-func (svc *Service) Unignore(_ context.Context, path string) (client.Ignored, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+func (svc *Service) Unignore(ctx context.Context, path string) (client.Ignored, error) {
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Ignored{}, err
+	}
+	defer unlock()
 	entry, known, err := svc.store.Ignored.Get(path) // a forgotten project is listed by its ID
 	if err == nil && !known {
 		entry, known, err = svc.store.Ignored.Get(place.Resolved(path))
@@ -99,9 +102,13 @@ func (svc *Service) Unignore(_ context.Context, path string) (client.Ignored, er
 	}
 	svc.home.Cues.WantPass()
 	// A hub cannot read its members' logs, so they must send again what it deleted or refused.
-	defer svc.teamhub.PauseUploads()()
+	resume, err := svc.store.PauseUploads()
+	if err != nil {
+		return client.Ignored{}, err
+	}
+	defer resume()
 	if len(entry.Remotes) > 0 {
-		if err := svc.teamhub.VoidMarks(); err != nil {
+		if err := svc.store.VoidMarks(); err != nil {
 			return client.Ignored{}, err
 		}
 	}

@@ -31,8 +31,11 @@ func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (cli
 	if svc.reopen == nil {
 		return client.Restoration{}, fault.Invalid("the program that holds %s cannot reopen it\nhint: stop that, and restore again", svc.home.Dir)
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Restoration{}, err
+	}
+	defer unlock()
 	result, err := Restorer{Home: svc.home, Store: svc.store}.StageRestore(ctx, req)
 	if result.Restored {
 		svc.reopen()

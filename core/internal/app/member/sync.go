@@ -40,8 +40,11 @@ func (svc *Service) Sync(ctx context.Context, req client.SyncRequest) (client.Sy
 }
 
 func (svc *Service) previewSync(ctx context.Context, m store.Membership, req client.SyncRequest) (client.SyncResult, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.SyncResult{}, err
+	}
+	defer unlock()
 	p, err := svc.passes.Begin(true)
 	if err != nil {
 		return client.SyncResult{}, err

@@ -13,8 +13,11 @@ import (
 
 // CleanNow redacts the stored text again. If that changes any, it also brings the skills up to date.
 func (svc *Service) CleanNow(ctx context.Context) ([]client.Problem, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	p, err := svc.Begin(false)
 	if err != nil {
 		return nil, err

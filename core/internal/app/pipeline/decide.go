@@ -12,8 +12,11 @@ import (
 
 // Decide carries out a person's decision, and then the stages that follow from it.
 func (svc *Service) Decide(ctx context.Context, dryRun bool, decision func(*Pass) error) (client.Outcome, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Outcome{}, err
+	}
+	defer unlock()
 	p, err := svc.Begin(dryRun)
 	if err != nil {
 		return client.Outcome{}, err

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,55 +27,92 @@ func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, p
 			return client.LearnResult{}, err
 		}
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	return svc.pass(ctx, req, func(p *Pass, req client.LearnRequest) (client.LearnResult, error) {
+		if p.Sessions.Settled = settled; progress != nil {
+			p.Progress = progress
+		}
+		if err := p.readLogs(ctx, req); err != nil {
+			return client.LearnResult{}, err
+		}
+		return p.learn(ctx, req, true)
+	})
+}
+
+// LearnUploads runs a pass that reads none of this machine's logs. Without callModel, it only counts the calls that a model is due.
+func (svc *Service) LearnUploads(ctx context.Context, callModel bool) (client.LearnResult, error) {
+	return svc.pass(ctx, client.LearnRequest{}, func(p *Pass, req client.LearnRequest) (client.LearnResult, error) {
+		return p.learn(ctx, req, callModel)
+	})
+}
+
+// pass calls run under the home's lock, with a new pass and the request as the choice of a writer leaves it.
+func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(*Pass, client.LearnRequest) (client.LearnResult, error)) (none client.LearnResult, _ error) {
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer unlock()
 	p, err := svc.Begin(req.DryRun)
 	if err != nil {
-		return client.LearnResult{}, err
-	}
-	p.Sessions.Settled = settled
-	if progress != nil {
-		p.Progress = progress
+		return none, err
 	}
 	if err := p.Mining.ChooseWriter(&req); err != nil {
-		return client.LearnResult{}, err
+		return none, err
 	}
 	if req.NoModel {
 		p.Mining.WithoutModel()
 	}
+	release := p.Store.HoldWrites()
+	result, err := run(p, req)
+	return result, cmp.Or(release(), err)
+}
 
+func (p *Pass) readLogs(ctx context.Context, req client.LearnRequest) error {
 	if req.ApplyMasks && !p.DryRun {
-		resume := svc.stages.Team.PauseUploads() // waits for uploads that are being redacted with the old masks
-		err := svc.home.Masks().Confirm()
+		resume, err := p.Store.PauseUploads() // waits for uploads that are being redacted with the old masks
+		if err != nil {
+			return err
+		}
+		err = p.Home.Masks().Confirm()
 		if resume(); err != nil {
-			return client.LearnResult{}, err
+			return err
 		}
 	}
 	if err := p.Sessions.Ingest(ctx, req); err != nil {
-		return client.LearnResult{}, err
+		return err
 	}
-	if settled == nil { // nobody sees the result of a pass that the daemon starts itself
+	if p.Sessions.Settled == nil { // nobody sees the result of a pass that the daemon starts itself
+		var err error
 		p.drift, err = p.Sessions.Drift()
 		p.PutOff("", err)
 	}
+	return nil
+}
+
+// learn runs all of a pass that comes after reading logs.
+func (p *Pass) learn(ctx context.Context, req client.LearnRequest, callModel bool) (client.LearnResult, error) {
 	if err := p.Team.TakeUploads(); err != nil {
 		return client.LearnResult{}, err
 	}
 	if err := p.runStages(ctx); err != nil {
 		return client.LearnResult{}, err
 	}
-	for _, held := range svc.home.HeldMasks() {
+	for _, held := range p.Home.HeldMasks() {
 		p.Skipped = append(p.Skipped, client.Problem{Reason: held.String()})
 	}
 	p.PutOff("", p.Proposals.RetireUnused(ctx))
-	work, err := p.Mining.Consult(ctx, req, p.advance)
+	consult := req
+	consult.DryRun = req.DryRun || !callModel
+	work, err := p.Mining.Consult(ctx, consult, p.advance)
 	if err != nil {
 		return client.LearnResult{}, err
 	}
 	p.PutOff("", p.conclude(ctx))
 	if !p.DryRun {
-		p.Team.NoteUploadsLearnt()
-		home.Nudge(svc.home.Cues.Learnt)
+		if err := p.Team.NoteUploadsLearnt(); err != nil {
+			return client.LearnResult{}, err
+		}
+		home.Nudge(p.Home.Cues.Learnt)
 	}
 	installation, err := p.Deliver.InstallLearnt(ctx, req)
 	if err != nil {
@@ -143,7 +181,7 @@ func (p *Pass) advance(ctx context.Context) error {
 }
 
 func (p *Pass) result(installation client.Installation, work *client.ModelWork) (client.LearnResult, error) {
-	trajectories, err := p.Store.Trajectories()
+	trajectories, err := p.Store.Catalogue()
 	if err != nil {
 		return client.LearnResult{}, err
 	}

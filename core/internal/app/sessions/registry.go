@@ -47,15 +47,18 @@ func describeRegistered(r store.Registered, trajectories []domain.Trajectory) cl
 }
 
 // Register adds a folder to the registry, or sets its label.
-func (svc *Service) Register(_ context.Context, req client.FolderRequest) (client.Registered, error) {
+func (svc *Service) Register(ctx context.Context, req client.FolderRequest) (client.Registered, error) {
 	if err := fault.CheckPath(req.Path); err != nil {
 		return client.Registered{}, err
 	}
 	if info, err := os.Stat(req.Path); err != nil || !info.IsDir() {
 		return client.Registered{}, fault.Invalid("%s is not a folder\nhint: register the folder that holds it, or read it once with `knack learn FILE`", req.Path)
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Registered{}, err
+	}
+	defer unlock()
 	all, err := svc.store.Registry.All()
 	if err != nil {
 		return client.Registered{}, err
@@ -78,9 +81,12 @@ func (svc *Service) Register(_ context.Context, req client.FolderRequest) (clien
 }
 
 // Unregister takes a folder off the registry. What was read from it stays.
-func (svc *Service) Unregister(_ context.Context, path string) (client.Registered, error) {
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+func (svc *Service) Unregister(ctx context.Context, path string) (client.Registered, error) {
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.Registered{}, err
+	}
+	defer unlock()
 	r, known, err := svc.store.Registry.Get(place.Resolved(path))
 	if err != nil {
 		return client.Registered{}, err

@@ -1,6 +1,7 @@
 package teamhub
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,14 +14,17 @@ import (
 
 // CopyTeam copies into a tenant's folder the members, their sessions, and the skills that were learnt from those sessions
 // alone.
-func (svc *Service) CopyTeam(dir string) error {
+func (svc *Service) CopyTeam(ctx context.Context, dir string) error {
 	if _, hadTeam, err := svc.store.Team().Get(""); err != nil {
 		return err
 	} else if members, err := svc.store.Members().Keys(); err != nil || (!hadTeam && len(members) == 0) {
 		return err // there is nothing to copy, and so no need to wait for a pass
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	p, err := svc.passes.Begin(false)
 	if err != nil {
 		return err

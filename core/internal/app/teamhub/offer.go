@@ -2,6 +2,7 @@ package teamhub
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -48,8 +49,6 @@ const (
 	maxSharedProjects = 1000
 	// offerTimeout is how long a member may wait for the pass over their upload.
 	offerTimeout = 10 * time.Second
-	// activeWithin is how recently a member must have synced to take part in a trial.
-	activeWithin = 7 * 24 * time.Hour
 )
 
 // catalogue lists the skills that a hub offers its members. It is immutable.
@@ -60,6 +59,8 @@ type catalogue struct {
 	notLive map[string]bool
 	// erased holds the hashes of erased lines, under each of their project's [remoteKeys].
 	erased map[string][]string
+	// offers is the store's count of other processes' offers when this was made.
+	offers int64
 }
 
 type catalogueEntry struct {
@@ -105,16 +106,21 @@ func (p *Pass) buildCatalogue() (*catalogue, error) {
 func isForEveryone(v skillset.Version) bool { return !v.IsMined() && v.Upstream == nil }
 
 func (svc *Service) currentCatalogue() (*catalogue, error) {
-	if s := svc.team.catalogue.Load(); s != nil {
-		return s, nil
+	svc.team.building.Lock()
+	defer svc.team.building.Unlock()
+	last, offers := svc.team.catalogue.Load(), svc.store.OffersElsewhere()
+	if last != nil && last.offers == offers {
+		return last, nil
 	}
+	svc.team.storage.mayHaveShrunk()
 	p, err := svc.passes.Begin(true)
 	if err != nil {
 		return nil, err
 	}
 	s, err := p.buildCatalogue()
 	if err == nil {
-		svc.team.catalogue.CompareAndSwap(nil, s) // keep a newer catalogue, if a pass has stored one meanwhile
+		s.offers = offers
+		svc.team.catalogue.CompareAndSwap(last, s) // keep a newer catalogue, if a pass has stored one meanwhile
 	}
 	return s, err
 }
@@ -134,7 +140,9 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 		return client.Offer{}, err
 	}
 	if req.Wait {
-		svc.awaitPass(ctx)
+		if err := svc.awaitPass(ctx); err != nil {
+			return client.Offer{}, err
+		}
 	}
 	team, err := svc.changeTeam(nil)
 	if err != nil {
@@ -182,12 +190,18 @@ func (svc *Service) Offer(ctx context.Context, caller client.Token, req client.O
 	return offer, nil
 }
 
-func (svc *Service) awaitPass(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, offerTimeout)
-	defer cancel()
-	for uploads := svc.team.uploads.Load(); svc.team.watched.Load() && svc.team.learnt.Load() < uploads && ctx.Err() == nil; {
-		time.Sleep(20 * time.Millisecond)
+// awaitPass waits for a while until the uploads so far have been learnt from.
+func (svc *Service) awaitPass(ctx context.Context) error {
+	deadline := time.Now().Add(offerTimeout)
+	wanted, learnt, err := svc.store.Uploads()
+	for err == nil && learnt < wanted && svc.team.watched.Load() && ctx.Err() == nil && time.Now().Before(deadline) {
+		time.Sleep(50 * time.Millisecond)
+		_, learnt, err = svc.store.Uploads()
 	}
+	if err != nil {
+		return err
+	}
+	return svc.store.Refresh(ctx)
 }
 
 // sideFor returns the version of a skill that a member should have. Only members who upload produce scores, so only they get
@@ -196,13 +210,7 @@ func (svc *Service) sideFor(member, project string, item catalogueEntry) (skills
 	if item.trial == nil {
 		return item.main, nil
 	}
-	members, err := svc.store.Members().All()
-	var active []string
-	for name, m := range members {
-		if m.Role != string(client.Reader) && time.Since(m.Synced) < activeWithin && slices.Contains(m.Projects, project) {
-			active = append(active, name)
-		}
-	}
+	active, err := svc.team.roster.activeIn(svc.store, project)
 	if len(active) > 1 {
 		active = trial.MembersOnStaging(item.name+item.trial.Started.UTC().String(), active, item.trial.Share)
 	} else if !item.trial.OnStaging {
@@ -217,9 +225,13 @@ func (svc *Service) sideFor(member, project string, item catalogueEntry) (skills
 // OfferToMembers publishes the library to members, as this pass leaves it.
 func (p *Pass) OfferToMembers() error {
 	s, err := p.buildCatalogue()
+	if s != nil {
+		s.offers = p.Store.OffersElsewhere()
+	}
 	p.svc.team.catalogue.Store(s)
 	p.svc.team.storage.mayHaveShrunk()
-	return err
+	p.svc.team.roster.expire()
+	return errors.Join(err, p.Store.NoteOffer())
 }
 
 // holdsSecret reports whether a version has a secret in text that a person wrote. What knack wrote was redacted.

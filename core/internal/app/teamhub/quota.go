@@ -3,6 +3,7 @@ package teamhub
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,7 +18,7 @@ type storage struct {
 	mu sync.Mutex
 	// atMost is the last measure, plus the uploads since then before compression.
 	atMost   int64
-	measured bool
+	measured time.Time
 	// exact says that nothing was added or erased since that measure.
 	exact bool
 }
@@ -68,11 +69,11 @@ func (svc *Service) admitSessions(parts []client.UploadPart) error {
 	s, limit := &svc.team.storage, team.Quota.Storage
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if limit > 0 && (!s.measured || (s.atMost >= limit && !s.exact)) {
+	if limit > 0 && (time.Since(s.measured) > svc.measureLife() || (s.atMost >= limit && !s.exact)) {
 		if s.atMost, err = svc.store.SessionBytes(); err != nil {
 			return err
 		}
-		s.measured, s.exact = true, true
+		s.measured, s.exact = time.Now(), true
 	}
 	if limit > 0 && s.atMost >= limit {
 		return fault.Of(fault.ErrFull, "the team's sessions take %s of its quota of %s, so no more are taken\nhint: an admin can `knack forget` some, or the hub's operator can raise it with `knack team quota`",
@@ -86,6 +87,14 @@ func (svc *Service) admitSessions(parts []client.UploadPart) error {
 	}
 	s.exact = false
 	return nil
+}
+
+// measureLife is how long a measure of the storage is relied on. Other processes' uploads are not counted in between.
+func (svc *Service) measureLife() time.Duration {
+	if svc.home.Database != nil {
+		return 2 * time.Second
+	}
+	return 24 * time.Hour
 }
 
 // mayHaveShrunk notes that a pass or a decision has run, which may have erased sessions.

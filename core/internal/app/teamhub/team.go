@@ -17,41 +17,29 @@ import (
 
 // teamState is what a hub holds in memory for its members, whose requests never wait for a pass.
 type teamState struct {
-	// settings is held from reading the team's record to writing it.
-	settings sync.Mutex
-	// intake is read-locked by uploads. Forgetting write-locks it, so that no upload arrives after it has read the inbox and before
-	// it has recorded what is forgotten.
-	intake sync.RWMutex
 	// catalogue is what the last pass left for members, or nil.
 	catalogue atomic.Pointer[catalogue]
-	// uploads counts the uploads received, and learnt those that a finished pass has processed.
-	uploads, learnt atomic.Int64
-	// watched is true if a daemon is running, and so will process them.
+	// building is held while a request makes a catalogue, so that others wait for that one.
+	building sync.Mutex
+	// watched is true if a daemon is running, and so will process uploads.
 	watched atomic.Bool
-	// marking guards series, the series of the marks that are now being given.
-	marking sync.Mutex
-	series  string
+	roster  roster
 	storage storage
 }
 
 // changeTeam applies change, unless it is nil, and returns the team's record. It creates the record on first use.
 func (svc *Service) changeTeam(change func(*store.Team)) (store.Team, error) {
-	svc.team.settings.Lock()
-	defer svc.team.settings.Unlock()
-	team, _, err := svc.store.Team().Get("")
-	if err != nil || (team.ID != "" && change == nil) {
+	if team, _, err := svc.store.Team().Get(""); err != nil || (team.ID != "" && change == nil) {
 		return team, err
 	}
-	if team.ID == "" {
-		team.ID = rand.Text()
-	}
-	if change != nil {
-		change(&team)
-	}
-	if err := svc.store.Team().Put("", team); err != nil {
-		return team, err
-	}
-	return team, svc.store.Sync()
+	return svc.store.ChangeTeam(func(team *store.Team) {
+		if team.ID == "" {
+			team.ID = rand.Text()
+		}
+		if change != nil {
+			change(team)
+		}
+	})
 }
 
 // Team describes the people who sync with this hub.
@@ -101,7 +89,10 @@ func (svc *Service) enrol(caller client.Token, projects []string) error {
 	if err != nil || (time.Since(was.Synced) < time.Minute && was.Role == string(caller.Role) && slices.Equal(was.Projects, projects)) {
 		return err
 	}
-	return svc.store.Members().Put(caller.Name, store.Member{Role: string(caller.Role), Synced: time.Now().UTC().Truncate(time.Second), Projects: projects})
+	if was.Role != string(caller.Role) || !slices.Equal(was.Projects, projects) || time.Since(was.Synced) >= activeWithin {
+		defer svc.team.roster.expire()
+	}
+	return svc.store.PutMember(caller.Name, store.Member{Role: string(caller.Role), Synced: time.Now().UTC().Truncate(time.Second), Projects: projects})
 }
 
 // RemoveFromTrials takes a member out of every project, and so out of its trials, until they sync again.
@@ -111,7 +102,8 @@ func (svc *Service) RemoveFromTrials(name string) error {
 		return err
 	}
 	m.Projects = nil
-	return svc.store.Members().Put(name, m)
+	defer svc.team.roster.expire()
+	return svc.store.PutMember(name, m)
 }
 
 // wasForgotten reports whether a token's holder has been forgotten since it was made.
@@ -120,15 +112,8 @@ func (svc *Service) wasForgotten(caller client.Token) (bool, error) {
 	return forgotten && caller.Created.Before(when), err
 }
 
-// PauseUploads waits for the uploads in progress, and keeps others from starting until resume is called.
-// Call it after the home's writing lock is taken.
-func (svc *Service) PauseUploads() (resume func()) {
-	svc.team.intake.Lock()
-	return svc.team.intake.Unlock
-}
-
 // SetWatched says whether a daemon runs passes, so that a member may wait for the pass over their upload.
 func (svc *Service) SetWatched(watched bool) { svc.team.watched.Store(watched) }
 
 // NoteUploadsLearnt releases the members who wait for a pass over the uploads that this one took in.
-func (p *Pass) NoteUploadsLearnt() { p.svc.team.learnt.Store(p.uploads) }
+func (p *Pass) NoteUploadsLearnt() error { return p.Store.NoteLearnt(p.uploads) }

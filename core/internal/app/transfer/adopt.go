@@ -24,6 +24,9 @@ import (
 // Adopt has the library follow skills that the person keeps in folders of their own, which it never writes to.
 // Each is checked as an import is. Refusing one does not stop the others.
 func (svc *Service) Adopt(ctx context.Context, req client.AdoptRequest) (result client.AdoptResult, err error) {
+	if svc.home.Database != nil {
+		return result, fault.Invalid("a hub in PostgreSQL cannot adopt skills, since their files stay on this machine\nhint: `knack import` copies them to the hub")
+	}
 	if err := svc.home.OnThisMachine("adopt skills"); err != nil {
 		return result, err
 	}

@@ -16,7 +16,7 @@ import (
 // FollowAdopted brings each adopted skill up to date with the person's folder. One whose project is now ignored leaves the library.
 func (p *Pass) FollowAdopted() error {
 	names := slices.DeleteFunc(p.Shelf.Names(), func(name string) bool { return p.Shelf.Skills[name].Current().Adopted() == nil })
-	if len(names) == 0 || p.Home.IsTenant() {
+	if len(names) == 0 || !p.Home.Installs() {
 		return nil
 	}
 	ignored, err := p.deliver.IgnoredFolders()

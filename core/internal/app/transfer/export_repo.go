@@ -26,8 +26,11 @@ func (svc *Service) ExportToRepo(ctx context.Context, req client.RepoExportReque
 	if !disk.IsFolder(req.Dir) || svc.home.IsTenant() {
 		return client.RepoExport{}, fault.Invalid("%s is not a folder that this library can export to\nhint: name a folder of the project's checkout", req.Dir)
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.RepoExport{}, err
+	}
+	defer unlock()
 	p, err := svc.passes.Begin(req.Check)
 	if err != nil {
 		return client.RepoExport{}, err

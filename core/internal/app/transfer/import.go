@@ -30,8 +30,11 @@ func (svc *Service) Import(ctx context.Context, req client.ImportRequest) (clien
 	if req.Expect != "" && req.Expect != result.Digest {
 		return client.ImportResult{}, fault.Invalid("%s has changed since it was shown, so nothing was imported\nhint: import it again", src.name)
 	}
-	svc.home.Writing.Lock()
-	defer svc.home.Writing.Unlock()
+	unlock, err := svc.home.Lock(ctx)
+	if err != nil {
+		return client.ImportResult{}, err
+	}
+	defer unlock()
 	p, err := svc.passes.Begin(req.DryRun)
 	if err != nil {
 		return client.ImportResult{}, err

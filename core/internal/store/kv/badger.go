@@ -17,6 +17,8 @@ type DB interface {
 	Get(key string) (value []byte, ok bool, err error)
 	// Scan visits the keys that start with prefix, in order. A value is valid only during its visit.
 	Scan(prefix string, visit func(key string, value []byte) error) error
+	// Keys returns the keys that start with prefix, in order.
+	Keys(prefix string) ([]string, error)
 	// Write makes all of the changes or none.
 	Write(changes ...Change) error
 	Sync() error
@@ -105,6 +107,17 @@ func (b Badger) Scan(prefix string, visit func(string, []byte) error) error {
 		}
 		return nil
 	})
+}
+
+// Keys implements [DB].
+func (b Badger) Keys(prefix string) ([]string, error) { return keysOf(b, prefix) }
+
+func keysOf(db DB, prefix string) (keys []string, err error) {
+	err = db.Scan(prefix, func(key string, _ []byte) error {
+		keys = append(keys, key)
+		return nil
+	})
+	return keys, err
 }
 
 // Write implements [DB]. It refuses if the disk is nearly full.

@@ -57,6 +57,8 @@ func (o *overlay) Scan(prefix string, visit func(string, []byte) error) error {
 	return nil
 }
 
+func (o *overlay) Keys(prefix string) ([]string, error) { return keysOf(o, prefix) }
+
 func (o *overlay) Write(changes ...Change) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()

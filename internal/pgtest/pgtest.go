@@ -1,0 +1,57 @@
+// Package pgtest gives tests databases of their own, on the PostgreSQL server that `make test-postgres` starts.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Variable holds the URL of a server with pgvector, and of a user who may make databases there.
+const Variable = "KNACK_TEST_DATABASE_URL"
+
+// URL returns the URL of a new, empty database, which is dropped when the test ends. It skips the test if there is no server.
+func URL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv(Variable)
+	if server == "" {
+		t.Skip("this needs PostgreSQL: run `make test-postgres`")
+	}
+	database, drop, err := Create(server)
+	if err != nil {
+		t.Fatalf("make a database at $%s: %v", Variable, err)
+	}
+	t.Cleanup(func() {
+		if err := drop(); err != nil {
+			t.Errorf("drop the test's database: %v", err)
+		}
+	})
+	return database
+}
+
+// Create makes an empty database on a server, and returns its URL.
+func Create(server string) (database string, drop func() error, _ error) {
+	at, err := url.Parse(server)
+	if err != nil {
+		return "", nil, err
+	}
+	name := "knack_" + strings.ToLower(rand.Text())
+	at.Path = "/" + name
+	return at.String(), func() error { return exec(server, "DROP DATABASE "+name+" WITH (FORCE)") }, exec(server, "CREATE DATABASE "+name)
+}
+
+func exec(server, statement string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, server)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement)
+	return err
+}
