@@ -49,6 +49,8 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 
 	"hyphenate": positive(2, hyphenate),
 	"nowhere":   requireNowhere,
+
+	"newdatabase": positive(1, newDatabase),
 }
 
 func positive(least int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {

@@ -91,6 +91,7 @@ func scriptParams(t *testing.T) testscript.Params {
 	return testscript.Params{
 		Dir:                 filepath.Join(root, "testdata", "scripts"),
 		Cmds:                scriptCommands,
+		Condition:           condition(false),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()

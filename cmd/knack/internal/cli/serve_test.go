@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,31 +29,51 @@ import (
 	"github.com/knack/knack/web"
 )
 
-// startHub runs a real daemon for a home, and sets $HUB. A second start keeps the port.
+// startHub runs a real daemon for a home, or two for one in a database, and sets $HUB. A second start keeps the port.
 func startHub(ts *testscript.TestScript, args []string) {
 	if ts.Getenv("HUB") == "" {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		ts.Check(err)
-		ts.Setenv("HUB", "http://"+free.Addr().String())
-		ts.Check(free.Close())
+		ts.Setenv("HUB", "http://"+freeAddress(ts))
 	}
-	address := strings.TrimPrefix(ts.Getenv("HUB"), "http://")
-	_, port, _ := net.SplitHostPort(address)
-	daemon := exec.Command(filepath.Join(ts.Getenv("BIN"), "knack"), "serve", "--port", port)
-	daemon.Env = []string{"HOME=" + args[0]}
-	var log bytes.Buffer
-	daemon.Stderr = &log
-	ts.Check(daemon.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- daemon.Wait() }()
+	address, database := strings.TrimPrefix(ts.Getenv("HUB"), "http://"), databaseOf(ts, args[0])
+	var stops []func()
 	stop := sync.OnceFunc(func() {
-		_ = daemon.Process.Kill() // it may have ended
-		ts.Logf("%v\n%s", <-ended, &log)
+		for _, stop := range stops {
+			stop()
+		}
 	})
 	ts.Defer(stop)
 	*ts.Value(hubKey{}).(*func()) = stop
+	addresses := []string{address}
+	if database != "" {
+		addresses = []string{freeAddress(ts), freeAddress(ts)}
+		stops = append(stops, balance(ts, address, addresses))
+	}
+	for _, address := range addresses {
+		_, port, _ := net.SplitHostPort(address)
+		daemon := exec.Command(filepath.Join(ts.Getenv("BIN"), "knack"), "serve", "--port", port)
+		daemon.Env = []string{"HOME=" + args[0], "KNACK_DATABASE_URL=" + database}
+		var log bytes.Buffer
+		daemon.Stderr = &log
+		ts.Check(daemon.Start())
+		stops = append(stops, func() {
+			_ = daemon.Process.Kill() // it may have ended
+			ts.Logf("%v\n%s", daemon.Wait(), &log)
+		})
+		awaitHub(ts, address)
+	}
+}
+
+func freeAddress(ts *testscript.TestScript) string {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	ts.Check(err)
+	ts.Check(free.Close())
+	return free.Addr().String()
+}
+
+func awaitHub(ts *testscript.TestScript, address string) {
 	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(20 * time.Millisecond) {
-		if answers, _ := socket.Daemon.Answers(context.Background(), filepath.Join(args[0], ".knack")); answers {
+		if answer, err := (&http.Client{Timeout: time.Minute}).Get("http://" + address + "/api/v1/health"); err == nil {
+			ts.Check(answer.Body.Close())
 			return
 		}
 	}
@@ -75,6 +96,7 @@ func become(ts *testscript.TestScript, args []string) {
 	home := ts.MkAbs(args[0])
 	ts.Setenv("HOME", home)
 	ts.Setenv("SHOP", filepath.Join(home, "shop"))
+	ts.Setenv("KNACK_DATABASE_URL", databaseOf(ts, home))
 	if os.Mkdir(home, 0o700) != nil {
 		return
 	}
@@ -118,7 +140,7 @@ func serveInProcess(hub *core.Hub) (stop func() error, _ error) {
 }
 
 // needsNoDaemon matches the scripts that change what a daemon reads only as it starts, or that start their own.
-var needsNoDaemon = regexp.MustCompile(`(?m)config\.yaml|^env \w*(HOME|_DIR|_DB)=|\.knack/store|rm \S+/cache$|rm \$HOME/\.knack$|exec knack serve\b|exec knack restore \$TESTDATA|^mcp (serve|hold)\b`)
+var needsNoDaemon = regexp.MustCompile(`(?m)config\.yaml|^env \w*(HOME|_DIR|_DB)=|\.knack/store|rm \S+/cache$|rm \$HOME/\.knack$|exec knack serve\b|exec knack restore \$TESTDATA|^mcp (serve|hold)\b|^newdatabase `)
 
 // TestScriptsWithADaemon runs the scripts again while a daemon holds the hub.
 func TestScriptsWithADaemon(t *testing.T) {
