@@ -252,8 +252,14 @@ linters:
           files: ["!**/core/internal/store/kv/*.go"]
           deny: [{pkg: github.com/dgraph-io/badger, desc: only store/kv imports it}]
         store-parts:
-          files: ["!**/core/internal/store/**"]
+          files: ["!**/core/internal/store/**", "!**/core/internal/postgres/records/*.go"]
           deny: [{pkg: github.com/knack/knack/core/internal/store/, desc: go through store}]
+        pgx:
+          files: ["!**/core/internal/postgres/**", "!**/internal/pgtest/**", "!$test"]
+          deny:
+            - {pkg: github.com/jackc/pgx, desc: it stays under postgres}
+            - {pkg: github.com/pressly/goose, desc: it stays under postgres}
+            - {pkg: github.com/riverqueue/river, desc: it stays under postgres}
         go-git:
           files: ["!**/core/internal/library/*.go"]
           list-mode: lax

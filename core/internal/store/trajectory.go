@@ -6,6 +6,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store/kv"
+	"github.com/knack/knack/core/internal/store/reread"
 )
 
 // stored is a trajectory's record. Its events lie in the chunks from First up to Next.
@@ -13,10 +14,7 @@ type stored struct {
 	domain.Trajectory
 	First int `json:"first_chunk,omitempty"`
 	Next  int `json:"next_chunk,omitempty"`
-	// Revision is that of the adapter which read it, and Logs the time that each of its logs covers.
-	Revision string          `json:"adapter_revision,omitempty"`
-	Logs     map[string]span `json:"logs,omitempty"`
-	Earlier  earlier         `json:"earlier,omitzero"`
+	reread.Reading
 }
 
 // Trajectory returns one trajectory, and whether it is stored.
