@@ -101,9 +101,9 @@ func (b *daemonBench) populate() error {
 }
 
 // serving starts a daemon, and calls measure once it listens, and a pass has left it with so many trajectories.
-func (k knack) serving(trajectories int, measure func(pid int, url string) error) error {
+func (k knack) serving(trajectories int, measure func(pid int, url string) error, env ...string) error {
 	cmd := exec.Command(k.binary, "serve", "--port", "0", "--json")
-	cmd.Dir, cmd.Env = k.home, []string{"HOME=" + k.home}
+	cmd.Dir, cmd.Env = k.home, append(env, "HOME="+k.home)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
 		return err

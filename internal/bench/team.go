@@ -7,15 +7,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
@@ -29,14 +32,27 @@ const (
 	teamPatience = time.Minute
 )
 
-// benchTeam measures a hub under teams of the given sizes, each on a new hub, until one is too large.
-// It fails if the first misses the target of docs/figures.md.
+// benchTeam measures a hub under teams of the given sizes, each on a new hub, until one is too large. It does so on Badger, and
+// then on PostgreSQL if the environment names a server on this machine. It fails if a first team misses the target of docs/figures.md.
 func benchTeam(binary string, sizes []int) error {
-	fmt.Printf("Members who each upload a session and sync every %v, %d times; %d processors\n\n", teamRound, teamRounds, runtime.GOMAXPROCS(0))
-	const row = "%-9v%-7v%-8v%-9v%-9v%-9v%-14v%-11v%-10v%v\n"
-	fmt.Printf(row, "members", "syncs", "errors", "median", "p95", "slowest", "skills taken", "behind by", "CPU time", "memory")
+	fmt.Printf("Members who each upload a session and sync every %v, %d times; %d processors\n", teamRound, teamRounds, runtime.GOMAXPROCS(0))
+	fmt.Println("CPU times are knack's + PostgreSQL's. That of an upload includes learning from it.")
+	err := benchTeamOn(binary, "", sizes)
+	if server := os.Getenv(pgtest.Variable); server != "" {
+		err = errors.Join(err, benchTeamOn(binary, server, sizes))
+	}
+	return err
+}
+
+func benchTeamOn(binary, server string, sizes []int) error {
+	const row = "%-9v%-7v%-8v%-9v%-9v%-9v%-14v%-11v%-20v%-20v%v\n"
+	store := "Badger"
+	if server != "" {
+		store = "PostgreSQL"
+	}
+	fmt.Printf("\nOn %s\n"+row, store, "members", "syncs", "errors", "median", "p95", "slowest", "skills taken", "behind by", "CPU for a sync", "for an upload", "memory")
 	for i, size := range sizes {
-		r, err := runTeam(binary, size)
+		r, err := runTeam(binary, server, size)
 		if err != nil {
 			return err
 		}
@@ -48,9 +64,9 @@ func benchTeam(binary string, sizes []int) error {
 		if !r.caughtUp {
 			behind = ">" + behind
 		}
-		fmt.Printf(row, size, len(r.times), r.errors, at(0.5), at(0.95), at(1), r.taken, behind, r.cpu.Round(time.Second), fmt.Sprintf("%.0f MB", float64(r.memory)/1e6))
+		fmt.Printf(row, size, len(r.times), r.errors, at(0.5), at(0.95), at(1), r.taken, behind, r.perSync, r.perUpload, fmt.Sprintf("%.0f MB", float64(r.memory)/1e6))
 		if i == 0 && (!r.caughtUp || r.errors > 0 || at(0.95) >= mostSyncTime || r.taken < size) {
-			return errors.Join(errors.New("the hub does not keep up with its members"), r.first)
+			return errors.Join(fmt.Errorf("on %s, the hub does not keep up with its members", store), r.first)
 		} else if !r.caughtUp {
 			fmt.Printf("\nThe hub had not caught up %v after the last round, so no larger team is tried.\n", teamPatience)
 			break
@@ -67,77 +83,120 @@ type teamRun struct {
 	// behind is how long the hub took to learn all after the last sync, or unless caughtUp, how long it was given.
 	behind   time.Duration
 	caughtUp bool
-	cpu      time.Duration
-	memory   int
+	// perSync is the cost of a sync that has nothing to send, and perUpload what an upload adds to that.
+	perSync, perUpload hubCPU
+	memory             int
 }
 
-func runTeam(binary string, size int) (r *teamRun, err error) {
+// teamMember is a client, and the skills that it has taken.
+type teamMember struct {
+	*client.Client
+	project string
+	have    map[string]client.SkillRef
+}
+
+func runTeam(binary, server string, size int) (r *teamRun, err error) {
 	home, err := os.MkdirTemp("", "knack-bench")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(home)) }()
-	k, ctx := knack{binary, home}, context.Background()
-	secret, _, err := k.exec("token", "create", "admin", "--role", "admin")
+	var meter hubMeter
+	var database string
+	if server != "" {
+		var drop func() error
+		if database, drop, err = pgtest.Create(server); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, drop()) }()
+		if meter.postgres, err = postmasterOf(server); err != nil {
+			return nil, err
+		}
+	}
+	create := exec.Command(binary, "token", "create", "admin", "--role", "admin")
+	create.Env = []string{"HOME=" + home, "KNACK_DATABASE_URL=" + database}
+	secret, err := create.Output()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a token: %w", err)
 	}
 	r = &teamRun{}
-	return r, k.serving(0, func(pid int, url string) error {
+	return r, knack{binary: binary, home: home}.serving(0, func(pid int, url string) error {
 		admin := client.New(url, nil).WithToken(strings.TrimSpace(string(secret)))
-		if _, err := admin.SetTeam(ctx, client.TeamSettings{Approval: new(false)}); err != nil {
+		members, err := makeTeam(admin, url, size)
+		if meter.knack = pid; err != nil {
 			return err
 		}
-		members := make([]*client.Client, size)
-		for n := range members {
-			token, err := admin.CreateToken(ctx, client.TokenRequest{Name: fmt.Sprint("member", n)})
-			if err != nil {
-				return err
-			}
-			members[n] = client.New(url, &http.Client{Transport: &http.Transport{}}).WithToken(token.Secret)
+		return r.measure(admin, members, meter)
+	}, create.Env...)
+}
+
+func makeTeam(admin *client.Client, url string, size int) (members []teamMember, _ error) {
+	ctx := context.Background()
+	if _, err := admin.SetTeam(ctx, client.TeamSettings{Approval: new(false)}); err != nil {
+		return nil, err
+	}
+	for n := range size {
+		token, err := admin.CreateToken(ctx, client.TokenRequest{Name: fmt.Sprint("member", n)})
+		if err != nil {
+			return nil, err
 		}
-		ctx, cancel := context.WithTimeout(ctx, teamRounds*teamRound+teamPatience)
-		defer cancel()
-		var all sync.WaitGroup
-		for n, c := range members {
-			all.Go(func() { r.member(ctx, c, n) })
+		c := client.New(url, &http.Client{Transport: &http.Transport{}}).WithToken(token.Secret)
+		members = append(members, teamMember{c, fmt.Sprint("git.example.com/acme/shop", n%teamProjects), map[string]client.SkillRef{}})
+	}
+	return members, nil
+}
+
+func (r *teamRun) measure(admin *client.Client, members []teamMember, meter hubMeter) error {
+	ctx, cancel := context.WithTimeout(context.Background(), teamRounds*teamRound+teamPatience)
+	defer cancel()
+	atStart := meter.read()
+	var all sync.WaitGroup
+	for n, m := range members {
+		all.Go(func() { r.member(ctx, m, n) })
+	}
+	all.Wait()
+	for ended := time.Now(); !r.caughtUp && ctx.Err() == nil; r.behind = time.Since(ended) {
+		time.Sleep(250 * time.Millisecond)
+		status, err := admin.Status(ctx)
+		if err != nil && ctx.Err() == nil {
+			return err
 		}
-		all.Wait()
-		for ended := time.Now(); !r.caughtUp && ctx.Err() == nil; r.behind = time.Since(ended) {
-			time.Sleep(100 * time.Millisecond)
-			status, err := admin.Status(ctx)
-			if err != nil && ctx.Err() == nil {
-				return err
-			}
-			r.caughtUp = err == nil && status.Trajectories >= size*teamRounds-r.errors && status.Pending == 0
+		r.caughtUp = err == nil && status.Trajectories >= len(members)*teamRounds-r.errors && status.Pending == 0
+	}
+	_, r.memory, _ = usage(meter.knack) // only Linux tells
+	atRest := meter.awaitRest()         // so that the search index is counted too
+	for _, m := range members {
+		if _, err := m.sync(context.Background()); err != nil {
+			return err
 		}
-		r.cpu, r.memory, _ = usage(pid) // only Linux tells
-		return nil
-	})
+	}
+	r.perSync = meter.read().minus(atRest).each(len(members))
+	r.perUpload = atRest.minus(atStart).each(len(r.times)).minus(r.perSync)
+	return nil
+}
+
+// sync asks for the member's skills, and returns how many it took.
+func (m teamMember) sync(ctx context.Context) (int, error) {
+	offer, err := m.Offer(ctx, client.OfferRequest{Projects: []string{m.project}, Have: slices.Collect(maps.Values(m.have))})
+	for _, s := range offer.Skills {
+		m.have[s.Name] = s.SkillRef
+	}
+	return len(offer.Skills), err
 }
 
 // member makes the two requests of a daemon's sync, at times that do not depend on the hub's speed.
-func (r *teamRun) member(ctx context.Context, c *client.Client, n int) {
-	project := fmt.Sprint("git.example.com/acme/shop", n%teamProjects)
-	have := map[string]client.SkillRef{}
+func (r *teamRun) member(ctx context.Context, m teamMember, n int) {
 	due := time.Now().Add(rand.N(teamRound))
 	for round := range teamRounds {
-		upload := client.Upload{Parts: []client.UploadPart{madeUpSession(project, n, round)}}
-		req := client.OfferRequest{Projects: []string{project}}
-		for _, ref := range have {
-			req.Have = append(req.Have, ref)
-		}
+		upload := client.Upload{Parts: []client.UploadPart{madeUpSession(m.project, n, round)}}
 		time.Sleep(time.Until(due))
-		receipt, err := c.Upload(ctx, upload)
+		receipt, err := m.Upload(ctx, upload)
 		if len(receipt.Refused) > 0 {
 			err = errors.New(receipt.Refused[0].Reason)
 		}
-		offer, unoffered := c.Offer(ctx, req)
-		for _, s := range offer.Skills {
-			have[s.Name] = s.SkillRef
-		}
+		taken, unoffered := m.sync(ctx)
 		r.mu.Lock()
-		r.times, r.taken = append(r.times, time.Since(due)), r.taken+len(offer.Skills)
+		r.times, r.taken = append(r.times, time.Since(due)), r.taken+taken
 		if err = cmp.Or(err, unoffered); err != nil {
 			r.errors, r.first = r.errors+1, cmp.Or(r.first, err)
 		}

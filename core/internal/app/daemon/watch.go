@@ -77,8 +77,12 @@ func (w *watcher) step(ctx context.Context) time.Time {
 		w.rest(ctx)
 		return earliest(due, time.Now().Add(w.home.Config.Watcher.Poll))
 	}
-	defer memory.Release(w.home.Dir)
-	defer w.rest(ctx)
+	defer func() {
+		if len(w.home.Cues.Wanted) == 0 { // a busy hub goes straight on to its next pass
+			w.rest(ctx)
+			memory.Release(w.home.Dir)
+		}
+	}()
 	var settles time.Time
 	if w.pass(ctx) {
 		settles = w.nextSettle(ctx) // the pass may have found more checkouts
