@@ -13,6 +13,9 @@ import (
 // refresh reads the keys of the writes since the last one. Writes take their numbers under the lock of the tenant's row, so
 // they commit in that order, and none is missed.
 
+// logLength is the number of writes whose keys are kept. A process that is further behind reads everything again.
+const logLength = 5000
+
 // Changes says what has been written since a follower was last called. It may repeat what this process wrote itself.
 type Changes struct {
 	Keys []string
@@ -59,8 +62,8 @@ func (t *Tenant) refresh(ctx context.Context) error {
 	var keys []string
 	err := t.Pool.QueryRow(ctx, `
 		SELECT era::text, change, intake,
-			CASE WHEN change > $2 THEN ARRAY(SELECT key FROM changes c WHERE c.tenant = t.id AND c.change > $2) END
-		FROM tenants t WHERE id = $1`, t.ID, was.change).Scan(&now.era, &now.change, &now.intake, &keys)
+			CASE WHEN change - $2 BETWEEN 1 AND $3 THEN ARRAY(SELECT DISTINCT unnest(keys) FROM changes c WHERE c.tenant = t.id AND c.change > $2) END
+		FROM tenants t WHERE id = $1`, t.ID, was.change, logLength).Scan(&now.era, &now.change, &now.intake, &keys)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return fault.NotFound("there is no tenant %q any more: a backup without it was restored", t.Name)
 	} else if err != nil {
@@ -72,7 +75,7 @@ func (t *Tenant) refresh(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// A smaller number means that the database was put back to an earlier time.
-	changes := Changes{Keys: keys, All: now.era != was.era || now.change < was.change}
+	changes := Changes{Keys: keys, All: now.era != was.era || now.change < was.change || now.change-was.change > logLength}
 	if changes.All || len(keys) > 0 {
 		for _, changed := range t.followers {
 			changed(changes)
@@ -118,7 +121,7 @@ func (t *Tenant) Commit(changed []string, queue func(*pgx.Batch) error) error {
 	}
 	var batch pgx.Batch
 	var change int64
-	batch.Queue(`SELECT begin_change($1, $2, $3, $4)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys).
+	batch.Queue(`SELECT begin_change($1, $2, $3, $4, $5)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys, logLength).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&change) })
 	err := queue(&batch)
 	if err == nil {

@@ -97,6 +97,22 @@ func TestPostgresLeaseIsWaitedFor(t *testing.T) {
 	unlock()
 }
 
+func TestPostgresTellsAProcessThatIsFarBehind(t *testing.T) {
+	url := pgtest.URL(t)
+	tenant, writer := process(t, url)
+	_, reader := process(t, url)
+	if all, err := reader.Ignored.All(); err != nil || len(all) > 0 {
+		t.Fatalf("a new store ignores %v: %v", all, err)
+	}
+	must(t, writer.Ignored.Put("/private", store.Ignored{}))
+	var kept int
+	_, err := tenant.Pool.Exec(t.Context(), `SELECT begin_change($1, NULL, false, '{other}', 5000) FROM generate_series(1, 5001)`, tenant.ID)
+	must(t, errors.Join(err, tenant.Pool.QueryRow(t.Context(), `SELECT count(*) FROM changes`).Scan(&kept), reader.Refresh(t.Context())))
+	if all, err := reader.Ignored.All(); err != nil || len(all) != 1 || kept != 5000 {
+		t.Errorf("with %d writes in the log, the reader ignores %v: %v", kept, all, err)
+	}
+}
+
 func TestPostgresIsMigratedOnceAndANewerOneIsRefused(t *testing.T) {
 	url := pgtest.URL(t)
 	var starting sync.WaitGroup

@@ -16,18 +16,17 @@ CREATE TABLE tenants (
 );
 INSERT INTO tenants (name) VALUES ('default');
 
--- The last write to each thing that processes keep in memory.
+-- What the latest writes changed of the things that processes keep in memory.
 CREATE TABLE changes (
 	tenant integer NOT NULL,
-	key    text COLLATE "C" NOT NULL,
 	change bigint NOT NULL,
-	PRIMARY KEY (tenant, key)
+	keys   text[] NOT NULL,
+	PRIMARY KEY (tenant, change)
 );
-CREATE INDEX ON changes (tenant, change);
 
 -- begin_change starts a write, and returns its number. It refuses the holder of any lease but the latest.
 -- +goose StatementBegin
-CREATE FUNCTION begin_change(of_tenant integer, under_lease bigint, uploads_paused boolean, keys text[]) RETURNS bigint
+CREATE FUNCTION begin_change(of_tenant integer, under_lease bigint, uploads_paused boolean, keys text[], log_length bigint) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
 	number bigint;
@@ -38,8 +37,10 @@ BEGIN
 	IF NOT FOUND THEN
 		RAISE 'the lease was lost' USING ERRCODE = 'KN001';
 	END IF;
-	INSERT INTO changes SELECT DISTINCT of_tenant, unnest(keys), number
-	ON CONFLICT (tenant, key) DO UPDATE SET change = excluded.change;
+	IF cardinality(keys) > 0 THEN
+		INSERT INTO changes VALUES (of_tenant, number, keys);
+	END IF;
+	DELETE FROM changes WHERE tenant = of_tenant AND change = number - log_length;
 	RETURN number;
 END $$;
 -- +goose StatementEnd

@@ -99,11 +99,11 @@ func (r *Records) NoteOffer() error {
 // OffersElsewhere implements [store.Operations].
 func (r *Records) OffersElsewhere() int64 { return r.offers.Load() }
 
-// PutMember implements [store.Operations]. It waits for no other write of the tenant.
+// PutMember implements [store.Operations]. It waits neither for other writes nor for the disk, since the next sync repeats it.
 func (r *Records) PutMember(name string, m store.Member) error {
 	return r.tenant.Do(func(ctx context.Context) error {
 		_, err := r.tenant.Pool.Exec(ctx, `
-			INSERT INTO members VALUES ($1, $2, $3, $4, $5)
+			INSERT INTO members SELECT $1, $2, $3, $4, $5 FROM set_config('synchronous_commit', 'off', true)
 			ON CONFLICT (tenant, name) DO UPDATE SET role = $3, synced = $4, projects = $5`, r.tenant.ID, postgres.Text(name), m.Role, m.Synced, m.Projects)
 		return err
 	})
