@@ -26,6 +26,8 @@ type searcher struct {
 	home   string
 	server *modeltest.Server
 	hub    *core.Hub
+	// database is the URL of the hub's database, or "" for Badger.
+	database string
 }
 
 const withEndpoint = "embedding: {base_url: URL, model: small}\n"
@@ -47,7 +49,7 @@ func byTopic(size int) func(modeltest.Request) modeltest.Reply {
 }
 
 func newSearcher(t *testing.T, settings string) *searcher {
-	s := &searcher{T: t, home: tempDir(t), server: modeltest.New(t)}
+	s := &searcher{T: t, home: tempDir(t), server: modeltest.New(t), database: databaseFor(t)}
 	s.server.Handle(byTopic(2))
 	must(t, testcache.Share(filepath.Join(s.home, ".knack")))
 	s.work("speed", "> Find why the checkout page is slow.")
@@ -69,7 +71,7 @@ func (s *searcher) restart(settings string, between func(*store.Store)) {
 		must(s.T, stored.Close())
 	}
 	must(s.T, os.WriteFile(filepath.Join(s.home, ".knack", "config.yaml"), []byte(strings.ReplaceAll(settings, "URL", s.server.URL)), 0o600))
-	env := map[string]string{"HOME": s.home, "USERPROFILE": s.home}
+	env := map[string]string{"HOME": s.home, "USERPROFILE": s.home, "KNACK_DATABASE_URL": s.database}
 	var err error
 	s.hub, err = core.Open(s.Context(), core.Options{Getenv: func(name string) string { return env[name] }})
 	must(s.T, err)
@@ -297,5 +299,22 @@ func TestRerank(t *testing.T) {
 	_, err := s.hub.Search().SearchTrajectories(t.Context(), client.SearchRequest{Query: "green checkout", Rerank: new(false)})
 	if must(t, err); len(s.server.Requests()) != asked {
 		t.Error("the request did not override the setting")
+	}
+}
+
+func TestFiltersApplyBeforeVectorsAreRanked(t *testing.T) {
+	s := newSearcher(t, withEndpoint)
+	s.server.Handle(func(r modeltest.Request) (reply modeltest.Reply) {
+		for _, text := range r.Input { // the failure is the least like the query
+			reply.Vectors = append(reply.Vectors, []float32{1, float32(strings.Count(text, "Mend"))})
+		}
+		return reply
+	})
+	s.work("many", strings.Repeat("> Now tidy another shelf of the cellar.\n$ ./tidy.sh\n< Done.\n", 250))
+	s.work("failure", "> Mend the fence.\n! ./mend.sh\nerror: no nails")
+	s.learn()
+	result, err := s.hub.Search().SearchTrajectories(t.Context(), client.SearchRequest{Query: "zebra", TopK: 1, Failures: true})
+	if must(t, err); len(result.Results) != 1 || result.Results[0].ID != "failure" {
+		t.Errorf("got %+v", result)
 	}
 }

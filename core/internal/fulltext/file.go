@@ -18,7 +18,8 @@ import (
 )
 
 // version changes whenever the same sessions would give another file, so that the index is built again.
-const version = 2
+// The index in PostgreSQL then needs a migration that makes all its sessions due.
+const version = 3
 
 // Both FTS5 tables are given terms that are already cut and stemmed, with spaces between them.
 const schema = `
@@ -29,43 +30,6 @@ CREATE VIRTUAL TABLE part_terms USING fts5(terms, content='', contentless_delete
 CREATE VIRTUAL TABLE summary_terms USING fts5(terms, content='', contentless_delete=1, tokenize=ascii);
 CREATE VIRTUAL TABLE summary_uses USING fts5vocab(summary_terms, instance);
 INSERT INTO part_terms(part_terms, rank) VALUES ('hashsize', 8000000), ('automerge', 8);`
-
-// row is the number of a row. It packs all that ranking needs to know of the row, so that ranking reads only the lists of
-// the query's terms. From the high bits down, it has a session's number, an atom's number in the session, and then
-//   - for an atom, zeros;
-//   - for its summary, the summary's length;
-//   - for one of its parts, the part's number in the atom, and its kind.
-type row int64
-
-const (
-	kindBits     = 2
-	atomShift    = 20
-	sessionShift = 40
-	mostAtoms    = 1 << (sessionShift - atomShift)
-	mostParts    = 1 << (atomShift - kindBits)
-)
-
-func atomRow(session int64, atom int) row { return row(session<<sessionShift | int64(atom)<<atomShift) }
-
-func (r row) session() int64  { return int64(r) >> sessionShift }
-func (r row) atomNumber() int { return int(r>>atomShift) & (mostAtoms - 1) }
-func (r row) atom() row       { return r >> atomShift << atomShift }
-func (r row) endOfAtom() row  { return r | (1<<atomShift - 1) }
-func (r row) length() int     { return int(r - r.atom()) }
-func (r row) kind() kind      { return kind(r & (1<<kindBits - 1)) }
-
-func (r row) part(number int, k kind) row { return r | row(number<<kindBits) | row(k) }
-
-// kind says what a part of an atom is. Among equal matches of an error, a greater kind is the better answer.
-type kind int
-
-const (
-	// ordinary is a run of events with no failure in it.
-	ordinary kind = iota
-	// failed is one command that failed, and cured is one whose failure was then overcome.
-	failed
-	cured
-)
 
 // file is the open index.
 type file struct {
@@ -141,18 +105,18 @@ func (f *file) each(query string, args, into []any, visit func()) error {
 }
 
 // rows runs a query whose one column is called id. It has SQLite join the numbers, which is far faster than fetching each.
-func (f *file) rows(query string, args ...any) ([]row, error) {
+func (f *file) rows(query string, args ...any) ([]Row, error) {
 	var joined sql.NullString
 	if err := f.each("SELECT group_concat(id) FROM ("+query+")", args, []any{&joined}, func() {}); err != nil || !joined.Valid {
 		return nil, err
 	}
-	found := make([]row, 0, strings.Count(joined.String, ",")+1)
+	found := make([]Row, 0, strings.Count(joined.String, ",")+1)
 	for number := range strings.SplitSeq(joined.String, ",") {
 		n, err := strconv.ParseInt(number, 10, 64)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, row(n))
+		found = append(found, Row(n))
 	}
 	return found, nil
 }

@@ -1,7 +1,7 @@
-// Package fulltext is the index of all that sessions hold, in a SQLite file with FTS5. docs/search.md explains the ranking.
+// Package fulltext finds text in all that sessions hold. docs/search.md explains the ranking.
 //
-// The index holds words and where they are, and no text. It proposes places, and each is checked against the session's
-// events before it becomes a hit.
+// An index holds words and where they are, and no text. [Find] has it propose places, and checks each against the session's
+// events before it becomes a hit. [Index] is such an index in a SQLite file with FTS5, and package searchdb has one in PostgreSQL.
 package fulltext
 
 import (
@@ -15,16 +15,21 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// Source gives the sessions to index, each under a key. It must be safe for concurrent use.
-type Source interface {
-	// Generation quickly returns a text that changes whenever any stamp does, or "" if it cannot tell.
-	Generation() string
-	// Stamps lists all sessions, each with a number that changes whenever the session does.
-	Stamps() (map[string]uint64, error)
+// Sessions reads sessions by their keys. It must be safe for concurrent use.
+type Sessions interface {
 	// Session reads a session for indexing. One that is gone is empty.
 	Session(key string) (Session, error)
 	// Events returns the events that the session's atoms refer to.
 	Events(key string) ([]domain.Event, error)
+}
+
+// Source also tells an [Index] which sessions have changed.
+type Source interface {
+	Sessions
+	// Generation quickly returns a text that changes whenever any stamp does, or "" if it cannot tell.
+	Generation() string
+	// Stamps lists all sessions, each with a number that changes whenever the session does.
+	Stamps() (map[string]uint64, error)
 }
 
 // Session is what the index is told of a session.
@@ -62,6 +67,8 @@ type Status struct {
 	Totals
 	// Unread holds the error of each session that could not be read, by its key.
 	Unread map[string]error
+	// Behind counts the sessions whose changes are not indexed yet.
+	Behind int
 }
 
 // Update makes the index agree with its source. If ctx ends, the work done so far is kept.
@@ -71,7 +78,8 @@ func (x *Index) Update(ctx context.Context) (Status, error) {
 }
 
 // Search brings the index up to date, and returns the best hit of each of the best sessions, best first.
-func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ error) {
+// Vectors is nil unless the query has a vector.
+func (x *Index) Search(ctx context.Context, q Query, vectors Vectors) (hits []Hit, _ Status, _ error) {
 	var unread map[string]error
 	read := func(totals Totals) error {
 		f, err := x.open(ctx, "ro")
@@ -82,14 +90,17 @@ func (x *Index) Search(ctx context.Context, q Query) (hits []Hit, _ Status, _ er
 		if err != nil {
 			return errors.Join(err, f.close())
 		}
-		s := newSearch(f, totals, x.source, q)
-		s.second = second
-		hits, err = s.run(ctx)
-		unread = s.unread
+		var meaning Meaning
+		if vectors != nil {
+			meaning, err = f.numbered(vectors)
+		}
+		if err == nil {
+			hits, unread, err = Find(ctx, q, fileLists{f, second}, totals, meaning, x.source)
+		}
 		return errors.Join(err, f.close(), second.close())
 	}
 	if totals, done := x.readIfCurrent(read); done {
-		return hits, Status{totals, unread}, nil
+		return hits, Status{Totals: totals, Unread: unread}, nil
 	}
 	status, err := x.updateAndRead(ctx, read)
 	maps.Copy(status.Unread, unread)

@@ -1,4 +1,4 @@
-package fulltext
+package fulltext_test
 
 import (
 	"bytes"
@@ -20,12 +20,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fulltext"
 	"github.com/knack/knack/sdk/adapter"
 )
 
 // history is a source whose sessions a test writes.
 type history struct {
-	sessions map[string]Session
+	sessions map[string]fulltext.Session
 	broken   map[string]error
 	// onRead is called for each session that is read for indexing.
 	onRead func()
@@ -34,7 +35,7 @@ type history struct {
 }
 
 func newHistory() *history {
-	return &history{sessions: map[string]Session{}, broken: map[string]error{}, onRead: func() {}}
+	return &history{sessions: map[string]fulltext.Session{}, broken: map[string]error{}, onRead: func() {}}
 }
 
 func (h *history) Generation() string { return fmt.Sprint(xxhash.Sum64String(fmt.Sprint(h.sessions))) }
@@ -48,7 +49,7 @@ func (h *history) Stamps() (map[string]uint64, error) {
 	return stamps, nil
 }
 
-func (h *history) Session(key string) (Session, error) {
+func (h *history) Session(key string) (fulltext.Session, error) {
 	h.onRead()
 	return h.sessions[key], h.broken[key]
 }
@@ -86,9 +87,36 @@ func (h *history) add(key string, day int, steps ...string) {
 	h.sessions[key] = s
 }
 
-func (h *history) index(t *testing.T) *Index {
-	return New(filepath.Join(t.TempDir(), "an #odd name%20"), h)
+// searchable is an index of either kind.
+type searchable interface {
+	search(context.Context, fulltext.Query) ([]fulltext.Hit, fulltext.Status, error)
 }
+
+// index returns a new index in a file, or in a database for the tests that [TestPostgres] runs.
+func (h *history) index(t *testing.T) searchable {
+	if strings.HasPrefix(t.Name(), "TestPostgres") {
+		return h.inDatabase(t)
+	}
+	return h.inFile(t)
+}
+
+type inFile struct {
+	*fulltext.Index
+	dir string
+}
+
+func (h *history) inFile(t *testing.T) inFile {
+	return h.inFolder(filepath.Join(t.TempDir(), "an #odd name%20"))
+}
+
+func (h *history) inFolder(dir string) inFile { return inFile{fulltext.New(dir, h), dir} }
+
+func (x inFile) search(ctx context.Context, q fulltext.Query) ([]fulltext.Hit, fulltext.Status, error) {
+	return x.Search(ctx, q, nil)
+}
+
+func (x inFile) path() string     { return filepath.Join(x.dir, "sessions.db") }
+func (x inFile) sealPath() string { return filepath.Join(x.dir, "seal.json") }
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -97,14 +125,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func find(t *testing.T, x *Index, text string, filter Filter) []Hit {
+func find(t *testing.T, x searchable, text string, filter fulltext.Filter) []fulltext.Hit {
 	t.Helper()
-	hits, _, err := x.Search(t.Context(), Query{Text: text, Limit: 10, Filter: filter})
+	hits, _, err := x.search(t.Context(), fulltext.Query{Text: text, Limit: 10, Filter: filter})
 	must(t, err)
 	return hits
 }
 
-func namesOf(hits []Hit) string {
+func namesOf(hits []fulltext.Hit) string {
 	var names []string
 	for _, h := range hits {
 		names = append(names, domain.RefOf(h.Session).ID)
@@ -124,7 +152,7 @@ func TestBetterMatchesOfALineWin(t *testing.T) {
 	h.add("a/uncured", 3, "!"+line)
 	h.add("a/cured", 2, "!"+strings.Repeat("compiling\n", 900)+"  \x1b[31m"+line+"\x1b[0m\nexit", "$ok")
 	h.add("a/unrelated", 1, ">Paint the shed.")
-	hits := find(t, h.index(t), line, Filter{})
+	hits := find(t, h.index(t), line, fulltext.Filter{})
 	if got, want := namesOf(hits), "cured uncured passed quoted terms other-path shape words"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
@@ -142,7 +170,7 @@ func TestACommonErrorInAPasteDoesNotHideItsRareLine(t *testing.T) {
 	h.add("a/wanted", 0, "!took lib/vat.c from the shelf of 7 old kettles\n"+common, "$ok")
 	h.add("a/words", 1, "!old kettles of the shelf, from src tax go took 12\n"+common, "$ok")
 	h.add("a/other", 2, "!"+common, "$ok")
-	hits := find(t, h.index(t), "took src/tax.go from the shelf of 12 old kettles\n"+common, Filter{})
+	hits := find(t, h.index(t), "took src/tax.go from the shelf of 12 old kettles\n"+common, fulltext.Filter{})
 	if got, want := namesOf(hits), "wanted words other"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -169,11 +197,11 @@ func TestQueryIsOnlyText(t *testing.T) {
 	}
 	x := h.index(t)
 	for query, text := range queries {
-		if hits := find(t, x, query, Filter{}); len(hits) == 0 || hits[0].Session != "a/"+query || hits[0].Match != text {
+		if hits := find(t, x, query, fulltext.Filter{}); len(hits) == 0 || hits[0].Session != "a/"+query || hits[0].Match != text {
 			t.Errorf("%q found %+v", query, hits)
 		}
 	}
-	built, _ := x.readSeal()
+	h.onRead = func() { t.Error("a query made the index fail, and it is built again") }
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := strings.Split(`"|'|*|^|(|)|:|-|+|,|{|}| OR | NEAR|the|error|/|\|1|.go| |é|́|库|ー|_`+"|\n|\xff|\x00|\x1b[", "|")
 	for range 300 {
@@ -181,12 +209,9 @@ func TestQueryIsOnlyText(t *testing.T) {
 		for range 1 + random.IntN(12) {
 			query.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		find(t, x, query.String(), Filter{})
+		find(t, x, query.String(), fulltext.Filter{})
 	}
-	find(t, x, strings.Repeat("error 7 in word after word ", 5000), Filter{})
-	if now, _ := x.readSeal(); now != built {
-		t.Error("a query made the index fail, and it was built again")
-	}
+	find(t, x, strings.Repeat("error 7 in word after word ", 5000), fulltext.Filter{})
 }
 
 func TestFiltersApplyBeforeRanking(t *testing.T) {
@@ -206,7 +231,7 @@ func TestFiltersApplyBeforeRanking(t *testing.T) {
 	h.add("busy/long", 9, "<A late ledger.")
 	x := h.index(t)
 	day := func(n int) time.Time { return firstDay.AddDate(0, 0, n) }
-	for filter, want := range map[Filter]string{
+	for filter, want := range map[fulltext.Filter]string{
 		{Agent: "rare"}: "agent Some ledger.", {Project: "depot"}: "project Some ledger.", {Failures: true}: "failure no ledger",
 		{Before: day(5)}: "long An early ledger.", {Since: day(9)}: "long A late ledger.",
 		{Since: day(6), Before: day(9)}: "", {Agent: "rare", Project: "depot"}: "",
@@ -236,12 +261,12 @@ func (h *history) talk(random *rand.Rand, key string) {
 	h.add(key, random.IntN(9), steps...)
 }
 
-func requireSameAnswers(t *testing.T, h *history, x *Index) {
+func requireSameAnswers(t *testing.T, h *history, x searchable) {
 	t.Helper()
-	fresh := h.index(t)
+	fresh := h.inFile(t)
 	for _, query := range []string{"ledger", "tax rate", "error load table 7", "paint the shed lock"} {
-		want := find(t, fresh, query, Filter{})
-		if diff := cmp.Diff(want, find(t, x, query, Filter{})); diff != "" || len(want) == 0 {
+		want := find(t, fresh, query, fulltext.Filter{})
+		if diff := cmp.Diff(want, find(t, x, query, fulltext.Filter{})); diff != "" || len(want) == 0 {
 			t.Fatalf("%q has %d hits in a fresh index, and differs: %s", query, len(want), diff)
 		}
 	}
@@ -276,13 +301,13 @@ func TestUpdatedIndexAnswersAsAFreshOne(t *testing.T) {
 
 func TestOnlyChangedSessionsAreRead(t *testing.T) {
 	h := someHistory(rand.New(rand.NewPCG(5, 6)))
-	x := h.index(t)
-	find(t, x, "ledger", Filter{})
+	x := h.inFile(t)
+	find(t, x, "ledger", fulltext.Filter{})
 	var read atomic.Int32
 	h.onRead = func() { read.Add(1) }
 	h.add("a/7", 1, "<A zebra.")
-	x = New(x.dir, h) // as in another process
-	if got := namesOf(find(t, x, "zebra", Filter{})) + namesOf(find(t, x, "zebra", Filter{})); got != "77" || read.Load() != 1 {
+	x = h.inFolder(x.dir) // as in another process
+	if got := namesOf(find(t, x, "zebra", fulltext.Filter{})) + namesOf(find(t, x, "zebra", fulltext.Filter{})); got != "77" || read.Load() != 1 {
 		t.Errorf("found %q, after reading %d sessions", got, read.Load())
 	}
 	for _, path := range []string{x.path(), x.sealPath()} {
@@ -294,26 +319,26 @@ func TestOnlyChangedSessionsAreRead(t *testing.T) {
 
 func TestDamagedIndexIsBuiltAgain(t *testing.T) {
 	h := someHistory(rand.New(rand.NewPCG(7, 8)))
-	rewrite := func(x *Index, change func([]byte) []byte) error {
+	rewrite := func(x inFile, change func([]byte) []byte) error {
 		data, err := os.ReadFile(x.path())
 		return errors.Join(err, os.WriteFile(x.path(), change(data), 0o600))
 	}
-	for name, damage := range map[string]func(*Index) error{
-		"deleted":      func(x *Index) error { return os.Remove(x.path()) },
-		"unsealed":     func(x *Index) error { return os.Remove(x.sealPath()) },
-		"garbled seal": func(x *Index) error { return os.WriteFile(x.sealPath(), []byte("{"), 0o600) },
-		"cut short":    func(x *Index) error { return rewrite(x, func(data []byte) []byte { return data[:len(data)/2] }) },
-		"a word changed": func(x *Index) error {
+	for name, damage := range map[string]func(inFile) error{
+		"deleted":      func(x inFile) error { return os.Remove(x.path()) },
+		"unsealed":     func(x inFile) error { return os.Remove(x.sealPath()) },
+		"garbled seal": func(x inFile) error { return os.WriteFile(x.sealPath(), []byte("{"), 0o600) },
+		"cut short":    func(x inFile) error { return rewrite(x, func(data []byte) []byte { return data[:len(data)/2] }) },
+		"a word changed": func(x inFile) error {
 			return rewrite(x, func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("edger"), []byte("edgex")) })
 		},
-		"zeroed with its time kept": func(x *Index) error {
+		"zeroed with its time kept": func(x inFile) error {
 			info, _ := os.Stat(x.path())
 			return errors.Join(rewrite(x, func(data []byte) []byte { clear(data[4096:]); return data }), os.Chtimes(x.path(), time.Time{}, info.ModTime()))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			x := h.index(t)
-			find(t, x, "ledger", Filter{})
+			x := h.inFile(t)
+			find(t, x, "ledger", fulltext.Filter{})
 			must(t, damage(x))
 			requireSameAnswers(t, h, x)
 		})
@@ -322,14 +347,14 @@ func TestDamagedIndexIsBuiltAgain(t *testing.T) {
 
 func TestStoppedBuildKeepsItsWork(t *testing.T) {
 	h := someHistory(rand.New(rand.NewPCG(9, 10)))
-	x := h.index(t)
+	x := h.inFile(t)
 	ctx, stop := context.WithCancel(t.Context())
 	var read atomic.Int32
 	h.onRead = func() { read.Add(1); stop() }
-	if _, _, err := x.Search(ctx, Query{Text: "ledger", Limit: 1}); !errors.Is(err, context.Canceled) || int(read.Load()) == len(h.sessions) {
+	if _, _, err := x.search(ctx, fulltext.Query{Text: "ledger", Limit: 1}); !errors.Is(err, context.Canceled) || int(read.Load()) == len(h.sessions) {
 		t.Fatalf("got %v after %d sessions", err, read.Load())
 	}
-	if find(t, x, "ledger", Filter{}); int(read.Load()) != len(h.sessions) {
+	if find(t, x, "ledger", fulltext.Filter{}); int(read.Load()) != len(h.sessions) {
 		t.Errorf("%d sessions took %d reads", len(h.sessions), read.Load())
 	}
 	requireSameAnswers(t, h, x)
@@ -342,7 +367,7 @@ func TestUnreadableSessionIsReportedAndTriedAgain(t *testing.T) {
 	x, why := h.index(t), errors.New("it is damaged")
 	for _, broken := range []error{why, why, nil, why} {
 		h.broken["a/broken"] = broken
-		hits, status, err := x.Search(t.Context(), Query{Text: "ledger", Limit: 5})
+		hits, status, err := x.search(t.Context(), fulltext.Query{Text: "ledger", Limit: 5})
 		if must(t, err); !errors.Is(status.Unread["a/broken"], broken) || (len(hits) == 2) != (broken == nil) {
 			t.Errorf("with %v, got %s and %v", broken, namesOf(hits), status.Unread)
 		}
@@ -355,7 +380,7 @@ func TestMatchIsCutFromALongLine(t *testing.T) {
 	h.add("a/chinese", 0, "<"+strings.Repeat("你好世界", 200)+"账本锁定"+strings.Repeat("你好世界", 200))
 	x := h.index(t)
 	for _, query := range []string{"ledger is locked", "账本锁定"} {
-		match := find(t, x, query, Filter{})[0].Match
+		match := find(t, x, query, fulltext.Filter{})[0].Match
 		if !strings.Contains(match, query) || len(match) > 400 || strings.Count(match, "…") != 2 || strings.ToValidUTF8(match, "") != match {
 			t.Errorf("%q matched %q", query, match)
 		}
@@ -365,13 +390,13 @@ func TestMatchIsCutFromALongLine(t *testing.T) {
 func TestASearchListsTheSessionsOnlyAfterAChange(t *testing.T) {
 	h := newHistory()
 	h.add("a/one", 0, ">paint the shed")
-	x := h.index(t)
-	find(t, x, "shed", Filter{})
-	if got := namesOf(find(t, New(x.dir, h), "shed", Filter{})); got != "one" || h.listed.Load() != 1 {
+	x := h.inFile(t)
+	find(t, x, "shed", fulltext.Filter{})
+	if got := namesOf(find(t, h.inFolder(x.dir), "shed", fulltext.Filter{})); got != "one" || h.listed.Load() != 1 {
 		t.Errorf("found %q after %d listings", got, h.listed.Load())
 	}
 	h.add("a/two", 1, ">paint the shed")
-	if got := namesOf(find(t, x, "shed", Filter{})); got != "two one" {
+	if got := namesOf(find(t, x, "shed", fulltext.Filter{})); got != "two one" {
 		t.Errorf("after a change, found %q", got)
 	}
 }
@@ -392,8 +417,27 @@ func TestOnlyAHitThatHoldsTheTextHasACure(t *testing.T) {
 		"Error: segfault in libfoo does not compute\nfailed, exit 1": false,
 		"cannot listen to the radio":                                 false,
 	} {
-		if hit := find(t, x, query, Filter{})[0]; hit.Loose == holds || (hit.Failure != nil) != holds {
+		if hit := find(t, x, query, fulltext.Filter{})[0]; hit.Loose == holds || (hit.Failure != nil) != holds {
 			t.Errorf("%q gave %+v", query, hit)
+		}
+	}
+}
+
+func TestAPhraseIsFoundAnywhereInALongEvent(t *testing.T) {
+	var distinct strings.Builder
+	for i := range 40_000 {
+		fmt.Fprint(&distinct, "w", i, " ")
+	}
+	h := newHistory()
+	h.add("a/long", 0, "<"+distinct.String())
+	h.add("a/repeated", 0, "<"+strings.Repeat("tick tock ", 2000)+"tick boom tock")
+	h.add("a/scrambled", 1, ">tock boom, boom tick w20001 w20000 w19999 w39999 w39998 w16384 w16383 w16382")
+	x := h.index(t)
+	for query, want := range map[string]string{
+		"w16382 w16383 w16384": "long", "w19999 w20000 w20001": "long", "w39998 w39999": "long", "tick boom tock": "repeated",
+	} {
+		if got := namesOf(find(t, x, query, fulltext.Filter{})); got != want+" scrambled" {
+			t.Errorf("%q found %s", query, got)
 		}
 	}
 }

@@ -169,7 +169,7 @@ func (t cutText) next(run []string, from, to int) int {
 // follow returns the end of the runs if they come in order from an index on, with short gaps, or else -1.
 func (t cutText) follow(runs [][]string, from int) int {
 	for _, run := range runs {
-		at := t.next(run, from, from+gapTerms)
+		at := t.next(run, from, from+GapTerms)
 		if at < 0 {
 			return -1
 		}

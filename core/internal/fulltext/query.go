@@ -1,7 +1,7 @@
 package fulltext
 
 import (
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +17,6 @@ type Query struct {
 	// Limit is the number of sessions wanted.
 	Limit int
 	Filter
-	// Meaning is nil unless the query has a vector.
-	Meaning Meaning
 }
 
 // Filter says which events may be found. An empty field allows all.
@@ -30,6 +28,18 @@ type Filter struct {
 	Failures bool
 }
 
+// Period returns the filter's bounds in Unix seconds.
+func (f Filter) Period() (since, before int64) {
+	since, before = math.MinInt64, math.MaxInt64
+	if !f.Since.IsZero() {
+		since = f.Since.Unix()
+	}
+	if !f.Before.IsZero() {
+		before = f.Before.Unix()
+	}
+	return since, before
+}
+
 func (f Filter) admits(t time.Time) bool {
 	return (f.Since.IsZero() || !t.Before(f.Since)) && (f.Before.IsZero() || t.Before(f.Before))
 }
@@ -38,14 +48,6 @@ func (f Filter) admits(t time.Time) bool {
 type Atom struct {
 	Session string
 	Number  int
-}
-
-// Meaning compares atoms' vectors with that of a query.
-type Meaning interface {
-	// Nearest returns the nearest atom of each of the nearest sessions. If allowed is not nil, it leaves out all other atoms.
-	Nearest(limit int, allowed func(Atom) bool) []Atom
-	// Cosine returns false for an atom that has no vector.
-	Cosine(Atom) (float64, bool)
 }
 
 // How much of a long query is looked up.
@@ -59,8 +61,8 @@ const (
 const (
 	// leastShapeTerms is how many terms a line must have beside its paths and numbers, to be known without those.
 	leastShapeTerms = 3
-	// gapTerms is how many terms may stand in the place of a path or a number.
-	gapTerms = 24
+	// GapTerms is how many terms may stand in the place of a path or a number.
+	GapTerms = 24
 )
 
 // line is one line of a query.
@@ -120,19 +122,16 @@ func parse(c cutter, text string) (p parsed) {
 	return p
 }
 
-// phrase writes terms in FTS5's syntax. A term has only letters, digits and marks, so it cannot end the quotation.
-func phrase(terms ...string) string {
-	return `"` + strings.Join(terms[:min(len(terms), mostPhraseTerms)], " ") + `"`
-}
+// phrase returns the pattern of some terms in a row.
+func phrase(terms ...string) Pattern { return Pattern{terms[:min(len(terms), mostPhraseTerms)]} }
 
-// near writes a shape in FTS5's syntax.
-func near(s shape) string {
-	var phrases []string
+// near returns the pattern of a shape.
+func near(s shape) (p Pattern) {
 	terms := 0
 	for _, run := range s {
 		if terms < mostPhraseTerms {
-			phrases, terms = append(phrases, phrase(run...)), terms+len(run)
+			p, terms = append(p, phrase(run...)...), terms+len(run)
 		}
 	}
-	return fmt.Sprintf("NEAR(%s, %d)", strings.Join(phrases, " "), terms+gapTerms*len(phrases))
+	return p
 }

@@ -3,7 +3,6 @@ package fulltext
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -34,7 +33,7 @@ const (
 // candidate is a place that the index proposes.
 type candidate struct {
 	// id is that of a part, or of an atom if any of its parts may be meant.
-	id        row
+	id        Row
 	wholeAtom bool
 	// byMeaning says that its vector is near enough the query's, so that it need have none of the words.
 	byMeaning bool
@@ -54,10 +53,10 @@ func (s *search) score(phrases, words float64, k kind) float64 {
 
 // candidates returns all that the filter allows and the query touches, best first.
 func (s *search) candidates(ctx context.Context) ([]candidate, error) {
-	if err := s.applyFilter(); err != nil {
+	if err := s.applyFilter(ctx); err != nil {
 		return nil, err
 	}
-	known, err := s.isKnownPaste()
+	known, err := s.isKnownPaste(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +68,7 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 			return err
 		})
 	}
-	phrases, errPhrases := s.phraseScores(known)
+	phrases, errPhrases := s.phraseScores(ctx, known)
 	coverage, err := s.coverage(ctx)
 	if err = cmp.Or(beside.Wait(), errPhrases, err); err != nil {
 		return nil, err
@@ -77,11 +76,11 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 	for id := range phrases {
 		coverage[id] += 0
 	}
-	all, proposed := make([]candidate, 0, len(coverage)+len(summaries)), map[row]bool{}
+	all, proposed := make([]candidate, 0, len(coverage)+len(summaries)), map[Row]bool{}
 	for id, share := range coverage {
 		if s.allows(id) {
-			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries.of(id.atom()) + (1-summaryShare)*share})
-			proposed[id.atom()] = true
+			all = append(all, candidate{id: id, phrases: phrases[id], words: summaryShare*summaries.of(id.Atom()) + (1-summaryShare)*share})
+			proposed[id.Atom()] = true
 		}
 	}
 	for _, summary := range summaries {
@@ -89,11 +88,17 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 			all = append(all, candidate{id: id, wholeAtom: true, words: summaryShare * summary.score})
 		}
 	}
-	if s.Meaning != nil {
-		if all, err = s.addMeaning(all); err != nil {
+	if s.sort(all); s.meaning != nil {
+		if all, err = s.addMeaning(ctx, all); err != nil {
 			return nil, err
 		}
+		s.sort(all)
 	}
+	return all, nil
+}
+
+// sort gives the candidates their bounds, and puts the best first.
+func (s *search) sort(all []candidate) {
 	for i, c := range all {
 		all[i].bound = s.score(c.phrases, c.words, c.id.kind())
 	}
@@ -103,18 +108,17 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 		}
 		return cmp.Compare(b.id, a.id)
 	})
-	return all, nil
 }
 
 // isKnownPaste reports whether the query has several lines, and a command printed one of its errors, perhaps with other paths and numbers.
 // The lines then decide the order, so the two slowest lookups are left out: the summaries, and the loosest form of a line that was found.
-func (s *search) isKnownPaste() (bool, error) {
+func (s *search) isKnownPaste(ctx context.Context) (bool, error) {
 	if len(s.lines) < 2 {
 		return false, nil
 	}
 	for _, l := range s.lines {
 		for _, p := range l.markProbes() {
-			parts, err := s.matching(p.expression, -1)
+			parts, err := s.lists.Matching(ctx, p.pattern, 0)
 			if err != nil || slices.ContainsFunc(parts, s.allows) {
 				return true, err
 			}
@@ -123,40 +127,27 @@ func (s *search) isKnownPaste() (bool, error) {
 	return false, nil
 }
 
-func (s *search) allows(part row) bool { return s.allowed == nil || s.allowed[part] }
+func (s *search) allows(part Row) bool { return s.allowed == nil || s.allowed[part] }
 
 // applyFilter lists the parts that the filter allows, unless it allows all.
-func (s *search) applyFilter() error {
+func (s *search) applyFilter(ctx context.Context) error {
 	if s.Filter == (Filter{}) {
 		return nil
 	}
-	since, before := int64(math.MinInt64), int64(math.MaxInt64)
-	if !s.Since.IsZero() {
-		since = s.Since.Unix()
-	}
-	if !s.Before.IsZero() {
-		before = s.Before.Unix()
-	}
-	parts, err := s.rows(`SELECT p.id FROM sessions s CROSS JOIN parts p ON p.id >= s.id << ?1 AND p.id < (s.id + 1) << ?1
-		WHERE ?2 IN ('', s.project) AND ?3 IN ('', s.agent) AND p.ended >= ?4 AND p.began <= ?5`, sessionShift, s.Project, s.Agent, since, before)
-	s.allowed, s.allowedAtoms = map[row]bool{}, map[row]bool{}
+	parts, err := s.lists.Within(ctx, s.Filter)
+	s.allowed, s.allowedAtoms = map[Row]bool{}, map[Row]bool{}
 	for _, id := range parts {
 		if !s.Failures || id.kind() != ordinary {
-			s.allowed[id], s.allowedAtoms[id.atom()] = true, true
+			s.allowed[id], s.allowedAtoms[id.Atom()] = true, true
 		}
 	}
 	return err
 }
 
-// matching returns the parts that match an expression in FTS5's syntax. A negative limit is none.
-func (s *search) matching(expression string, limit int) ([]row, error) {
-	return s.rows("SELECT rowid AS id FROM part_terms WHERE part_terms MATCH ? LIMIT ?", expression, limit)
-}
-
-// probe is an expression in FTS5's syntax, and the best that a part which matches it can hold a line.
+// probe is a pattern, and the best that a part which matches it can hold a line.
 type probe struct {
-	expression string
-	level      float64
+	pattern Pattern
+	level   float64
 }
 
 // probes ends with the loosest.
@@ -181,16 +172,16 @@ func (l line) markProbes() (probes []probe) {
 
 // phraseScores gives each line its weight, and returns the share of all lines that each part may hold.
 // A long and rare line weighs more than one such as "exit status 1".
-func (s *search) phraseScores(knownPaste bool) (map[row]float64, error) {
+func (s *search) phraseScores(ctx context.Context, knownPaste bool) (map[Row]float64, error) {
 	const longLine = 8 // terms
-	scores, sum := map[row]float64{}, 0.0
+	scores, sum := map[Row]float64{}, 0.0
 	for i, l := range s.lines {
-		levels, found := map[row]float64{}, false
+		levels, found := map[Row]float64{}, false
 		for _, p := range l.probes() {
 			if knownPaste && found && p.level == sameShape {
 				break
 			}
-			parts, err := s.matching(p.expression, -1)
+			parts, err := s.lists.Matching(ctx, p.pattern, 0)
 			if err != nil {
 				return nil, err
 			}
@@ -214,12 +205,12 @@ func (s *search) phraseScores(knownPaste bool) (map[row]float64, error) {
 type atomScores []atomScore
 
 type atomScore struct {
-	atom  row
+	atom  Row
 	score float64
 }
 
-func (all atomScores) of(atom row) float64 {
-	if i, found := slices.BinarySearchFunc(all, atom, func(a atomScore, atom row) int { return cmp.Compare(a.atom, atom) }); found {
+func (all atomScores) of(atom Row) float64 {
+	if i, found := slices.BinarySearchFunc(all, atom, func(a atomScore, atom Row) int { return cmp.Compare(a.atom, atom) }); found {
 		return all[i].score
 	}
 	return 0
@@ -247,7 +238,7 @@ func (s *search) summaryScores(ctx context.Context) (atomScores, error) {
 	sum := 0.0
 	meanLength := float64(s.totals.Terms) / float64(s.totals.Atoms)
 	for _, term := range s.terms {
-		uses, err := s.second.rows("SELECT doc AS id FROM summary_uses WHERE term = ?", term)
+		uses, err := s.lists.Uses(ctx, term)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -257,7 +248,7 @@ func (s *search) summaryScores(ctx context.Context) (atomScores, error) {
 			for n < len(uses) && uses[n] == uses[0] {
 				n++
 			}
-			ofTerm = append(ofTerm, atomScore{uses[0].atom(), index.Saturated(n, float64(uses[0].length())/meanLength)})
+			ofTerm = append(ofTerm, atomScore{uses[0].Atom(), index.Saturated(min(n, MostUses), float64(uses[0].length())/meanLength)})
 			uses = uses[n:]
 		}
 		rarity := index.Rarity(len(ofTerm), s.totals.Atoms)
@@ -271,21 +262,21 @@ func (s *search) summaryScores(ctx context.Context) (atomScores, error) {
 
 // coverage gives each term its weight, and returns the share of all terms that each part holds. Common terms say little and
 // take longest to list, so with no filter they are left to the summaries and the phrases, unless the query has no others.
-func (s *search) coverage(ctx context.Context) (map[row]float64, error) {
+func (s *search) coverage(ctx context.Context) (map[Row]float64, error) {
 	const common = 4000 // parts
 	limit := common
 	if s.allowed != nil {
-		limit = -1
+		limit = 0
 	}
-	scores, sum := map[row]float64{}, 0.0
-	var someCommon []row
+	scores, sum := map[Row]float64{}, 0.0
+	var someCommon []Row
 	for _, term := range s.terms {
-		parts, err := s.matching(phrase(term), limit)
+		parts, err := s.lists.Matching(ctx, phrase(term), limit)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		rarity := index.Rarity(len(parts), s.totals.Parts)
-		if s.weights[term], sum = rarity, sum+rarity; len(parts) == limit {
+		if s.weights[term], sum = rarity, sum+rarity; limit > 0 && len(parts) == limit {
 			someCommon = parts
 			continue
 		}
@@ -301,7 +292,7 @@ func (s *search) coverage(ctx context.Context) (map[row]float64, error) {
 	return divided(scores, sum), nil
 }
 
-func divided(scores map[row]float64, by float64) map[row]float64 {
+func divided(scores map[Row]float64, by float64) map[Row]float64 {
 	for id := range scores {
 		scores[id] /= by
 	}
@@ -309,30 +300,28 @@ func divided(scores map[row]float64, by float64) map[row]float64 {
 }
 
 // addMeaning adds the atoms that are nearest the query, and makes each candidate's words the mean of those and its cosine.
-func (s *search) addMeaning(all []candidate) ([]candidate, error) {
-	ids, keys := map[string]int64{}, map[int64]string{}
-	var id int64
-	var key string
-	if err := s.each("SELECT id, key FROM sessions", nil, []any{&id, &key}, func() { ids[key], keys[id] = id, key }); err != nil {
-		return nil, err
-	}
-	var allowed func(Atom) bool
-	if s.allowed != nil {
-		allowed = func(a Atom) bool { return s.allowedAtoms[atomRow(ids[a.Session], a.Number)] }
-	}
-	proposed := map[row]bool{}
+func (s *search) addMeaning(ctx context.Context, all []candidate) ([]candidate, error) {
+	var atoms []Row
+	proposed := map[Row]bool{}
 	for _, c := range all {
-		proposed[c.id.atom()] = true
-	}
-	for _, a := range s.Meaning.Nearest(s.Limit, allowed) {
-		if id := atomRow(ids[a.Session], a.Number); !proposed[id] {
-			all = append(all, candidate{id: id, wholeAtom: true})
+		if atom := c.id.Atom(); !proposed[atom] {
+			atoms, proposed[atom] = append(atoms, atom), true
 		}
 	}
+	nearest, err := s.meaning.Nearest(ctx, s.Limit, s.allowedAtoms)
+	if err != nil {
+		return nil, err
+	}
+	for _, atom := range nearest {
+		if !proposed[atom] {
+			all = append(all, candidate{id: atom, wholeAtom: true})
+		}
+	}
+	cosines, err := s.meaning.Cosines(ctx, append(nearest, atoms...))
 	for i, c := range all {
-		if cosine, known := s.Meaning.Cosine(Atom{keys[c.id.session()], c.id.atomNumber()}); known {
+		if cosine, known := cosines[c.id.Atom()]; known {
 			all[i].words, all[i].byMeaning = (c.words+cosine)/2, cosine >= index.Related
 		}
 	}
-	return all, nil
+	return all, err
 }

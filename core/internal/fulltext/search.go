@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -39,15 +38,15 @@ type Failure struct {
 
 // search is one query at work.
 type search struct {
-	*file
-	// second is another connection, which reads the summaries while the first reads the parts.
-	second *file
+	lists Lists
+	// meaning is nil unless the query has a vector.
+	meaning Meaning
 	Query
 	parsed
 	totals Totals
-	source Source
+	source Sessions
 	// allowed holds the parts that the filter allows, and allowedAtoms their atoms. Both are nil if it allows all.
-	allowed, allowedAtoms map[row]bool
+	allowed, allowedAtoms map[Row]bool
 	// weights holds the rarity of each of the query's terms.
 	weights map[string]float64
 	cutter  cutter
@@ -56,12 +55,19 @@ type search struct {
 	unread map[string]error
 }
 
-func newSearch(f *file, totals Totals, source Source, q Query) *search {
+// Find returns the best hit of each of the best sessions, best first, and the error of each session that it could not read.
+// Meaning is nil unless the query has a vector.
+func Find(ctx context.Context, q Query, lists Lists, totals Totals, meaning Meaning, source Sessions) (_ []Hit, unread map[string]error, _ error) {
+	if totals.Atoms == 0 {
+		return nil, nil, nil
+	}
 	c := cutter{}
-	return &search{
-		file: f, Query: q, parsed: parse(c, q.Text), totals: totals, source: source,
+	s := &search{
+		lists: lists, meaning: meaning, Query: q, parsed: parse(c, q.Text), totals: totals, source: source,
 		weights: map[string]float64{}, cutter: c, loaded: map[string][]domain.Event{}, unread: map[string]error{},
 	}
+	hits, err := s.run(ctx)
+	return hits, s.unread, err
 }
 
 // run checks the candidates, best first, until none that is left could enter the results.
@@ -79,20 +85,20 @@ func (s *search) run(ctx context.Context) ([]Hit, error) {
 	}
 	for len(all) > 0 && !isDone(all[0]) {
 		var tied []place
-		if tied, all, err = s.nextPlaces(all, best); err != nil {
+		if tied, all, err = s.nextPlaces(ctx, all, best); err != nil {
 			return nil, err
 		}
 		for _, p := range tied {
 			switch {
 			case ctx.Err() != nil || isDone(p.candidate):
 				return hits, ctx.Err()
-			case p.bound <= best[p.id.session()]+rounding:
+			case p.bound <= best[p.id.Session()]+rounding:
 				continue
 			case len(hits) == s.Limit:
 				spare--
 			}
-			if hit, found := s.check(p); found && hit.Score > best[p.id.session()] {
-				best[p.id.session()], hits = hit.Score, ranked(hits, hit, s.Limit)
+			if hit, found := s.check(p); found && hit.Score > best[p.id.Session()] {
+				best[p.id.Session()], hits = hit.Score, ranked(hits, hit, s.Limit)
 			}
 		}
 	}
@@ -117,38 +123,37 @@ func ranked(hits []Hit, hit Hit, limit int) []Hit {
 type place struct {
 	candidate
 	key   string
-	parts []part
+	parts []Part
 }
 
 // nextPlaces takes the candidates that tie with the first, and returns them with the latest first.
 // It passes over those whose sessions have a hit that is as good.
-func (s *search) nextPlaces(all []candidate, best map[int64]float64) (tied []place, rest []candidate, _ error) {
+func (s *search) nextPlaces(ctx context.Context, all []candidate, best map[int64]float64) (tied []place, rest []candidate, _ error) {
 	const mostTied = 500
+	var ranges []Range
 	for bound := all[0].bound; len(all) > 0 && all[0].bound == bound && len(tied) < mostTied; all = all[1:] {
-		p, last := place{candidate: all[0]}, all[0].id
-		if p.bound <= best[p.id.session()]+rounding {
+		c, last := all[0], all[0].id
+		if c.bound <= best[c.id.Session()]+rounding {
 			continue
-		} else if p.wholeAtom {
-			last = p.id.endOfAtom()
+		} else if c.wholeAtom {
+			last = c.id.EndOfAtom()
 		}
-		var one part
-		var prepared string
-		err := s.each(`SELECT key, p.id, start, count, began, ended, event, prepared, passed FROM sessions s, parts p
-			WHERE s.id = ? AND p.id BETWEEN ? AND ? ORDER BY p.id`, []any{p.id.session(), p.id, last},
-			[]any{&p.key, &one.id, &one.start, &one.count, &one.began, &one.ended, &one.event, &prepared, &one.cure.Passed}, func() {
-				if s.allows(one.id) {
-					one.cure.Prepared = strings.FieldsFunc(prepared, func(r rune) bool { return r == '\n' })
-					p.parts = append(p.parts, one)
-				}
-			})
-		if err != nil {
-			return nil, nil, err
-		} else if len(p.parts) > 0 {
-			tied = append(tied, p)
-		}
+		tied, ranges = append(tied, place{candidate: c}), append(ranges, Range{c.id, last})
 	}
+	if len(tied) == 0 {
+		return nil, all, nil
+	}
+	err := s.lists.Parts(ctx, ranges, func(i int, key string, one Part) {
+		if s.allows(one.ID) {
+			tied[i].key, tied[i].parts = key, append(tied[i].parts, one)
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	tied = slices.DeleteFunc(tied, func(p place) bool { return len(p.parts) == 0 })
 	slices.SortFunc(tied, func(a, b place) int {
-		return cmp.Or(cmp.Compare(b.parts[0].ended, a.parts[0].ended), cmp.Compare(a.key, b.key), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(b.parts[0].Ended, a.parts[0].Ended), cmp.Compare(a.key, b.key), cmp.Compare(a.id, b.id))
 	})
 	return tied, all, nil
 }
@@ -158,11 +163,11 @@ func (s *search) check(p place) (hit Hit, found bool) {
 	events := s.events(p.key)
 	var best match
 	for _, one := range p.parts {
-		if one.start+one.count > len(events) || events[one.start].ID != one.event {
+		if one.Start+one.Count > len(events) || events[one.Start].ID != one.Event {
 			continue // a pass has just changed the session
 		}
-		for i := one.start; i < one.start+one.count; i++ {
-			at, text := cmp.Or(events[i].Time, timeOf(one.began)), textOf(events[i])
+		for i := one.Start; i < one.Start+one.Count; i++ {
+			at, text := cmp.Or(events[i].Time, timeOf(one.Began)), textOf(events[i])
 			if text == "" || !s.admits(at) {
 				continue
 			}
@@ -171,9 +176,9 @@ func (s *search) check(p place) (hit Hit, found bool) {
 				continue
 			}
 			best, found = m, true
-			hit = Hit{Atom{p.key, p.id.atomNumber()}, s.score(m.phrases, p.words, one.id.kind()), events[i].ID, at, m.excerpt(text), !m.holds, nil}
-			if one.id.kind() != ordinary && m.holds {
-				hit.Failure = failureOf(events[i:], one.cure)
+			hit = Hit{Atom{p.key, p.id.AtomNumber()}, s.score(m.phrases, p.words, one.ID.kind()), events[i].ID, at, m.excerpt(text), !m.holds, nil}
+			if one.ID.kind() != ordinary && m.holds {
+				hit.Failure = failureOf(events[i:], one.Cure)
 			}
 		}
 	}

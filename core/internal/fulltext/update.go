@@ -104,26 +104,26 @@ func (w *writer) putAll(ctx context.Context, source Source, stamps map[string]ui
 	}
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
-	read := make(chan []entry)
+	read := make(chan []Entry)
 	go func() {
 		defer close(read)
 		for some := range slices.Chunk(keys, batch) {
 			if reading.Err() != nil {
 				return
 			}
-			entries := make([]entry, len(some))
-			parallel.For(len(some), func(i int) { entries[i] = newEntry(source, some[i], digests[some[i]]) })
+			entries := make([]Entry, len(some))
+			parallel.For(len(some), func(i int) { entries[i] = NewEntry(source, some[i], digests[some[i]]) })
 			read <- entries
 		}
 	}()
 	for entries := range read {
 		for _, e := range entries {
-			stamp := stamps[e.key]
-			if e.unread != nil {
-				unread[e.key], stamp = e.unread, 0 // so that it is tried again
+			stamp := stamps[e.Key]
+			if e.Unread != nil {
+				unread[e.Key], stamp = e.Unread, 0 // so that it is tried again
 			}
 			if err == nil {
-				err = w.put(e, stamp, len(digests[e.key]))
+				err = w.put(e, stamp, len(digests[e.Key]))
 			}
 		}
 		if err != nil {
@@ -142,7 +142,7 @@ func (w *writer) atomDigests(keys []string) (map[string][]int64, error) {
 			continue
 		}
 		var digest int64
-		err := w.each("SELECT digest FROM atoms WHERE id >= ? AND id < ? ORDER BY id", []any{atomRow(id, 0), atomRow(id+1, 0)}, []any{&digest},
+		err := w.each("SELECT digest FROM atoms WHERE id >= ? AND id < ? ORDER BY id", []any{AtomRow(id, 0), AtomRow(id+1, 0)}, []any{&digest},
 			func() { digests[key] = append(digests[key], digest) })
 		if err != nil {
 			return nil, err
@@ -152,58 +152,58 @@ func (w *writer) atomDigests(keys []string) (map[string][]int64, error) {
 }
 
 // put writes a session, of which the index has had some atoms until now.
-func (w *writer) put(e entry, stamp uint64, had int) error {
-	id := cmp.Or(w.ids[e.key], int64(len(w.ids)+1))
-	w.ids[e.key], w.stamps[e.key] = id, stamp
-	if err := w.exec("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", id, e.key, int64(stamp), e.agent, e.project); err != nil {
+func (w *writer) put(e Entry, stamp uint64, had int) error {
+	id := cmp.Or(w.ids[e.Key], int64(len(w.ids)+1))
+	w.ids[e.Key], w.stamps[e.Key] = id, stamp
+	if err := w.exec("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", id, e.Key, int64(stamp), e.Agent, e.Project); err != nil {
 		return err
 	}
 	for n := range had {
-		if n < len(e.atoms) && e.atoms[n].unchanged {
+		if n < len(e.Atoms) && e.Atoms[n].Unchanged {
 			continue
 		}
-		if err := w.deleteAtom(atomRow(id, n)); err != nil {
+		if err := w.deleteAtom(AtomRow(id, n)); err != nil {
 			return err
 		}
 	}
-	for n, a := range e.atoms {
-		if a.unchanged {
+	for n, a := range e.Atoms {
+		if a.Unchanged {
 			continue
 		}
-		if err := w.putAtom(atomRow(id, n), a); err != nil {
+		if err := w.putAtom(AtomRow(id, n), a); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *writer) deleteAtom(atom row) error {
+func (w *writer) deleteAtom(atom Row) error {
 	for _, statement := range []string{
 		"DELETE FROM part_terms WHERE rowid IN (SELECT id FROM parts WHERE id BETWEEN ?1 AND ?2)",
 		"DELETE FROM summary_terms WHERE rowid IN (SELECT id + length FROM atoms WHERE id BETWEEN ?1 AND ?2)",
 		"DELETE FROM parts WHERE id BETWEEN ?1 AND ?2",
 		"DELETE FROM atoms WHERE id BETWEEN ?1 AND ?2",
 	} {
-		if err := w.exec(statement, atom, atom.endOfAtom()); err != nil {
+		if err := w.exec(statement, atom, atom.EndOfAtom()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *writer) putAtom(atom row, a atomEntry) error {
-	if err := w.exec("INSERT INTO atoms VALUES (?, ?, ?)", atom, a.digest, a.length); err != nil {
+func (w *writer) putAtom(atom Row, a AtomEntry) error {
+	if err := w.exec("INSERT INTO atoms VALUES (?, ?, ?)", atom, a.Digest, a.Length); err != nil {
 		return err
 	}
-	for _, p := range a.parts {
-		if err := w.exec("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", atom|p.id, p.start, p.count, p.began, p.ended, p.event, strings.Join(p.cure.Prepared, "\n"), p.cure.Passed); err != nil {
+	for _, p := range a.Parts {
+		if err := w.exec("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", atom|p.ID, p.Start, p.Count, p.Began, p.Ended, p.Event, strings.Join(p.Cure.Prepared, "\n"), p.Cure.Passed); err != nil {
 			return err
 		}
-		if err := w.exec("INSERT INTO part_terms (rowid, terms) VALUES (?, ?)", atom|p.id, p.text); err != nil {
+		if err := w.exec("INSERT INTO part_terms (rowid, terms) VALUES (?, ?)", atom|p.ID, p.Text); err != nil {
 			return err
 		}
 	}
-	return w.exec("INSERT INTO summary_terms (rowid, terms) VALUES (?, ?)", atom+row(a.length), a.summary)
+	return w.exec("INSERT INTO summary_terms (rowid, terms) VALUES (?, ?)", atom+Row(a.Length), a.Summary)
 }
 
 // commit ends the update, and returns what its seal must say of the content.

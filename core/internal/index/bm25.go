@@ -57,7 +57,7 @@ func (p *postings) of(term string) []posting {
 func Rarity(holders, docs int) float64 {
 	// A term that no doc has counts as one that one has: among few docs it would outweigh all others.
 	n := float64(max(1, holders))
-	return math.Log(1 + (float64(max(1, docs))-n+0.5)/(n+0.5))
+	return math.Log(1 + (max(n, float64(docs))-n+0.5)/(n+0.5)) // a shared index may have grown since docs were counted
 }
 
 // Saturated is BM25's worth, from 0 to 1, of a term that a doc holds some times. Length is the doc's, divided by the mean.

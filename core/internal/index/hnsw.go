@@ -22,7 +22,7 @@ type links struct {
 	vectors [][]float32
 }
 
-// link builds a graph of vectors that [unit] returned for one size. hnsw's own
+// link builds a graph of vectors that [Unit] returned for one size. hnsw's own
 // Add gives up its search for neighbours after a step or two, and is slower than
 // comparing all pairs. So the neighbours are found here, and imported.
 func link(ctx context.Context, vectors [][]float32) (links, error) {

@@ -82,7 +82,7 @@ func (x *Index) Put(group string, docs []Doc) {
 		for _, c := range added[i] {
 			e.length += c.n
 		}
-		e.vector = unit(d.Vector, x.size)
+		e.vector = Unit(d.Vector, x.size)
 	}
 
 	x.mu.Lock()

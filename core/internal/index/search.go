@@ -32,7 +32,7 @@ type Hit struct {
 
 // Search returns the best groups, best first.
 func (x *Index) Search(q Query) []Hit {
-	wanted, vector := tally(q.Text), unit(q.Vector, x.size)
+	wanted, vector := tally(q.Text), Unit(q.Vector, x.size)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	words := x.words.score(wanted, x.slots)
@@ -64,7 +64,7 @@ func (x *Index) Search(q Query) []Hit {
 
 // Cosines returns a function that gives the cosine of a vector and a doc's, or false if either is missing.
 func (x *Index) Cosines(vector []float32) func(group, id string) (float64, bool) {
-	vector = unit(vector, x.size)
+	vector = Unit(vector, x.size)
 	return func(group, id string) (float64, bool) {
 		if e := x.find(group, id); e != nil && e.vector != nil && vector != nil {
 			return clamp(dot(vector, e.vector)), true

@@ -7,12 +7,12 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// dot is the cosine of two vectors that [unit] returned for one size.
+// dot is the cosine of two vectors that [Unit] returned for one size.
 func dot(a, b []float32) float32 { return vek32.Dot(a, b) }
 
-// unit returns v at length 1, or nil if it has another size or no direction.
+// Unit returns v at length 1, or nil if it has another size or no direction.
 // hnsw panics on the first, and loses its way on the second.
-func unit(v []float32, size int) []float32 {
+func Unit(v []float32, size int) []float32 {
 	if v = slices.Clone(v); len(v) != size || !normalize(v) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"math"
 
@@ -136,6 +137,9 @@ func (s *Store) PutVectors(ref domain.Ref, space Space, all Vectors, stamp strin
 	}
 	return s.writeIfStored(ref, put, mark)
 }
+
+// VectorsRecord returns a trajectory's vectors as [Store.Vectors] reads them, for an index that stores them in a write of its own.
+func VectorsRecord(space Space, all Vectors) ([]byte, error) { return json.Marshal(pack(space, all)) }
 
 // Embedded reports whether a trajectory's vectors were last put with this space and stamp.
 func (s *Store) Embedded(ref domain.Ref, space Space, stamp string) bool {

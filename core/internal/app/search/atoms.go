@@ -109,7 +109,7 @@ func atomOf(group, id string) fulltext.Atom {
 	return fulltext.Atom{Session: group, Number: number}
 }
 
-// Nearest implements [fulltext.Meaning].
+// Nearest implements [fulltext.Vectors].
 func (m meaning) Nearest(limit int, allowed func(fulltext.Atom) bool) (nearest []fulltext.Atom) {
 	q := index.Query{Vector: m.vector, MinCosine: index.Related, Limit: limit}
 	if allowed != nil {
@@ -121,7 +121,7 @@ func (m meaning) Nearest(limit int, allowed func(fulltext.Atom) bool) (nearest [
 	return nearest
 }
 
-// Cosine implements [fulltext.Meaning].
+// Cosine implements [fulltext.Vectors].
 func (m meaning) Cosine(a fulltext.Atom) (float64, bool) { return m.cosine(a.Session, docID(a.Number)) }
 
 // drop empties the index, and deletes what it was made from.
@@ -143,6 +143,15 @@ func passagesOf(s *store.Store, o store.Outline) ([]store.Passage, error) {
 	if kept, stamp := s.Passages(o.Ref); stamp == stampOf(o) {
 		return kept, nil
 	}
+	passages, err := readPassages(s, o)
+	if err != nil {
+		return nil, err
+	}
+	return passages, s.PutPassages(o.Ref, passages, stampOf(o))
+}
+
+// readPassages makes a trajectory's passages from its events.
+func readPassages(s *store.Store, o store.Outline) ([]store.Passage, error) {
 	run, err := sessions.LoadRun(s, o.Trajectory)
 	if err != nil {
 		return nil, err
@@ -154,7 +163,7 @@ func passagesOf(s *store.Store, o store.Outline) ([]store.Passage, error) {
 			passages = append(passages, store.Passage{Number: n, Gist: gist})
 		}
 	}
-	return passages, s.PutPassages(o.Ref, passages, stampOf(o))
+	return passages, nil
 }
 
 func gistsOf(passages []store.Passage) []string {

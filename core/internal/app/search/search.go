@@ -20,6 +20,7 @@ import (
 	"github.com/knack/knack/core/internal/index"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/model"
+	"github.com/knack/knack/core/internal/postgres/searchdb"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
@@ -34,15 +35,18 @@ type Service struct {
 	query     *query.Service
 
 	liveSkills, allSkills skillIndex
-	words                 *fulltext.Index
-	atoms                 *atomIndex
+	sessions              sessionIndex
 	vectors               *vectorFetcher
 }
 
 // New returns a Service that reads no index until the first search.
 func New(home *home.Home, store *store.Store, model *model.Client, skillset *skillset.Service, proposals *proposals.Service, query *query.Service) *Service {
-	svc := &Service{home: home, store: store, model: model, skillset: skillset, proposals: proposals, query: query, atoms: newAtomIndex(store)}
-	svc.words = fulltext.New(filepath.Join(home.Dir, "index"), &storedSessions{store: store})
+	svc := &Service{home: home, store: store, model: model, skillset: skillset, proposals: proposals, query: query}
+	if source := (&storedSessions{store: store}); home.Database != nil {
+		svc.sessions = sharedIndex{store, searchdb.New(home.Database, source)}
+	} else {
+		svc.sessions = &localIndex{store: store, words: fulltext.New(filepath.Join(home.Dir, "index"), source), atoms: newAtomIndex(store)}
+	}
 	svc.vectors = newVectorFetcher(svc)
 	return svc
 }
@@ -145,8 +149,8 @@ func conclude[Hit any](ctx context.Context, s *search, hits []Hit, gists []strin
 
 // StopSearch cancels the background building of graphs and fetching of vectors, and waits for both to end.
 func (svc *Service) StopSearch() {
-	if svc.atoms != nil {
-		svc.atoms.graphs.stop()
+	if svc.sessions != nil {
+		svc.sessions.stop()
 	}
 	if svc.vectors != nil {
 		svc.vectors.stop()

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,6 +17,30 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
+// sessionIndex is where the sessions' words and vectors are kept: in the home and in memory, or in PostgreSQL.
+type sessionIndex interface {
+	// find first indexes what has changed, and waits briefly for missing vectors.
+	find(context.Context, *search, fulltext.Query) (findings, error)
+	update(context.Context) (fulltext.Status, error)
+	// fetchVectors gives a round the sessions that may lack vectors, and has it send all that it holds.
+	fetchVectors(context.Context, *round)
+	// erase removes all traces of text that is no longer stored.
+	erase() error
+	// drop has everything indexed afresh, and with withVectors fetched afresh too.
+	drop(ctx context.Context, withVectors bool) error
+	// stop ends the work in the background.
+	stop()
+}
+
+// findings are an index's answer to a query.
+type findings struct {
+	fulltext.Status
+	hits []fulltext.Hit
+	// awaited counts the atoms that have no vector yet, and awaiting holds those of them that are hits.
+	awaited  int
+	awaiting map[fulltext.Atom]bool
+}
+
 // SearchTrajectories returns the sessions that best answer a query, each with the event that matches best.
 // It first indexes the sessions that have changed since the last search.
 func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchRequest) (none client.SearchResult[client.TrajectoryHit], _ error) {
@@ -31,48 +54,41 @@ func (svc *Service) SearchTrajectories(ctx context.Context, req client.SearchReq
 	q := fulltext.Query{Text: s.query, Limit: s.limit(), Filter: fulltext.Filter{
 		Project: req.Project, Agent: req.Agent, Since: req.Since, Before: req.Before, Failures: req.Failures,
 	}}
-	var vectors *index.Index
-	var stats index.Stats
-	if svc.vectors != nil {
-		if vectors, stats, err = s.load(ctx, func() (*index.Index, error) { return svc.atoms.refresh(ctx, s.space) }); err != nil {
-			return none, err
-		}
-		if svc.atoms.searched(); s.vector != nil {
-			q.Meaning = meaning{vectors, s.vector, vectors.Cosines(s.vector)}
-		}
-	}
-	found, status, err := svc.words.Search(ctx, q)
+	found, err := svc.sessions.find(ctx, s, q)
 	if err != nil {
 		return none, err
 	}
-	if len(found) == 0 && req.Agent != "" {
+	if len(found.hits) == 0 && req.Agent != "" {
 		if err := svc.query.CheckAgent(ctx, req.Agent); err != nil {
 			return none, err
 		}
 	}
-	s.warnings, stats.Groups = append(s.warnings, unreadWarnings(status)...), status.Sessions
+	s.warnings = append(s.warnings, warningsOf(found.Status)...)
 	var hits []client.TrajectoryHit
 	var gists []string
-	for _, f := range found {
+	for _, f := range found.hits {
 		hit, stored, err := svc.describeHit(f)
 		if err != nil {
 			return none, err
 		} else if !stored {
 			continue
 		}
-		if vectors != nil && vectors.Awaits(f.Session, docID(f.Number)) {
+		if found.awaiting[f.Atom] {
 			hit.Status = client.VectorPending
 		}
 		hits, gists = append(hits, hit), append(gists, index.Clip(hit.Atom.Intent, 250)+"\n"+hit.Match)
 	}
-	result, err := conclude(ctx, s, hits, gists, stats)
+	result, err := conclude(ctx, s, hits, gists, index.Stats{Groups: found.Sessions, Awaited: found.awaited})
 	result.Unseen = !slices.ContainsFunc(hits, func(hit client.TrajectoryHit) bool { return !hit.Loose })
 	return result, err
 }
 
-func unreadWarnings(status fulltext.Status) (warnings []string) {
+func warningsOf(status fulltext.Status) (warnings []string) {
 	for _, key := range slices.Sorted(maps.Keys(status.Unread)) {
 		warnings = append(warnings, fmt.Sprintf("%s is not searched: %v", key, status.Unread[key]))
+	}
+	if status.Behind > 0 {
+		warnings = append(warnings, fmt.Sprintf("sessions whose latest events are not searched yet: %d; the hub indexes them in the background", status.Behind))
 	}
 	return warnings
 }
@@ -112,12 +128,12 @@ func (svc *Service) describeHit(f fulltext.Hit) (none client.TrajectoryHit, stor
 
 // UpdateIndex indexes the sessions that have changed, so that the next search need not.
 func (svc *Service) UpdateIndex(ctx context.Context) error {
-	_, err := svc.words.Update(ctx)
+	_, err := svc.sessions.update(ctx)
 	return err
 }
 
-// EraseIndex deletes the index of the sessions' words. The next search or update builds it again.
-func (svc *Service) EraseIndex() error { return svc.words.Erase() }
+// EraseIndex removes from the index all traces of text that is no longer stored.
+func (svc *Service) EraseIndex() error { return svc.sessions.erase() }
 
 // Purge removes erased text from the disk, if any is marked for that. The index goes first, since the store's purge clears the mark.
 func (p *Pass) Purge(ctx context.Context) error {
@@ -132,7 +148,7 @@ func (p *Pass) Purge(ctx context.Context) error {
 
 // Reindex builds the search index again, and waits for all the vectors that it lacks.
 func (svc *Service) Reindex(ctx context.Context, req client.ReindexRequest) (result client.ReindexResult, err error) {
-	if err := cmp.Or(svc.atoms.drop(req.Vectors), svc.EraseIndex()); err != nil {
+	if err := svc.sessions.drop(ctx, req.Vectors); err != nil {
 		return result, err
 	}
 	var warnings []string
@@ -142,10 +158,10 @@ func (svc *Service) Reindex(ctx context.Context, req client.ReindexRequest) (res
 			result.Pending, warnings = last.pending, []string{svc.vectors.explain(last.pending)}
 		}
 	}
-	status, err := svc.words.Update(ctx)
+	status, err := svc.sessions.update(ctx)
 	if err != nil {
 		return result, err
 	}
-	result.Trajectories, result.Atoms, result.Warnings = status.Sessions, status.Atoms, lists.OrEmpty(append(warnings, unreadWarnings(status)...))
+	result.Trajectories, result.Atoms, result.Warnings = status.Sessions, status.Atoms, lists.OrEmpty(append(warnings, warningsOf(status)...))
 	return result, ctx.Err()
 }

@@ -29,10 +29,6 @@ type vectorFetcher struct {
 	svc      *Service
 	embedder *model.Embedder
 
-	// The trajectories that changed before seen have all their vectors in space. Only the chore uses these.
-	seen  store.Moment
-	space store.Space
-
 	statusMu sync.Mutex
 	last     fetchStatus
 }
@@ -114,9 +110,6 @@ func (o *vectorOwner) missing() []string {
 func (f *vectorFetcher) round(ctx context.Context) *round {
 	s := f.svc.store
 	r := &round{vectorFetcher: f, space: f.currentSpace()}
-	if r.space != f.space {
-		f.seen = 0
-	}
 	gists, err := f.svc.skillGists()
 	r.fail(err)
 	skills := &vectorOwner{gists, s.SkillVectors(r.space, gists), func(space store.Space, have store.Vectors, _ bool) error {
@@ -125,31 +118,7 @@ func (f *vectorFetcher) round(ctx context.Context) *round {
 	if len(skills.missing()) > 0 {
 		r.fill(ctx, skills)
 	}
-
-	refs, now, err := s.Touched(f.seen)
-	r.fail(err)
-	for _, ref := range refs {
-		outline, stored, _ := s.Outline(ref) // search warns of a trajectory that cannot be read
-		if ctx.Err() != nil {
-			return r
-		} else if !stored || outline.Root == "" || s.Embedded(ref, r.space, stampOf(outline)) {
-			continue
-		}
-		passages, err := passagesOf(s, outline)
-		if err != nil {
-			continue
-		}
-		gists := gistsOf(passages)
-		r.fill(ctx, &vectorOwner{gists, s.Vectors(ref, r.space, gists), func(space store.Space, have store.Vectors, whole bool) error {
-			if !whole {
-				return s.PutVectors(ref, space, have, "")
-			}
-			return s.PutVectors(ref, space, have, stampOf(outline))
-		}})
-	}
-	if r.send(ctx); r.fault == nil {
-		f.seen, f.space = now, r.space
-	}
+	f.svc.sessions.fetchVectors(ctx, r)
 	return r
 }
 
