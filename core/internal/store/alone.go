@@ -25,8 +25,6 @@ type alone struct {
 
 func (*alone) Refresh(context.Context) error { return nil }
 func (*alone) HoldWrites() func() error      { return func() error { return nil } }
-func (*alone) NoteOffer() error              { return nil }
-func (*alone) OffersElsewhere() int64        { return 0 }
 
 func (a *alone) AcceptUpload(screen func() (Upload, error)) (Mark, error) {
 	a.intake.RLock()

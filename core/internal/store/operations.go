@@ -25,9 +25,6 @@ type Operations interface {
 	Uploads() (received, learnt int64, _ error)
 	// NoteLearnt records that a pass has finished which began after so many uploads were received.
 	NoteLearnt(received int64) error
-	// NoteOffer records that what members are offered has changed. OffersElsewhere grows when another process does so.
-	NoteOffer() error
-	OffersElsewhere() int64
 	// PutMember records a member's sync.
 	PutMember(name string, m Member) error
 	// SessionBytes returns the size of all stored events, with those in the inbox.

@@ -49,6 +49,25 @@ func (s *Store) ChangeTeam(change func(*Team)) (Team, error) {
 	return team, s.Sync()
 }
 
+func (s *Store) offered() Table[string] { return Table[string]{s.db, "meta/offered"} }
+
+// Offered returns a digest of the skills that the last pass left, by which other processes know when to read them again.
+// It is always empty in a store that is not shared.
+func (s *Store) Offered() (digest string, err error) {
+	if s.journal.shared {
+		digest, _, err = s.offered().Get("")
+	}
+	return digest, err
+}
+
+// SetOffered changes [Store.Offered], if the store is shared, and returns what that now is.
+func (s *Store) SetOffered(digest string) (string, error) {
+	if was, err := s.Offered(); err != nil || was == digest || !s.journal.shared {
+		return was, err
+	}
+	return digest, s.offered().Put("", digest)
+}
+
 // Members holds the members, by the name of their token.
 func (s *Store) Members() Table[Member] { return Table[Member]{s.db, "member/"} }
 

@@ -29,10 +29,10 @@ func (p *Pass) WriteHints() error {
 	return hints.Write(p.Home.Dir, scopes)
 }
 
-// hubHints is the hints of a hub in PostgreSQL, which keeps no file. Offers is the store's count of other processes' offers.
+// hubHints is the hints of a hub in PostgreSQL, which keeps no file. Offered is the store's digest of the skills.
 type hubHints struct {
-	file   hints.File
-	offers int64
+	file    hints.File
+	offered string
 }
 
 // hints returns the home's hints.
@@ -40,8 +40,10 @@ func (svc *Service) hints() (hints.File, error) {
 	if svc.home.Database == nil {
 		return hints.Read(svc.home.Dir)
 	}
-	offers := svc.store.OffersElsewhere()
-	if known := svc.hubHints.Load(); known != nil && known.offers == offers {
+	offered, err := svc.store.Offered()
+	if err != nil {
+		return nil, err
+	} else if known := svc.hubHints.Load(); known != nil && known.offered == offered {
 		return known.file, nil
 	}
 	p, err := svc.passes.Begin(true)
@@ -54,7 +56,7 @@ func (svc *Service) hints() (hints.File, error) {
 	}
 	file, err := hints.Encode(scopes)
 	if err == nil {
-		svc.hubHints.Store(&hubHints{file, offers})
+		svc.hubHints.Store(&hubHints{file, offered})
 	}
 	return file, err
 }

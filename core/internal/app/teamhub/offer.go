@@ -2,7 +2,10 @@ package teamhub
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -59,8 +62,8 @@ type catalogue struct {
 	notLive map[string]bool
 	// erased holds the hashes of erased lines, under each of their project's [remoteKeys].
 	erased map[string][]string
-	// offers is the store's count of other processes' offers when this was made.
-	offers int64
+	// offered is the store's digest of the skills when this was made.
+	offered string
 }
 
 type catalogueEntry struct {
@@ -108,18 +111,18 @@ func isForEveryone(v skillset.Version) bool { return !v.IsMined() && v.Upstream 
 func (svc *Service) currentCatalogue() (*catalogue, error) {
 	svc.team.building.Lock()
 	defer svc.team.building.Unlock()
-	last, offers := svc.team.catalogue.Load(), svc.store.OffersElsewhere()
-	if last != nil && last.offers == offers {
-		return last, nil
+	last := svc.team.catalogue.Load()
+	offered, err := svc.store.Offered()
+	if err != nil || (last != nil && last.offered == offered) {
+		return last, err
 	}
-	svc.team.storage.mayHaveShrunk()
 	p, err := svc.passes.Begin(true)
 	if err != nil {
 		return nil, err
 	}
 	s, err := p.buildCatalogue()
 	if err == nil {
-		s.offers = offers
+		s.offered = offered
 		svc.team.catalogue.CompareAndSwap(last, s) // keep a newer catalogue, if a pass has stored one meanwhile
 	}
 	return s, err
@@ -225,13 +228,31 @@ func (svc *Service) sideFor(member, project string, item catalogueEntry) (skills
 // OfferToMembers publishes the library to members, as this pass leaves it.
 func (p *Pass) OfferToMembers() error {
 	s, err := p.buildCatalogue()
-	if s != nil {
-		s.offers = p.Store.OffersElsewhere()
+	if err == nil {
+		s.offered, err = p.Store.SetOffered(p.digestOf(s))
 	}
 	p.svc.team.catalogue.Store(s)
 	p.svc.team.storage.mayHaveShrunk()
 	p.svc.team.roster.expire()
-	return errors.Join(err, p.Store.NoteOffer())
+	return err
+}
+
+// digestOf hashes what a catalogue is made from.
+func (p *Pass) digestOf(s *catalogue) string {
+	hash := sha256.New()
+	for _, name := range p.Shelf.Names() {
+		versions := p.Shelf.Skills[name]
+		fmt.Fprintln(hash, name, versions[domain.Main].Commit, versions[domain.Staging].Commit, versions[domain.Review].Commit)
+	}
+	for _, remote := range slices.Sorted(maps.Keys(s.byProject)) {
+		for _, item := range s.byProject[remote] {
+			if fmt.Fprintln(hash, remote, item.name); item.trial != nil {
+				fmt.Fprintln(hash, item.trial.Started.UnixNano(), item.trial.Share, item.trial.OnStaging)
+			}
+		}
+	}
+	fmt.Fprintln(hash, s.erased)
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // holdsSecret reports whether a version has a secret in text that a person wrote. What knack wrote was redacted.

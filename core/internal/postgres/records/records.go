@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 
@@ -23,7 +22,6 @@ type Records struct {
 	held   held
 	// follower is the store's journal.
 	follower func(keys []string, all bool)
-	offers   atomic.Int64
 
 	// idleSeries holds the series of receipts that no upload is using. With one each, uploads need not wait for each other.
 	mu         sync.Mutex
@@ -50,9 +48,6 @@ func Open(tenant *postgres.Tenant) (*store.Store, error) {
 func (r *Records) Follow(changed func(keys []string, all bool)) { r.follower = changed }
 
 func (r *Records) changedElsewhere(c postgres.Changes) {
-	if c.All || slices.Contains(c.Keys, offerKey) {
-		r.offers.Add(1)
-	}
 	r.expire(c.Keys, c.All)
 	r.follower(c.Keys, c.All)
 }

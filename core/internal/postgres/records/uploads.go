@@ -10,9 +10,6 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// offerKey stands, in the log of changes, for what members are offered.
-const offerKey = "offer"
-
 // AcceptUpload implements [store.Operations]. It takes no lock while it screens. Instead it stores nothing, and starts again, if
 // a pause has written anything since the last refresh.
 func (r *Records) AcceptUpload(screen func() (store.Upload, error)) (store.Mark, error) {
@@ -90,14 +87,6 @@ func (r *Records) Uploads() (received, learnt int64, err error) {
 func (r *Records) NoteLearnt(received int64) error {
 	return r.exec(`UPDATE tenants SET learnt = $2, passed = lease, unfinished = false WHERE id = $1`, r.tenant.ID, received)
 }
-
-// NoteOffer implements [store.Operations].
-func (r *Records) NoteOffer() error {
-	return r.tenant.Write([]string{offerKey}, func(*pgx.Batch) error { return nil })
-}
-
-// OffersElsewhere implements [store.Operations].
-func (r *Records) OffersElsewhere() int64 { return r.offers.Load() }
 
 // PutMember implements [store.Operations]. It waits neither for other writes nor for the disk, since the next sync repeats it.
 func (r *Records) PutMember(name string, m store.Member) error {
