@@ -4,7 +4,7 @@ LINTER   ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.
 RELEASER ?= goreleaser
 export CGO_ENABLED := 0
 
-.PHONY: build test test-race fuzz test-faults test-browser lint vet cross adapters check-adapters bench bench-search eval bench-xskill test-agents test-c-adapter test-tools test-windows test-models record-logs snapshot FORCE
+.PHONY: build test test-race fuzz test-faults test-postgres test-browser lint vet cross adapters check-adapters bench bench-search eval bench-xskill test-agents test-c-adapter test-tools test-windows test-models record-logs snapshot FORCE
 
 build:
 	go build -o bin/knack ./cmd/knack
@@ -21,6 +21,14 @@ test-race:
 SEED ?= 1
 test-faults:
 	go test -count=1 -timeout=60m ./cmd/knack/internal/faults -points=40 -seed=$(SEED)
+
+# This runs the tests with Postgres in their names, on a server that it starts and stops. POSTGRES_BIN names the programs of
+# a PostgreSQL with pgvector. Without one, micromamba installs it in POSTGRES. SEED chooses the moments at which processes are killed.
+POSTGRES ?= $(or $(TMPDIR),/tmp)/knack-postgres
+test-postgres:
+	@bin=$$(POSTGRES_BIN="$(POSTGRES_BIN)" internal/pgtest/install.sh "$(POSTGRES)") && \
+	KNACK_TEST_KILL_SEED=$(SEED) go run ./internal/pgtest/run "$$bin" -vet=off -count=1 -timeout=20m -run Postgres \
+		$$(grep -rl --include='*_test.go' '^func Test.*Postgres' ./cmd ./core ./internal ./web | sed 's,/[^/]*$$,,' | sort -u)
 
 # Each target, or each below the folder FUZZ_IN, runs for FUZZTIME.
 # An input that fails is saved in its package's testdata/fuzz, where `make test` runs it.

@@ -4,6 +4,7 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/url"
 	"os"
 	"strings"
@@ -42,10 +43,10 @@ func Create(server string) (database string, drop func() error, _ error) {
 	}
 	name := "knack_" + strings.ToLower(rand.Text())
 	at.Path = "/" + name
-	return at.String(), func() error { return exec(server, "DROP DATABASE "+name+" WITH (FORCE)") }, exec(server, "CREATE DATABASE "+name)
+	return at.String(), func() error { return execute(server, "DROP DATABASE "+name+" WITH (FORCE)") }, execute(server, "CREATE DATABASE "+name)
 }
 
-func exec(server, statement string) error {
+func execute(server, statement string) error {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, server)
 	if err != nil {
@@ -54,4 +55,40 @@ func exec(server, statement string) error {
 	defer conn.Close(ctx)
 	_, err = conn.Exec(ctx, statement)
 	return err
+}
+
+// Exec runs a statement in a database.
+func Exec(t testing.TB, database, statement string) {
+	t.Helper()
+	if err := execute(database, statement); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Value returns the one value that a query gives.
+func Value[T any](t testing.TB, database, query string) (value T) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), database)
+	if err == nil {
+		err = errors.Join(conn.QueryRow(t.Context(), query).Scan(&value), conn.Close(t.Context()))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// Hold runs a statement in a transaction, which lasts until release is called or the test ends.
+func Hold(t testing.TB, database, statement string) (release func()) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), database)
+	if err != nil {
+		t.Fatal(err)
+	}
+	release = func() { _ = conn.Close(t.Context()) } // it is closed even if the server cannot be told
+	t.Cleanup(release)
+	if _, err := conn.Exec(t.Context(), "BEGIN; "+statement); err != nil {
+		t.Fatal(err)
+	}
+	return release
 }

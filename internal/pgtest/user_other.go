@@ -1,0 +1,7 @@
+//go:build !linux
+
+package pgtest
+
+import "syscall"
+
+func serverUser(string) (*syscall.SysProcAttr, error) { return nil, nil }
