@@ -277,6 +277,13 @@ linters:
         mcp:
           files: ["!**/web/internal/mcp/*.go", "!$test"]
           deny: [{pkg: github.com/modelcontextprotocol/go-sdk, desc: only web/internal/mcp imports it}]
+        prometheus:
+          files: ["!**/web/internal/metrics/*.go"]
+          deny: [{pkg: github.com/prometheus, desc: only web/internal/metrics imports it}]
+        visits:
+          files: ["**/core/internal/postgres/visits/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/jackc/pgx/v5, golang.org/x/sync, github.com/knack/knack/core/internal/postgres$]
         fiber:
           files: ["!**/web/**"]
           deny:

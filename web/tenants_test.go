@@ -520,10 +520,12 @@ func TestRateLimitForStrangersSparesTokens(t *testing.T) {
 		want         int
 	}{
 		{"/api/v1/skills", token.Secret, http.StatusOK},
-		{"/api/v1/health", "", http.StatusOK},
+		{"/static/base.css", "", http.StatusOK},
 		{"/api/v1/skills", "guess", http.StatusUnauthorized},
 		{"/api/v1/skills", "guess", http.StatusTooManyRequests},
 		{"/login", "", http.StatusTooManyRequests},
+		{"/api/v1/health", "", http.StatusOK},
+		{"/api/v1/ready", "", http.StatusOK},
 		{"/api/v1/skills", token.Secret, http.StatusOK},
 	} {
 		status, answer, header := request{method: "GET", url: at + step.path}.send(t, step.secret)

@@ -1,12 +1,12 @@
 package web
 
 import (
-	"log/slog"
 	"net/url"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/knack/knack/core"
+	"github.com/knack/knack/web/internal/api"
 )
 
 // skillIndex is the document of the Agent Skills discovery draft.
@@ -24,12 +24,14 @@ type indexEntry struct {
 }
 
 // mountIndex publishes the hub's public skills. It must come before the API, which asks for a token.
-func mountIndex(app *fiber.App, hub *core.Hub, logger *slog.Logger) {
+func mountIndex(app *fiber.App, hub *core.Hub) {
 	app.Get("/.well-known/agent-skills/:file", func(c *fiber.Ctx) error {
+		if err := hub.Refresh(c.UserContext()); err != nil {
+			return api.Withhold(c, err)
+		}
 		skills, err := hub.Transfer().PublicSkills(c.UserContext())
 		if err != nil {
-			logger.Error("list the public skills", "error", err) // it names paths, which are not for the public
-			return fiber.ErrInternalServerError
+			return api.Withhold(c, err) // it names paths, which are not for the public
 		}
 		index := skillIndex{Schema: "https://schemas.agentskills.io/discovery/0.2.0/schema.json", Skills: []indexEntry{}}
 		for _, s := range skills {

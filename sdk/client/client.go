@@ -37,7 +37,8 @@ func New(baseURL string, httpClient *http.Client) *Client {
 type Error struct {
 	// Status is the HTTP status: 400 for a bad request, 401 for a missing or unknown
 	// token, 403 for one whose role is too low, 404 for what does not exist, 413 for a
-	// body that is too large, 429 for too many requests, and 507 for a quota that is used up.
+	// body that is too large, 429 for too many requests, 503 for a hub that is stopping or cannot reach
+	// its database, and 507 for a quota that is used up.
 	Status  int    `json:"status"`
 	Message string `json:"error"`
 	// Moved says that a decision was refused because the version that it named has changed since.

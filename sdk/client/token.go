@@ -7,11 +7,13 @@ import (
 	"time"
 )
 
-// TokenRole says what the holder of a token may do. Each role may do all that the one before it may.
+// TokenRole says what the holder of a token may do. A member may do all that a reader may, and an admin all that a member may.
 type TokenRole string
 
 // The roles.
 const (
+	// Monitor only reads /metrics, which of the other roles only [Admin] may.
+	Monitor TokenRole = "monitor"
 	// Reader reads and searches.
 	Reader TokenRole = "reader"
 	// Member also uploads trajectories and proposes edits.

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store/kv"
@@ -21,6 +23,8 @@ type alone struct {
 	// mu is held from reading a record to writing it.
 	mu     sync.Mutex
 	series string
+	// oldestWaiting and oldestTaken are when the oldest upload arrived that is in the inbox, and that an unfinished pass took from it.
+	oldestWaiting, oldestTaken time.Time
 }
 
 func (*alone) Refresh(context.Context) error { return nil }
@@ -60,6 +64,7 @@ func (a *alone) store(upload Upload) (Mark, error) {
 	}
 	if upload.NeedsPass {
 		a.received.Add(1)
+		a.oldestWaiting = cmp.Or(a.oldestWaiting, time.Now())
 	}
 	last, known, err := a.s.marks().Get(a.series)
 	if err != nil {
@@ -79,7 +84,24 @@ func (a *alone) Uploads() (received, learnt int64, _ error) {
 	return a.received.Load(), a.learnt.Load(), nil
 }
 
+func (a *alone) OldestUpload() (time.Duration, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	now := time.Now()
+	return now.Sub(cmp.Or(a.oldestTaken, a.oldestWaiting, now)), nil
+}
+
+func (a *alone) NoteTaking() (int64, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.oldestTaken, a.oldestWaiting = cmp.Or(a.oldestTaken, a.oldestWaiting), time.Time{}
+	return a.received.Load(), nil
+}
+
 func (a *alone) NoteLearnt(received int64) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.oldestTaken = time.Time{}
 	a.learnt.Store(received)
 	return nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store/kv"
@@ -23,6 +24,10 @@ type Operations interface {
 	PauseUploads() (resume func(), _ error)
 	// Uploads counts the uploads that needed a pass, and those of them that a finished pass has taken.
 	Uploads() (received, learnt int64, _ error)
+	// OldestUpload returns the age of the oldest upload that no finished pass has taken, or zero.
+	OldestUpload() (time.Duration, error)
+	// NoteTaking records that a pass is about to empty the inbox, and returns the count of uploads for NoteLearnt.
+	NoteTaking() (received int64, _ error)
 	// NoteLearnt records that a pass has finished which began after so many uploads were received.
 	NoteLearnt(received int64) error
 	// PutMember records a member's sync.

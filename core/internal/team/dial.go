@@ -20,6 +20,8 @@ const (
 	// patience is for one request, with its waits for a rate limit.
 	patience  = 3 * time.Minute
 	maxAnswer = 256 << 20
+	// mostRetries is how often a request is repeated for a hub that is unavailable. The next sync sends what is left.
+	mostRetries = 2
 )
 
 // Dial returns a client of a hub. It sends nothing. Done closes its connections.
@@ -52,16 +54,22 @@ func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
 }
 
-// polite waits out a hub's rate limit, and bounds its answers.
+// polite waits out a hub's rate limit and its short outages, and bounds its answers.
 type polite struct{ http.RoundTripper }
 
 func (p polite) RoundTrip(request *http.Request) (*http.Response, error) {
-	for {
+	for outages := 0; ; {
 		response, err := p.RoundTripper.RoundTrip(request)
 		if err != nil {
 			return nil, err
 		}
 		wait, worthIt := retryAfter(response)
+		if response.StatusCode == http.StatusServiceUnavailable {
+			outages++
+			worthIt = worthIt && outages <= mostRetries && isRepeatable(request)
+		} else if response.StatusCode != http.StatusTooManyRequests {
+			worthIt = false
+		}
 		if !worthIt {
 			response.Body = http.MaxBytesReader(nil, response.Body, maxAnswer)
 			return response, nil
@@ -83,5 +91,11 @@ func (p polite) RoundTrip(request *http.Request) (*http.Response, error) {
 // retryAfter returns how long a response asks us to wait, if it does and that is not long.
 func retryAfter(response *http.Response) (time.Duration, bool) {
 	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
-	return time.Duration(max(seconds, 1)) * time.Second, response.StatusCode == http.StatusTooManyRequests && err == nil && seconds <= 60
+	return time.Duration(max(seconds, 1)) * time.Second, err == nil && seconds <= 60
+}
+
+// isRepeatable reports whether a request does no harm if it is carried out twice, since a hub may answer 503 after it made a change.
+func isRepeatable(request *http.Request) bool {
+	path := request.URL.Path
+	return request.Method == http.MethodGet || strings.HasSuffix(path, "/team/upload") || strings.HasSuffix(path, "/team/sync")
 }

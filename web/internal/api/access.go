@@ -37,6 +37,17 @@ func (a access) demand(c *fiber.Ctx, what string) error {
 	return fiber.NewError(fiber.StatusForbidden, fmt.Sprintf("%s needs the %s role, and the token %s has the %s role", what, roles[a], caller.Name, caller.Role))
 }
 
+// ForMonitors keeps a handler for monitors and admins. It must be added after [Mount], which finds the caller.
+func ForMonitors(handle fiber.Handler) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		if caller := Caller(c); caller.Role != client.Monitor && caller.Role != client.Admin {
+			return fiber.NewError(fiber.StatusForbidden, fmt.Sprintf(
+				"this needs the monitor role, and the token %s has the %s role\nhint: `knack token create NAME --role monitor` makes one", caller.Name, caller.Role))
+		}
+		return Withhold(c, handle(c))
+	}
+}
+
 // needed starts a sentence of the OpenAPI document.
 func (a access) needed() string {
 	if a == operator {

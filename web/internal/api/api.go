@@ -24,6 +24,7 @@ func routes(hub *core.Hub, g *gate) []route {
 	reply := operatorIf(body[client.ProposeRequest](), "naming a folder", func(r client.ProposeRequest) bool { return filepath.IsAbs(r.Project) || r.Dir != "" })
 	return slices.Concat([]route{
 		{"GET /health", anyone, "Say that the hub is up", plain(health)},
+		{"GET /ready", anyone, "Say that the hub can take requests: it is not stopping, and its database answers", ready(hub)},
 		{"GET /status", reader, "Sum up what has been read, learnt, installed and spent", with(callerRole(), hub.Queries().Status)},
 		{"GET /check", admin, "Test that the store, the repositories and the links agree", plain(hub.Maintenance().Check)},
 		{"POST /repair", operator, "Rebuild all that is derived, and then check", anyTenant(plain(hub.Maintenance().Repair))},

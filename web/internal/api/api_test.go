@@ -13,17 +13,22 @@ import (
 	"github.com/knack/knack/core"
 )
 
-// These are the requests that package client never makes.
-func TestPlainRequests(t *testing.T) {
+func openHub(t *testing.T) *core.Hub {
+	t.Helper()
 	home := t.TempDir()
 	env := map[string]string{"HOME": home, "USERPROFILE": home}
 	hub, err := core.Open(t.Context(), core.Options{Getenv: func(name string) string { return env[name] }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = hub.Close() }()
+	t.Cleanup(func() { _ = hub.Close() })
+	return hub
+}
+
+// These are the requests that package client never makes.
+func TestPlainRequests(t *testing.T) {
 	app := fiber.New(fiber.Config{ErrorHandler: HandleError})
-	stop := Mount(t.Context(), app, hub, Owner)
+	stop := Mount(t.Context(), app, openHub(t), Owner)
 
 	expect := func(method, path, body string, status int, part string) {
 		t.Helper()

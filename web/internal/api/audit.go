@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 
 	"github.com/gofiber/fiber/v2"
@@ -25,27 +23,8 @@ func readOnly(e endpoint) endpoint {
 
 // frequent marks an endpoint that a caller uses many times in a row. It is logged once a minute for each.
 func frequent(e endpoint) endpoint {
-	e.logged = &lastLogged{at: map[client.Token]time.Time{}}
+	e.frequent = true
 	return e
-}
-
-type lastLogged struct {
-	mu sync.Mutex
-	at map[client.Token]time.Time
-}
-
-// due reports whether a caller's request is to be logged, and notes that it is.
-func (l *lastLogged) due(caller client.Token, now time.Time) bool {
-	if l == nil {
-		return true
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if now.Sub(l.at[caller]) < time.Minute {
-		return false
-	}
-	l.at[caller] = now
-	return true
 }
 
 func (r route) changes() bool {
@@ -85,7 +64,7 @@ func (m *mounted) recorder(c *fiber.Ctx, r route, tenant string) recorder {
 	entry := client.AuditEntry{Actor: caller.Name, Action: r.pattern, Target: r.target(c)}
 	return func(ctx context.Context, failure error) error {
 		refused := failure != nil && Describe(failure).Status < fiber.StatusInternalServerError
-		if entry.Failed = failure != nil; refused || !r.logged.due(caller, time.Now()) {
+		if entry.Failed = failure != nil; refused || (r.frequent && m.recorded.take(ctx, r.pattern+keyOf(caller)) > 0) {
 			return failure
 		}
 		if err := m.record(ctx, caller, tenant, entry); err != nil && failure == nil {

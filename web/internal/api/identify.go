@@ -34,33 +34,47 @@ func Credential(c *fiber.Ctx) (secret string, inCookie bool) {
 }
 
 // ByCredential knows callers by the hub's tokens, and by the sessions that were started with them.
-func ByCredential(hub *core.Hub, sessions *login.Sessions) Identify {
-	return func(c *fiber.Ctx) (client.Token, error) {
-		refuse := func(reason string) (client.Token, error) {
-			c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
-			return client.Token{}, fiber.NewError(fiber.StatusUnauthorized, reason+"\nhint: `knack token create NAME` makes one")
-		}
-		secret, inCookie := Credential(c)
-		if secret == "" {
-			return refuse(`this request needs a token, as "Authorization: Bearer TOKEN"`)
-		}
-		// A browser adds the cookie to any page's request, and the guard can refuse only an origin that it is told.
-		if inCookie && c.Method() != fiber.MethodGet && c.Get(fiber.HeaderOrigin) == "" {
-			return client.Token{}, fiber.NewError(fiber.StatusForbidden, "a change that is asked for with the login cookie needs an Origin header\nhint: send a token instead")
-		}
-		if session, ok := sessions.Find(secret); ok {
-			if secret = session.Token; secret == "" {
-				return Owner(c)
-			}
-		}
-		token, err := hub.Auth().Authenticate(c.UserContext(), secret)
-		if errors.Is(err, core.ErrNotFound) {
-			return refuse(err.Error())
-		} else if err != nil {
-			return token, discreetly(c, "", err)
-		}
-		return token, nil
+// It checks a request's credential once, however often it is asked.
+func ByCredential(hub *core.Hub, sessions login.Sessions) Identify {
+	type verdictKey struct{}
+	type verdict struct {
+		caller client.Token
+		err    error
 	}
+	return func(c *fiber.Ctx) (client.Token, error) {
+		v, known := c.Locals(verdictKey{}).(verdict)
+		if !known {
+			v.caller, v.err = authenticate(c, hub, sessions)
+			c.Locals(verdictKey{}, v)
+		}
+		return v.caller, v.err
+	}
+}
+
+func authenticate(c *fiber.Ctx, hub *core.Hub, sessions login.Sessions) (none client.Token, _ error) {
+	refuse := func(reason string) error {
+		return fiber.NewError(fiber.StatusUnauthorized, reason+"\nhint: `knack token create NAME` makes one")
+	}
+	secret, inCookie := Credential(c)
+	if secret == "" {
+		return none, refuse(`this request needs a token, as "Authorization: Bearer TOKEN"`)
+	}
+	// A browser adds the cookie to any page's request, and the guard can refuse only an origin that it is told.
+	if inCookie && c.Method() != fiber.MethodGet && c.Get(fiber.HeaderOrigin) == "" {
+		return none, fiber.NewError(fiber.StatusForbidden, "a change that is asked for with the login cookie needs an Origin header\nhint: send a token instead")
+	}
+	if session, ok, err := sessions.Find(c.UserContext(), secret); err != nil {
+		return none, Withhold(c, err)
+	} else if ok {
+		if secret = session.Token; secret == "" {
+			return Owner(c)
+		}
+	}
+	token, err := hub.Auth().Authenticate(c.UserContext(), secret)
+	if errors.Is(err, core.ErrNotFound) {
+		return none, refuse(err.Error())
+	}
+	return token, Withhold(c, err)
 }
 
 type callerKey struct{}

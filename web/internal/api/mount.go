@@ -30,12 +30,8 @@ func MountReads(ctx context.Context, app *fiber.App, hub *core.Hub) (stop func()
 
 func (m *mounted) mount(app *fiber.App, identify Identify) (stop func()) {
 	hub, g := m.root, m.gate
-	app.Use(func(c *fiber.Ctx) error {
-		return g.pass(func(ctx context.Context) error {
-			c.SetUserContext(ctx)
-			return c.Next()
-		})
-	})
+	m.recorded = newLimit(hub, "audit", 1)
+	app.Use(g.handle)
 	for _, r := range m.table(hub) {
 		if method, path := r.split(); r.access == anyone {
 			app.Add(method, prefix+path, r.handle)
@@ -45,6 +41,9 @@ func (m *mounted) mount(app *fiber.App, identify Identify) (stop func()) {
 	app.Use(func(c *fiber.Ctx) error {
 		caller, err := identify(c)
 		if SetCaller(c, caller); err != nil {
+			if Describe(err).Status == fiber.StatusUnauthorized {
+				c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
+			}
 			return err
 		}
 		return c.Next()
@@ -56,13 +55,6 @@ func (m *mounted) mount(app *fiber.App, identify Identify) (stop func()) {
 	}
 	return g.close
 }
-
-// Health is the answer of a hub that is up.
-type Health struct {
-	Status string `json:"status"`
-}
-
-func health(context.Context) (Health, error) { return Health{"ok"}, nil }
 
 // Encode returns v as JSON. It leaves "<" and "&" as they are, since an
 // event's text keeps the escapes that it arrives with.
@@ -96,6 +88,8 @@ func Describe(err error) *client.Error {
 	switch own, hasStatus := errors.AsType[*fiber.Error](err); {
 	case hasStatus:
 		status = own.Code
+	case errors.Is(err, core.ErrAway):
+		status = fiber.StatusServiceUnavailable
 	case errors.Is(err, core.ErrNotFound):
 		status = fiber.StatusNotFound
 	case errors.Is(err, core.ErrInvalid):

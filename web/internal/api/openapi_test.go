@@ -22,7 +22,7 @@ import (
 func servedDocument(t *testing.T) (*fiber.App, document) {
 	t.Helper()
 	app := fiber.New()
-	t.Cleanup(Mount(t.Context(), app, new(core.Hub), Owner))
+	t.Cleanup(Mount(t.Context(), app, openHub(t), Owner))
 	response, err := app.Test(httptest.NewRequest(http.MethodGet, prefix+"/openapi.json", nil), -1)
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +50,7 @@ func TestDocumentHasTheRoutersRoutes(t *testing.T) {
 		if !found || ids[op.ID] || op.Summary == "" || !slices.Equal(keys, r.Params) || (r.Method == http.MethodGet && op.RequestBody != nil) {
 			t.Errorf("%s %s is described as %+v", r.Method, path, op)
 		}
-		if open := len(op.Security) == 0; open != (path == "/health") {
+		if open := len(op.Security) == 0; open != (path == "/health" || path == "/ready") {
 			t.Errorf("%s %s has the security %v", r.Method, path, op.Security)
 		}
 		ids[op.ID] = true

@@ -37,8 +37,7 @@ type endpoint struct {
 	line reflect.Type
 
 	// These are set by the functions readOnly, anyTenant and frequent.
-	readOnly, anyTenant bool
-	logged              *lastLogged
+	readOnly, anyTenant, frequent bool
 }
 
 // field is a part of a request. A body has no name.

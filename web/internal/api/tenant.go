@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -28,6 +29,9 @@ type mounted struct {
 	root   *core.Hub
 	gate   *gate
 	tables sync.Map // from *core.Hub to []route
+
+	// recorded has a turn for each caller whose request to a frequent endpoint is due for the audit log.
+	recorded *limit
 
 	readsOnly bool
 }
@@ -68,7 +72,7 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 		err = hub.Refresh(c.UserContext())
 	}
 	if err != nil {
-		return discreetly(c, "", err)
+		return Withhold(c, err)
 	}
 	if hub != m.root && r.access == operator && !r.anyTenant {
 		return fiber.NewError(fiber.StatusBadRequest,
@@ -100,6 +104,14 @@ type withheld struct {
 	answer *client.Error
 }
 
+// Withhold keeps the cause of a failure, which may be nil, from anyone but an operator.
+func Withhold(c *fiber.Ctx, err error) error {
+	if err == nil {
+		return nil
+	}
+	return discreetly(c, "", err)
+}
+
 // discreetly keeps the hub's machine out of the answer to anyone but an
 // operator: the cause of a failure, and where the tenant's folder, dir, lies.
 func discreetly(c *fiber.Ctx, dir string, err error) error {
@@ -111,6 +123,8 @@ func discreetly(c *fiber.Ctx, dir string, err error) error {
 		answer := Describe(err)
 		if answer.Status == fiber.StatusInternalServerError {
 			answer.Message = "the hub failed; its log has the cause\nhint: tell the person who runs it"
+		} else if errors.Is(err, core.ErrAway) {
+			answer.Message = "the hub cannot reach its database\nhint: try again soon; if this lasts, tell the person who runs the hub"
 		} else if dir != "" {
 			answer.Message = strings.ReplaceAll(answer.Message, dir, alias)
 		}

@@ -8,21 +8,21 @@ import (
 
 func TestCodeWorksOnceAndNotForLong(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var s Sessions
-		first, _ := s.Code()
-		second, _ := s.Code()
-		id, ok := s.Redeem(first)
-		if session, found := s.Find(id); !ok || !found || session.Token != "" {
-			t.Fatalf("got %v, %+v, %v", ok, session, found)
+		s, ctx := Sessions{&Memory{}}, t.Context()
+		first, _, _ := s.Code(ctx)
+		second, _, _ := s.Code(ctx)
+		id, ok, err := s.Redeem(ctx, first)
+		if session, found, _ := s.Find(ctx, id); !ok || !found || session.Token != "" {
+			t.Fatalf("got %v, %+v, %v: %v", ok, session, found, err)
 		}
 		time.Sleep(CodeLife + time.Second)
 		for _, code := range []string{first, second, "", id} {
-			if _, ok := s.Redeem(code); ok {
+			if _, ok, _ := s.Redeem(ctx, code); ok {
 				t.Errorf("%q was taken", code)
 			}
 		}
 		time.Sleep(SessionLife)
-		if _, found := s.Find(id); found {
+		if _, found, _ := s.Find(ctx, id); found {
 			t.Error("the session did not expire")
 		}
 	})
@@ -30,16 +30,23 @@ func TestCodeWorksOnceAndNotForLong(t *testing.T) {
 
 func TestTokenHasBoundedSessions(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var s Sessions
-		other, ids := s.Start("other"), []string{}
-		for range perToken + 1 {
+		s, ctx := Sessions{&Memory{}}, t.Context()
+		other, _ := s.Start(ctx, "other")
+		ids := make([]string, perToken+1)
+		for i := range ids {
 			time.Sleep(time.Second)
-			ids = append(ids, s.Start("token"))
+			ids[i], _ = s.Start(ctx, "token")
 		}
 		for id, want := range map[string]bool{other: true, ids[0]: false, ids[1]: true, ids[perToken]: true} {
-			if _, found := s.Find(id); found != want {
+			if _, found, _ := s.Find(ctx, id); found != want {
 				t.Errorf("%s: found is %v", id, found)
 			}
 		}
 	})
+}
+
+func TestTokenIsNotLookedUp(t *testing.T) {
+	if _, found, err := (Sessions{Store: nil}).Find(t.Context(), "knack_ABCDEFGHIJKLMNOPQRSTUVWXYZ"); found || err != nil {
+		t.Errorf("got %v, %v", found, err)
+	}
 }

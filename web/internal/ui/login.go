@@ -30,30 +30,32 @@ func loginForm(c *fiber.Ctx, refusal string) error {
 	return send(c, "login", page{Title: "Sign in", Data: p})
 }
 
-const spentLink = "That link has been used, or has expired."
-
 func (s *Site) loginByLink(c *fiber.Ctx) error {
-	code := c.Query("code")
-	if id, ok := s.sessions.Redeem(code); ok {
-		return enter(c, id, "/")
-	} else if code != "" {
-		return loginForm(c, spentLink)
+	if code := c.Query("code"); code != "" {
+		return s.redeem(c, code, "/")
 	}
 	return loginForm(c, "")
+}
+
+func (s *Site) redeem(c *fiber.Ctx, code, next string) error {
+	id, ok, err := s.sessions.Redeem(s.ctx, code)
+	switch {
+	case err != nil:
+		return api.Withhold(c, err)
+	case !ok:
+		return loginForm(c, "That link has been used, or has expired.")
+	}
+	return enter(c, id, next)
 }
 
 // loginByForm takes a token, or a login link, with which the owner can sign in without leaving the page.
 func (s *Site) loginByForm(c *fiber.Ctx) error {
 	secret := strings.TrimSpace(c.FormValue("token"))
 	if _, code, isLink := strings.Cut(secret, "/login?code="); isLink {
-		if id, ok := s.sessions.Redeem(code); ok {
-			return enter(c, id, c.FormValue("next"))
-		}
-		return loginForm(c, spentLink)
+		return s.redeem(c, code, c.FormValue("next"))
 	}
-	// A session is no token: one that was made from it would outlive it.
-	_, isSession := s.sessions.Find(secret)
-	if isSession || strings.ContainsFunc(secret, func(r rune) bool { return r < '!' || r > '~' }) {
+	// A session's ID, which has a dot, is no token: a session that was made from it would outlive it.
+	if strings.ContainsFunc(secret, func(r rune) bool { return r < '!' || r > '~' || r == '.' }) {
 		return loginForm(c, "That is not a token.")
 	}
 	me, err := s.hub.WithToken(secret).WhoAmI(s.ctx)
@@ -63,7 +65,11 @@ func (s *Site) loginByForm(c *fiber.Ctx) error {
 		return err
 	}
 	api.SetCaller(c, me)
-	return enter(c, s.sessions.Start(secret), c.FormValue("next"))
+	id, err := s.sessions.Start(s.ctx, secret)
+	if err != nil {
+		return api.Withhold(c, err)
+	}
+	return enter(c, id, c.FormValue("next"))
 }
 
 // enter gives the browser a session's cookie, and sends it into the session's area. No other answer names an area that its request did not.
@@ -85,8 +91,9 @@ func isOwnPath(path string) bool {
 }
 
 func logout(v *visit) error {
-	session, _ := api.Credential(v.Ctx)
-	v.site.sessions.End(session)
+	if err := v.site.sessions.End(v.ctx, v.credential); err != nil {
+		return api.Withhold(v.Ctx, err)
+	}
 	area, _ := login.CutArea(v.OriginalURL())
 	setCookie(v.Ctx, area, "", time.Unix(0, 0))
 	return v.Ctx.Redirect("/login", fiber.StatusSeeOther)

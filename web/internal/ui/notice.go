@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,13 +23,17 @@ type notice struct {
 
 // tell sends the visitor to a page that shows a notice. After a double click, the first click's notice is still unseen, and is kept.
 func (v *visit) tell(path string, n notice) error {
-	v.site.notices.Store(v.formToken, append(v.takeNotices(), n))
+	if text, err := json.Marshal(append(v.takeNotices(), n)); err == nil {
+		_ = v.site.sessions.LeaveNote(v.ctx, v.credential, string(text)) // an error page would say that the change had failed
+	}
 	return v.Redirect(path, fiber.StatusSeeOther)
 }
 
-func (v *visit) takeNotices() []notice {
-	stored, _ := v.site.notices.LoadAndDelete(v.formToken)
-	unseen, _ := stored.([]notice)
+// takeNotices returns those that the visitor has yet to see. If they cannot be read now, they wait for a later page.
+func (v *visit) takeNotices() (unseen []notice) {
+	if text, err := v.site.sessions.TakeNote(v.ctx, v.credential); err != nil || json.Unmarshal([]byte(text), &unseen) != nil {
+		return nil
+	}
 	return unseen
 }
 

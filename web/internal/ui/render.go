@@ -110,7 +110,7 @@ func (v *visit) failureOf(err error) *failure {
 // HandleError answers with a page, unless the path is one that programs call.
 func (s *Site) HandleError(c *fiber.Ctx, err error) error {
 	unseen := api.HandleError(c, err)
-	for _, prefix := range []string{"/api/", "/mcp", "/.well-known/"} {
+	for _, prefix := range []string{"/api/", "/mcp", "/metrics", "/.well-known/"} {
 		if strings.HasPrefix(c.Path(), prefix) {
 			return unseen
 		}

@@ -5,11 +5,7 @@ package ui
 import (
 	"context"
 	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"net/url"
-	"sync"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -22,15 +18,12 @@ import (
 type Site struct {
 	ctx      context.Context
 	hub      *client.Client
-	sessions *login.Sessions
-	formKey  string
-	// notices holds, by form token, the notices that a visitor's next page will show.
-	notices sync.Map
+	sessions login.Sessions
 }
 
 // New returns the pages of the API that hub reaches with no token. Their calls are cancelled when ctx ends.
-func New(ctx context.Context, hub *client.Client, sessions *login.Sessions) *Site {
-	return &Site{ctx: ctx, hub: hub, sessions: sessions, formKey: rand.Text()}
+func New(ctx context.Context, hub *client.Client, sessions login.Sessions) *Site {
+	return &Site{ctx: ctx, hub: hub, sessions: sessions}
 }
 
 // Mount adds the pages. It must come before the API, whose refusals are not pages.
@@ -79,6 +72,8 @@ type visit struct {
 	ctx  context.Context
 	hub  *client.Client
 	me   visitor
+	// credential is the ID of their session, or their token.
+	credential string
 	// formToken is what each of their forms must send back.
 	formToken string
 }
@@ -94,9 +89,7 @@ type visitKey struct{}
 func (s *Site) signedIn(h handler) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		secret, _ := api.Credential(c)
-		mac := hmac.New(sha256.New, []byte(s.formKey))
-		mac.Write([]byte(secret))
-		v := &visit{Ctx: c, site: s, ctx: s.ctx, hub: s.hub.WithToken(secret), formToken: hex.EncodeToString(mac.Sum(nil))}
+		v := &visit{Ctx: c, site: s, ctx: s.ctx, hub: s.hub.WithToken(secret), credential: secret, formToken: login.FormToken(secret)}
 		var err error
 		if v.me.Token, err = v.hub.WhoAmI(v.ctx); err != nil {
 			return err

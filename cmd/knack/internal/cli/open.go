@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -16,41 +18,77 @@ import (
 	"github.com/knack/knack/core"
 	"github.com/knack/knack/internal/socket"
 	"github.com/knack/knack/sdk/client"
+	"github.com/knack/knack/web"
 )
 
 func (a *app) openCommand() *cobra.Command {
 	var onlyPrint bool
+	var address string
 	cmd := &cobra.Command{
 		Use:   "open",
 		Short: "Open the daemon's web UI in a browser, signed in",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.open(cmd.Context(), onlyPrint) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.open(cmd.Context(), address, onlyPrint) },
 	}
 	cmd.Flags().BoolVar(&onlyPrint, "print", false, "print the link, and start no browser")
+	cmd.Flags().Func("url", "the `address` at which a browser finds the hub, such as a load balancer's", func(value string) error {
+		u, err := url.Parse(value)
+		if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || u.Scheme+"://"+u.Host != strings.TrimSuffix(value, "/") {
+			return errors.New("give one such as https://knack.example.com")
+		}
+		address = u.Scheme + "://" + u.Host
+		return nil
+	})
 	return cmd
 }
 
-func (a *app) open(ctx context.Context, onlyPrint bool) error {
+func (a *app) open(ctx context.Context, address string, onlyPrint bool) error {
 	a.running = true
-	dir, err := core.Options{Getenv: a.getenv}.Dir()
+	opts, ask := core.Options{Getenv: a.getenv, Warn: a.warn}, linkFromDaemon
+	if opts.InDatabase() {
+		ask = linkFromDatabase
+	}
+	link, err := ask(ctx, opts, address)
+	if err == nil {
+		err = a.sayLink(link)
+	}
+	if err == nil && !onlyPrint {
+		a.browse(link)
+	}
+	return err
+}
+
+func linkFromDaemon(ctx context.Context, opts core.Options, address string) (string, error) {
+	dir, err := opts.Dir()
 	if err != nil {
-		return err
+		return "", err
 	}
 	if answers, err := socket.Daemon.Answers(ctx, dir); err != nil {
-		return err
+		return "", err
 	} else if !answers {
-		return fmt.Errorf("no daemon runs for %s\nhint: start one with `knack serve`, or `knack service install` to keep one running", dir)
+		return "", fmt.Errorf("no daemon runs for %s\nhint: start one with `knack serve`, or `knack service install` to keep one running", dir)
 	}
-	return served{dir, socket.Daemon}.call(func(c *client.Client) error {
-		link, err := c.LoginLink(ctx)
-		if err == nil {
-			err = a.sayLink(link.URL)
-		}
-		if err == nil && !onlyPrint {
-			a.browse(link.URL)
-		}
+	var link client.LoginLink
+	err = served{dir, socket.Daemon}.call(func(c *client.Client) (err error) {
+		link, err = c.LoginLink(ctx)
 		return err
 	})
+	if i := strings.LastIndex(link.URL, "/login?"); i >= 0 && address != "" {
+		return address + link.URL[i:], err
+	}
+	return link.URL, err
+}
+
+func linkFromDatabase(ctx context.Context, opts core.Options, address string) (string, error) {
+	if address == "" {
+		return "", errors.New("a hub in PostgreSQL does not know the address at which a browser finds it\nhint: give that, as in `knack open --url https://knack.example.com`")
+	}
+	hub, err := core.Open(ctx, opts)
+	if err != nil {
+		return "", err
+	}
+	link, err := web.LoginLink(ctx, hub, address)
+	return link.URL, errors.Join(err, hub.Close())
 }
 
 // sayLink prints a login link on one line, and at once, since the command may run on.

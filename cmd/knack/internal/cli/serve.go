@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,8 @@ type address struct {
 	// tlsCert and tlsKey are files, or both empty.
 	tlsCert, tlsKey string
 	rateLimit       uint32
+	// drain is nil unless its flag is given.
+	drain *time.Duration
 }
 
 func (at *address) addFlags(cmd *cobra.Command) {
@@ -43,6 +46,13 @@ func (at *address) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&at.tlsKey, "tls-key", "", "the `file` of the certificate's PEM key")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.Flags().Uint32Var(&at.rateLimit, "rate-limit", web.DefaultRateLimit, "let each token, and each address without one, make `N` requests a minute; 0 is no limit")
+	cmd.Flags().Func("drain", "once told to stop, take requests for this `span` while readiness fails (default 5s with PostgreSQL, or else 0s)", func(value string) error {
+		span, err := time.ParseDuration(value)
+		if at.drain = &span; err != nil || span < 0 {
+			return errors.New("give a span such as 10s")
+		}
+		return nil
+	})
 }
 
 // certificate returns the one that the flags name, or nil.
@@ -85,7 +95,10 @@ func (a *app) serveCommand() *cobra.Command {
 Each pass is that of "knack learn" with no terminal: it installs unless that is
 paused, and leaves a model's large backlog for "knack learn --yes". The other
 commands work as ever while it runs. It prints a link that signs a browser in,
-once; "knack open" gives another. Its log goes to stderr. Both are JSON with --json.`,
+once; "knack open" gives another. Its log goes to stderr. Both are JSON with --json.
+
+With $KNACK_DATABASE_URL it serves the hub in that PostgreSQL database, as any
+number of processes may do at once, and learns only from members' uploads.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), at, noLink) },
 	}
@@ -133,6 +146,11 @@ func (a *app) serveHome(ctx context.Context, at *address, noLink bool, logger *s
 	at.port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
 	opts := web.Options{Hosts: append(at.names, at.host), Logger: logger, SkillTools: at.skillTools, PublishIndex: at.publishIndex, RateLimit: cmp.Or(int(at.rateLimit), -1)}
 	opts.URL = at.url(listener.Addr(), cert)
+	if at.drain != nil {
+		opts.Drain = *at.drain
+	} else if hub.InDatabase() {
+		opts.Drain = 5 * time.Second
+	}
 	opts.Ready = func(link string) {
 		if noLink {
 			logger.Info("`knack open` signs a browser in")

@@ -43,6 +43,9 @@ func (a *app) serviceCommand() *cobra.Command {
 
 func (a *app) installService(ctx context.Context, at address, passed []string) error {
 	a.running = true
+	if a.getenv(core.DatabaseVariable) != "" && !slices.Contains(passed, core.DatabaseVariable) {
+		return fmt.Errorf("$%s is set, and without it the service would serve another hub\nhint: --env %[1]s writes its value into the service's file, which only you can read; or unset it", core.DatabaseVariable)
+	}
 	manager, err := service.For(runtime.GOOS, a.getenv)
 	if err != nil {
 		return err
@@ -74,6 +77,9 @@ func (a *app) installService(ctx context.Context, at address, passed []string) e
 	}
 	if at.rateLimit != web.DefaultRateLimit {
 		command = append(command, "--rate-limit", fmt.Sprint(at.rateLimit))
+	}
+	if at.drain != nil {
+		command = append(command, "--drain", at.drain.String())
 	}
 	if err := manager.Install(ctx, service.Job{Command: command, Env: env, Log: filepath.Join(env["KNACK_HOME"], "daemon.log")}); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			}
 			return a.report(token, func() { a.say("%s", token.Secret) })
 		})
-	create.Flags().Var((*roleFlag)(&req.Role), "role", "admin, member or reader")
+	create.Flags().Var((*roleFlag)(&req.Role), "role", "admin, member, reader, or monitor, which only reads /metrics")
 	create.Flags().Func("expires", "`when` it stops working: a date, or a span such as 90d or 12h", func(value string) (err error) {
 		req.Expires, err = parseExpiry(value)
 		return err
@@ -68,11 +68,11 @@ func (r *roleFlag) Type() string   { return "role" }
 
 func (r *roleFlag) Set(value string) error {
 	switch client.TokenRole(value) {
-	case client.Admin, client.Member, client.Reader:
+	case client.Admin, client.Member, client.Reader, client.Monitor:
 		*r = roleFlag(value)
 		return nil
 	}
-	return errors.New("the roles are admin, member and reader")
+	return errors.New("the roles are admin, member, reader and monitor")
 }
 
 func (a *app) listTokens(ctx context.Context, c *client.Client, _ []string) error {

@@ -66,7 +66,7 @@ func (svc *Service) findOwnWork(lookBack bool) (bool, error) {
 
 // withServingTenant sets a token's tenant to the one that serves its requests, which may be [client.TeamTenant].
 func (svc *Service) withServingTenant(token client.Token) (client.Token, error) {
-	if token.Tenant != client.DefaultTenant || token.Role == client.Admin {
+	if token.Tenant != client.DefaultTenant || token.Role == client.Admin || token.Role == client.Monitor {
 		return token, nil
 	}
 	apart, err := svc.HoldsOwnWork()

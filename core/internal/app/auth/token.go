@@ -66,8 +66,8 @@ func (svc *Service) CreateToken(ctx context.Context, req client.TokenRequest) (n
 	switch {
 	case !tokenName.MatchString(req.Name):
 		return none, fault.Invalid("%q cannot name a token\nhint: start with a letter or a digit, and use up to 64 of those and . _ @ -", req.Name)
-	case role != client.Admin && role != client.Member && role != client.Reader:
-		return none, fault.Invalid("there is no role %q\nhint: the roles are admin, member and reader", role)
+	case role != client.Admin && role != client.Member && role != client.Reader && role != client.Monitor:
+		return none, fault.Invalid("there is no role %q\nhint: the roles are admin, member, reader and monitor", role)
 	case !req.Expires.IsZero() && !req.Expires.After(time.Now()):
 		return none, fault.Invalid("the token would have expired already\nhint: give a time that is still to come")
 	}

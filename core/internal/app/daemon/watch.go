@@ -11,7 +11,9 @@ import (
 	"github.com/knack/knack/core/internal/agentmemory"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/core/internal/memory"
+	"github.com/knack/knack/core/internal/postgres/jobs"
 	"github.com/knack/knack/core/internal/watch"
+	"github.com/knack/knack/internal/linger"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -149,10 +151,12 @@ func (w *watcher) survey(ctx context.Context) (time.Time, error) {
 // pass runs one pass, and reports whether it finished.
 func (w *watcher) pass(ctx context.Context) bool {
 	began := time.Now()
-	result, err := w.pipeline.LearnSettled(ctx, client.LearnRequest{}, nil, func(log ingest.Log) bool { return w.settler.Take(log, time.Now()) })
+	working, cancel := linger.After(ctx, jobs.StopTimeout)
+	defer cancel()
+	result, err := w.pipeline.LearnSettled(working, client.LearnRequest{}, nil, func(log ingest.Log) bool { return w.settler.Take(log, time.Now()) })
 	w.forcedPass = time.Time{}
 	switch {
-	case ctx.Err() != nil:
+	case working.Err() != nil:
 	case err != nil:
 		w.forcedPass = time.Now().Add(w.home.Config.Watcher.Poll)
 		w.journal.Error("the pass failed, and will be tried again", "error", err)

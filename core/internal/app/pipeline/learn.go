@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/lifecycle"
@@ -46,12 +47,15 @@ func (svc *Service) LearnUploads(ctx context.Context, callModel bool) (client.Le
 }
 
 // pass calls run under the home's lock, with a new pass and the request as the choice of a writer leaves it.
-func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(*Pass, client.LearnRequest) (client.LearnResult, error)) (none client.LearnResult, _ error) {
+func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(*Pass, client.LearnRequest) (client.LearnResult, error)) (none client.LearnResult, err error) {
 	unlock, err := svc.home.Lock(ctx)
 	if err != nil {
 		return none, err
 	}
 	defer unlock()
+	if began := time.Now(); !req.DryRun {
+		defer func() { svc.tally.add(began, err) }()
+	}
 	p, err := svc.Begin(req.DryRun)
 	if err != nil {
 		return none, err

@@ -40,6 +40,7 @@ type Service struct {
 	store   *store.Store
 	library *library.Library
 	stages  Stages
+	tally   tally
 }
 
 // New returns the service of one home.

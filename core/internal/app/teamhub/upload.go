@@ -117,7 +117,7 @@ func checkProjectID(id string) error {
 
 // TakeUploads adds what members have sent to the trajectories, and their rules to the library.
 func (p *Pass) TakeUploads() (err error) {
-	if p.uploads, _, err = p.Store.Uploads(); err != nil {
+	if p.uploads, err = p.Store.NoteTaking(); err != nil {
 		return err
 	}
 	ignored, err := p.svc.sessions.IgnoreList(p.Store)

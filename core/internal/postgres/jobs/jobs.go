@@ -27,8 +27,8 @@ const (
 	Index Work = "index"
 )
 
-// stopTimeout is how long running jobs may go on once a process is asked to stop.
-const stopTimeout = 10 * time.Second
+// StopTimeout is how long running jobs may go on once a process is asked to stop.
+const StopTimeout = 10 * time.Second
 
 type job struct {
 	Work   Work   `json:"work"`
@@ -55,7 +55,7 @@ func New(db *postgres.DB, logger *slog.Logger, do func(ctx context.Context, work
 		Workers:     workers,
 		Queues:      map[string]river.QueueConfig{string(Pass): {MaxWorkers: 6}, string(Model): {MaxWorkers: 2}, string(Index): {MaxWorkers: 1}},
 		Logger:      slog.New(asDetail{logger.Handler()}),
-		MaxAttempts: 3, JobTimeout: -1, SoftStopTimeout: stopTimeout,
+		MaxAttempts: 3, JobTimeout: -1, SoftStopTimeout: StopTimeout,
 		CompletedJobRetentionPeriod: time.Hour, DiscardedJobRetentionPeriod: 24 * time.Hour,
 	})
 	return q, err

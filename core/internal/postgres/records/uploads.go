@@ -3,6 +3,7 @@ package records
 import (
 	"context"
 	"crypto/rand"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -83,9 +84,30 @@ func (r *Records) Uploads() (received, learnt int64, err error) {
 	return received, learnt, err
 }
 
+// OldestUpload implements [store.Operations].
+func (r *Records) OldestUpload() (age time.Duration, err error) {
+	err = r.tenant.Do(func(ctx context.Context) error {
+		return r.tenant.Pool.QueryRow(ctx, `
+			SELECT now() - least(now(), oldest_taken, (SELECT min(received) FROM uploads WHERE tenant = $1)) FROM tenants WHERE id = $1`, r.tenant.ID).Scan(&age)
+	})
+	return age, err
+}
+
+// NoteTaking implements [store.Operations].
+func (r *Records) NoteTaking() (received int64, err error) {
+	err = r.tenant.Do(func(ctx context.Context) error {
+		return r.tenant.Pool.QueryRow(ctx, `
+			WITH noted AS (
+				UPDATE tenants SET oldest_taken = oldest FROM (SELECT min(received) AS oldest FROM uploads WHERE tenant = $1) inbox
+				WHERE id = $1 AND oldest_taken IS NULL AND oldest IS NOT NULL)
+			SELECT coalesce(sum(work), 0) FROM receipts WHERE tenant = $1`, r.tenant.ID).Scan(&received)
+	})
+	return received, err
+}
+
 // NoteLearnt implements [store.Operations].
 func (r *Records) NoteLearnt(received int64) error {
-	return r.exec(`UPDATE tenants SET learnt = $2, passed = lease, unfinished = false WHERE id = $1`, r.tenant.ID, received)
+	return r.exec(`UPDATE tenants SET learnt = $2, passed = lease, unfinished = false, oldest_taken = NULL WHERE id = $1`, r.tenant.ID, received)
 }
 
 // PutMember implements [store.Operations]. It waits neither for other writes nor for the disk, since the next sync repeats it.

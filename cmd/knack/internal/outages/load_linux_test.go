@@ -1,0 +1,57 @@
+package outages
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/knack/knack/sdk/adapter"
+	"github.com/knack/knack/sdk/client"
+)
+
+// settings are what a project's sessions find missing, one after another. Each is a new line of its skill, and so a revision.
+var settings = []string{"rates", "prices", "zones", "stock", "taxes", "labels"}
+
+// fix is a member's nth lesson. Each member goes through projects of their own.
+type fix struct{ member, n int }
+
+func (f fix) project() string {
+	return fmt.Sprintf("git.example.com/acme/shop%d-%d", f.member, f.n/len(settings))
+}
+
+func (f fix) setting() string { return settings[f.n%len(settings)] }
+
+// command is what cures the failure.
+func (f fix) command() string {
+	return fmt.Sprintf("SHOP_%s_FILE=tests/%s.json ./scripts/test.sh", strings.ToUpper(f.setting()), f.setting())
+}
+
+// session returns one of the two that teach a fix.
+func (f fix) session(day int) client.UploadPart {
+	started := time.Date(2026, 3, 1+2*(f.n%len(settings))+day, 9, 0, 0, 0, time.UTC)
+	dir := fmt.Sprintf("/home/member%d/shop", f.member)
+	part := client.UploadPart{
+		TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: fmt.Sprintf("run-%d-%d-%d", f.member, f.n, day)},
+		Project:       f.project(), Cwd: dir, Checkout: dir, Started: started,
+	}
+	add := func(e adapter.Event) {
+		e.Trajectory, e.ID = part.ID, fmt.Sprintf("%s-%d", part.ID, len(part.Events))
+		e.Time = started.Add(time.Duration(len(part.Events)) * time.Second).Format(time.RFC3339)
+		part.Events = append(part.Events, e)
+	}
+	run := func(status adapter.Status, command, output string) {
+		add(adapter.Event{Type: adapter.CommandEvent, By: adapter.ByAgent, Status: status, Command: adapter.Escape(command), Output: adapter.Escape(output)})
+	}
+	add(adapter.Event{Type: adapter.PromptEvent, Text: adapter.Escape("Check the totals of invoice " + part.ID + ".")})
+	run(adapter.OK, "cat src/totals.py", "def total(lines): return sum(line.net for line in lines)")
+	run(adapter.Failed, "./scripts/test.sh", fmt.Sprintf("RuntimeError: SHOP_%s_FILE is not set", strings.ToUpper(f.setting())))
+	run(adapter.OK, f.command(), "Ran 2 tests\nOK")
+	return part
+}
+
+// halves splits a session into two uploads, as a member does who syncs while it runs.
+func halves(whole client.UploadPart) []client.Upload {
+	first, second := whole, whole
+	first.Events, second.Events = whole.Events[:2], whole.Events[2:]
+	return []client.Upload{{Parts: []client.UploadPart{first}}, {Parts: []client.UploadPart{second}}}
+}
