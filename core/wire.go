@@ -33,6 +33,7 @@ import (
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/model"
 	"github.com/knack/knack/core/internal/postgres/records"
+	"github.com/knack/knack/core/internal/postgres/repos"
 	"github.com/knack/knack/core/internal/redact"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify"
@@ -97,11 +98,11 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 // openSkills opens the library, and the record of what is installed from it.
 func (h *Hub) openSkills() (err error) {
 	dir, cfg := h.home.Dir, h.home.Config
-	if h.library, err = library.Open(cmp.Or(cfg.SkillDir, filepath.Join(dir, "skill"))); err != nil {
-		return err
-	}
 	if h.InDatabase() {
+		h.library = library.OpenShared(repos.Of(h.home.Database))
 		dir = filepath.Join(dir, "database") // never made: the hub installs nothing, and must not see what a person's own library did
+	} else if h.library, err = library.Open(cmp.Or(cfg.SkillDir, filepath.Join(dir, "skill"))); err != nil {
+		return err
 	}
 	h.installer, err = install.Open(install.Options{
 		Dir: dir, Env: h.home.Env, Copy: cfg.Install.Mode == config.Copy, Tracked: library.Tracked, Vet: adapterset.VetEmitted,

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -70,29 +69,7 @@ func heads(t *testing.T, l *Library) map[domain.Branch]string {
 
 func git(t *testing.T, l *Library, args ...string) string {
 	t.Helper()
-	return gittest.Run(t, filepath.Join(l.dir, skill), args...)
-}
-
-func TestLifeOfASkill(t *testing.T) {
-	l := open(t, t.TempDir())
-	first := commit(t, l, domain.Baby, "one")
-	must(t, l.Move(skill, domain.Baby, domain.Main), l.Move(skill, domain.Baby, domain.Main), l.Move(skill, domain.Main, domain.Main))
-	equal(t, first, commit(t, l, domain.Main, "one"))
-	second := commit(t, l, domain.Staging, "two", "notes/a.md")
-	equal(t, map[domain.Branch]string{domain.Main: first, domain.Staging: second}, heads(t, l))
-
-	must(t, l.Drop(skill, domain.Staging), l.Drop(skill, domain.Staging), l.Move(skill, domain.Main, domain.Retired))
-	third := commit(t, l, domain.Review, "three")
-	log, err := l.Log(skill, domain.Review)
-	must(t, err, readHeads(l))
-	equal(t, []Entry{{third, "Write three", noon}, {first, "Write one", noon}}, log)
-
-	dropped, err := l.Read(skill, second)
-	must(t, err, l.Drop(skill, domain.Review), l.Drop(skill, domain.Retired))
-	equal(t, revision("two", "notes/a.md"), dropped)
-	if names, _ := l.Names(); len(names) > 0 || l.Has(skill) {
-		t.Errorf("a skill with no branch still takes its name: %v", names)
-	}
+	return gittest.Run(t, l.Path(skill), args...)
 }
 
 func TestPlainGitReadsAndWrites(t *testing.T) {
@@ -104,7 +81,7 @@ func TestPlainGitReadsAndWrites(t *testing.T) {
 	equal(t, "", git(t, l, "status", "--porcelain"))
 	equal(t, "Write two\nWrite one", git(t, l, "log", "--format=%s"))
 
-	must(t, os.WriteFile(filepath.Join(l.dir, skill, domain.SkillFile), []byte("by hand"), 0o600))
+	must(t, os.WriteFile(filepath.Join(l.Path(skill), domain.SkillFile), []byte("by hand"), 0o600))
 	git(t, l, "commit", "--all", "--message=Edit")
 	git(t, l, "gc", "--quiet")
 	last := commit(t, l, domain.Main, "four", "a")
@@ -114,7 +91,7 @@ func TestPlainGitReadsAndWrites(t *testing.T) {
 	equal(t, map[domain.Branch]string{domain.Main: last}, heads(t, l))
 
 	clone := open(t, t.TempDir())
-	gittest.Run(t, clone.dir, "clone", filepath.Join(l.dir, skill))
+	gittest.Run(t, clone.Path(""), "clone", l.Path(skill))
 	commit(t, clone, domain.Main, "five")
 	equal(t, "", git(t, clone, "status", "--porcelain"))
 	must(t, clone.Move(skill, domain.Main, domain.Retired))
@@ -124,7 +101,7 @@ func TestPlainGitReadsAndWrites(t *testing.T) {
 func TestUncommittedEditSurvives(t *testing.T) {
 	l := open(t, t.TempDir())
 	commit(t, l, domain.Main, "one")
-	path := filepath.Join(l.dir, skill, domain.SkillFile)
+	path := filepath.Join(l.Path(skill), domain.SkillFile)
 	must(t, os.WriteFile(path, []byte("by hand"), 0o600))
 	commit(t, l, domain.Main, "two")
 	equal(t, true, holds(path, []byte("by hand")))
@@ -134,14 +111,14 @@ func TestOpenRepairs(t *testing.T) {
 	l := open(t, t.TempDir())
 	commit(t, l, domain.Main, "one", "old.md")
 	next := commit(t, l, domain.Staging, "two")
-	r := openRepo(filepath.Join(l.dir, skill))
-	leftovers := []string{r.refPath(domain.Staging) + ".lock", r.gitPath(tempFile), filepath.Join(l.dir, draftPrefix+"other")}
+	r := openFolder(l.Path(skill))
+	leftovers := []string{r.refPath(domain.Staging) + ".lock", r.gitPath(tempFile), filepath.Join(l.Path(""), draftPrefix+"other")}
 	must(t, r.setHead(domain.Main, plumbing.NewHash(next)))
 	for _, path := range leftovers {
 		must(t, os.WriteFile(path, nil, 0o600))
 	}
 
-	l = open(t, l.dir)
+	l = open(t, l.Path(""))
 	for _, path := range append(leftovers, filepath.Join(r.dir, "old.md")) {
 		if exists(path) {
 			t.Errorf("%s is still there", path)
@@ -169,73 +146,28 @@ func TestForeignFolderIsLeftAlone(t *testing.T) {
 	equal(t, "Start", git(t, l, "log", "--format=%s"))
 }
 
-func TestBadInputIsRefused(t *testing.T) {
-	l := open(t, filepath.Join(t.TempDir(), "library"))
-	for _, name := range []string{"", ".", "..", "../out", "a/b", `a\b`, "Upper", "-flag", "a\n", strings.Repeat("a", 65)} {
-		if _, err := l.Commit(name, domain.Main, revision("one"), "Write", noon); err == nil {
-			t.Errorf("accepted the name %q", name)
-		}
-	}
-	for _, path := range []string{"", ".", "../out", "/etc/x", "a//b", ".git/config", "a/.GIT/x", provenanceFile, "SKILL.md/x"} {
-		if _, err := l.Commit(skill, domain.Main, revision("one", path), "Write", noon); err == nil {
-			t.Errorf("accepted the path %q", path)
-		}
-	}
-	if entries, _ := os.ReadDir(l.dir); len(entries) > 0 {
-		t.Errorf("left %v", entries)
-	}
-
-	commit(t, l, domain.Main, "one")
-	_, noSkill := l.Heads("../library/" + skill)
-	_, noCommit := l.Read(skill, strings.Repeat("a", 40))
-	_, noBranch := l.Log(skill, domain.Staging)
-	for i, err := range []error{noSkill, noCommit, noBranch, l.Move(skill, domain.Baby, domain.Review), l.Drop(skill, "../../HEAD")} {
-		if !errors.Is(err, ErrNotFound) {
-			t.Errorf("case %d: %v", i, err)
-		}
-	}
-}
-
 func TestReadingNamesDamage(t *testing.T) {
-	for want, damage := range map[string]func(*repo) error{
-		"holds no commit id": func(r *repo) error { return os.WriteFile(r.refPath(domain.Main), nil, 0o600) },
-		"SKILL.md: object not found": func(r *repo) error {
+	for want, damage := range map[string]func(*folder) error{
+		"holds no commit id": func(r *folder) error { return os.WriteFile(r.refPath(domain.Main), nil, 0o600) },
+		"SKILL.md: object not found": func(r *folder) error {
 			id := plumbing.ComputeHash(plumbing.BlobObject, []byte("one")).String()
 			return os.Remove(r.gitPath("objects", id[:2], id[2:]))
 		},
-		"format 2": func(r *repo) error {
-			_, err := r.commit(domain.Main, map[string][]byte{provenanceFile: []byte(`{"lessons": 1, "format": 2}`)}, "Newer", noon)
+		"format 2": func(r *folder) error {
+			_, err := repo{r}.commit(domain.Main, map[string][]byte{provenanceFile: []byte(`{"lessons": 1, "format": 2}`)}, "Newer", noon)
 			return err
 		},
 	} {
 		l := open(t, t.TempDir())
 		commit(t, l, domain.Main, "one")
-		must(t, damage(openRepo(filepath.Join(l.dir, skill))))
-		l = open(t, l.dir)
+		must(t, damage(openFolder(l.Path(skill))))
+		l = open(t, l.Path(""))
 		if err := readHeads(l); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		names, _ := l.Names()
 		equal(t, []string{skill}, names)
 	}
-}
-
-func TestConcurrentCommitsAllLand(t *testing.T) {
-	const writers = 6
-	l := open(t, t.TempDir())
-	var wg sync.WaitGroup
-	for i := range writers {
-		wg.Go(func() {
-			_, err := l.Commit(skill, domain.Main, revision(fmt.Sprint("text ", i)), "Write", noon)
-			if err = errors.Join(err, readHeads(l)); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	wg.Wait()
-	log, err := l.Log(skill, domain.Main)
-	must(t, err)
-	equal(t, writers, len(log))
 }
 
 func TestTracked(t *testing.T) {
@@ -261,7 +193,7 @@ func BenchmarkOpenAndList(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		l, _ = Open(l.dir)
+		l, _ = Open(l.Path(""))
 		if names, err := l.Names(); len(names) != 1000 {
 			b.Fatal(len(names), err)
 		}

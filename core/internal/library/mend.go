@@ -17,28 +17,33 @@ import (
 
 // MendWorkTree resets a skill's work tree to main, and returns the paths that it wrote. It first passes the files that it will
 // replace to keep. It leaves untracked files alone, and does nothing while another branch is checked out.
+// A library in a database has no work trees.
 func (l *Library) MendWorkTree(name string, keep func(files map[string][]byte) error) (written []string, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	err = l.with(name, func(r *repo) error {
-		main, err := r.head(domain.Main)
+	d, onDisk := l.storage.(*disk)
+	if !onDisk {
+		return nil, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	err = d.with(name, func(f *folder) error {
+		main, err := f.head(domain.Main)
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		head, _ := os.ReadFile(r.gitPath("HEAD")) // one that cannot be read is written again
+		head, _ := os.ReadFile(f.gitPath("HEAD")) // one that cannot be read is written again
 		if at := strings.TrimSpace(string(head)); string(head) != headOnMain && (strings.HasPrefix(at, "ref: refs/") || plumbing.IsHash(at)) {
 			return nil
 		}
-		files, err := r.files(main)
+		files, err := repo{f}.files(main)
 		if err != nil {
 			return err
 		}
-		wanted, differing := map[string][]byte{r.gitPath("HEAD"): []byte(headOnMain)}, map[string][]byte{}
-		if !exists(r.gitPath("config")) {
-			wanted[r.gitPath("config")] = []byte(gitConfig)
+		wanted, differing := map[string][]byte{f.gitPath("HEAD"): []byte(headOnMain)}, map[string][]byte{}
+		if !exists(f.gitPath("config")) {
+			wanted[f.gitPath("config")] = []byte(gitConfig)
 		}
 		for file, content := range files {
-			path := filepath.Join(r.dir, file)
+			path := filepath.Join(f.dir, file)
 			if found, err := os.ReadFile(path); err == nil && !bytes.Equal(found, content) {
 				differing[file] = found
 			}
@@ -51,26 +56,26 @@ func (l *Library) MendWorkTree(name string, keep func(files map[string][]byte) e
 			}
 		}
 		for _, path := range slices.Sorted(maps.Keys(wanted)) {
-			if err := r.write(path, wanted[path]); err != nil {
+			if err := f.write(path, wanted[path]); err != nil {
 				return err
 			}
 			written = append(written, path)
 		}
-		if len(files) > 0 && !r.indexReads() {
-			if err := r.writeIndex(files); err != nil {
+		if len(files) > 0 && !f.indexReads() {
+			if err := f.writeIndex(files); err != nil {
 				return err
 			}
-			written = append(written, r.gitPath("index"))
+			written = append(written, f.gitPath("index"))
 		}
-		if err := r.setModes(files, nil); err != nil {
+		if err := f.setModes(files, nil); err != nil {
 			return err
 		}
-		return r.stamp(main)
+		return f.stamp(main)
 	})
-	return written, err
+	return written, ofSkill(name, err)
 }
 
-func (r *repo) indexReads() bool {
-	data, err := os.ReadFile(r.gitPath("index"))
+func (f *folder) indexReads() bool {
+	data, err := os.ReadFile(f.gitPath("index"))
 	return err == nil && index.NewDecoder(bytes.NewReader(data)).Decode(&index.Index{}) == nil
 }

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +12,62 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/revlist"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 
-	"github.com/knack/knack/core/internal/atomicfile"
 	"github.com/knack/knack/core/internal/domain"
 )
 
-func (r *repo) tree(commit plumbing.Hash) (*object.Tree, error) {
-	c, err := object.GetCommit(r.objects, commit)
+// repo is one skill's repository, wherever it is kept. It has the logic of commits, logs and rewrites.
+type repo struct{ gitStore }
+
+// gitStore holds the objects and refs of one repository.
+type gitStore interface {
+	storer.EncodedObjectStorer
+	writeObject(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error)
+
+	// head returns [ErrNotFound] if there is no such branch.
+	head(domain.Branch) (plumbing.Hash, error)
+	setHead(domain.Branch, plumbing.Hash) error
+	// moveHead renames a branch, whose commit is given, in one step.
+	moveHead(from, to domain.Branch, commit plumbing.Hash) error
+	dropHead(domain.Branch) error
+	// keep gives a commit a ref below [discardedRefs].
+	keep(commit plumbing.Hash) error
+	IterReferences() (storer.ReferenceIter, error)
+
+	// moved returns the moves of all finished rewrites.
+	moved() (map[string]string, error)
+	// editUncommitted applies an edit to the files that are in no commit.
+	editUncommitted(Edit) error
+	// replace ends a rewrite whose new objects are written. It moves the refs, and leaves only [repo.survivors].
+	replace(moves map[string]string) error
+}
+
+// discardedRefs starts the name of a discarded commit's ref, which ends with the commit's ID.
+const discardedRefs = "refs/discarded/"
+
+func (r repo) heads() (map[domain.Branch]plumbing.Hash, error) {
+	heads := map[domain.Branch]plumbing.Hash{}
+	for _, branch := range branches {
+		if head, err := r.head(branch); err == nil {
+			heads[branch] = head
+		} else if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return heads, nil
+}
+
+// empty reports that there is no branch. A damaged repository is not empty.
+func (r repo) empty() bool {
+	heads, err := r.heads()
+	return err == nil && len(heads) == 0
+}
+
+func (r repo) tree(commit plumbing.Hash) (*object.Tree, error) {
+	c, err := object.GetCommit(r, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +75,7 @@ func (r *repo) tree(commit plumbing.Hash) (*object.Tree, error) {
 }
 
 // files returns the regular files of a commit, and none for the zero hash.
-func (r *repo) files(commit plumbing.Hash) (map[string][]byte, error) {
+func (r repo) files(commit plumbing.Hash) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	if commit.IsZero() {
 		return files, nil
@@ -46,7 +91,7 @@ func (r *repo) files(commit plumbing.Hash) (map[string][]byte, error) {
 }
 
 // readTree walks by itself because go-git's walker ends quietly at a missing subtree.
-func (r *repo) readTree(tree *object.Tree, prefix string, files map[string][]byte) error {
+func (r repo) readTree(tree *object.Tree, prefix string, files map[string][]byte) error {
 	for _, entry := range tree.Entries {
 		path := prefix + entry.Name
 		if err := checkPath(path); err != nil {
@@ -54,7 +99,7 @@ func (r *repo) readTree(tree *object.Tree, prefix string, files map[string][]byt
 		}
 		switch {
 		case entry.Mode == filemode.Dir:
-			subtree, err := object.GetTree(r.objects, entry.Hash)
+			subtree, err := object.GetTree(r, entry.Hash)
 			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
@@ -62,7 +107,7 @@ func (r *repo) readTree(tree *object.Tree, prefix string, files map[string][]byt
 				return err
 			}
 		case entry.Mode.IsRegular() || entry.Mode == filemode.Executable:
-			content, err := readBlob(r.objects, entry.Hash)
+			content, err := readBlob(r, entry.Hash)
 			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
@@ -81,7 +126,7 @@ func readBlob(objects storer.EncodedObjectStorer, hash plumbing.Hash) ([]byte, e
 	return []byte(content), err
 }
 
-func (r *repo) revision(commit plumbing.Hash) (domain.Revision, error) {
+func (r repo) revision(commit plumbing.Hash) (domain.Revision, error) {
 	files, err := r.files(commit)
 	if err != nil {
 		return domain.Revision{}, err
@@ -89,10 +134,10 @@ func (r *repo) revision(commit plumbing.Hash) (domain.Revision, error) {
 	return decodeRevision(files)
 }
 
-func (r *repo) log(head plumbing.Hash) ([]Entry, error) {
+func (r repo) log(head plumbing.Hash) ([]Entry, error) {
 	var entries []Entry
 	for {
-		c, err := object.GetCommit(r.objects, head)
+		c, err := object.GetCommit(r, head)
 		if err != nil {
 			return nil, fmt.Errorf("commit %s: %w", head, err)
 		}
@@ -104,7 +149,7 @@ func (r *repo) log(head plumbing.Hash) ([]Entry, error) {
 	}
 }
 
-func (r *repo) commit(branch domain.Branch, files map[string][]byte, message string, when time.Time) (plumbing.Hash, error) {
+func (r repo) commit(branch domain.Branch, files map[string][]byte, message string, when time.Time) (plumbing.Hash, error) {
 	parent, err := r.parent(branch)
 	if err != nil {
 		return plumbing.ZeroHash, err
@@ -130,29 +175,26 @@ func (r *repo) commit(branch domain.Branch, files map[string][]byte, message str
 	if current, _ := r.head(branch); current == head {
 		return head, nil
 	}
-	if err := atomicfile.SyncDir(r.gitPath("objects")); err != nil {
-		return plumbing.ZeroHash, err
-	}
 	return head, r.setHead(branch, head)
 }
 
 // parent returns the commit that a new one on branch follows, or nil.
-func (r *repo) parent(branch domain.Branch) (*object.Commit, error) {
+func (r repo) parent(branch domain.Branch) (*object.Commit, error) {
 	heads, err := r.heads()
 	for _, candidate := range []domain.Branch{branch, domain.Main, domain.Retired, domain.Baby} {
 		if head, ok := heads[candidate]; ok {
-			return object.GetCommit(r.objects, head)
+			return object.GetCommit(r, head)
 		}
 	}
 	return nil, err
 }
 
-func (r *repo) writeTree(files map[string][]byte) (plumbing.Hash, error) {
+func (r repo) writeTree(files map[string][]byte) (plumbing.Hash, error) {
 	return r.writeFolder("", files, executablesOf(files))
 }
 
 // writeFolder writes the tree of the files below prefix, whose paths start after it.
-func (r *repo) writeFolder(prefix string, files map[string][]byte, executable domain.Executables) (plumbing.Hash, error) {
+func (r repo) writeFolder(prefix string, files map[string][]byte, executable domain.Executables) (plumbing.Hash, error) {
 	var tree object.Tree
 	folders := map[string]map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -183,37 +225,50 @@ func (r *repo) writeFolder(prefix string, files map[string][]byte, executable do
 	return r.encode(&tree)
 }
 
-func (r *repo) encode(o object.Object) (plumbing.Hash, error) {
+func (r repo) encode(o object.Object) (plumbing.Hash, error) {
 	var encoded plumbing.MemoryObject
 	if err := o.Encode(&encoded); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	reader, err := encoded.Reader()
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	content, err := io.ReadAll(reader)
+	content, err := contentOf(&encoded)
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
 	return r.writeObject(o.Type(), content)
 }
 
-func (r *repo) writeObject(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
-	hash := plumbing.ComputeHash(kind, content)
-	id := hash.String()
-	path := r.gitPath("objects", id[:2], id[2:])
-	if exists(path) {
-		return hash, nil
+// list returns the IDs of all objects of some kinds, each once.
+func (r repo) list(kinds ...plumbing.ObjectType) ([]plumbing.Hash, error) {
+	ids := map[plumbing.Hash]bool{}
+	for _, kind := range kinds {
+		objects, err := r.IterEncodedObjects(kind)
+		if err == nil {
+			err = objects.ForEach(func(o plumbing.EncodedObject) error {
+				ids[o.Hash()] = true
+				return nil
+			})
+		}
+		if err != nil {
+			return nil, fmt.Errorf("list its objects: %w", err)
+		}
 	}
-	var loose bytes.Buffer
-	w := objfile.NewWriter(&loose)
-	if err := w.WriteHeader(kind, int64(len(content))); err != nil {
-		return hash, err
+	return slices.Collect(maps.Keys(ids)), nil
+}
+
+func (r repo) reachable(roots []plumbing.Hash) (map[plumbing.Hash]bool, error) {
+	ids, err := revlist.Objects(r, roots, nil)
+	reached := make(map[plumbing.Hash]bool, len(ids))
+	for _, id := range ids {
+		reached[id] = true
 	}
-	_, err := w.Write(content)
-	if err = errors.Join(err, w.Close()); err != nil {
-		return hash, err
+	return reached, err
+}
+
+func contentOf(o plumbing.EncodedObject) ([]byte, error) {
+	reader, err := o.Reader()
+	if err != nil {
+		return nil, err
 	}
-	return hash, r.write(path, loose.Bytes())
+	content, err := io.ReadAll(reader)
+	return content, errors.Join(err, reader.Close())
 }

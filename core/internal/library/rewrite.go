@@ -5,16 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/knack/knack/core/internal/atomicfile"
 	"github.com/knack/knack/core/internal/domain"
 )
 
@@ -38,24 +36,23 @@ func TextEdit(change func(string) string) Edit {
 // objects and the reflogs. A commit keeps its ID unless it or an ancestor changes. It returns [Library.Moved], so a caller that
 // was killed gets the full result from its next call.
 func (l *Library) Rewrite(name string, edit Edit) (map[string]string, error) {
-	if err := l.update(name, func(r *repo) error { return r.rewrite(edit) }); err != nil {
+	if err := l.update(name, func(r repo) error { return r.rewrite(edit) }); err != nil {
 		return nil, err
 	}
 	return l.Moved(name)
 }
 
-// Moved returns the present ID of each commit that any rewrite has replaced, by its old ID.
-func (l *Library) Moved(name string) (moved map[string]string, err error) {
-	err = l.view(name, func(r *repo) error {
-		moved, err = r.readMoves(movedFile)
-		return err
-	})
-	return moved, err
+// Moved returns the present ID of each commit that any rewrite has replaced, by its old ID. The map must not be changed.
+// A library in a database answers from what it last read and wrote, so during a pass this cannot fail.
+func (l *Library) Moved(name string) (map[string]string, error) {
+	moved, err := l.storage.moved(name)
+	return moved, ofSkill(name, err)
 }
 
 // Revisions returns every version of a skill, also those on no branch, in no order.
 func (l *Library) Revisions(name string) (all []domain.Revision, err error) {
-	err = l.view(name, func(r *repo) error {
+	err = l.view(name, func(r repo) error {
+		all = nil
 		commits, err := r.list(plumbing.CommitObject)
 		for _, commit := range commits {
 			files, err := r.files(commit)
@@ -71,30 +68,16 @@ func (l *Library) Revisions(name string) (all []domain.Revision, err error) {
 	return all, err
 }
 
-// Delete removes a skill with all its history.
-func (l *Library) Delete(name string) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	defer l.snapshots.expire(name)
-	return l.with(name, func(r *repo) error {
-		doomed := filepath.Join(l.dir, draftPrefix+name) // which Open removes
-		if err := os.Rename(r.dir, doomed); err != nil {
-			return err
-		}
-		return errors.Join(os.RemoveAll(doomed), atomicfile.SyncDir(l.dir))
-	})
-}
-
 // rewriter writes the new objects of one rewrite.
 type rewriter struct {
-	*repo
+	repo
 	edit Edit
 	// done holds the new ID of each commit and tag that has been visited.
 	done map[plumbing.Hash]plumbing.Hash
 }
 
-// rewrite writes the new objects and the work tree, and then the list of moves from which [repo.finishRewrite] does the rest.
-func (r *repo) rewrite(edit Edit) error {
+// rewrite writes the new objects and the work tree, and then has the old ones replaced.
+func (r repo) rewrite(edit Edit) error {
 	w := rewriter{r, edit, map[plumbing.Hash]plumbing.Hash{}}
 	roots, err := r.list(plumbing.CommitObject, plumbing.TagObject)
 	if err != nil {
@@ -108,7 +91,7 @@ func (r *repo) rewrite(edit Edit) error {
 			moves[old.String()] = id.String()
 		}
 	}
-	if err := w.workTree(); err != nil {
+	if err := r.editUncommitted(edit); err != nil {
 		return err
 	}
 	if len(moves) == 0 {
@@ -119,13 +102,45 @@ func (r *repo) rewrite(edit Edit) error {
 			return err
 		}
 	}
-	if err := atomicfile.SyncDir(r.gitPath("objects")); err != nil {
-		return err
+	return r.replace(moves)
+}
+
+// survivors returns the objects of the commits and tags that have not been replaced.
+func (r repo) survivors(replaced map[string]string) (map[plumbing.Hash]bool, error) {
+	roots, err := r.list(plumbing.CommitObject, plumbing.TagObject)
+	if err != nil {
+		return nil, err
 	}
-	if err := r.writeMoves(movingFile, moves); err != nil {
-		return err
+	return r.reachable(slices.DeleteFunc(roots, func(id plumbing.Hash) bool { return replaced[id.String()] != "" }))
+}
+
+// joinMoves returns the moves of earlier rewrites and of the latest one, each leading to a present ID.
+func joinMoves(earlier, latest map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, earlier)
+	maps.Copy(all, latest)
+	for old := range all {
+		all[old] = follow(latest, all[old])
 	}
-	return r.finishRewrite()
+	return all
+}
+
+// movedRef returns the name and the ID that a ref has after some moves. A discarded commit's ref is named after it.
+func movedRef(moves map[string]string, name, old string) (_, id string) {
+	id = follow(moves, old)
+	return strings.Replace(name, old, id, 1), id
+}
+
+// follow returns where a chain of moves from id ends.
+func follow(moves map[string]string, id string) string {
+	for range len(moves) {
+		next, moved := moves[id]
+		if !moved {
+			break
+		}
+		id = next
+	}
+	return id
 }
 
 func (w rewriter) object(old plumbing.Hash) (plumbing.Hash, error) {
@@ -133,7 +148,7 @@ func (w rewriter) object(old plumbing.Hash) (plumbing.Hash, error) {
 		return id, nil
 	}
 	id := old
-	o, err := object.GetObject(w.objects, old)
+	o, err := object.GetObject(w, old)
 	switch o := o.(type) {
 	case *object.Commit:
 		id, err = w.commit(o)
@@ -161,7 +176,7 @@ func (w rewriter) commit(old *object.Commit) (plumbing.Hash, error) {
 	if err != nil {
 		return old.Hash, err
 	}
-	after, err := w.edited(before)
+	after, err := w.edit.applyTo(before)
 	if err == nil && !maps.EqualFunc(before, after, bytes.Equal) {
 		changed = true
 		next.TreeHash, err = w.writeTree(after)
@@ -181,47 +196,18 @@ func (w rewriter) tag(old *object.Tag) (plumbing.Hash, error) {
 	return w.encode(&object.Tag{Name: old.Name, Tagger: old.Tagger, Message: message, TargetType: old.TargetType, Target: target})
 }
 
-func (w rewriter) edited(files map[string][]byte) (map[string][]byte, error) {
+// applyTo returns the files of a commit as the edit leaves them.
+func (e Edit) applyTo(files map[string][]byte) (map[string][]byte, error) {
 	if !json.Valid(files[provenanceFile]) {
-		return domain.MapFiles(files, w.edit.File), nil // a commit by the person that is not a skill version
+		return domain.MapFiles(files, e.File), nil // a commit by the person that is not a skill version
 	}
 	before, err := decodeRevision(maps.Clone(files))
 	if err != nil {
 		return nil, err
 	}
-	after := w.edit.Revision(before)
+	after := e.Revision(before)
 	if reflect.DeepEqual(before, after) {
 		return files, nil // encoding it again could change the bytes that an earlier build wrote
 	}
 	return encodeRevision(after)
-}
-
-// workTree rewrites the work tree. An unmodified file gets its rewritten content, and any other is passed through Edit.File.
-func (w rewriter) workTree() error {
-	before, err := w.files(w.checkedOut())
-	if err != nil {
-		return err
-	}
-	after, err := w.edited(before)
-	if err != nil {
-		return err
-	}
-	if !maps.EqualFunc(before, after, bytes.Equal) {
-		if err := w.replaceFiles(before, after); err != nil {
-			return err
-		}
-	}
-	return fs.WalkDir(os.DirFS(w.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(w.dir, name)
-		if name == ".git" {
-			return fs.SkipDir
-		} else if err != nil || !entry.Type().IsRegular() || holds(path, after[name]) {
-			return err
-		}
-		content, err := os.ReadFile(path)
-		if edited := domain.MapFiles(map[string][]byte{name: content}, w.edit.File)[name]; err == nil && !bytes.Equal(edited, content) {
-			return w.write(path, edited)
-		}
-		return err
-	})
 }

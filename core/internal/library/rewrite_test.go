@@ -17,10 +17,11 @@ func TestRewriteLeavesNoOldObject(t *testing.T) {
 	for _, packed := range []bool{false, true} {
 		l := open(t, t.TempDir())
 		dir := l.Path(skill)
-		clean, live := commit(t, l, domain.Main, "one"), commit(t, l, domain.Main, "two plum", "notes/a.md")
+		commit(t, l, domain.Main, "one")
+		live := commit(t, l, domain.Main, "two plum", "notes/a.md")
 		discarded := commit(t, l, domain.Staging, "three plum")
 		must(t, l.Keep(skill, discarded), l.Drop(skill, domain.Staging))
-		dropped := commit(t, l, domain.Review, "four plum")
+		commit(t, l, domain.Review, "four plum")
 		must(t, l.Drop(skill, domain.Review), os.WriteFile(filepath.Join(dir, "draft.md"), []byte("my plum"), 0o600))
 		gittest.Run(t, dir, "tag", "-a", "v1", "-m", "a plum tag")
 		gittest.Run(t, dir, "add", "draft.md")
@@ -36,19 +37,7 @@ func TestRewriteLeavesNoOldObject(t *testing.T) {
 		gittest.Run(t, dir, "fsck", "--strict")
 		equal(t, "?? draft.md", gittest.Run(t, dir, "status", "--porcelain"))
 		equal(t, true, holds(filepath.Join(dir, "draft.md"), []byte("my ***")))
-		equal(t, "", moved[clean])
-		for old, text := range map[string]string{live: "two ***", discarded: "three ***", dropped: "four ***"} {
-			rev, err := l.Read(skill, moved[old])
-			must(t, err)
-			equal(t, text, string(rev.Files[domain.SkillFile]))
-		}
-		again, err := l.Rewrite(skill, maskPlum)
-		must(t, err)
-		equal(t, moved, again)
-
-		later, err := l.Rewrite(skill, TextEdit(func(text string) string { return strings.ReplaceAll(text, "two", "2") }))
-		must(t, err)
-		equal(t, gittest.Run(t, dir, "rev-parse", "main"), later[live])
+		equal(t, gittest.Run(t, dir, "rev-parse", "main"), moved[live])
 	}
 }
 

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -33,7 +34,11 @@ type snapshotCache struct {
 // Snapshot returns the library as it was last seen, and the same pointer for as long as nothing
 // changes. It shows this process's writes at once, and a change made with plain git
 // once [Library.Names], [Library.Heads] or [Library.Read] has come across it.
+// It shows another process's write to a database once [Database.Follow] has reported it.
 func (l *Library) Snapshot() (*Snapshot, error) {
+	if err := l.storage.catchUp(); err != nil {
+		return nil, err
+	}
 	s := &l.snapshots
 	s.taking.Lock()
 	defer s.taking.Unlock()
@@ -55,11 +60,13 @@ func (l *Library) Snapshot() (*Snapshot, error) {
 		next.Skills = maps.Clone(last.Skills)
 	}
 	for _, name := range names {
-		if v, ok := l.versions(name); ok {
-			next.Skills[name] = v
-		} else {
-			delete(next.Skills, name)
+		delete(next.Skills, name)
+	}
+	if err := l.readInto(next, names); err != nil {
+		for name := range stale {
+			s.expire(name)
 		}
+		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -67,10 +74,53 @@ func (l *Library) Snapshot() (*Snapshot, error) {
 	return next, nil
 }
 
+// Current returns the library as it is now, for the holder of the tenant's lock. On disk it reads every repository, and so
+// notices what plain git has changed. In a database it reads only the skills that were written since the last snapshot.
+func (l *Library) Current() (*Snapshot, error) {
+	if l.InDatabase() {
+		return l.Snapshot()
+	}
+	names, err := l.Names()
+	if err != nil {
+		return nil, err
+	}
+	now := &Snapshot{Skills: make(map[string]Versions, len(names))}
+	err = l.readInto(now, names)
+	for name, v := range now.Skills {
+		l.snapshots.expireIf(name, func(was Versions) bool { return v.Err != nil || was.Err != nil || !maps.Equal(v.Heads, was.Heads) })
+	}
+	return now, err
+}
+
+// Reread makes the next snapshot read every skill again, so that it shows damage that no write has caused.
+func (l *Library) Reread() {
+	if s, ok := l.storage.(*shared); ok {
+		s.outdated.Store(true)
+	}
+	l.snapshots.taking.Lock()
+	defer l.snapshots.taking.Unlock()
+	l.snapshots.mu.Lock()
+	defer l.snapshots.mu.Unlock()
+	l.snapshots.last = nil
+}
+
+// readInto adds those of the named skills that exist to a snapshot. A failure of the database is no skill's damage, so it is returned.
+func (l *Library) readInto(snapshot *Snapshot, names []string) error {
+	for _, name := range names {
+		v, found := l.versions(name)
+		if isOfDatabase(v.Err) {
+			return v.Err
+		} else if found {
+			snapshot.Skills[name] = v
+		}
+	}
+	return nil
+}
+
 // versions reads a skill, and reports whether there is one of that name.
 func (l *Library) versions(name string) (v Versions, found bool) {
-	v = Versions{Heads: map[domain.Branch]string{}, Revisions: map[domain.Branch]domain.Revision{}}
-	v.Err = l.view(name, func(r *repo) error {
+	err := l.view(name, func(r repo) error {
+		v = Versions{Heads: map[domain.Branch]string{}, Revisions: map[domain.Branch]domain.Revision{}}
 		heads, err := r.heads()
 		found = err != nil || len(heads) > 0
 		for branch, head := range heads {
@@ -81,7 +131,8 @@ func (l *Library) versions(name string) (v Versions, found bool) {
 		}
 		return err
 	})
-	return v, found
+	v.Err = err
+	return v, found && !errors.Is(err, ErrNotFound)
 }
 
 // expire makes the next snapshot read a skill again.

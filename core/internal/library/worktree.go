@@ -16,44 +16,44 @@ import (
 // showMain makes the work tree and the index show main, or nothing if there is
 // no main. It leaves a file that the person has changed, and leaves everything
 // while they have another branch checked out.
-func (r *repo) showMain() error {
-	main, err := r.head(domain.Main)
+func (f *folder) showMain() error {
+	main, err := f.head(domain.Main)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	stamp, err := os.ReadFile(r.gitPath(stampFile))
+	stamp, err := os.ReadFile(f.gitPath(stampFile))
 	if err != nil {
-		return r.stamp(main) // a clone, which git has checked out
+		return f.stamp(main) // a clone, which git has checked out
 	}
 	shown := plumbing.NewHash(strings.TrimSpace(string(stamp)))
 	if shown == main {
 		return nil
 	}
-	if head, err := os.ReadFile(r.gitPath("HEAD")); err != nil || string(head) != headOnMain {
+	if head, err := os.ReadFile(f.gitPath("HEAD")); err != nil || string(head) != headOnMain {
 		return err
 	}
 	// If git has pruned the old commit, every file counts as changed by the person.
-	old, _ := r.files(shown)
-	files, err := r.files(main)
+	old, _ := repo{f}.files(shown)
+	files, err := repo{f}.files(main)
 	if err != nil {
 		return err
 	}
-	if err := r.replaceFiles(old, files); err != nil {
+	if err := f.replaceFiles(old, files); err != nil {
 		return err
 	}
-	if err := r.writeIndex(files); err != nil {
+	if err := f.writeIndex(files); err != nil {
 		return err
 	}
-	return r.stamp(main)
+	return f.stamp(main)
 }
 
-func (r *repo) stamp(shown plumbing.Hash) error {
-	return r.write(r.gitPath(stampFile), []byte(shown.String()+"\n"))
+func (f *folder) stamp(shown plumbing.Hash) error {
+	return f.write(f.gitPath(stampFile), []byte(shown.String()+"\n"))
 }
 
-func (r *repo) replaceFiles(old, files map[string][]byte) error {
+func (f *folder) replaceFiles(old, files map[string][]byte) error {
 	for name, content := range old {
-		path := filepath.Join(r.dir, name)
+		path := filepath.Join(f.dir, name)
 		if _, stays := files[name]; stays || !holds(path, content) {
 			continue
 		}
@@ -66,21 +66,21 @@ func (r *repo) replaceFiles(old, files map[string][]byte) error {
 		}
 	}
 	for name, content := range files {
-		path := filepath.Join(r.dir, name)
+		path := filepath.Join(f.dir, name)
 		if !exists(path) || holds(path, old[name]) && !bytes.Equal(old[name], content) {
-			if err := r.write(path, content); err != nil {
+			if err := f.write(path, content); err != nil {
 				return err
 			}
 		}
 	}
-	return r.setModes(files, executablesOf(old))
+	return f.setModes(files, executablesOf(old))
 }
 
 // setModes gives the files in the work tree their commit's modes, if they are executable there or were before.
-func (r *repo) setModes(files map[string][]byte, before domain.Executables) error {
+func (f *folder) setModes(files map[string][]byte, before domain.Executables) error {
 	executable := executablesOf(files)
 	for _, name := range append(before, executable...).In(files) {
-		path := filepath.Join(r.dir, name)
+		path := filepath.Join(f.dir, name)
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
 			if err := os.Chmod(path, executable.Mode(name)); err != nil {
 				return err
@@ -95,8 +95,16 @@ func holds(path string, content []byte) bool {
 	return err == nil && bytes.Equal(found, content)
 }
 
-// writeIndex writes git's index. It records no sizes or times, which makes git compare content.
-func (r *repo) writeIndex(files map[string][]byte) error {
+func (f *folder) writeIndex(files map[string][]byte) error {
+	encoded, err := encodeIndex(files)
+	if err != nil {
+		return err
+	}
+	return f.write(f.gitPath("index"), encoded)
+}
+
+// encodeIndex returns git's index. It records no sizes or times, which makes git compare content.
+func encodeIndex(files map[string][]byte) ([]byte, error) {
 	idx, executable := index.Index{Version: 2}, executablesOf(files)
 	for name, content := range files {
 		idx.Entries = append(idx.Entries, &index.Entry{
@@ -104,8 +112,6 @@ func (r *repo) writeIndex(files map[string][]byte) error {
 		})
 	}
 	var encoded bytes.Buffer
-	if err := index.NewEncoder(&encoded).Encode(&idx); err != nil {
-		return err
-	}
-	return r.write(r.gitPath("index"), encoded.Bytes())
+	err := index.NewEncoder(&encoded).Encode(&idx)
+	return encoded.Bytes(), err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
 	"github.com/knack/knack/core/internal/propose"
 	"github.com/knack/knack/sdk/client"
@@ -97,7 +98,9 @@ func (svc *Service) waitingVersions(shelf *skillset.Shelf) (all []waiting, _ err
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
 			item.Diff, item.Lines = skillset.DiffFiles(before, v.Files), svc.describeLines(lines, shelf, lives)
 			// If a pass has just moved the branch, the item is shown without a time.
-			if log, _ := svc.library.Log(name, v.Branch); len(log) > 0 {
+			if log, err := svc.library.Log(name, v.Branch); errors.Is(err, fault.ErrAway) {
+				return err
+			} else if len(log) > 0 {
 				item.Time = log[0].Time
 			}
 			if !inReview {
@@ -163,9 +166,9 @@ func (svc *Service) waitingEdits(shelf *skillset.Shelf) (all []waiting, _ error)
 	for id, e := range edits {
 		item := client.ReviewItem{Kind: client.ReviewEdit, Effect: client.GoesLive, ID: id, Skill: e.Skill, Project: shelf.Skills[e.Skill].Current().Project, Member: e.Member, Time: e.Time}
 		all = append(all, waiting{item, func(item *client.ReviewItem) error {
-			described := svc.teamhub.DescribeEdit(id, e)
+			described, err := svc.teamhub.DescribeEdit(id, e)
 			item.Diff, item.Reasons = described.Diff, slices.Concat(described.Risks, []string{"the member `" + e.Member + "` made this edit to their own copy; once approved, the whole team follows it"})
-			return nil
+			return err
 		}})
 	}
 	return all, err

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"errors"
 	"maps"
 	"time"
 
 	"github.com/knack/knack/core/internal/app/pass"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/library"
 )
 
@@ -33,7 +35,9 @@ func (p *Pass) NoteLive() error {
 	for name, versions := range p.Shelf.Skills {
 		var committed map[string]time.Time
 		if !begun {
-			committed = firstCommits(p.library, name)
+			if committed, err = firstCommits(p.library, name); errors.Is(err, fault.ErrAway) {
+				return err
+			}
 		}
 		for branch, v := range versions {
 			for _, l := range v.Lessons {
@@ -52,15 +56,16 @@ func (p *Pass) NoteLive() error {
 }
 
 // firstCommits returns when each lesson was first committed to a skill's live history. It stands in for a record that was never
-// made or is lost. What cannot be read is left out, and `knack check` reports it.
-func firstCommits(lib *library.Library, name string) map[string]time.Time {
+// made or is lost. It leaves out what cannot be read, and returns why.
+func firstCommits(lib *library.Library, name string) (map[string]time.Time, error) {
 	first := map[string]time.Time{}
-	history, _ := lib.Log(name, domain.Main)
+	history, err := lib.Log(name, domain.Main)
 	for _, entry := range history {
-		rev, _ := lib.Read(name, entry.Commit)
+		rev, unread := lib.Read(name, entry.Commit)
+		err = errors.Join(err, unread)
 		for _, l := range rev.Lessons {
 			first[l.ID] = entry.Time.UTC()
 		}
 	}
-	return first
+	return first, err
 }

@@ -1,6 +1,7 @@
 package skillset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -53,18 +54,21 @@ func ShelfOf(lib *library.Library, snapshot *library.Snapshot) *Shelf {
 	return s
 }
 
-// ReadShelf reads every repository, and so notices what plain git has changed.
+// ReadShelf returns the library as it is now, for a pass. Each version has its own list of lessons and map of files.
+// What those hold may be shared with other passes, and must not be changed in place.
 func ReadShelf(lib *library.Library) (*Shelf, error) {
-	names, err := lib.Names()
-	s := &Shelf{library: lib, Skills: map[string]Skill{}, Damaged: map[string]error{}}
-	for _, name := range names {
-		if versions, err := ReadSkill(lib, name); err != nil {
-			s.Damaged[name] = err
-		} else {
-			s.Skills[name] = versions
+	snapshot, err := lib.Current()
+	if err != nil {
+		return nil, err
+	}
+	s := ShelfOf(lib, snapshot)
+	for _, versions := range s.Skills {
+		for branch, v := range versions {
+			v.Lessons, v.Files = slices.Clone(v.Lessons), maps.Clone(v.Files)
+			versions[branch] = v
 		}
 	}
-	return s, err
+	return s, nil
 }
 
 // Names returns the sorted names of the skills that could be read.
@@ -86,10 +90,12 @@ func (s *Shelf) Problems() []client.Problem {
 	problems := []client.Problem{}
 	for _, name := range slices.Sorted(maps.Keys(s.Damaged)) {
 		advice := "restore a backup, or move this folder away, and `knack learn` writes the skill again without its history"
-		if errors.Is(s.Damaged[name], fs.ErrPermission) {
+		if s.library.InDatabase() {
+			advice = "restore a backup"
+		} else if errors.Is(s.Damaged[name], fs.ErrPermission) {
 			advice = "make this folder readable; until then the skill stays as it is installed"
 		}
-		problems = append(problems, client.Problem{Path: s.library.Path(name), Reason: fmt.Sprintf("cannot read %v; %s", s.Damaged[name], advice)})
+		problems = append(problems, client.Problem{Path: cmp.Or(s.library.Path(name), name), Reason: fmt.Sprintf("cannot read %v; %s", s.Damaged[name], advice)})
 	}
 	return problems
 }

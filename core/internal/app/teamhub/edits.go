@@ -27,7 +27,9 @@ import (
 // admin approves exactly what they have read.
 func (svc *Service) receiveEdit(member string, edit client.SkillEdit) error {
 	base, err := svc.library.Read(edit.Name, edit.Commit)
-	if err != nil && !errors.Is(err, library.ErrNotFound) {
+	if errors.Is(err, fault.ErrAway) {
+		return err
+	} else if err != nil && !errors.Is(err, library.ErrNotFound) {
 		return fault.Invalid("it cannot read this skill at present")
 	} else if err != nil || (base.Project == "" && !isForEveryone(skillset.Version{Revision: base})) {
 		return fault.Invalid("it has no such version of this skill")
@@ -61,15 +63,22 @@ func (svc *Service) MemberEdits(context.Context) ([]client.MemberEdit, error) {
 	all, err := svc.store.MemberEdits().All()
 	list := []client.MemberEdit{}
 	for id, e := range all {
-		list = append(list, svc.DescribeEdit(id, e))
+		described, err := svc.DescribeEdit(id, e)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, described)
 	}
 	slices.SortFunc(list, func(a, b client.MemberEdit) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
 	return list, err
 }
 
 // DescribeEdit returns a member's edit with its diff, and the safety risks that it adds.
-func (svc *Service) DescribeEdit(id string, e store.MemberEdit) client.MemberEdit {
-	base, _ := svc.library.Read(e.Skill, e.Commit) // if that is gone, all of the edit shows as new
+func (svc *Service) DescribeEdit(id string, e store.MemberEdit) (client.MemberEdit, error) {
+	base, err := svc.library.Read(e.Skill, e.Commit) // if that is gone or damaged, all of the edit shows as new
+	if errors.Is(err, fault.ErrAway) {
+		return client.MemberEdit{}, err
+	}
 	described := client.MemberEdit{ID: id, Member: e.Member, Skill: e.Skill, Time: e.Time, Diff: skillset.DiffFiles(base.Files, e.Files), Risks: []string{}}
 	for _, path := range slices.Sorted(maps.Keys(e.Files)) {
 		known := verify.Safety(string(base.Files[path]))
@@ -79,7 +88,7 @@ func (svc *Service) DescribeEdit(id string, e store.MemberEdit) client.MemberEdi
 			}
 		}
 	}
-	return described
+	return described, nil
 }
 
 // ApproveEdit merges a member's edit into the live skill. A prefix of its ID is enough.
