@@ -3,10 +3,12 @@ package pass
 
 import (
 	"context"
+	"errors"
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
@@ -27,10 +29,15 @@ type State struct {
 	// InstallsIn is the person's working folder. Only a decision that may install skills for the first time sets it.
 	InstallsIn *string
 	Skipped    []client.Problem
+	// Away is the error of a step that was put off because the database could not be reached. The pass is then unfinished.
+	Away error
 }
 
 // PutOff turns an error, if there is one, into a warning about a project or skill. The pass goes on, and the next one tries again.
 func (p *State) PutOff(project string, err error) {
+	if errors.Is(err, fault.ErrAway) {
+		p.Away, err = err, fault.ErrAway // a warning must not name the database's address
+	}
 	if err != nil {
 		p.Skipped = append(p.Skipped, client.Problem{Path: project, Reason: err.Error() + "; the next pass tries again"})
 	}

@@ -58,5 +58,5 @@ func (p *Pass) followUp(ctx context.Context) (client.Outcome, error) {
 	if err == nil {
 		err = p.Scrub.FinishCleaning()
 	}
-	return client.Outcome{Skills: lists.OrEmpty(p.Lifecycle.Changes), Lessons: p.Lifecycle.LessonChanges, Withdrawn: p.Revision.Withdrawn, Skipped: lists.OrEmpty(p.Skipped), Install: installation}, err
+	return client.Outcome{Skills: lists.OrEmpty(p.Lifecycle.Changes), Lessons: p.Lifecycle.LessonChanges, Withdrawn: p.Revision.Withdrawn, Skipped: lists.OrEmpty(p.Skipped), Install: installation}, cmp.Or(err, p.Away)
 }

@@ -68,7 +68,7 @@ func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(
 	}
 	release := p.Store.HoldWrites()
 	result, err := run(p, req)
-	return result, cmp.Or(release(), err)
+	return result, cmp.Or(release(), err, p.Away)
 }
 
 func (p *Pass) readLogs(ctx context.Context, req client.LearnRequest) error {
@@ -111,7 +111,9 @@ func (p *Pass) learn(ctx context.Context, req client.LearnRequest, callModel boo
 	if err != nil {
 		return client.LearnResult{}, err
 	}
-	p.PutOff("", p.conclude(ctx))
+	if p.PutOff("", p.conclude(ctx)); p.Away != nil {
+		return client.LearnResult{}, p.Away
+	}
 	if !p.DryRun {
 		if err := p.Team.NoteUploadsLearnt(); err != nil {
 			return client.LearnResult{}, err
