@@ -34,10 +34,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// await waits until something holds. Its limit is only there to end a test that would hang.
+// patience is only there to end a test that would hang.
+const patience = 3 * time.Minute
+
+// await waits until something holds.
 func await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for giveUp := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for giveUp := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

@@ -22,8 +22,10 @@ func (f fix) project() string {
 func (f fix) setting() string { return settings[f.n%len(settings)] }
 
 // command is what cures the failure.
-func (f fix) command() string {
-	return fmt.Sprintf("SHOP_%s_FILE=tests/%s.json ./scripts/test.sh", strings.ToUpper(f.setting()), f.setting())
+func (f fix) command() string { return cure(f.setting()) }
+
+func cure(setting string) string {
+	return fmt.Sprintf("SHOP_%s_FILE=tests/%s.json ./scripts/test.sh", strings.ToUpper(setting), setting)
 }
 
 // session returns one of the two that teach a fix.
@@ -44,8 +46,14 @@ func (f fix) session(day int) client.UploadPart {
 	}
 	add(adapter.Event{Type: adapter.PromptEvent, Text: adapter.Escape("Check the totals of invoice " + part.ID + ".")})
 	run(adapter.OK, "cat src/totals.py", "def total(lines): return sum(line.net for line in lines)")
-	run(adapter.Failed, "./scripts/test.sh", fmt.Sprintf("RuntimeError: SHOP_%s_FILE is not set", strings.ToUpper(f.setting())))
-	run(adapter.OK, f.command(), "Ran 2 tests\nOK")
+	missing := []string{f.setting()}
+	if f.n%len(settings) == 0 { // a skill's only fix is worded differently, and its rewording would wait for review
+		missing = append(missing, "users")
+	}
+	for _, setting := range missing {
+		run(adapter.Failed, "./scripts/test.sh", fmt.Sprintf("RuntimeError: SHOP_%s_FILE is not set", strings.ToUpper(setting)))
+		run(adapter.OK, cure(setting), "Ran 2 tests\nOK")
+	}
 	return part
 }
 
@@ -54,4 +62,13 @@ func halves(whole client.UploadPart) []client.Upload {
 	first, second := whole, whole
 	first.Events, second.Events = whole.Events[:2], whole.Events[2:]
 	return []client.Upload{{Parts: []client.UploadPart{first}}, {Parts: []client.UploadPart{second}}}
+}
+
+// chatter returns a member's nth upload as one more event of a session that teaches nothing.
+func chatter(member, n int) client.Upload {
+	id := fmt.Sprintf("chat-%d-%04d", member, n/25)
+	return client.Upload{Parts: []client.UploadPart{{
+		TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: id}, Project: fmt.Sprint("git.example.com/acme/notes", member),
+		Events: []adapter.Event{{Type: adapter.ReplyEvent, Trajectory: id, ID: fmt.Sprint(n), Text: adapter.Escape("Still reading.")}},
+	}}}
 }
