@@ -40,6 +40,7 @@ func connect(ctx context.Context, opts Options) (_ *Hub, err error) {
 
 // watchDatabase is [Hub.Watch] for a hub in PostgreSQL.
 func (h *Hub) watchDatabase(ctx context.Context, logger *slog.Logger) {
+	h.home.Serving.Store(true)
 	worker, err := daemon.NewShared(h.home.Database.DB, logger, func(ctx context.Context, name string) (*daemon.Service, error) {
 		t, err := h.Tenant(ctx, name)
 		if err != nil {

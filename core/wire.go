@@ -76,8 +76,10 @@ func (h *Hub) openParts(ctx context.Context, cfg config.Config) (err error) {
 		return err
 	}
 	h.home.Masks = func() *cleaning.Masks { return cleaning.ReadMasks(h.store, h.home.Redactor) }
-	if err := h.home.Masks().DropRemoved(); err != nil {
-		return err
+	if !h.InDatabase() { // there it is done under the lock
+		if err := h.home.Masks().DropRemoved(); err != nil {
+			return err
+		}
 	}
 	if err := h.openSkills(); err != nil {
 		return err

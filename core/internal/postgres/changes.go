@@ -99,8 +99,8 @@ func (t *Tenant) Intake() int64 {
 // writes reach the database in the order in which they were made. Call it before the tenant is used.
 func (t *Tenant) HoldBack(flush func() error) { t.flush = flush }
 
-// Write runs the statements that queue adds to a batch, as one transaction. It fails if this process took the tenant's lease and
-// has lost it. Changed lists the keys that other processes' followers are told of.
+// Write runs the statements that queue adds to a batch, as one transaction. It fails if this process took the tenant's lease, and
+// has since lost it or found the database away. Changed lists the keys that other processes' followers are told of.
 func (t *Tenant) Write(changed []string, queue func(*pgx.Batch) error) error {
 	if err := t.flush(); err != nil {
 		return err
@@ -124,6 +124,9 @@ func (t *Tenant) Commit(changed []string, queue func(*pgx.Batch) error) error {
 	batch.Queue(`SELECT begin_change($1, $2, $3, $4, $5)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys, logLength).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&change) })
 	err := queue(&batch)
+	if l != nil && l.outages != t.outages.Load() { // the holder may have taken a failed read for a missing record
+		err = fault.Away("the database %s was away during this work, so the rest of it was not stored\nhint: try again", t.DB)
+	}
 	if err == nil {
 		err = t.Do(func(ctx context.Context) error { return t.Pool.SendBatch(ctx, &batch).Close() })
 	}

@@ -25,6 +25,8 @@ const leaseLost = "KN001"
 type lease struct {
 	conn   *pgxpool.Conn
 	number int64
+	// outages is the database's count when the lease was taken.
+	outages int64
 	// pauses counts the calls of [Tenant.PauseUploads] that have not been resumed.
 	pauses atomic.Int32
 	// failed says that a write was refused or lost, so the holder's work is unfinished.
@@ -44,11 +46,12 @@ func (t *Tenant) Lock(ctx context.Context) (unlock func(), err error) {
 		l.abandon()
 		return nil, t.Explain(err)
 	}
-	t.held.Store(l)
 	if err := t.Refresh(ctx); err != nil {
 		t.unlock(l)
 		return nil, err
 	}
+	l.outages = t.outages.Load()
+	t.held.Store(l)
 	return func() { t.unlock(l) }, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -37,6 +38,8 @@ type DB struct {
 	Pool *pgxpool.Pool
 	// leases has the connections that hold leases. They are apart so that a lease's holder never waits for its own connection.
 	leases *pgxpool.Pool
+	// outages counts the queries that found the database away.
+	outages atomic.Int64
 }
 
 // Open connects to the database at url, and creates or migrates its tables.
@@ -118,6 +121,7 @@ func (db *DB) Explain(err error) error {
 	if !isAway(err, code) {
 		return err
 	}
+	db.outages.Add(1)
 	if !errors.Is(err, context.DeadlineExceeded) { // the pools' other connections are likely to be broken too
 		db.Pool.Reset()
 		db.leases.Reset()

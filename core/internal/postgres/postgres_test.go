@@ -73,6 +73,24 @@ func TestPostgresRefusesWhoeverLostTheLease(t *testing.T) {
 	must(t, stale.Lives.Put("skill", domain.Life{}))
 }
 
+func TestPostgresTakesNoWriteAfterAFailedRead(t *testing.T) {
+	tenant, s := process(t, pgtest.URL(t))
+	for _, readFails := range []bool{true, false} {
+		unlock, err := tenant.Lock(t.Context())
+		must(t, err)
+		if readFails {
+			_ = tenant.Do(func(ctx context.Context) error {
+				_, err := tenant.Pool.Exec(ctx, `SELECT pg_terminate_backend(pg_backend_pid())`)
+				return err
+			})
+		}
+		if err := s.Lives.Put("skill", domain.Life{}); errors.Is(err, fault.ErrAway) != readFails {
+			t.Errorf("after a failed read (%v), a write gave %v", readFails, err)
+		}
+		unlock()
+	}
+}
+
 func TestPostgresLeaseIsWaitedFor(t *testing.T) {
 	url := pgtest.URL(t)
 	first, _ := process(t, url)

@@ -46,14 +46,20 @@ func ReadMasks(s *store.Store, r *redact.Redactor) *Masks {
 	return &Masks{s, r.Patterns(), record}
 }
 
+// Removed counts the patterns that the stored text was redacted with, and that are no longer set.
+func (m *Masks) Removed() int {
+	return len(m.record.Masks) - len(slices.DeleteFunc(slices.Clone(m.record.Masks), m.isRemoved))
+}
+
+func (m *Masks) isRemoved(d string) bool {
+	return !slices.ContainsFunc(m.patterns, func(p *regexp.Regexp) bool { return digest(p) == d })
+}
+
 // DropRemoved forgets the patterns that are no longer set, since text is about to be stored without them.
 func (m *Masks) DropRemoved() error {
-	removed := func(d string) bool {
-		return !slices.ContainsFunc(m.patterns, func(p *regexp.Regexp) bool { return digest(p) == d })
-	}
 	before := len(m.record.Masks) + len(m.record.Held)
-	m.record.Masks = slices.DeleteFunc(m.record.Masks, removed)
-	maps.DeleteFunc(m.record.Held, func(d string, _ store.Reach) bool { return removed(d) })
+	m.record.Masks = slices.DeleteFunc(m.record.Masks, m.isRemoved)
+	maps.DeleteFunc(m.record.Held, func(d string, _ store.Reach) bool { return m.isRemoved(d) })
 	if len(m.record.Masks)+len(m.record.Held) == before {
 		return nil
 	}

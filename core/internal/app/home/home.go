@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/app/cleaning"
 	"github.com/knack/knack/core/internal/config"
@@ -18,7 +19,7 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Home is one tenant's folder and settings. Its fields do not change once it is open.
+// Home is one tenant's folder and settings. Its plain fields do not change once it is open.
 type Home struct {
 	Dir      string
 	Env      place.Env
@@ -33,6 +34,8 @@ type Home struct {
 	Cues  Cues
 	// Database is the tenant's part of PostgreSQL, or nil if its store and its library are in Dir.
 	Database *postgres.Tenant
+	// Serving is set in the default tenant's home once this process takes a share of the database's jobs.
+	Serving atomic.Bool
 
 	writing sync.Mutex
 }

@@ -1,6 +1,11 @@
 package home
 
-import "context"
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/knack/knack/core/internal/fault"
+)
 
 // Lock waits until nothing else changes the home, in this process or another. Each operation that changes anything holds it.
 func (h *Home) Lock(ctx context.Context) (unlock func(), _ error) {
@@ -13,10 +18,28 @@ func (h *Home) Lock(ctx context.Context) (unlock func(), _ error) {
 		h.writing.Unlock()
 		return nil, err
 	}
-	return func() {
+	unlock = func() {
 		release()
 		h.writing.Unlock()
-	}, nil
+	}
+	if err := h.matchMasks(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// matchMasks keeps a command that has another machine's settings from storing what the hub masks. Only the settings of a
+// serving process can take a pattern away.
+func (h *Home) matchMasks() error {
+	masks := h.Masks()
+	if h.Top.Serving.Load() {
+		return masks.DropRemoved()
+	} else if n := masks.Removed(); n > 0 {
+		return fault.Invalid("%s lacks %d of the hub's ingest.mask_patterns, so nothing was changed\n"+
+			"hint: use the config.yaml of the hub's processes; to remove a pattern, restart `knack serve` without it", filepath.Join(h.Top.Dir, "config.yaml"), n)
+	}
+	return nil
 }
 
 // LockHere is [Home.Lock] for a change to this machine's files alone, which need not wait for other processes.
