@@ -91,7 +91,7 @@ linters:
             - {pkg: net/http, desc: this stage does no I/O}
             - {pkg: github.com/knack/knack/core/internal/store, desc: this stage does no I/O}
         stages:
-          files: ["**/core/internal/**", "!**/core/internal/app/**", "!**/verify/screen/**", "!**/install/setup/**", "!**/postgres/repos/**", "!$test"]
+          files: ["**/core/internal/**", "!**/core/internal/app/**", "!**/verify/screen/**", "!**/install/setup/**", "!**/postgres/repos/**", "!**/postgres/load/**", "!$test"]
           deny:
             - {pkg: github.com/knack/knack/core/internal/ingest$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/identity$, desc: only core and its use cases call a stage}
@@ -103,15 +103,16 @@ linters:
             - {pkg: github.com/knack/knack/core/internal/install$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/verify/screen$, desc: only core and its use cases call a stage}
             - {pkg: github.com/knack/knack/core/internal/install/setup$, desc: only core and its use cases call a stage}
-        repos:
-          files: ["**/postgres/repos/**", "!$test"]
+        skills-in-postgres:
+          files: ["**/postgres/repos/**", "**/postgres/load/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/jackc/pgx
             - github.com/knack/knack/core/internal/fault$
             - github.com/knack/knack/core/internal/library$
-            - github.com/knack/knack/core/internal/postgres$
+            - github.com/knack/knack/core/internal/postgres
+            - github.com/knack/knack/core/internal/store$
         screen:
           files: ["**/verify/screen/**", "!$test"]
           deny:

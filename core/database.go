@@ -35,6 +35,11 @@ func connect(ctx context.Context, opts Options) (_ *Hub, err error) {
 		db.Close()
 		return nil, err
 	}
+	h.home.Database.Follow(func(c postgres.Changes) {
+		if c.All {
+			h.tenants.inDoubt.Store(true)
+		}
+	})
 	return h, nil
 }
 
@@ -42,6 +47,9 @@ func connect(ctx context.Context, opts Options) (_ *Hub, err error) {
 func (h *Hub) watchDatabase(ctx context.Context, logger *slog.Logger) {
 	h.home.Serving.Store(true)
 	worker, err := daemon.NewShared(h.home.Database.DB, logger, func(ctx context.Context, name string) (*daemon.Service, error) {
+		if err := h.Refresh(ctx); err != nil { // a restore may have replaced the tenant
+			return nil, err
+		}
 		t, err := h.Tenant(ctx, name)
 		if err != nil {
 			return nil, err

@@ -75,6 +75,9 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 	if err == nil {
 		err = h.openParts(ctx, cfg)
 	}
+	if err == nil && h.InDatabase() && !opts.DryRun {
+		restored, _, _ = h.store.Began.Get(maintain.BeganRestoring) // `knack check` reports damage
+	}
 	if err == nil && restored {
 		err = h.maintain.FollowRestore(ctx, opts.Warn)
 	}
@@ -149,6 +152,9 @@ func (opts Options) getenv() func(string) string {
 
 // Dir returns the home's folder.
 func (h *Hub) Dir() string { return h.home.Dir }
+
+// Place names where the store and the skills are: [Hub.Dir], or the database without its password.
+func (h *Hub) Place() string { return h.home.Place() }
 
 // acquire takes the lock that keeps other processes out, since Badger admits only one.
 func (h *Hub) acquire(ctx context.Context, warn func(string)) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/knack/knack/core/internal/app/deliver"
+	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/maintain"
 	"github.com/knack/knack/sdk/client"
 )
@@ -13,9 +14,15 @@ import (
 // process, or until ctx ends.
 
 // Restore checks a whole backup, and then replaces the contents of the home with it. The next [Open] updates the hints and the
-// links to match, and finishes a restore that was killed.
+// links to match, and finishes a restore that was killed. With [Options.InDatabase], it replaces all that the database holds.
 func Restore(ctx context.Context, opts Options, req client.RestoreRequest) (result client.Restoration, err error) {
-	opts = opts.withDefaults()
+	if opts = opts.withDefaults(); opts.InDatabase() {
+		at := &home.Home{}
+		if at.Env, at.Dir, err = home.Locate(opts.Getenv); err != nil {
+			return result, err
+		}
+		return maintain.Restorer{Home: at}.IntoDatabase(ctx, req, opts.Warn)
+	}
 	h, _, err := lockHome(ctx, opts)
 	if err != nil {
 		return result, err

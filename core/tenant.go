@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/knack/knack/core/internal/app/home"
@@ -17,8 +20,8 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// ensureTeamTenant creates the team's tenant once the home holds its owner's own work. The folder is filled under a temporary
-// name and then renamed, so it appears whole or not at all.
+// ensureTeamTenant creates the team's tenant once the home holds its owner's own work. It appears whole or not at all: in a
+// database as one transaction, and on disk as a folder that is filled under a temporary name.
 func (h *Hub) ensureTeamTenant(ctx context.Context) error {
 	if made, err := h.home.HasTeamTenant(); err != nil || made {
 		return err
@@ -31,6 +34,16 @@ func (h *Hub) ensureTeamTenant(ctx context.Context) error {
 	if made, err := h.home.HasTeamTenant(); err != nil || made {
 		return err
 	}
+	if err := h.copyTeam(ctx); err != nil {
+		return fmt.Errorf("copy what members shared to the tenant %s: %w", client.TeamTenant, err)
+	}
+	return nil
+}
+
+func (h *Hub) copyTeam(ctx context.Context) error {
+	if h.InDatabase() {
+		return h.teamhub.CopyTeamInDatabase(ctx)
+	}
 	draft := h.home.TenantDir(".draft")
 	if err := os.RemoveAll(draft); err != nil {
 		return err
@@ -39,7 +52,7 @@ func (h *Hub) ensureTeamTenant(ctx context.Context) error {
 		return err
 	}
 	if err := h.teamhub.CopyTeam(ctx, draft); err != nil {
-		return fmt.Errorf("copy what members shared to the tenant %s: %w", client.TeamTenant, err)
+		return err
 	}
 	return os.Rename(draft, h.home.TenantDir(client.TeamTenant))
 }
@@ -53,6 +66,11 @@ type tenants struct {
 
 	// copying is held while the team's tenant is made.
 	copying sync.Mutex
+
+	// inDoubt says that a restore into the database may have removed some of the open tenants.
+	inDoubt atomic.Bool
+	// removed holds those that it has. Requests may still be using them, so they are closed with the rest.
+	removed []*Hub
 }
 
 // Tenant returns a tenant's home, which has its own store and library. The home of [client.DefaultTenant] is the one that
@@ -65,6 +83,9 @@ func (h *Hub) Tenant(ctx context.Context, name string) (*Hub, error) {
 	missing := fault.NotFound("there is no tenant %q\nhint: `knack token list` shows the tenants, and `knack token create NAME --tenant T` makes one", name)
 	if h.home.IsTenant() || !home.TenantPattern.MatchString(name) {
 		return nil, missing
+	}
+	if err := h.tenants.dropRemoved(ctx); err != nil {
+		return nil, err
 	}
 	if name == client.TeamTenant && !h.tenants.isOpen(name) {
 		if err := h.ensureTeamTenant(ctx); err != nil {
@@ -148,6 +169,25 @@ func (h *Hub) reachTenant(ctx context.Context) (err error) {
 	return h.acquire(briefly, func(string) {})
 }
 
+// dropRemoved forgets the open tenants that a restore has removed. One that comes back is a new tenant with the same name.
+func (ts *tenants) dropRemoved(ctx context.Context) error {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if !ts.inDoubt.Swap(false) {
+		return nil
+	}
+	for name, t := range ts.open {
+		if err := t.Refresh(ctx); errors.Is(err, fault.ErrNotFound) {
+			delete(ts.open, name)
+			ts.removed = append(ts.removed, t)
+		} else if err != nil {
+			ts.inDoubt.Store(true)
+			return err
+		}
+	}
+	return nil
+}
+
 func (ts *tenants) isOpen(name string) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -158,7 +198,7 @@ func (ts *tenants) close() error {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	var errs []error
-	for _, t := range ts.open {
+	for _, t := range slices.AppendSeq(ts.removed, maps.Values(ts.open)) {
 		errs = append(errs, t.close())
 	}
 	return errors.Join(errs...)

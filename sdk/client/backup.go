@@ -37,7 +37,7 @@ type Restoration struct {
 	Backup Backup `json:"backup"`
 	// Restored is false if the home has data, and the request did not allow it to be replaced.
 	Restored bool `json:"restored"`
-	// Kept is the folder that holds what was replaced, if there is one.
+	// Kept is the folder that holds what was replaced, if there is one. For a database, it is a backup file.
 	Kept string `json:"kept,omitempty"`
 	// Notes tell where the home differs from the one that was backed up.
 	Notes []Problem `json:"notes"`
@@ -48,7 +48,7 @@ func (c *Client) Backup(ctx context.Context, req BackupRequest) (Backup, error) 
 	return call[Backup](ctx, c, http.MethodPost, "/backup", req)
 }
 
-// Restore has a daemon restore a backup. It then fails each request until it has opened the restored home.
+// Restore has a daemon restore a backup. Unless it is in a database, it then fails each request until it has opened the restored home.
 func (c *Client) Restore(ctx context.Context, req RestoreRequest) (Restoration, error) {
 	return call[Restoration](ctx, c, http.MethodPost, "/restore", req)
 }

@@ -20,6 +20,8 @@ type Installation struct {
 	Problems []Problem `json:"problems"`
 	// Paused says that passes install nothing, since the person declined or uninstalled.
 	Paused bool `json:"paused,omitempty"`
+	// Never says that this library installs nothing at all, since it is a tenant's or is in PostgreSQL.
+	Never bool `json:"never,omitempty"`
 	// Edited holds, by skill, the files that agents get in place of knack's version.
 	Edited map[string][]string `json:"edited,omitempty"`
 	// Committed holds, by skill, the checkouts in which agents get the repository's version in place of knack's.

@@ -7,10 +7,12 @@ import (
 
 // Status sums up a home.
 type Status struct {
-	// Home is the folder that holds its state.
-	Home         string `json:"home"`
-	Trajectories int    `json:"trajectories"`
-	Projects     int    `json:"projects"`
+	// Home is the folder that holds its state, or with InDatabase the database.
+	Home string `json:"home"`
+	// InDatabase is true for a hub in PostgreSQL, which installs nothing.
+	InDatabase   bool `json:"in_database,omitempty"`
+	Trajectories int  `json:"trajectories"`
+	Projects     int  `json:"projects"`
 	// ByProject describes each of those, the one with most sessions first.
 	ByProject []ProjectStatus `json:"by_project"`
 	// Pending counts the trajectories and projects that a stopped pass left for the next.

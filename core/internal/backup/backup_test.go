@@ -27,7 +27,7 @@ func pack(t *testing.T, format int, entries ...tar.Header) []byte {
 	frame, err := zstd.NewWriter(&file)
 	must(t, err)
 	w := &Writer{frame: frame, archive: tar.NewWriter(frame)}
-	must(t, w.addBytes(manifestFile, fmt.Appendf(nil, `{"format":%d}`, format)))
+	must(t, w.addBytes(manifestFile, fmt.Appendf(nil, `{"format":%d}`, format), 0))
 	for _, entry := range entries {
 		must(t, w.archive.WriteHeader(&entry))
 	}

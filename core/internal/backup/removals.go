@@ -28,7 +28,7 @@ func (s Swap) KeepRemovals(warn func(string)) error {
 		dir := filepath.Join(string(s), name)
 		removals, err := readRemovals(dir)
 		if err != nil {
-			warn(fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget`, `ignore`, `unshare` or `lesson reject` since the backup", dir, err))
+			warn(UnreadRemovals(dir, err))
 		}
 		return removals
 	}
@@ -48,6 +48,11 @@ func (s Swap) KeepRemovals(warn func(string)) error {
 		warn(fmt.Sprintf("the restore could not compare the trusted adapters: %v\nhint: `knack adapter list` shows which are trusted now", err))
 	}
 	return atomicfile.Write(done, nil, 0o600)
+}
+
+// UnreadRemovals returns the warning about a store whose removals could not all be read.
+func UnreadRemovals(store string, cause error) string {
+	return fmt.Sprintf("the restore could not read all that %s had removed: %v\nhint: repeat any `token revoke`, `forget`, `ignore`, `unshare` or `lesson reject` since the backup", store, cause)
 }
 
 func readRemovals(dir string) (store.Removals, error) {

@@ -21,6 +21,9 @@ const (
 	placed  = "placed"  // derived data, such as links and hints, has yet to be updated
 )
 
+// keptTime is the layout of the time in the name of what a restore keeps.
+const keptTime = "20060102-150405"
+
 // replaced is all that a restore takes out of a home, with what a rewrite of the store may have left.
 var replaced = slices.Concat([]string{storeFolder, storeFolder + ".fresh", storeFolder + ".stale", skillFolder, tenantsFolder}, copiedAsIs)
 
@@ -59,7 +62,7 @@ func (s Swap) HasFiles() bool {
 // kept, in the folder that it returns.
 func (s Swap) Commit(keep bool, now time.Time) (kept string, _ error) {
 	if keep {
-		first := now.UTC().Format("20060102-150405")
+		first := now.UTC().Format(keptTime)
 		name := first
 		for n := 2; exists(s.kept(name)); n++ {
 			name = fmt.Sprintf("%s-%d", first, n)

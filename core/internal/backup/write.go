@@ -15,11 +15,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
 )
 
 // format is the number of the layout. A backup with a greater one is refused.
@@ -35,7 +37,7 @@ const (
 
 // copiedAsIs lists the files and folders that a backup copies unchanged. The record of what is installed belongs to the
 // machine, and is left out.
-var copiedAsIs = []string{"config.yaml", "adapters", "last-good-adapters", "trusted-adapters.json", "trusted-keys", "signing.key", "edited"}
+var copiedAsIs = slices.Concat(settings, []string{"edited"})
 
 // Manifest says what a backup is.
 type Manifest struct {
@@ -63,15 +65,19 @@ func NewWriter(to io.Writer, created time.Time, userHome string) (*Writer, error
 	if err != nil {
 		return nil, err
 	}
-	return w, w.addBytes(manifestFile, manifest)
+	return w, w.addBytes(manifestFile, manifest, 0)
 }
 
 // Close ends the backup.
 func (w *Writer) Close() error { return errors.Join(w.archive.Close(), w.frame.Close()) }
 
-// AddSettings adds what a home has beside its libraries.
-func (w *Writer) AddSettings(ctx context.Context, home string) error {
-	for _, name := range copiedAsIs {
+// AddSettings adds what a home has beside its libraries. For a hub in a database, it leaves out what belongs to a library on disk.
+func (w *Writer) AddSettings(ctx context.Context, home string, inDatabase bool) error {
+	names := copiedAsIs
+	if inDatabase {
+		names = settings
+	}
+	for _, name := range names {
 		if err := w.addTree(ctx, name, filepath.Join(home, name), true); err != nil {
 			return err
 		}
@@ -79,29 +85,39 @@ func (w *Writer) AddSettings(ctx context.Context, home string) error {
 	return nil
 }
 
-// AddLibrary adds a store, and the skills' repositories in some folders. The default tenant's name is empty.
-func (w *Writer) AddLibrary(ctx context.Context, tenant string, s *store.Store, repositories []string) error {
-	prefix, pieces := "", 0
-	if tenant != "" {
-		prefix = path.Join(tenantsFolder, tenant)
+// inTenant returns the name of an entry of a tenant.
+func inTenant(tenant string, parts ...string) string {
+	if tenant == client.DefaultTenant {
+		return path.Join(parts...)
 	}
-	err := s.Dump(func(piece []byte) error {
+	return path.Join(tenantsFolder, tenant, path.Join(parts...))
+}
+
+// AddStore adds a tenant's store.
+func (w *Writer) AddStore(ctx context.Context, tenant string, s *store.Store) error {
+	pieces := 0
+	return s.Dump(func(piece []byte) error {
 		pieces++
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return w.addBytes(path.Join(prefix, storeFolder, fmt.Sprintf("%08d", pieces)), piece)
+		return w.addBytes(inTenant(tenant, storeFolder, fmt.Sprintf("%08d", pieces)), piece, 0)
 	})
-	for _, dir := range repositories {
-		if err == nil {
-			err = w.addTree(ctx, path.Join(prefix, skillFolder, filepath.Base(dir)), dir, true)
-		}
-	}
-	return err
 }
 
-func (w *Writer) addBytes(name string, data []byte) error {
-	if err := w.archive.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: int64(len(data)), ModTime: w.created}); err != nil {
+// AddSkillFolder adds the repository of a tenant's skill.
+func (w *Writer) AddSkillFolder(ctx context.Context, tenant, dir string) error {
+	return w.addTree(ctx, inTenant(tenant, skillFolder, filepath.Base(dir)), dir, true)
+}
+
+// AddSkillFile adds one file of the repository of a tenant's skill. Its path is below the skill's folder.
+func (w *Writer) AddSkillFile(tenant, skill, path string, content []byte, mode fs.FileMode) error {
+	return w.addBytes(inTenant(tenant, skillFolder, skill, path), content, mode)
+}
+
+// addBytes keeps only the executable bit of mode.
+func (w *Writer) addBytes(name string, data []byte, mode fs.FileMode) error {
+	if err := w.archive.WriteHeader(&tar.Header{Name: name, Mode: int64(0o600 | mode&0o100), Size: int64(len(data)), ModTime: w.created}); err != nil {
 		return err
 	}
 	_, err := w.archive.Write(data)

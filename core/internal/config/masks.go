@@ -24,7 +24,7 @@ func CarryMasks(from, to string) (added int, _ error) {
 		return 0, err
 	}
 	for _, pattern := range wanted.Content {
-		if pattern.Kind == yaml.ScalarNode && !slices.ContainsFunc(masks.Content, func(n *yaml.Node) bool { return n.Value == pattern.Value }) {
+		if lacks(masks, pattern) {
 			masks.Content, added = append(masks.Content, pattern), added+1
 		}
 	}
@@ -38,6 +38,25 @@ func CarryMasks(from, to string) (added int, _ error) {
 		return 0, err
 	}
 	return added, atomicfile.Write(to, text.Bytes(), 0o600)
+}
+
+// MissingMasks counts the mask patterns in from that to lacks, as they are written. A malformed file has none.
+func MissingMasks(from, to string) (missing int, _ error) {
+	_, wanted, err := masksIn(from)
+	if err != nil || wanted == nil {
+		return 0, err
+	}
+	_, masks, err := masksIn(to)
+	for _, pattern := range wanted.Content {
+		if masks == nil || lacks(masks, pattern) {
+			missing++
+		}
+	}
+	return missing, err
+}
+
+func lacks(masks, pattern *yaml.Node) bool {
+	return pattern.Kind == yaml.ScalarNode && !slices.ContainsFunc(masks.Content, func(n *yaml.Node) bool { return n.Value == pattern.Value })
 }
 
 // masksIn returns a file's document, and its list of patterns, which it adds if need be. The list is nil in a malformed file.

@@ -33,7 +33,7 @@ func connect(t testing.TB, url string) library.TestProcess {
 			err := db.Pool.QueryRow(t.Context(), `
 				SELECT string_agg(line, E'\n') FROM (
 					SELECT skill || encode(content, 'escape') FROM git_objects UNION ALL SELECT r::text FROM git_refs r
-					UNION ALL SELECT r::text FROM git_repositories r UNION ALL SELECT key FROM changes
+					UNION ALL SELECT r::text FROM git_repositories r UNION ALL SELECT DISTINCT unnest(keys) FROM changes
 				) lines (line)`).Scan(&text)
 			if err != nil {
 				t.Fatal(err)

@@ -65,7 +65,7 @@ func (t *Tenant) refresh(ctx context.Context) error {
 			CASE WHEN change - $2 BETWEEN 1 AND $3 THEN ARRAY(SELECT DISTINCT unnest(keys) FROM changes c WHERE c.tenant = t.id AND c.change > $2) END
 		FROM tenants t WHERE id = $1`, t.ID, was.change, logLength).Scan(&now.era, &now.change, &now.intake, &keys)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return fault.NotFound("there is no tenant %q any more: a backup without it was restored", t.Name)
+		return t.removed()
 	} else if err != nil {
 		return t.Explain(err)
 	}
@@ -142,6 +142,16 @@ func (t *Tenant) Commit(changed []string, queue func(*pgx.Batch) error) error {
 		t.seen.change = change
 	}
 	return nil
+}
+
+// Fence makes tx fail if this process took the tenant's lease and has lost it. The tenant's other writes wait until tx ends.
+func (t *Tenant) Fence(ctx context.Context, tx pgx.Tx) error {
+	l := t.held.Load()
+	if l == nil {
+		return nil
+	}
+	_, err := tx.Exec(ctx, `SELECT begin_change($1, $2, false, '{}', $3)`, t.ID, l.number, logLength)
+	return err
 }
 
 // NewEra empties a tenant's log of changes in tx, and makes every process drop all that it holds of the tenant in memory.

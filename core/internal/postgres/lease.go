@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -43,7 +44,9 @@ func (t *Tenant) Lock(ctx context.Context) (unlock func(), err error) {
 		err = l.conn.QueryRow(ctx, `UPDATE tenants SET lease = lease + 1, unfinished = unfinished OR leased, leased = true WHERE id = $1 RETURNING lease`, t.ID).Scan(&l.number)
 	}
 	if err != nil {
-		l.abandon()
+		if l.abandon(); errors.Is(err, pgx.ErrNoRows) {
+			return nil, t.removed()
+		}
 		return nil, t.Explain(err)
 	}
 	if err := t.Refresh(ctx); err != nil {

@@ -45,6 +45,10 @@ func (db *DB) Tenant(ctx context.Context, name string) (*Tenant, error) {
 	return t, nil
 }
 
+func (t *Tenant) removed() error {
+	return fault.NotFound("there is no tenant %q any more: a backup without it was restored", t.Name)
+}
+
 // MakeTenant makes an empty tenant, unless it exists.
 func (db *DB) MakeTenant(ctx context.Context, name string) error {
 	_, err := db.Pool.Exec(ctx, `INSERT INTO tenants (name) VALUES ($1) ON CONFLICT DO NOTHING`, name)

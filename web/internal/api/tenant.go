@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -91,7 +92,7 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 			err = cmp.Or[error](unknown, fiber.NewError(fiber.StatusServiceUnavailable, "the hub has just moved its team to another tenant\nhint: try again"))
 		}
 	}
-	return discreetly(c, hub.Dir(), err)
+	return discreetly(c, err, hub.Dir(), hub.Place())
 }
 
 func isOperator(caller client.Token) bool {
@@ -109,12 +110,12 @@ func Withhold(c *fiber.Ctx, err error) error {
 	if err == nil {
 		return nil
 	}
-	return discreetly(c, "", err)
+	return discreetly(c, err)
 }
 
 // discreetly keeps the hub's machine out of the answer to anyone but an
-// operator: the cause of a failure, and where the tenant's folder, dir, lies.
-func discreetly(c *fiber.Ctx, dir string, err error) error {
+// operator: the cause of a failure, and the places where the tenant's folder and database lie.
+func discreetly(c *fiber.Ctx, err error, places ...string) error {
 	if isOperator(Caller(c)) {
 		return err
 	}
@@ -125,19 +126,25 @@ func discreetly(c *fiber.Ctx, dir string, err error) error {
 			answer.Message = "the hub failed; its log has the cause\nhint: tell the person who runs it"
 		} else if errors.Is(err, core.ErrAway) {
 			answer.Message = "the hub cannot reach its database\nhint: try again soon; if this lasts, tell the person who runs the hub"
-		} else if dir != "" {
-			answer.Message = strings.ReplaceAll(answer.Message, dir, alias)
+		}
+		for _, place := range places {
+			answer.Message = strings.ReplaceAll(answer.Message, place, alias)
 		}
 		return withheld{err, answer}
 	}
 	if !bytes.HasPrefix(c.Response().Header.ContentType(), []byte(fiber.MIMEApplicationJSON)) {
 		return nil
 	}
-	quoted, err := Encode(dir)
-	if inJSON := bytes.Trim(quoted, `"`); err == nil && bytes.Contains(c.Response().Body(), inJSON) {
-		c.Response().SetBodyRaw(bytes.ReplaceAll(c.Response().Body(), inJSON, []byte(alias)))
+	for _, place := range slices.Compact(places) {
+		quoted, err := Encode(place)
+		if err != nil {
+			return err
+		}
+		if inJSON := bytes.Trim(quoted, `"`); bytes.Contains(c.Response().Body(), inJSON) {
+			c.Response().SetBodyRaw(bytes.ReplaceAll(c.Response().Body(), inJSON, []byte(alias)))
+		}
 	}
-	return err
+	return nil
 }
 
 // hideMachine clears the parts of an answer that name folders of the hub's machine outside knack's home.

@@ -95,7 +95,7 @@ func (s *streams) sayImport(result client.ImportResult, planned bool) {
 	aside.sayImportReasons(result.Skills)
 	aside.sayInstallation(result.Install)
 	for _, skill := range result.Skills {
-		isNew := skill.Change == client.ImportAdded && !planned && !result.Install.Paused
+		isNew := skill.Change == client.ImportAdded && !planned && !result.Install.Paused && !result.Install.Never
 		if isNew && skill.Project != "" && !slices.ContainsFunc(result.Install.Writes, func(w client.Write) bool { return w.Skill == skill.Name }) {
 			aside.say("\n%s is not installed yet. Run `knack skill install` in a checkout of %s.", skill.Name, skill.Project)
 		}

@@ -97,7 +97,7 @@ func (a *app) learn(ctx context.Context, c *client.Client, req client.LearnReque
 	created := slices.ContainsFunc(result.Skills, func(s client.SkillChange) bool {
 		return s.Change == client.SkillCreated && len(result.Install.Committed[s.Name]) == 0
 	})
-	if created && !req.NoInstall && !result.Install.Paused && len(result.Install.Writes) == 0 && len(result.Install.Problems) == 0 {
+	if created && !req.NoInstall && !result.Install.Paused && !result.Install.Never && len(result.Install.Writes) == 0 && len(result.Install.Problems) == 0 {
 		a.say("\nNo checkout of these projects was found here, so nothing was installed.\nRun `knack skill install` in one.")
 	}
 	a.sayModelWork(result.Model, req.DryRun)

@@ -56,7 +56,9 @@ func (a *app) nextStep(status client.Status, onHub []string) step {
 		return step{"knack skill diff " + onHub[0], "to read what waits for your approval on the hub"}
 	case status.Edits > 0:
 		return step{"knack team edits", "to see what members propose"}
-	case a.tenant != "":
+	case status.InDatabase && status.Trajectories == 0 && a.tenant == "":
+		return step{"knack token create NAME", "to let a member send their sessions"}
+	case a.tenant != "" || status.InDatabase:
 	case status.Trajectories == 0:
 		return step{"knack learn", "to read your agents' logs"}
 	case live > 0 && status.Installed == 0 && slices.ContainsFunc(status.Agents, func(agent client.AgentStatus) bool { return agent.Present }):

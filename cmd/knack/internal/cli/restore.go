@@ -19,7 +19,10 @@ func (a *app) restoreCommand() *cobra.Command {
 		Short: "Make knack's home what a backup holds",
 		Long: `Check a file that "knack backup" wrote, and then make knack's home what it holds.
 What that replaces is kept in the home's folder "replaced". A daemon that runs goes
-on with the restored data.`,
+on with the restored data.
+
+With $KNACK_DATABASE_URL set, replace all that the database holds. What it held is
+kept as a backup beside FILE.`,
 		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.restore(cmd.Context(), client.RestoreRequest{Path: absolute(args[0]), Replace: yes})
@@ -37,10 +40,14 @@ func (a *app) restore(ctx context.Context, req client.RestoreRequest) error {
 	}
 	described := fmt.Sprintf("%s, as of %s", contents(result.Backup), result.Backup.Created.Local().Format("2006-01-02 15:04"))
 	if !result.Restored {
-		if !a.canAsk() {
-			return fmt.Errorf("the backup is sound and holds %s, but knack's home has data\nhint: --yes replaces that, and keeps a copy", described)
+		place := "knack's home"
+		if (core.Options{Getenv: a.getenv}).InDatabase() {
+			place = "the database"
 		}
-		if !a.confirm(ctx, fmt.Sprintf("The backup holds %s. Replace what knack has now? A copy is kept.", described)) {
+		if !a.canAsk() {
+			return fmt.Errorf("the backup is sound and holds %s, but %s has data\nhint: --yes replaces that, and keeps a copy", described, place)
+		}
+		if !a.confirm(ctx, fmt.Sprintf("The backup holds %s. Replace what %s has now? A copy is kept.", described, place)) {
 			a.say("Nothing was changed.")
 			return ctx.Err()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,15 +37,21 @@ func (s *streams) sayStatus(status client.Status) {
 			states = append(states, fmt.Sprintf("%d %s", n, state))
 		}
 	}
-	s.say("Home:       %s", s.short(status.Home))
+	if status.InDatabase {
+		s.say("Database:   %s", status.Home)
+	} else {
+		s.say("Home:       %s", s.short(status.Home))
+	}
 	s.say("Read:       %s in %s", count(status.Trajectories, "session"), count(status.Projects, "project"))
 	s.say("Skills:     %s", strings.Join(states, ", "))
 	if status.ToReview > 0 {
 		s.say("Review:     %d waiting", status.ToReview)
 	}
-	s.say("Installed:  at %s", count(status.Installed, "path"))
+	if !status.InDatabase {
+		s.say("Installed:  at %s", count(status.Installed, "path"))
+	}
 	s.sayModel(status.Model)
-	s.sayAgents(status.Agents)
+	s.sayAgents(status.Agents, status.InDatabase)
 	s.sayProjects(status.ByProject)
 	if status.Membership != nil {
 		s.sayMembership(*status.Membership)
@@ -67,14 +74,20 @@ func (s *streams) sayStatus(status client.Status) {
 	}
 }
 
-func (s *streams) sayAgents(agents []client.AgentStatus) {
+// sayAgents lists the agents on this machine. For a hub in a database, it lists those whose sessions the hub has.
+func (s *streams) sayAgents(agents []client.AgentStatus, inDatabase bool) {
+	if inDatabase {
+		agents = slices.DeleteFunc(slices.Clone(agents), func(agent client.AgentStatus) bool { return agent.Error == "" && agent.Trajectories == 0 })
+	}
+	if len(agents) > 0 {
+		s.say("\nAgents:")
+	}
 	var absent []string
-	s.say("\nAgents:")
 	for _, agent := range agents {
 		switch {
 		case agent.Error != "":
 			s.say("  %-12s adapter not loaded: %s", agent.Name, agent.Error)
-		case agent.Present:
+		case agent.Present || inDatabase:
 			s.say("  %-12s %s", agent.Name, count(agent.Trajectories, "session"))
 		default:
 			absent = append(absent, agent.Name)

@@ -3,6 +3,7 @@ package auth
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/store"
@@ -18,7 +19,7 @@ type Service struct {
 	tenants Tenants
 	// owner is the default tenant's service. It is nil in that service itself.
 	owner   *Service
-	ownWork ownWork
+	ownWork atomic.Pointer[ownWork]
 }
 
 // Tenants holds the callbacks through which issuing and revoking a token affect other tenants.
@@ -37,6 +38,7 @@ func New(home *home.Home, s *store.Store, owner *Service, tenants Tenants) *Serv
 		svc.keyring = owner.keyring
 	} else {
 		svc.keyring = &keyring{store: s, mirror: store.NewMirror(s, s.Tokens())}
+		svc.followOwnWork()
 	}
 	return svc
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/postgres"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
@@ -17,13 +18,24 @@ type ownWork struct {
 	found, lookedBack atomic.Bool
 }
 
+// followOwnWork starts with nothing found, and does so again whenever another process may have restored a backup.
+func (svc *Service) followOwnWork() {
+	if svc.ownWork.Store(&ownWork{}); svc.home.Database != nil {
+		svc.home.Database.Follow(func(c postgres.Changes) {
+			if c.All {
+				svc.ownWork.Store(&ownWork{})
+			}
+		})
+	}
+}
+
 // HoldsOwnWork reports whether this library has ever read a log on this machine, adopted a skill, or joined another hub.
 // The default tenant's members and readers then belong to [client.TeamTenant].
 func (svc *Service) HoldsOwnWork() (bool, error) {
 	if svc.owner != nil {
 		return svc.owner.HoldsOwnWork()
 	}
-	state := &svc.ownWork
+	state := svc.ownWork.Load()
 	if state.found.Load() {
 		return true, nil
 	}

@@ -60,7 +60,7 @@ func (p *Pass) InstallUnlessPaused(ctx context.Context, dir string, apply bool) 
 
 // InstallNothing returns the result of a pass that installs nothing.
 func (p *Pass) InstallNothing() client.Installation {
-	return client.Installation{Writes: []client.Write{}, Problems: lists.OrEmpty(p.Shelf.Problems()), Paused: p.svc.installer.Paused()}
+	return client.Installation{Writes: []client.Write{}, Problems: lists.OrEmpty(p.Shelf.Problems()), Paused: p.svc.installer.Paused(), Never: !p.Home.Installs()}
 }
 
 func (p *Pass) install(ctx context.Context, dir string, apply bool) (client.Installation, error) {

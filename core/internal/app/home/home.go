@@ -80,3 +80,14 @@ func (h *Home) OnThisMachine(what string) error {
 	}
 	return nil
 }
+
+// Place names where the store and the skills are, for a message: the folder, or the database and the tenant.
+func (h *Home) Place() string {
+	switch {
+	case h.Database == nil:
+		return h.Dir
+	case h.IsTenant():
+		return h.Database.String() + ", tenant " + h.Tenant
+	}
+	return h.Database.String()
+}

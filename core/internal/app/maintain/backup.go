@@ -1,6 +1,7 @@
 package maintain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/place"
@@ -18,6 +18,8 @@ import (
 	"github.com/knack/knack/core/internal/atomicfile"
 	"github.com/knack/knack/core/internal/backup"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/library"
+	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -91,7 +93,7 @@ func (svc *Service) writeBackup(ctx context.Context, file io.Writer, result *cli
 		return err
 	}
 	// The tenants are listed after the tokens were taken, so that no token lacks its tenant.
-	if result.Tenants, err = home.TenantsIn(svc.home.Dir); err != nil {
+	if result.Tenants, err = svc.home.Tenants(ctx); err != nil {
 		return err
 	}
 	for _, name := range result.Tenants {
@@ -113,15 +115,11 @@ func (svc *Service) backUpLibrary(ctx context.Context, w *backup.Writer, result 
 	}
 	defer unlock()
 	if !svc.home.IsTenant() {
-		if err := w.AddSettings(ctx, svc.home.Dir); err != nil {
+		if err := w.AddSettings(ctx, svc.home.Dir, svc.home.Database != nil); err != nil {
 			return err
 		}
 	}
 	trajectories, _, err := svc.store.Touched(0)
-	if err != nil {
-		return err
-	}
-	names, err := svc.library.Names()
 	if err != nil {
 		return err
 	}
@@ -130,12 +128,29 @@ func (svc *Service) backUpLibrary(ctx context.Context, w *backup.Writer, result 
 		return err
 	}
 	result.Faults = append(result.Faults, faults...)
-	repositories := make([]string, len(names))
-	for i, name := range names {
-		repositories[i] = svc.library.Path(name)
+	skills, err := addLibrary(ctx, w, svc.home.TenantName(), svc.store, svc.library)
+	result.Trajectories, result.Skills = result.Trajectories+len(trajectories), result.Skills+skills
+	return err
+}
+
+// addLibrary adds a tenant's store and skills to a backup, and counts the skills.
+func addLibrary(ctx context.Context, w *backup.Writer, tenant string, s *store.Store, lib *library.Library) (skills int, _ error) {
+	names, err := lib.Names()
+	if err == nil {
+		err = w.AddStore(ctx, tenant, s)
 	}
-	result.Trajectories, result.Skills = result.Trajectories+len(trajectories), result.Skills+len(names)
-	return w.AddLibrary(ctx, svc.home.Tenant, svc.store, repositories)
+	for _, name := range names {
+		switch {
+		case err != nil:
+		case lib.InDatabase():
+			err = cmp.Or(ctx.Err(), lib.EachFile(name, func(path string, content []byte, mode fs.FileMode) error {
+				return w.AddSkillFile(tenant, name, path, content, mode)
+			}))
+		default:
+			err = w.AddSkillFolder(ctx, tenant, lib.Path(name))
+		}
+	}
+	return len(names), err
 }
 
 // damage lists what cannot be read in the store and the skills.
@@ -143,6 +158,7 @@ func (svc *Service) damage(ctx context.Context) ([]client.Problem, error) {
 	if faults, err := svc.damagedRecords(); err != nil || len(faults) > 0 {
 		return faults, err
 	}
+	svc.library.Reread()
 	shelf, err := skillset.ReadShelf(svc.library)
 	if err != nil {
 		return nil, err

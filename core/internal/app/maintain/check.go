@@ -2,9 +2,11 @@ package maintain
 
 import (
 	"context"
+	"errors"
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/hints"
 	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/verify"
@@ -21,6 +23,7 @@ func (svc *Service) Check(ctx context.Context) (client.Check, error) {
 	if faults, err := svc.damagedRecords(); err != nil || len(faults) > 0 {
 		return client.Check{Faults: faults, Notes: []client.Problem{}}, err // the other checks would fail on the damaged records
 	}
+	svc.library.Reread()
 	p, err := svc.passes.Begin(true)
 	if err != nil {
 		return client.Check{}, err
@@ -37,10 +40,10 @@ func (svc *Service) Check(ctx context.Context) (client.Check, error) {
 func (svc *Service) damagedRecords() (faults []client.Problem, _ error) {
 	renewable, lost, err := svc.store.Damaged()
 	for _, key := range renewable {
-		faults = append(faults, client.Problem{Path: svc.home.Dir, Reason: "the store's record " + key + " is damaged; run `knack check --repair`"})
+		faults = append(faults, client.Problem{Path: svc.home.Place(), Reason: "the store's record " + key + " is damaged; run `knack check --repair`"})
 	}
 	for _, key := range lost {
-		faults = append(faults, client.Problem{Path: svc.home.Dir, Reason: "the store's record " + key + " is damaged, and only `knack restore` can bring it back"})
+		faults = append(faults, client.Problem{Path: svc.home.Place(), Reason: "the store's record " + key + " is damaged, and only `knack restore` can bring it back"})
 	}
 	return faults, err
 }
@@ -49,7 +52,7 @@ func (p *Pass) checkStore(ctx context.Context, check *client.Check) error {
 	if n, err := p.svc.query.Pending(); err != nil {
 		return err
 	} else if n > 0 {
-		check.Faults = append(check.Faults, client.Problem{Path: p.Home.Dir, Reason: "the last pass did not finish; run `knack learn`"})
+		check.Faults = append(check.Faults, client.Problem{Path: p.Home.Place(), Reason: "the last pass did not finish; run `knack learn`"})
 	}
 	faults, err := p.svc.damagedEvents(ctx)
 	check.Faults = append(check.Faults, faults...)
@@ -63,12 +66,14 @@ func (svc *Service) damagedEvents(ctx context.Context) (faults []client.Problem,
 	}
 	damage := make([]error, len(trajectories))
 	err = parallel.Each(ctx, trajectories, func(i int, t domain.Trajectory) error {
-		_, damage[i] = svc.store.Events(t.Ref)
+		if _, damage[i] = svc.store.Events(t.Ref); errors.Is(damage[i], fault.ErrAway) {
+			return damage[i]
+		}
 		return nil
 	})
 	for _, cause := range damage {
 		if cause != nil {
-			faults = append(faults, client.Problem{Path: svc.home.Dir, Reason: cause.Error()})
+			faults = append(faults, client.Problem{Path: svc.home.Place(), Reason: cause.Error()})
 		}
 	}
 	return faults, err
@@ -85,7 +90,9 @@ func (p *Pass) checkSkills(_ context.Context, check *client.Check) error {
 		} else if advice := verify.SecretAdvice(name, live.Revision); advice != "" {
 			check.Notes = append(check.Notes, client.Problem{Path: name, Reason: advice})
 		}
-		if lost, err := sessions.CitesLost(p.Store, live.Lessons...); err != nil {
+		if lost, err := sessions.CitesLost(p.Store, live.Lessons...); errors.Is(err, fault.ErrAway) {
+			return err
+		} else if err != nil {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: err.Error()})
 		} else if lost {
 			check.Faults = append(check.Faults, client.Problem{Path: name, Reason: "it cites a session that is not in the store; run `knack learn`"})
@@ -107,7 +114,10 @@ func (p *Pass) checkStrays(_ context.Context, check *client.Check) error {
 
 // checkHints checks only that the hints file is intact. Its text changes as checkouts come and go, so it is not compared.
 func (p *Pass) checkHints(_ context.Context, check *client.Check) error {
-	if file, err := hints.Read(p.Home.Dir); p.Home.Database == nil && len(p.Shelf.Skills) > 0 && (err != nil || !file.IsWhole()) {
+	if p.Home.Database != nil {
+		return nil // it has no such file
+	}
+	if file, err := hints.Read(p.Home.Dir); len(p.Shelf.Skills) > 0 && (err != nil || !file.IsWhole()) {
 		check.Faults = append(check.Faults, client.Problem{Path: hints.Path(p.Home.Dir), Reason: "missing or damaged, so no hint is given; run `knack learn`"})
 	}
 	return nil

@@ -24,9 +24,13 @@ import (
 // skills and what [core.Setup] registered. It makes a small call to each model.
 func (svc *Service) Doctor(ctx context.Context) (client.Diagnosis, error) {
 	var d client.Diagnosis
-	for _, examine := range []func(context.Context) []client.Finding{
-		svc.examineConfig, svc.examineModels, svc.examineEmbedder, svc.examineAdapters, svc.examineAgents, svc.examineSkills, svc.examineSetup,
-	} {
+	parts := []func(context.Context) []client.Finding{svc.examineConfig, svc.examineModels, svc.examineEmbedder, svc.examineAdapters}
+	if svc.home.Database != nil { // such a hub has nothing to do with this machine's agents
+		parts = append(parts, svc.examineDatabase, svc.examineSkills)
+	} else {
+		parts = append(parts, svc.examineAgents, svc.examineSkills, svc.examineSetup)
+	}
+	for _, examine := range parts {
 		d.Findings = append(d.Findings, examine(ctx)...)
 	}
 	return d, ctx.Err()
@@ -37,6 +41,8 @@ func Diagnose(err error) client.Diagnosis {
 	finding := faultIn("home", err)
 	if errors.Is(err, config.ErrInvalid) {
 		finding = configFault(err)
+	} else if errors.Is(err, fault.ErrAway) {
+		finding.Part = "database"
 	}
 	return client.Diagnosis{Findings: []client.Finding{finding}}
 }
@@ -76,6 +82,17 @@ func (svc *Service) examineConfig(context.Context) []client.Finding {
 	}
 	if !reflect.DeepEqual(cfg, svc.home.Config) {
 		findings = append(findings, noteOn("config", "the file has changed since knack read it", "restart knack"))
+	}
+	return findings
+}
+
+func (svc *Service) examineDatabase(ctx context.Context) []client.Finding {
+	if err := svc.home.Database.Ping(ctx); err != nil {
+		return []client.Finding{faultIn("database", err)}
+	}
+	findings := []client.Finding{healthy("database", svc.home.Database.String()+" answers")}
+	if svc.home.Config.SkillDir != "" {
+		findings = append(findings, noteOn("database", "skill_dir has no effect, since the skills are in the database", "remove it, unless a library on disk uses this config.yaml too"))
 	}
 	return findings
 }
@@ -126,7 +143,9 @@ func (svc *Service) examineAdapters(ctx context.Context) []client.Finding {
 			}
 		}
 	}
-	if present == nil {
+	if svc.home.Database != nil {
+		return findings
+	} else if present == nil {
 		return append(findings, noteOn("adapters", "no agent was found", "if your logs are elsewhere, run `knack registry add DIR`"))
 	}
 	return append(findings, healthy("adapters", "found "+strings.Join(present, ", ")))
@@ -156,7 +175,9 @@ func (svc *Service) examineSkills(ctx context.Context) []client.Finding {
 		}
 	}
 	add(client.HealthFault, check.Faults)
-	if findings == nil {
+	if findings == nil && svc.home.Database != nil {
+		findings = append(findings, healthy("skills", "the store and the repositories agree"))
+	} else if findings == nil {
 		findings = append(findings, healthy("skills", "the store, the repositories and the links agree"))
 	}
 	add(client.HealthNote, check.Notes)

@@ -30,6 +30,7 @@ import (
 func (svc *Service) Repair(ctx context.Context) (client.Repair, error) {
 	result := client.Repair{Mended: []client.Problem{}}
 	hintsBefore, _ := hints.Read(svc.home.Dir) // a file that cannot be read is written again
+	svc.library.Reread()
 	var err error
 	result.Outcome, err = svc.passes.Decide(ctx, false, func(p *Pass) error {
 		r := repair{p, &result}
@@ -41,7 +42,7 @@ func (svc *Service) Repair(ctx context.Context) (client.Repair, error) {
 	if err != nil {
 		return result, err
 	}
-	if now, err := hints.Read(svc.home.Dir); err == nil && !bytes.Equal(now, hintsBefore) {
+	if now, err := hints.Read(svc.home.Dir); err == nil && svc.home.Database == nil && !bytes.Equal(now, hintsBefore) {
 		result.Mended = append(result.Mended, client.Problem{Path: hints.Path(svc.home.Dir), Reason: "missing or out of date; written again"})
 	}
 	index, err := svc.search.Reindex(ctx, client.ReindexRequest{})

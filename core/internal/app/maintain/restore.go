@@ -22,11 +22,14 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Restore is [core.Restore] for a home that is open. It calls [core.Options.Reopen], and takes effect when the home is next
-// opened.
+// Restore is [core.Restore] for a home that is open. In a database it takes effect at once. Otherwise it calls
+// [core.Options.Reopen], and takes effect when the home is next opened.
 func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (client.Restoration, error) {
 	if err := svc.home.OnThisMachine("restore a backup"); err != nil {
 		return client.Restoration{}, err
+	}
+	if svc.home.Database != nil {
+		return svc.restoreDatabase(ctx, req)
 	}
 	if svc.reopen == nil {
 		return client.Restoration{}, fault.Invalid("the program that holds %s cannot reopen it\nhint: stop that, and restore again", svc.home.Dir)
@@ -43,7 +46,18 @@ func (svc *Service) Restore(ctx context.Context, req client.RestoreRequest) (cli
 	return result, err
 }
 
-// Restorer replaces a home with a backup. The home must be locked, but need not be open.
+func (svc *Service) restoreDatabase(ctx context.Context, req client.RestoreRequest) (client.Restoration, error) {
+	var warnings []client.Problem
+	warn := func(text string) { warnings = append(warnings, client.Problem{Reason: text}) }
+	result, err := Restorer{Home: svc.home, Store: svc.store}.IntoDatabase(ctx, req, warn)
+	if err == nil && result.Restored {
+		err = svc.FollowRestore(ctx, warn)
+	}
+	result.Notes = append(result.Notes, warnings...)
+	return result, err
+}
+
+// Restorer replaces a home with a backup. The home need not be open. One on disk must be locked.
 type Restorer struct {
 	Home *home.Home
 	// Store is nil unless the home is open.
@@ -61,28 +75,38 @@ func (r Restorer) StageRestore(ctx context.Context, req client.RestoreRequest) (
 		return client.Restoration{}, fmt.Errorf("restore %s: %w", req.Path, err)
 	}
 	empty, installs := r.inspectStore()
-	result, err := r.stage(ctx, req.Path, dir, installs || install.HasLedger(r.Home.Dir))
-	if refusal, ok := errors.AsType[backup.Refusal](err); ok {
-		err = fault.Invalid("%s cannot be restored, so nothing was changed: %s", req.Path, refusal)
-	} else if err != nil {
-		err = fmt.Errorf("%s could not be restored, so nothing was changed: %w", req.Path, err)
+	installs = installs || install.HasLedger(r.Home.Dir)
+	result, err := r.stage(ctx, req.Path, dir, installs)
+	if !installs && result.Backup.Skills > 0 {
+		result.Notes = append(result.Notes, client.Problem{Reason: "no skill is installed from this home yet; `knack skill install` does that, and `knack setup` registers the hooks"})
+	}
+	if err == nil {
+		err = r.stageConfig(filepath.Join(dir, "config.yaml"), &result)
 	}
 	if err != nil {
-		return client.Restoration{}, errors.Join(err, swap.Clear())
+		return client.Restoration{}, errors.Join(notRestored(req.Path, err), swap.Clear())
 	}
 	hasData := swap.HasFiles() || !empty
 	if hasData && !req.Replace {
 		return result, swap.Clear()
 	}
 	if hasData {
-		result.Notes = append(result.Notes, client.Problem{
-			Reason: "what was decided after the backup is undone, but what you revoked, forgot, ignored, unshared or rejected stays so",
-		})
+		result.Notes = append(result.Notes, client.Problem{Reason: undoneNote})
 	}
 	// An open home may still receive data before it is closed.
 	result.Kept, err = swap.Commit(hasData || r.Store != nil, time.Now())
 	result.Restored = err == nil
 	return result, err
+}
+
+const undoneNote = "what was decided after the backup is undone, but what you revoked, forgot, ignored, unshared or rejected stays so"
+
+// notRestored explains the error that stopped a restore before it changed anything.
+func notRestored(path string, cause error) error {
+	if refusal, ok := errors.AsType[backup.Refusal](cause); ok {
+		return fault.Invalid("%s cannot be restored, so nothing was changed: %s", path, refusal)
+	}
+	return fmt.Errorf("%s could not be restored, so nothing was changed: %w", path, cause)
 }
 
 // inspectStore reports whether the store is empty, and whether this home installs skills. Each is false if it cannot be told.
@@ -99,7 +123,7 @@ func (r Restorer) inspectStore() (empty, installs bool) {
 	return s.Empty(), installs
 }
 
-// stage unpacks a backup in dir, checks that its stores open, and adapts it to this machine.
+// stage unpacks a backup in dir, checks that its stores open, and adapts them to this machine.
 func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (result client.Restoration, _ error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -127,16 +151,10 @@ func (r Restorer) stage(ctx context.Context, path, dir string, installs bool) (r
 		}
 		return moveFolders(s, manifest.UserHome, r.Home.Env.Home)
 	})
-	if !installs && result.Backup.Skills > 0 {
-		result.Notes = append(result.Notes, client.Problem{Reason: "no skill is installed from this home yet; `knack skill install` does that, and `knack setup` registers the hooks"})
-	}
 	for _, name := range result.Backup.Tenants {
 		err = errors.Join(err, examineStaged(filepath.Join(dir, "tenants", name), &result.Backup, func(*store.Store) error { return nil }))
 	}
-	if err != nil {
-		return result, err
-	}
-	return result, r.stageConfig(filepath.Join(dir, "config.yaml"), &result)
+	return result, err
 }
 
 // examineStaged adds one tenant's sessions and skills to counts, lets adjust change its store, and records the restore in its
@@ -255,6 +273,12 @@ func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error 
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	} else if svc.home.Database != nil {
+		if err != nil {
+			warn(fmt.Sprintf("the pass after the restore failed, so forgotten sessions may be back until one finishes: %v", err))
+			return nil
+		}
+		return svc.store.Began.Delete(BeganRestoring)
 	} else if err != nil {
 		warn(fmt.Sprintf("the restored skills could not be installed; `knack check --repair` tries again: %v", err))
 	}
@@ -271,7 +295,7 @@ func (p *Pass) purgeInbox() error {
 
 // purgeTenants runs a pass in each tenant that has sessions to delete.
 func (svc *Service) purgeTenants(ctx context.Context) error {
-	names, err := home.TenantsIn(svc.home.Dir)
+	names, err := svc.home.Tenants(ctx)
 	for _, name := range names {
 		err = errors.Join(err, svc.purgeTenant(ctx, name))
 	}
@@ -281,6 +305,9 @@ func (svc *Service) purgeTenants(ctx context.Context) error {
 func (svc *Service) purgeTenant(ctx context.Context, name string) error {
 	t, err := svc.openOther(ctx, name)
 	if err != nil {
+		return err
+	}
+	if err := t.store.Refresh(ctx); err != nil {
 		return err
 	}
 	if due, err := t.store.WantsPurge(); err != nil || !due {

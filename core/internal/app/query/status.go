@@ -3,10 +3,12 @@ package query
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/lists"
 
 	"github.com/knack/knack/core/internal/app/mining"
@@ -16,7 +18,7 @@ import (
 
 // Status sums up the home. It counts what waits as [Service.ReviewQueue] lists it for the role.
 func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.Status, error) {
-	status := client.Status{Home: svc.home.Dir, Skills: map[client.State]int{}, Waiting: []string{}, Installed: len(svc.installer.Placements())}
+	status := client.Status{Home: svc.home.Place(), InDatabase: svc.home.Database != nil, Skills: map[client.State]int{}, Waiting: []string{}, Installed: len(svc.installer.Placements())}
 	trajectories, err := svc.store.Catalogue()
 	if err != nil {
 		return status, err
@@ -56,7 +58,10 @@ func (svc *Service) Status(ctx context.Context, role client.TokenRole) (client.S
 		status.Skills[skillset.StateOf(s.Current().Branch)]++
 	}
 	// `knack learn` asks for the status, so a damaged record must not fail it. The review queue reports the damage.
-	queue, _ := svc.allWaiting(shelf, role)
+	queue, err := svc.allWaiting(shelf, role)
+	if errors.Is(err, fault.ErrAway) {
+		return status, err
+	}
 	status.ToReview = len(queue)
 	for _, item := range queue {
 		switch item.Kind {

@@ -9,17 +9,64 @@ import (
 	"slices"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/postgres/load"
 	"github.com/knack/knack/core/internal/store"
+	"github.com/knack/knack/sdk/client"
 )
 
 // CopyTeam copies into a tenant's folder the members, their sessions, and the skills that were learnt from those sessions
 // alone.
 func (svc *Service) CopyTeam(ctx context.Context, dir string) error {
-	if _, hadTeam, err := svc.store.Team().Get(""); err != nil {
+	if had, err := svc.hadTeam(); err != nil || !had {
 		return err
-	} else if members, err := svc.store.Members().Keys(); err != nil || (!hadTeam && len(members) == 0) {
-		return err // there is nothing to copy, and so no need to wait for a pass
 	}
+	return svc.withTeamPart(ctx, func(part store.TeamPart) error {
+		for _, name := range part.Skills {
+			if err := copyDurably(filepath.Join(dir, "skill", name), svc.library.Path(name)); err != nil {
+				return err
+			}
+		}
+		to, err := store.Open(filepath.Join(dir, "store"))
+		if err != nil {
+			return err
+		}
+		if err = svc.store.CopyTeam(to, part); err == nil {
+			err = to.Sync()
+		}
+		return errors.Join(err, to.Close())
+	})
+}
+
+// CopyTeamInDatabase makes [client.TeamTenant] with what [Service.CopyTeam] copies, unless another process has made it.
+func (svc *Service) CopyTeamInDatabase(ctx context.Context) error {
+	if had, err := svc.hadTeam(); err != nil {
+		return err
+	} else if !had {
+		return svc.home.Database.MakeTenant(ctx, client.TeamTenant)
+	}
+	return svc.withTeamPart(ctx, func(part store.TeamPart) error {
+		if made, err := svc.home.HasTeamTenant(); err != nil || made {
+			return err
+		}
+		copied := store.InMemory()
+		if err := svc.store.CopyTeam(copied, part); err != nil {
+			return err
+		}
+		return load.NewTenant(ctx, svc.home.Database, client.TeamTenant, load.Content{Store: copied, Library: svc.library, Skills: part.Skills})
+	})
+}
+
+// hadTeam reports whether there is anything to copy. If not, there is no need to wait for a pass.
+func (svc *Service) hadTeam() (bool, error) {
+	if _, had, err := svc.store.Team().Get(""); err != nil || had {
+		return had, err
+	}
+	members, err := svc.store.Members().Keys()
+	return len(members) > 0, err
+}
+
+// withTeamPart takes in the waiting uploads, and calls use under the home's lock.
+func (svc *Service) withTeamPart(ctx context.Context, use func(store.TeamPart) error) error {
 	unlock, err := svc.home.Lock(ctx)
 	if err != nil {
 		return err
@@ -36,19 +83,7 @@ func (svc *Service) CopyTeam(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range part.Skills {
-		if err := copyDurably(filepath.Join(dir, "skill", name), svc.library.Path(name)); err != nil {
-			return err
-		}
-	}
-	to, err := store.Open(filepath.Join(dir, "store"))
-	if err != nil {
-		return err
-	}
-	if err = svc.store.CopyTeam(to, part); err == nil {
-		err = to.Sync()
-	}
-	return errors.Join(err, to.Close())
+	return use(part)
 }
 
 // copyDurably copies a folder, and returns when its files are on disk.

@@ -104,3 +104,23 @@ func queue(batch *pgx.Batch, tenant int32, name string, change library.Change) {
 	batch.Queue(`DELETE FROM git_refs WHERE tenant = $1 AND skill = $2`, tenant, name)
 	batch.Queue(`INSERT INTO git_refs SELECT $1, $2, key, value FROM json_each_text($3)`, tenant, name, change.Now.Refs)
 }
+
+// Replace makes a tenant's repositories, in tx, those of some skills in another library.
+// The caller starts a new era in tx, which tells the other processes.
+func Replace(ctx context.Context, tx pgx.Tx, tenant int32, from *library.Library, skills []string) error {
+	if _, err := tx.Exec(ctx, `DELETE FROM git_repositories WHERE tenant = $1`, tenant); err != nil {
+		return err
+	}
+	for _, name := range skills {
+		whole, err := from.Export(name)
+		if err != nil {
+			return err
+		}
+		var batch pgx.Batch
+		queue(&batch, tenant, name, whole)
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
