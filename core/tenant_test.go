@@ -32,7 +32,8 @@ func TestEachTenantIsWatched(t *testing.T) {
 	home := tempDir(t)
 	// These two are left from an earlier run, and the first cannot be opened.
 	tenants := filepath.Join(home, ".knack", "tenants")
-	must(t, errors.Join(os.MkdirAll(filepath.Join(tenants, "earlier"), 0o700), os.WriteFile(filepath.Join(tenants, "broken"), nil, 0o600)))
+	must(t, errors.Join(os.MkdirAll(filepath.Join(tenants, "earlier"), 0o700), os.MkdirAll(filepath.Join(tenants, "broken"), 0o700)))
+	must(t, os.WriteFile(filepath.Join(tenants, "broken", "store"), nil, 0o600))
 	hub, passes := openHub(t, home), make(passLog, 10)
 	ctx, stop := context.WithCancel(t.Context())
 	var watching sync.WaitGroup

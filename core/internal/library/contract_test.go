@@ -3,7 +3,9 @@ package library
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/gittest"
 )
 
 // NewDatabase makes an empty database, or skips the test. Each call of connect stands for another process.
@@ -25,13 +28,21 @@ type TestProcess struct {
 	Dump func() string
 }
 
-func TestContract(t *testing.T) {
+func TestContractOnDisk(t *testing.T) {
+	contract(t, func(t *testing.T) *Library { return open(t, t.TempDir()) })
+}
+
+func TestContractOnPostgres(t *testing.T) {
+	contract(t, func(t *testing.T) *Library { return OpenShared(NewDatabase(t)()) })
+}
+
+func contract(t *testing.T, empty func(*testing.T) *Library) {
 	for name, test := range map[string]func(*testing.T, *Library){
 		"life": lifeOfASkill, "bad input": badInputIsRefused, "concurrent commits": concurrentCommitsAllLand,
 		"commit IDs": commitIDsAreFixed, "rewrite": rewriteReachesEveryCommit, "delete": deleteLeavesNothing, "snapshots": snapshotsFollowWrites,
+		"files": filesMakeTheSameRepository,
 	} {
-		t.Run("disk/"+name, func(t *testing.T) { test(t, open(t, t.TempDir())) })
-		t.Run("postgres/"+name, func(t *testing.T) { test(t, OpenShared(NewDatabase(t)())) })
+		t.Run(name, func(t *testing.T) { test(t, empty(t)) })
 	}
 }
 
@@ -195,4 +206,28 @@ func snapshotsFollowWrites(t *testing.T, l *Library) {
 	equal(t, true, first == snapshot(t, l))
 	must(t, l.Drop(skill, domain.Main))
 	equal(t, 0, len(snapshot(t, l).Skills))
+}
+
+func filesMakeTheSameRepository(t *testing.T, l *Library) {
+	rev := revision("a plum", "scripts/run.sh")
+	rev.Executable = domain.Executables{"scripts/run.sh"}
+	_, err := l.Commit(skill, domain.Main, rev, "Write", noon)
+	must(t, err, l.Keep(skill, commit(t, l, domain.Staging, "two")), l.Drop(skill, domain.Staging))
+	_, err = l.Rewrite(skill, maskPlum)
+	must(t, err)
+
+	dir := filepath.Join(t.TempDir(), skill)
+	must(t, l.EachFile(skill, func(path string, content []byte, mode fs.FileMode) error {
+		path = filepath.Join(dir, path)
+		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, mode))
+	}))
+	equal(t, "", gittest.Run(t, dir, "fsck", "--strict"))
+	equal(t, "", gittest.Run(t, dir, "status", "--porcelain"))
+	gittest.Run(t, dir, "gc", "--quiet")
+	want, err := l.Export(skill)
+	got, unread := open(t, filepath.Dir(dir)).Export(skill)
+	must(t, err, unread)
+	got.Now.Stamp = want.Now.Stamp
+	equal(t, want, got)
+	equal(t, []int{2, 2}, []int{len(got.Now.Refs), len(got.Now.Moved)})
 }

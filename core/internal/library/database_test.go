@@ -58,7 +58,7 @@ func liveText(t *testing.T, l *Library) string {
 	return string(v.Revisions[domain.Main].Files[domain.SkillFile])
 }
 
-func TestOnlyWrittenSkillsAreReadAgain(t *testing.T) {
+func TestPostgresIsAskedOnlyForWrittenSkills(t *testing.T) {
 	connect := NewDatabase(t)
 	process := connect()
 	db := &watched{Database: process, awayAfter: never}
@@ -83,7 +83,7 @@ func TestOnlyWrittenSkillsAreReadAgain(t *testing.T) {
 	equal(t, 1, callsOfAPass(20))
 }
 
-func TestAWriteFromOldRefsIsRefused(t *testing.T) {
+func TestPostgresRefusesAWriteFromOldRefs(t *testing.T) {
 	connect := NewDatabase(t)
 	process := connect()
 	first, second := OpenShared(process), OpenShared(connect())
@@ -97,7 +97,7 @@ func TestAWriteFromOldRefsIsRefused(t *testing.T) {
 	}
 }
 
-func TestARewriteElsewhereIsNoDamage(t *testing.T) {
+func TestARewriteByAnotherProcessInPostgresIsNoDamage(t *testing.T) {
 	connect := NewDatabase(t)
 	process := connect()
 	writer, reader := OpenShared(process), OpenShared(connect())
@@ -114,7 +114,7 @@ func TestARewriteElsewhereIsNoDamage(t *testing.T) {
 	equal(t, "git", process.Dump())
 }
 
-func TestADatabaseThatIsAwayIsOnlyThat(t *testing.T) {
+func TestPostgresBeingAwayIsNeitherAbsenceNorDamage(t *testing.T) {
 	connect := NewDatabase(t)
 	writer, process := OpenShared(connect()), connect()
 	db := &watched{Database: process}

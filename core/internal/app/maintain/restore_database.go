@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -94,6 +95,9 @@ func (d *databaseRestore) run(ctx context.Context) (err error) {
 		return err
 	})
 	if d.result.Restored = err == nil; err != nil && !errors.Is(err, fault.ErrAway) {
+		if d.result.Kept != "" {
+			_ = os.Remove(d.result.Kept) // it is missing if writing it was what failed
+		}
 		return errors.Join(err, undo())
 	}
 	return err
@@ -205,7 +209,10 @@ func (d *databaseRestore) fill(ctx context.Context, tx *load.Restore, name, dir 
 	if err != nil {
 		return err
 	}
-	return d.db.Explain(tx.Fill(ctx, name, c))
+	if err = d.db.Explain(tx.Fill(ctx, name, c)); err != nil && !errors.Is(err, fault.ErrAway) && ctx.Err() == nil {
+		return fmt.Errorf("%w\nhint: the database takes nothing that is damaged; to look for that, restore into a home on disk and run `knack check --repair`", err)
+	}
+	return err
 }
 
 // keep writes a backup of what is replaced beside the one that is restored, since the home may be a person's, or not last.
