@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +62,9 @@ func TestAForgottenSkillLeavesPostgresAndStaysOutAfterARestore(t *testing.T) {
 	}
 	requireGone := func(when string) {
 		for _, text := range secrets {
-			if tables := tablesWith(t, conn, text); len(tables) > 0 {
+			// As on disk, the audit log keeps the names of the skills that were decided on.
+			tables := slices.DeleteFunc(tablesWith(t, conn, text), func(table string) bool { return text == skill && table == "audit_log" })
+			if len(tables) > 0 {
 				t.Errorf("%s, %s is still in %v", when, text, tables)
 			}
 		}

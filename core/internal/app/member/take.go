@@ -121,6 +121,9 @@ func (p *Pass) mayReplace(name, project string) error {
 	local, _, err := p.Store.Projects.Get(v.Project)
 	sameProject := v.Project == project || local.WasKnownAs(project)
 	if err == nil && v.Upstream == nil && (!sameProject || !v.IsMined() || project == "") {
+		if p.svc.library.InDatabase() {
+			return errors.New("another skill of yours has its name")
+		}
 		return fmt.Errorf("another skill of yours has its name; move %s away, and sync again", p.svc.library.Path(name))
 	}
 	return err
