@@ -18,7 +18,7 @@ func (a *Adapter) Emit(ctx context.Context, req adapter.EmitRequest) ([]adapter.
 	if err := encoder.Encode(req); err != nil {
 		return nil, err
 	}
-	output, err := a.call(ctx, "emit", input.Bytes())
+	output, err := a.callCached(ctx, "emit", input.Bytes())
 	if err != nil {
 		return nil, a.named(err)
 	}

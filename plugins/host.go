@@ -44,7 +44,7 @@ type Host struct {
 	limits   Limits
 }
 
-// NewHost returns a host that keeps compiled code and descriptions in
+// NewHost returns a host that keeps compiled code, descriptions and replies in
 // cacheDir, which may be deleted while no host uses it.
 func NewHost(ctx context.Context, cacheDir string, limits Limits) (*Host, error) {
 	const pageSize = 64 << 10
@@ -87,6 +87,7 @@ type code struct {
 
 	compiling sync.Mutex
 	compiled  wazero.CompiledModule
+	sum       [sha256.Size]byte // once it has been asked for
 }
 
 // Load returns the adapter in wasm. Its description is taken from the cache, or by running it.

@@ -2,6 +2,8 @@ package plugins_test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -83,4 +85,33 @@ func TestEmit(t *testing.T) {
 	wantError(t, err, "adapter unruly", "output limit")
 	_, err = emit(10*time.Millisecond, "spin", "")
 	wantError(t, err, "adapter unruly", "time limit")
+}
+
+func TestEmitIsCachedWithoutItsText(t *testing.T) {
+	const link = `{"type":"link","target":"user","skill":"harbour-tides"}`
+	emit := func(body string) []adapter.Proposal {
+		got, err := loadUnruly(t, plugins.Limits{}).Emit(t.Context(), adapter.EmitRequest{Skills: []adapter.Skill{{Name: "write", Body: body}}})
+		must(t, err)
+		return got
+	}
+	want := emit(link)
+	if got := emit(link); len(got) != 1 || !cmp.Equal(got, want) {
+		t.Errorf("asked again, it proposed %v, want %v", got, want)
+	}
+	if got := emit(link + "\n" + link); len(got) != 2 {
+		t.Errorf("for another request, it proposed %v", got)
+	}
+	replies, err := filepath.Glob(filepath.Join(sharedCache, "*.reply"))
+	if must(t, err); len(replies) == 0 {
+		t.Fatal("no reply is cached")
+	}
+	for _, path := range replies {
+		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("harbour-tides")) {
+			t.Errorf("%s shows the skill's name", path)
+		}
+		must(t, os.WriteFile(path, []byte("damaged"), 0o600))
+	}
+	if got := emit(link); !cmp.Equal(got, want) {
+		t.Errorf("with a damaged cache, it proposed %v, want %v", got, want)
+	}
 }

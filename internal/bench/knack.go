@@ -42,8 +42,11 @@ func (k knack) exec(args ...string) ([]byte, *os.ProcessState, error) {
 	return stdout, cmd.ProcessState, err
 }
 
-func (k knack) learn(logs string) (run, error) {
-	r, stdout, err := k.timed("learn", "--no-install", "--json", logs)
+// learn reads the logs, and installs nothing.
+func (k knack) learn(logs string) (run, error) { return k.learnWith("--no-install", logs) }
+
+func (k knack) learnWith(args ...string) (run, error) {
+	r, stdout, err := k.timed(append([]string{"learn", "--json"}, args...)...)
 	if err == nil {
 		err = json.Unmarshal(stdout, &r.LearnResult)
 	}

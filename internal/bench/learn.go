@@ -14,8 +14,12 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
+	"testing/fstest"
 	"text/tabwriter"
 	"time"
+
+	"github.com/knack/knack/sdk/client"
 )
 
 const mb = 1e6
@@ -40,6 +44,9 @@ func benchLearn(binary, logs, ccusage string) (err error) {
 	if cold.Trajectories == 0 {
 		return fmt.Errorf("%s holds no logs that knack can read", logs)
 	}
+	if err := first.checkInstallsAtHome(); err != nil {
+		return err
+	}
 	var totals, warm, again [rounds]run
 	for i := range rounds {
 		k := knack{binary, filepath.Join(scratch, strconv.Itoa(i))}
@@ -49,10 +56,13 @@ func benchLearn(binary, logs, ccusage string) (err error) {
 		if totals[i], err = totalTokens(ccusage, k.home+"-ccusage", logs); err != nil {
 			return err
 		}
-		if warm[i], err = k.learn(logs); err != nil {
+		if err := linkLogs(k.home, logs); err != nil {
 			return err
 		}
-		if again[i], err = learnAgain(k, logs); err != nil {
+		if warm[i], err = k.learnWith(); err != nil {
+			return err
+		}
+		if again[i], err = learnAgain(k); err != nil {
 			return err
 		}
 	}
@@ -76,12 +86,65 @@ func benchLearn(binary, logs, ccusage string) (err error) {
 		row{name: "first demo", run: demo, limit: 10 * time.Second})
 }
 
-// totalTokens runs ccusage, which looks for the logs where Claude Code keeps them.
-func totalTokens(ccusage, home, logs string) (run, error) {
+// linkLogs puts the logs where Claude Code keeps them in a home, and where both programs look.
+func linkLogs(home, logs string) error {
 	if err := os.MkdirAll(filepath.Join(home, ".claude"), 0o700); err != nil {
-		return run{}, err
+		return err
 	}
-	if err := os.Symlink(logs, filepath.Join(home, ".claude", "projects")); err != nil {
+	return os.Symlink(logs, filepath.Join(home, ".claude", "projects"))
+}
+
+func (k knack) projects() (projects []client.Project, _ error) {
+	stdout, _, err := k.exec("project", "list", "--json")
+	if err != nil {
+		return nil, err
+	}
+	return projects, json.Unmarshal(stdout, &projects)
+}
+
+// checkInstallsAtHome fails if the logs name a checkout of this machine, since skills would be installed into it.
+func (k knack) checkInstallsAtHome() error {
+	projects, err := k.projects()
+	for _, p := range projects {
+		if len(p.Checkouts) > 0 {
+			return fmt.Errorf("the benchmark would install skills into %s\nhint: give it logs from another machine", p.Checkouts[0])
+		}
+	}
+	return err
+}
+
+// addCheckouts gives each project that has a remote an empty checkout, and installs its skills there.
+func (k knack) addCheckouts() error {
+	projects, err := k.projects()
+	if err != nil {
+		return err
+	}
+	for i, p := range projects {
+		if len(p.Remotes) == 0 {
+			continue
+		}
+		dir := filepath.Join(k.home, "src", strconv.Itoa(i))
+		err := os.CopyFS(filepath.Join(dir, ".git"), fstest.MapFS{
+			"HEAD":   {Data: []byte("ref: refs/heads/main\n")},
+			"config": {Data: []byte("[remote \"origin\"]\n\turl = https://" + p.Remotes[0] + "\n")},
+		})
+		if err != nil {
+			return err
+		}
+		if _, _, err := k.exec("registry", "add", dir); err != nil {
+			return err
+		}
+	}
+	learnt, err := k.learnWith()
+	if err == nil && !slices.ContainsFunc(learnt.Install.Writes, func(w client.Write) bool { return strings.Contains(w.Path, "/src/") }) {
+		err = errors.New("no skill was installed in a checkout")
+	}
+	return err
+}
+
+// totalTokens runs ccusage.
+func totalTokens(ccusage, home, logs string) (run, error) {
+	if err := linkLogs(home, logs); err != nil {
 		return run{}, err
 	}
 	r, stdout, err := knack{ccusage, home}.timed("claude", "daily", "--json", "--offline")
@@ -124,13 +187,16 @@ func report(unitName string, unit time.Duration, rows ...row) error {
 	return errors.Join(append(missed, table.Flush())...)
 }
 
-// learnAgain fails if learning from the same logs again changes anything.
-func learnAgain(k knack, logs string) (run, error) {
+// learnAgain times a pass with nothing new, with each project's skills installed. It fails if that changes anything.
+func learnAgain(k knack) (run, error) {
+	if err := k.addCheckouts(); err != nil {
+		return run{}, err
+	}
 	before, err := k.state()
 	if err != nil {
 		return run{}, err
 	}
-	again, err := k.learn(logs)
+	again, err := k.learnWith()
 	if err != nil {
 		return run{}, err
 	}
