@@ -169,7 +169,7 @@ func TestRepairRebuildsTheStore(t *testing.T) {
 	sound = raw.read(t)
 	maps.Copy(sound, bought)
 
-	derived := []string{"traces/", "project/", "atoms/", "observed/", "mined/", "recurring/", "survey/"}
+	derived := []string{"traces/", "project/", "atoms/", "observed/", "digest/", "mined/", "recurring/", "survey/"}
 	for _, garbage := range []string{"\x00{", "null"} { // the second still decodes
 		damage := map[string]string{}
 		for _, table := range derived {

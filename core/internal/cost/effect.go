@@ -10,7 +10,6 @@ import (
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/propose"
-	"github.com/knack/knack/sdk/adapter"
 )
 
 // Line is a lesson whose effect is to be counted.
@@ -24,18 +23,32 @@ type Line struct {
 
 // Effects counts what came of each line in a project. TextOf returns what a skill event showed the agent.
 func Effects(p *observe.Project, lines []Line, textOf func(domain.Event) string) []domain.Effect {
-	families := familiesOf(p, textOf)
-	effects := make([]domain.Effect, len(lines))
+	watches := make([]watch, len(lines))
 	for i, line := range lines {
-		effects[i] = newWatch(line).effect(families)
+		watches[i] = newWatch(line)
+	}
+	sorter := newSorter(watches, textOf)
+	sessions := make([][]session, len(lines))
+	for _, members := range p.Families() {
+		for i, f := range sorter.sort(members) {
+			if len(f.calls) > 0 || f.shown != nil {
+				sessions[i] = append(sessions[i], watches[i].session(f))
+			}
+		}
+	}
+	effects := make([]domain.Effect, len(lines))
+	for i, w := range watches {
+		effects[i] = w.effect(sessions[i])
 	}
 	return effects
 }
 
-// family is a root with its forks and sub-agents.
+// family is what a root, with its forks and sub-agents, has to do with one line.
 type family struct {
-	calls    []call
-	showings []showing
+	// calls are those that run one of the line's commands.
+	calls []call
+	// shown is where it first saw the line, if it did.
+	shown *place
 }
 
 // place is where an event is in its family.
@@ -54,57 +67,94 @@ func (p place) follows(other place) bool {
 	return p.time.After(other.time)
 }
 
-type showing struct {
-	place
-	text string
-}
-
 type call struct {
-	place
 	*observe.Call
-	// words holds, for each step, the words by which it can name a command.
-	words [][]string
+	// advised says that it runs a command that the line says to run.
+	advised bool
 }
 
-func familiesOf(p *observe.Project, textOf func(domain.Event) string) map[string]*family {
-	families := map[string]*family{}
-	for _, s := range p.Sessions {
-		if families[s.Root] == nil {
-			families[s.Root] = &family{}
+// sorter finds the lines that each call and each load has to do with.
+type sorter struct {
+	watches []watch
+	textOf  func(domain.Event) string
+	// hits gives the lines whose commands a step runs, and shownIn holds those that each text has.
+	hits    func(*observe.Step) []hit
+	shownIn map[string][]int
+	sorted  []family
+}
+
+// hit is a line, by its index, whose command a step runs.
+type hit struct {
+	line    int
+	advised bool
+}
+
+func newSorter(watches []watch, textOf func(domain.Event) string) *sorter {
+	var words []string
+	runs := func(name []string) bool {
+		return !slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(words, word) })
+	}
+	hits := observe.Once(func(s *observe.Step) (hits []hit) {
+		words = appendWords(words[:0], s)
+		for i := range watches {
+			if advised := slices.ContainsFunc(watches[i].advised, runs); advised || slices.ContainsFunc(watches[i].subjects, runs) {
+				hits = append(hits, hit{i, advised})
+			}
 		}
-		f, calls := families[s.Root], 0
-		for i := range s.Events {
-			switch e := &s.Events[i]; {
-			case calls < len(s.Calls) && s.Calls[calls].Event == e.ID:
-				c := s.Calls[calls]
-				f.calls, calls = append(f.calls, call{place{s, calls, c.Time}, c, wordsOf(c)}), calls+1
-			case e.Type == adapter.SkillEvent && e.SHA != "":
-				f.showings = append(f.showings, showing{place{s, calls, cmp.Or(e.Time, s.Started)}, textOf(*e)})
+		return hits
+	})
+	return &sorter{watches, textOf, hits, map[string][]int{}, make([]family, len(watches))}
+}
+
+// sort returns a family for each line. The result is good until the next call.
+func (s *sorter) sort(members []*observe.Session) []family {
+	for i := range s.sorted {
+		s.sorted[i] = family{calls: s.sorted[i].calls[:0]}
+	}
+	for _, member := range members {
+		for _, c := range member.Calls {
+			for _, step := range c.Steps {
+				for _, h := range s.hits(step) {
+					s.sorted[h.line].calls = append(s.sorted[h.line].calls, call{c, h.advised})
+				}
+			}
+		}
+		for _, load := range member.Loads {
+			if load.IsMarked() {
+				s.show(&place{member, load.After, cmp.Or(load.Time, member.Started)}, s.textOf(load.Event))
 			}
 		}
 	}
-	return families
+	return s.sorted
 }
 
-func wordsOf(c *observe.Call) [][]string {
-	all := make([][]string, len(c.Steps))
-	for i, s := range c.Steps {
-		words := s.Words
-		if (s.Reads() || s.Edits()) && s.Program() != "git" {
-			words = words[:1] // `grep make` does not run make
+func (s *sorter) show(at *place, text string) {
+	lines, known := s.shownIn[text]
+	if !known {
+		for i := range s.watches {
+			if s.watches[i].isIn(text) {
+				lines = append(lines, i)
+			}
 		}
-		for _, w := range words {
-			all[i] = append(all[i], path.Base(w.Text))
+		s.shownIn[text] = lines
+	}
+	for _, i := range lines {
+		if f := &s.sorted[i]; f.shown == nil || at.time.Before(f.shown.time) {
+			f.shown = at
 		}
 	}
-	return all
 }
 
-// runs reports whether one of the call's steps has all the words of a command's name.
-func (c call) runs(name []string) bool {
-	return slices.ContainsFunc(c.words, func(words []string) bool {
-		return !slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(words, word) })
-	})
+// appendWords adds the words by which a step can name a command.
+func appendWords(names []string, s *observe.Step) []string {
+	words := s.Words
+	if (s.Reads() || s.Edits()) && s.Program() != "git" {
+		words = words[:1] // `grep make` does not run make
+	}
+	for _, w := range words {
+		names = append(names, path.Base(w.Text))
+	}
+	return names
 }
 
 // watch recognises a line, its commands and its failure in sessions.
@@ -141,10 +191,10 @@ func newWatch(l Line) watch {
 }
 
 // lacksOption reports whether the line says that a utility lacks an option. A pipe mostly hides that failure.
-func (w watch) lacksOption() bool { return w.Subject == "" && w.Failed == w.Program+" "+w.Remedy }
+func (w *watch) lacksOption() bool { return w.Subject == "" && w.Failed == w.Program+" "+w.Remedy }
 
 // meets reports whether a call met the line's failure.
-func (w watch) meets(c call) bool {
+func (w *watch) meets(c call) bool {
 	return w.Cause != "" && (c.Failed || w.lacksOption()) && (c.Has(w.Cause) || c.Prints(w.Cause))
 }
 
@@ -159,7 +209,7 @@ func nameOf(head string) (name []string) {
 }
 
 // isIn reports whether a text holds the line, in this wording or an earlier one.
-func (w watch) isIn(text string) bool {
+func (w *watch) isIn(text string) bool {
 	has := func(part string) bool { return part != "" && strings.Contains(text, part) }
 	if has(w.Text) || has(w.Edited) || has(w.Quote) || (has(w.Cause) && has(w.Remedy)) {
 		return true
@@ -175,26 +225,18 @@ type session struct {
 	failed, followed bool
 }
 
-func (w watch) session(f *family) (s session) {
-	for _, showing := range f.showings {
-		if w.isIn(showing.text) && (s.shown == nil || showing.time.Before(s.shown.time)) {
-			s.shown = &showing.place
-		}
-	}
+func (w *watch) session(f family) (s session) {
+	s.shown = f.shown
 	var ranLater, failedLater, advisedLater bool
 	for _, c := range f.calls {
-		advised := slices.ContainsFunc(w.advised, c.runs)
-		if !advised && !slices.ContainsFunc(w.subjects, c.runs) {
-			continue
-		}
 		failed := w.meets(c)
-		s.ran, s.failed, s.first = true, s.failed || failed, domain.Earliest(s.first, c.time)
-		if c.time.After(s.last) {
-			s.last = c.time
+		s.ran, s.failed, s.first = true, s.failed || failed, domain.Earliest(s.first, c.Time)
+		if c.Time.After(s.last) {
+			s.last = c.Time
 		}
-		if s.shown != nil && c.follows(*s.shown) {
+		if s.shown != nil && (place{c.Session, c.Index, c.Time}).follows(*s.shown) {
 			ranLater, failedLater = true, failedLater || failed
-			advisedLater = advisedLater || (advised && !slices.ContainsFunc(w.marks, func(mark string) bool { return !strings.Contains(c.Script, mark) }))
+			advisedLater = advisedLater || (c.advised && !slices.ContainsFunc(w.marks, func(mark string) bool { return !strings.Contains(c.Script, mark) }))
 		}
 	}
 	// A line that gives no command to run is followed by running its command without its failure.
@@ -202,12 +244,10 @@ func (w watch) session(f *family) (s session) {
 	return s
 }
 
-func (w watch) effect(families map[string]*family) domain.Effect {
+func (w *watch) effect(sessions []session) domain.Effect {
 	e := domain.Effect{HasCommand: len(w.subjects)+len(w.advised) > 0}
-	sessions := make([]session, 0, len(families))
-	for _, f := range families {
-		s := w.session(f)
-		if sessions = append(sessions, s); s.shown != nil {
+	for _, s := range sessions {
+		if s.shown != nil {
 			e = e.Plus(domain.Effect{Shown: 1, Followed: one(s.followed), FirstShown: s.shown.time, LastShown: s.shown.time})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
@@ -21,18 +22,51 @@ const (
 	longestCommand = time.Hour
 )
 
+// start is how an occurrence began. Its numbers are indexes of the session's events, except quoted.
+type start struct {
+	from int
+	// next is the attempt after a failure, if it was retried, and quoted the length of a correction's words.
+	next, quoted      int
+	retried, corrects bool
+}
+
+// bill is what an occurrence cost, going by its own session.
+type bill struct {
+	began          time.Time
+	busy           periods
+	timed, metered bool
+	tokens, cached int64
+}
+
+func codeBill(c *codec.Coder, b *bill) {
+	c.Time(&b.began)
+	codec.List(c, (*[]period)(&b.busy), func(c *codec.Coder, p *period) {
+		c.Time(&p.from)
+		c.Time(&p.to)
+	})
+	c.Bools(&b.timed, &b.metered)
+	codec.Int(c, &b.tokens)
+	codec.Int(c, &b.cached)
+}
+
+// charge is an occurrence that is to be priced.
+type charge struct {
+	start
+	bill
+	session    *observe.Session
+	occurrence *domain.Occurrence
+}
+
 // stretch is the events of a session from an occurrence up to its cure, or to the next attempt at one.
 type stretch struct {
 	*log
-	from, to   int
-	occurrence *domain.Occurrence
+	from, to int
 }
 
 // log is a session, indexed for pricing.
 type log struct {
 	*observe.Session
-	// index finds an event by its ID.
-	index map[string]int
+	events []domain.Event
 	// clock holds the latest time seen up to each event, since logs are not quite in order.
 	clock          []time.Time
 	timed, metered bool
@@ -45,24 +79,24 @@ type log struct {
 }
 
 func newLog(s *observe.Session) *log {
-	l := &log{Session: s, index: make(map[string]int, len(s.Events)), clock: make([]time.Time, len(s.Events)), working: map[int]bool{}, paid: map[int]bool{}}
+	l := &log{Session: s, events: s.Events(), clock: make([]time.Time, s.Length()), working: map[int]bool{}, paid: map[int]bool{}}
 	var now time.Time
 	used := false
-	for i := range s.Events {
-		e := &s.Events[i]
+	for i := range l.events {
+		e := &l.events[i]
 		if e.Time.After(now) {
 			// A log that gives all its events one time has only a date.
 			l.timed, now = l.timed || !now.IsZero(), e.Time
 		}
-		l.index[e.ID], l.clock[i] = i, now
+		l.clock[i] = now
 		// A total at the end of the log cannot be shared out.
 		used = used || e.Type == adapter.UsageEvent
 		l.metered = l.metered || (used && e.Type == adapter.CommandEvent)
 	}
 	for _, c := range s.Calls {
-		l.working[l.index[c.Event]] = len(c.Work()) > 0
+		l.working[c.Position()] = len(c.Work()) > 0
 	}
-	l.added = growth(s.Events)
+	l.added = growth(l.events)
 	return l
 }
 
@@ -83,37 +117,72 @@ func growth(events []domain.Event) map[int]int64 {
 	return added
 }
 
-// price fills in what each stretch cost. Where stretches overlap, the one that began last pays, so that
+// price fills in what each occurrence cost. Where stretches overlap, the one that began last pays, so that
 // no token of a session is counted twice, and no second of a root with its forks and sub-agents.
-func price(stretches []stretch) {
-	slices.SortStableFunc(stretches, func(a, b stretch) int {
-		return cmp.Or(b.clock[b.from].Compare(a.clock[a.from]), cmp.Compare(b.from, a.from))
-	})
+func price(charges []*charge) {
+	bySession := map[*observe.Session][]*charge{}
+	for _, c := range charges {
+		bySession[c.session] = append(bySession[c.session], c)
+	}
+	for s, own := range bySession {
+		billSession(s, own)
+	}
+	slices.SortStableFunc(charges, func(a, b *charge) int { return cmp.Or(b.began.Compare(a.began), cmp.Compare(b.from, a.from)) })
 	paid := map[string]periods{}
-	for _, s := range stretches {
-		o := s.occurrence
-		o.Timed, o.Metered = s.timed && !s.Events[s.from].Time.IsZero(), s.metered
-		for _, busy := range s.busy() {
-			o.Spent += busy.to.Sub(busy.from) - paid[s.Root].overlap(busy)
-			paid[s.Root] = paid[s.Root].with(busy)
-		}
-		if o.Metered {
-			s.chargeTokens()
+	for _, c := range charges {
+		o, root := c.occurrence, c.session.Root
+		o.Timed, o.Metered, o.Tokens, o.Cached = c.timed, c.metered, c.tokens, c.cached
+		for _, busy := range c.busy {
+			o.Spent += busy.to.Sub(busy.from) - paid[root].overlap(busy)
+			paid[root] = paid[root].with(busy)
 		}
 	}
 }
 
+// billSession gives each of one session's charges its bill.
+func billSession(s *observe.Session, charges []*charge) {
+	slices.SortStableFunc(charges, func(a, b *charge) int { return cmp.Compare(b.from, a.from) })
+	starts := codec.Write(func(c *codec.Coder) {
+		for _, charge := range charges {
+			codec.Int(c, &charge.from)
+			codec.Int(c, &charge.next)
+			codec.Int(c, &charge.quoted)
+			c.Bools(&charge.retried, &charge.corrects)
+		}
+	})
+	bills := observe.Recall(s, codec.ListOf(codeBill), func() (bills []bill) {
+		l := newLog(s)
+		for _, c := range charges {
+			bills = append(bills, stretch{l, c.from, l.end(c.start)}.bill())
+		}
+		return bills
+	}, "bills", string(starts))
+	for i, c := range charges {
+		c.bill = bills[i]
+	}
+}
+
+func (s stretch) bill() bill {
+	b := bill{began: s.clock[s.from], timed: s.timed && !s.events[s.from].Time.IsZero(), metered: s.metered}
+	if b.timed {
+		b.busy = s.busy()
+	}
+	if b.metered {
+		s.chargeTokens(&b)
+	}
+	return b
+}
+
 // chargeTokens adds up the stretch's model calls that are not yet paid for. A log may put a call's
 // usage before or after the command that it wrote, so the time decides at each end, if there is one.
-func (s stretch) chargeTokens() {
-	o := s.occurrence
-	for i := s.from; i < len(s.Events) && (i <= s.to || s.Events[i].Type == adapter.UsageEvent); i++ {
-		e, within := &s.Events[i], i <= s.to
-		if o.Timed && !e.Time.IsZero() {
-			within = e.Time.After(s.Events[s.from].Time) && !e.Time.After(s.clock[s.to])
+func (s stretch) chargeTokens(b *bill) {
+	for i := s.from; i < len(s.events) && (i <= s.to || s.events[i].Type == adapter.UsageEvent); i++ {
+		e, within := &s.events[i], i <= s.to
+		if b.timed && !e.Time.IsZero() {
+			within = e.Time.After(s.events[s.from].Time) && !e.Time.After(s.clock[s.to])
 		}
 		if e.Type == adapter.UsageEvent && within && !s.paid[i] {
-			o.Tokens, o.Cached, s.paid[i] = o.Tokens+s.added[i]+e.Tokens.Output, o.Cached+e.Tokens.Cached, true
+			b.tokens, b.cached, s.paid[i] = b.tokens+s.added[i]+e.Tokens.Output, b.cached+e.Tokens.Cached, true
 		}
 	}
 }
@@ -122,8 +191,8 @@ func (s stretch) chargeTokens() {
 func (s stretch) busy() (parts periods) {
 	var runsUntil time.Time
 	mayRun := false // a command may be running, and the log does not say for how long
-	for i := s.from; i < s.to && s.occurrence.Timed; i++ {
-		e := &s.Events[i]
+	for i := s.from; i < s.to; i++ {
+		e := &s.events[i]
 		if e.Duration <= longestCommand && e.Time.Add(e.Duration).After(runsUntil) {
 			runsUntil = e.Time.Add(e.Duration)
 		}
@@ -133,7 +202,7 @@ func (s stretch) busy() (parts periods) {
 		now := s.clock[i]
 		gap, running := s.clock[i+1].Sub(now), max(0, runsUntil.Sub(now))
 		switch {
-		case s.Events[i+1].Type == adapter.PromptEvent || gap > running+longestPause:
+		case s.events[i+1].Type == adapter.PromptEvent || gap > running+longestPause:
 			gap = min(gap, running)
 		case !mayRun:
 			gap = min(gap, running+longestThought)

@@ -13,7 +13,7 @@ import (
 
 // Recurring prices a project's repeated failures, and the corrections among its findings. Lessons are those that stand.
 func Recurring(p *observe.Project, failures []fix.Repeat, findings []domain.Finding, lessons []domain.Lesson) []domain.Recurring {
-	b := book{sessions: map[domain.Ref]*observe.Session{}, logs: map[*observe.Session]*log{}, roots: map[string]int{}}
+	b := book{sessions: map[domain.Ref]*observe.Session{}, roots: map[string]int{}}
 	for _, s := range p.Sessions {
 		if b.sessions[s.Ref] = s; b.roots[s.Root] == 0 {
 			b.roots[s.Root] = len(b.roots) + 1
@@ -28,7 +28,7 @@ func Recurring(p *observe.Project, failures []fix.Repeat, findings []domain.Find
 			all = append(all, b.correction(f, said, lessons))
 		}
 	}
-	price(b.stretches)
+	price(b.charges)
 	for i := range all {
 		slices.SortStableFunc(all[i].Occurrences, func(a, b domain.Occurrence) int { return a.Time.Compare(b.Time) })
 		total := Sum(all[i].Occurrences)
@@ -37,43 +37,47 @@ func Recurring(p *observe.Project, failures []fix.Repeat, findings []domain.Find
 	return all
 }
 
-// book collects the stretches of one project.
+// book collects the charges of one project.
 type book struct {
-	sessions  map[domain.Ref]*observe.Session
-	logs      map[*observe.Session]*log
-	roots     map[string]int
-	stretches []stretch
+	sessions map[domain.Ref]*observe.Session
+	roots    map[string]int
+	charges  []*charge
 }
 
-func (b *book) logOf(s *observe.Session) *log {
-	if b.logs[s] == nil {
-		b.logs[s] = newLog(s)
-	}
-	return b.logs[s]
-}
-
-// enter fills in the i-th occurrence of r, which began at a moment and ended at the event of an index.
-func (b *book) enter(r *domain.Recurring, i int, at observe.Moment, to int, cured bool) {
-	l := b.logOf(at.Session)
-	r.Occurrences[i] = domain.Occurrence{Session: b.roots[l.Root], Time: at.Time, Cured: cured}
-	b.stretches = append(b.stretches, stretch{l, l.index[at.Event], to, &r.Occurrences[i]})
+// enter fills in the i-th occurrence of r, which began at a moment.
+func (b *book) enter(r *domain.Recurring, i int, at observe.Moment, begun start, cured bool) {
+	r.Occurrences[i] = domain.Occurrence{Session: b.roots[at.Session.Root], Time: at.Time, Cured: cured}
+	b.charges = append(b.charges, &charge{start: begun, session: at.Session, occurrence: &r.Occurrences[i]})
 }
 
 func (b *book) failure(f fix.Repeat) domain.Recurring {
 	r := domain.Recurring{Cause: f.Cause, Lessons: f.Lessons, Occurrences: make([]domain.Occurrence, len(f.Failures))}
 	for i, failure := range f.Failures {
-		c, l := failure.Call, b.logOf(failure.Call.Session)
-		from := l.index[c.Event]
-		to := l.nextStep(from)
-		if failure.Next != nil && l.staysOn(from, l.index[failure.Next.Event]) {
-			to = l.index[failure.Next.Event]
+		c, begun := failure.Call, start{from: failure.Call.Position()}
+		if failure.Next != nil {
+			begun.next, begun.retried = failure.Next.Position(), true
 		}
-		b.enter(&r, i, c.Moment, to, failure.Cured)
+		b.enter(&r, i, c.Moment, begun, failure.Cured)
 		if !c.Time.Before(r.Time) {
 			r.Latest, r.Command, r.Time = c.Evidence(domain.Failure), c.Script, c.Time
 		}
 	}
 	return r
+}
+
+// end returns the index of the last event of the stretch that has a start.
+func (l *log) end(s start) int {
+	to, reached := s.next, s.retried
+	if s.corrects {
+		if len(l.events[s.from].Text) > 2*s.quoted { // what follows is mostly other work
+			return s.from
+		}
+		to, reached = l.complied(s.from), true
+	}
+	if reached && l.staysOn(s.from, to) {
+		return to
+	}
+	return l.nextStep(s.from)
 }
 
 // staysOn reports whether so little happened between two events that it can all be put down to the first.
@@ -82,7 +86,7 @@ func (l *log) staysOn(from, to int) bool {
 	const mostActions, mostPrompts = 12, 1
 	actions, prompts := 0, 0
 	for i := from + 1; i < to; i++ {
-		kind := l.Events[i].Type
+		kind := l.events[i].Type
 		actions, prompts = actions+one(isAction(kind)), prompts+one(kind == adapter.PromptEvent)
 	}
 	return actions <= mostActions && prompts <= mostPrompts
@@ -90,8 +94,8 @@ func (l *log) staysOn(from, to int) bool {
 
 // nextStep returns the index of the first event after another that is not only a count of tokens, or else of the last event.
 func (l *log) nextStep(after int) int {
-	next := min(after+1, len(l.Events)-1)
-	for next < len(l.Events)-1 && l.Events[next].Type == adapter.UsageEvent {
+	next := min(after+1, len(l.events)-1)
+	for next < len(l.events)-1 && l.events[next].Type == adapter.UsageEvent {
 		next++
 	}
 	return next
@@ -112,15 +116,7 @@ func (b *book) statements(f domain.Finding) (said []observe.Moment) {
 func (b *book) correction(f domain.Finding, said []observe.Moment, lessons []domain.Lesson) domain.Recurring {
 	r := domain.Recurring{Correction: true, Cause: f.Quote, Occurrences: make([]domain.Occurrence, len(said))}
 	for i, at := range said {
-		l := b.logOf(at.Session)
-		from := l.index[at.Event]
-		to := l.complied(from)
-		if len(l.Events[from].Text) > 2*len(f.Quote) { // what follows is mostly other work
-			to = from
-		} else if !l.staysOn(from, to) {
-			to = l.nextStep(from)
-		}
-		b.enter(&r, i, at, to, true)
+		b.enter(&r, i, at, start{from: at.Position(), corrects: true, quoted: len(f.Quote)}, true)
 		r.Latest, r.Time = at.Evidence(domain.Statement), at.Time
 	}
 	for _, l := range lessons {
@@ -136,15 +132,15 @@ func (b *book) correction(f domain.Finding, said []observe.Moment, lessons []dom
 // complied returns the index of the event by which the agent had acted on a correction: its first edit, or its first
 // command that did some work and passed, or else the end of its turn. Words said before the agent had done anything cost nothing.
 func (l *log) complied(prompt int) int {
-	if !slices.ContainsFunc(l.Events[:prompt], func(e domain.Event) bool { return isAction(e.Type) }) {
+	if !slices.ContainsFunc(l.events[:prompt], func(e domain.Event) bool { return isAction(e.Type) }) {
 		return prompt
 	}
 	end := prompt
-	for end+1 < len(l.Events) && l.Events[end].Type != adapter.EditEvent && l.Events[end+1].Type != adapter.PromptEvent {
+	for end+1 < len(l.events) && l.events[end].Type != adapter.EditEvent && l.events[end+1].Type != adapter.PromptEvent {
 		end++
 	}
 	for _, c := range l.Calls {
-		if at := l.index[c.Event]; at > prompt && c.Passed && slices.ContainsFunc(c.Steps, func(s *observe.Step) bool { return !s.Reads() }) {
+		if at := c.Position(); at > prompt && c.Passed && slices.ContainsFunc(c.Steps, func(s *observe.Step) bool { return !s.Reads() }) {
 			return min(at, end)
 		}
 	}
@@ -169,8 +165,8 @@ func ActivityOf(p *observe.Project) (a domain.Activity) {
 	for _, s := range p.Sessions {
 		root := domain.Ref{Agent: s.Agent, ID: s.Root}
 		ends[root] = max(ends[root], unix(s.End.Time))
-		for _, i := range s.Failures {
-			a.Failures = append(a.Failures, unix(s.Events[i].Time, s.Started))
+		for _, failure := range s.Failures {
+			a.Failures = append(a.Failures, unix(failure.Time, s.Started))
 		}
 	}
 	for _, end := range ends {

@@ -12,8 +12,8 @@ import (
 func Failures(run domain.Run, now time.Time) map[string]domain.Cure {
 	s := observe.Alone(run, now)
 	failures, cures := map[string]domain.Cure{}, fix.Cures(s)
-	for _, i := range s.Failures {
-		failures[run.Events[i].ID] = cures[run.Events[i].ID]
+	for _, failure := range s.Failures {
+		failures[failure.Event] = cures[failure.Event]
 	}
 	return failures
 }

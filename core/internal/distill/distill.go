@@ -21,7 +21,7 @@ import (
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// Version grows whenever the same runs could give other lessons or observations, so that projects are mined again.
+// Version grows whenever the same runs could give other lessons, observations or digests, so that projects are mined again.
 const Version = 6
 
 // Observed is a project, ready to be mined.
@@ -33,7 +33,11 @@ type Observed struct {
 
 // Observe reads the runs of the project that has the given name. Now is the present time.
 func Observe(name string, runs []domain.Run, now time.Time) *Observed {
-	p := observe.New(name, runs, now)
+	return Prepare(observe.New(name, runs, now))
+}
+
+// Prepare readies a project for the miners.
+func Prepare(p *observe.Project) *Observed {
 	objections := p.Objections()
 	return &Observed{p, objections, fix.NewMiner(p, objections)}
 }

@@ -3,11 +3,11 @@ package propose
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/sdk/adapter"
 )
 
 // Verdict says whether the commands after a load matched the skill's. A later one outweighs an earlier.
@@ -33,15 +33,11 @@ type Activation struct {
 // Activations judges each root's first load of each of knack's skills. Loaded returns what a load showed the agent.
 func Activations(p *observe.Project, loaded func(domain.Event) Skill) []Activation {
 	type rootOf struct{ agent, root string }
-	families, programs := map[rootOf][]*observe.Session{}, map[string]bool{}
+	families := map[rootOf][]*observe.Session{}
 	for _, s := range p.Sessions {
 		families[rootOf{s.Agent, s.Root}] = append(families[rootOf{s.Agent, s.Root}], s)
-		for _, c := range s.Calls {
-			for _, step := range work(c) {
-				programs[step.Program()] = true
-			}
-		}
 	}
+	commandsOf := commandReader(p, loaded)
 	type use struct {
 		rootOf
 		skill string
@@ -50,12 +46,12 @@ func Activations(p *observe.Project, loaded func(domain.Event) Skill) []Activati
 	seen := map[use]bool{}
 	for _, s := range p.Sessions {
 		root := rootOf{s.Agent, s.Root}
-		for i, e := range s.Events {
-			if e.Type != adapter.SkillEvent || e.SHA == "" || seen[use{root, e.Name}] {
+		for _, e := range s.Loads {
+			if !e.IsMarked() || seen[use{root, e.Name}] {
 				continue
 			}
 			seen[use{root, e.Name}] = true
-			commands := loaded(e).commands(programs)
+			commands := commandsOf(e.Event)
 			if len(commands) == 0 {
 				continue
 			}
@@ -63,7 +59,7 @@ func Activations(p *observe.Project, loaded func(domain.Event) Skill) []Activati
 			if a.Time.IsZero() {
 				a.Time = s.Started
 			}
-			for _, call := range callsAfter(s, i, a.Time, families[root]) {
+			for _, call := range callsAfter(s, e.After, a.Time, families[root]) {
 				if v := judge(call, commands); v > a.Verdict {
 					a.Verdict, a.Evidence = v, call.Evidence("")
 				}
@@ -74,16 +70,35 @@ func Activations(p *observe.Project, loaded func(domain.Event) Skill) []Activati
 	return all
 }
 
-// callsAfter returns a session's calls after one of its events, and those of its family from that time on.
-func callsAfter(s *observe.Session, event int, at time.Time, family []*observe.Session) []*observe.Call {
-	later := map[string]bool{}
-	for _, e := range s.Events[event+1:] {
-		later[e.ID] = true
+// commandReader returns a function that gives the commands of a loaded skill. It reads each version once.
+func commandReader(p *observe.Project, loaded func(domain.Event) Skill) func(domain.Event) []command {
+	programs := sync.OnceValue(func() map[string]bool {
+		programs := map[string]bool{}
+		for _, head := range p.Heads() {
+			for _, s := range p.Steps(head) {
+				if isWork(s) {
+					programs[s.Program()] = true
+				}
+			}
+		}
+		return programs
+	})
+	read := map[[3]string][]command{}
+	return func(load domain.Event) []command {
+		key := [3]string{load.Name, load.SHA, load.Text}
+		if _, ok := read[key]; !ok {
+			read[key] = loaded(load).commands(programs())
+		}
+		return read[key]
 	}
+}
+
+// callsAfter returns a session's calls from one of them on, and those of its family from that time on.
+func callsAfter(s *observe.Session, first int, at time.Time, family []*observe.Session) []*observe.Call {
 	var calls []*observe.Call
 	for _, member := range family {
 		for _, c := range member.Calls {
-			if (member == s && later[c.Event]) || (member != s && !c.Time.Before(at)) {
+			if (member == s && c.Index >= first) || (member != s && !c.Time.Before(at)) {
 				calls = append(calls, c)
 			}
 		}
@@ -95,7 +110,7 @@ func callsAfter(s *observe.Session, event int, at time.Time, family []*observe.S
 func judge(call *observe.Call, commands []command) Verdict {
 	verdict := None
 	for _, s := range work(call) {
-		task := observe.TaskOf(s.Head)
+		task := s.Task()
 		for _, c := range commands {
 			switch {
 			case c.names(s) && (!call.Failed || subset(c.options, optionsOf(s))):

@@ -83,7 +83,11 @@ func stepsOf(scripts []string) []*observe.Step {
 
 // work returns the steps of a call that are not what any agent does anywhere.
 func work(c *observe.Call) []*observe.Step {
-	return slices.DeleteFunc(slices.Clone(c.Work()), func(s *observe.Step) bool { return s.Asks() || observe.Utilities[s.Program()] })
+	return slices.DeleteFunc(slices.Clone(c.Work()), func(s *observe.Step) bool { return !isWork(s) })
+}
+
+func isWork(s *observe.Step) bool {
+	return !s.Reads() && !s.Edits() && !s.Asks() && !observe.Utilities[s.Program()]
 }
 
 func commandOf(s *observe.Step) command {

@@ -30,5 +30,5 @@ func (s *Store) Overwrite(ref domain.Ref, events []domain.Event) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Write(append(changes, put, mark, s.observed().delete(key), s.atoms.delete(key))...)
+	return s.db.Write(append(changes, put, mark, s.observed().delete(key), s.deleteDigest(record.Trajectory), s.atoms.delete(key))...)
 }

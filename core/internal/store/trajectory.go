@@ -46,7 +46,7 @@ func (s *Store) Forget(ref domain.Ref) error {
 	}
 	return s.db.Write(append(slices.Concat(record.dropChunks(), s.deleteIndexed(key)),
 		s.trajectories.delete(key), s.traces.delete(key), s.observed().delete(key), s.atoms.delete(key), s.changed.delete(key), s.Uses.delete(key),
-		s.markUnmined(record.Project))...)
+		s.deleteDigest(record.Trajectory), s.markUnmined(record.Project))...)
 }
 
 // Changed lists the trajectories that were appended to since [Store.Assign] was last called for them.
@@ -56,7 +56,7 @@ func (s *Store) Changed() ([]domain.Ref, error) {
 }
 
 // Assign sets a trajectory's origin, root and project, and takes it off the list of changed ones. It drops the trajectory's
-// atoms, and marks its old and new project to be mined again.
+// atoms and digest, and marks its old and new project to be mined again.
 func (s *Store) Assign(ref domain.Ref, standing domain.Standing) error {
 	s.updating.Lock()
 	defer s.updating.Unlock()
@@ -65,7 +65,7 @@ func (s *Store) Assign(ref domain.Ref, standing domain.Standing) error {
 	if err != nil || !ok {
 		return err
 	}
-	changes := []kv.Change{s.changed.delete(key), s.atoms.delete(key), s.markUnmined(record.Project), s.markUnmined(standing.Project)}
+	changes := []kv.Change{s.changed.delete(key), s.atoms.delete(key), s.deleteDigest(record.Trajectory), s.markUnmined(record.Project), s.markUnmined(standing.Project)}
 	record.Standing = standing
 	put, err := s.trajectories.put(key, record)
 	if err != nil {

@@ -38,6 +38,9 @@ func (svc *Service) Backtest(ctx context.Context, project string) (client.Backte
 		hints, hinted := m.Observed.ReplayHints(writtenFixes(standing), pass.givable(m))
 		total, allHints = total.Plus(replay), allHints.Plus(hints)
 		advice = advice.Plus(m.Observed.ReplayAdvice(writtenFixes(standing), pass.givable(m)))
+		if err := m.Err(); err != nil {
+			return client.Backtest{}, err
+		}
 		result.Projects = append(result.Projects, client.ProjectBacktest{
 			Project: p.ID, BacktestTotals: client.BacktestTotals(replay), Matches: describeMatches(matches), Hinted: describeMatches(hinted),
 		})

@@ -9,7 +9,6 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/model"
 	"github.com/knack/knack/core/internal/store"
-	"github.com/knack/knack/core/internal/trial"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -96,8 +95,8 @@ func (c *consultation) once(stage model.Stage, id string, size int, work func() 
 func AskedKey(stage model.Stage, id string) string { return string(stage) + "/" + id }
 
 func (c *consultation) split(ctx context.Context) error {
-	for _, run := range c.Runs {
-		if err := c.once(model.Split, run.ID, len(run.Events), func() error { return c.Cut(ctx, c.advisor, run) }); err != nil {
+	for _, s := range c.Sessions {
+		if err := c.once(model.Split, s.ID, s.Length(), func() error { return c.cutSession(ctx, c.advisor, s) }); err != nil {
 			return err
 		}
 	}
@@ -106,9 +105,9 @@ func (c *consultation) split(ctx context.Context) error {
 
 func (c *consultation) judge(ctx context.Context) error {
 	adopted := c.adoptedMarkers(c.Project.Project)
-	for _, f := range familiesOf(c.Runs) {
-		if uses := trial.Uses(f.runs); len(uses) > 0 {
-			if err := c.once(model.Judge, f.key, uses[0].Events, func() error { return c.score(ctx, c.advisor, f, adopted) }); err != nil {
+	for _, f := range familiesOf(c.Sessions) {
+		if len(f.skills(nil)) > 0 {
+			if err := c.once(model.Judge, f.key, f.length(), func() error { return c.score(ctx, c.advisor, f, adopted) }); err != nil {
 				return err
 			}
 		}
@@ -122,8 +121,8 @@ func (c *consultation) write(ctx context.Context) error {
 		return nil
 	}
 	desk := c.deskOf(c.MinedProject)
-	if !desk.Due() {
-		return nil
+	if err := c.Err(); err != nil || !desk.Due() {
+		return err
 	}
 	result, err := desk.Consult(ctx, c.advisor.Client)
 	switch {

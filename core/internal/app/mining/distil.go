@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-
 	"github.com/knack/knack/core/internal/app/writing"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/domain"
@@ -49,6 +49,7 @@ func (p *Pass) Distil(ctx context.Context) error {
 		return err
 	}
 	p.followSessions(jobs)
+	p.scored = sync.OnceValues(p.Store.Uses.All)
 	prefetcher := p.newPrefetcher(ctx, jobs)
 	defer prefetcher.ahead.Wait()
 	for i, j := range jobs {

@@ -36,14 +36,19 @@ func (p *Pass) effectsOf(m *MinedProject, standing []domain.Lesson) (map[string]
 			add(m.ID, l, "")
 		}
 	}
+	texts := map[[2]string]string{}
 	textOf := func(load domain.Event) string {
 		if load.Text != "" {
 			return load.Text
 		}
-		return p.loadedSkill(load).Text
+		version := [2]string{load.Name, load.SHA}
+		if _, read := texts[version]; !read {
+			texts[version] = p.loadedSkill(load).Text
+		}
+		return texts[version]
 	}
 	for i, effect := range cost.Effects(m.Observed.Project(), lines, textOf) {
 		effects[ids[i]] = effect
 	}
-	return effects, nil
+	return effects, m.Err()
 }

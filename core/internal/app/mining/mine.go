@@ -1,27 +1,24 @@
 package mining
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"sync"
-	"time"
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/fault"
-
 	"github.com/knack/knack/core/internal/app/writing"
+	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 )
 
 // manyTrajectories is the size from which projects are mined one at a time, to limit memory use.
 const manyTrajectories = 1000
 
-// prefetch is the read-only part of a job, which can be done ahead of time. Each function computes its result only once.
-type prefetch struct {
-	runs   func() ([]domain.Run, error)
-	mining func() (*MinedProject, error)
-}
+// prefetch mines a job's project, which can be done ahead of time since it changes nothing. It does so only once.
+type prefetch func() (*MinedProject, error)
 
 // prefetcher mines the next few projects in the background while the current one's skills are written.
 type prefetcher struct {
@@ -34,14 +31,7 @@ type prefetcher struct {
 func (p *Pass) newPrefetcher(ctx context.Context, jobs []Job) *prefetcher {
 	r := &prefetcher{jobs: jobs}
 	for _, j := range jobs {
-		runs := sync.OnceValues(func() ([]domain.Run, error) { return p.sessions.LoadRuns(ctx, j.trajectories) })
-		r.prefetches = append(r.prefetches, prefetch{runs, sync.OnceValues(func() (*MinedProject, error) {
-			loaded, err := runs()
-			if err != nil {
-				return nil, err
-			}
-			return p.Mine(j, loaded)
-		})})
+		r.prefetches = append(r.prefetches, sync.OnceValues(func() (*MinedProject, error) { return p.Mine(ctx, j, j.trajectories) }))
 	}
 	return r
 }
@@ -55,13 +45,13 @@ func (r *prefetcher) take(i int) prefetch {
 		if held += len(r.jobs[next].trajectories); held >= manyTrajectories {
 			break
 		}
-		if mine := r.prefetches[next].mining; next >= r.started {
+		if mine := r.prefetches[next]; next >= r.started {
 			r.started = next + 1
 			r.ahead.Go(func() { _, _ = mine() }) // the error is kept for the caller of take
 		}
 	}
 	taken := r.prefetches[i]
-	r.prefetches[i] = prefetch{}
+	r.prefetches[i] = nil
 	return taken
 }
 
@@ -72,8 +62,15 @@ type MinedProject struct {
 	rejected skillset.Rejections
 }
 
-// Mine extracts the lessons from a project's runs. It changes nothing.
-func (p *Pass) Mine(j Job, runs []domain.Run) (*MinedProject, error) {
+// Err returns the first failure to read what mining asked for. Nothing may then be made of the result.
+func (m *MinedProject) Err() error { return cmp.Or(m.evidence.Err(), m.Observed.Project().Err()) }
+
+// Mine extracts the lessons from some of a project's sessions. It changes nothing.
+func (p *Pass) Mine(ctx context.Context, j Job, trajectories []domain.Trajectory) (*MinedProject, error) {
+	observed, err := p.sessions.Observe(ctx, trajectories)
+	if err != nil {
+		return nil, err
+	}
 	rejected, err := skillset.ReadRejections(p.Store)
 	if err != nil {
 		return nil, err
@@ -86,14 +83,15 @@ func (p *Pass) Mine(j Job, runs []domain.Run) (*MinedProject, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.makeRoom(j); err != nil {
+	if err := p.makeRoom(countRead(observed)); err != nil {
 		return nil, err
 	}
-	evidence := sessions.NewEvidenceIndex(p.Store, runs)
-	return &MinedProject{writing.Mine(writing.Input{
-		Project: j.Project, Runs: runs, Now: time.Now(), Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
+	evidence := sessions.NewEvidenceIndex(p.Store, observed)
+	m := &MinedProject{writing.Mine(writing.Input{
+		Project: j.Project, Sessions: observed, Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
 		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) || givesBlocked(l, j.rules) }, Event: evidence.Event,
-	}), evidence, rejected}, evidence.Err()
+	}), evidence, rejected}
+	return m, m.Err()
 }
 
 // mineNamed mines the project that has the given name, ID or folder, and changes nothing.
@@ -120,17 +118,23 @@ func (p *Pass) mineNamed(ctx context.Context, name string) (*MinedProject, error
 	}
 	j.rules = p.Shelf.RememberedIn(j.Project)
 	j.Documented += asInstructions(j.rules)
-	runs, err := p.sessions.LoadRuns(ctx, j.trajectories)
-	if err != nil {
-		return nil, err
-	}
-	return p.Mine(j, runs)
+	return p.Mine(ctx, j, j.trajectories)
 }
 
-// makeRoom frees the store's buffers and the unused heap before work on a large project. Badger's buffers and mapped files take
-// hundreds of megabytes, and so do the project's events.
-func (p *Pass) makeRoom(j Job) error {
-	if len(j.trajectories) < manyTrajectories {
+// countRead counts the sessions that were read from their events.
+func countRead(observed []*observe.Session) (n int) {
+	for _, s := range observed {
+		if !s.IsRestored() {
+			n++
+		}
+	}
+	return n
+}
+
+// makeRoom frees the store's buffers and the unused heap if the events of many sessions are read. Badger's buffers and mapped
+// files take hundreds of megabytes, and so do those events.
+func (p *Pass) makeRoom(read int) error {
+	if read < manyTrajectories {
 		return nil
 	}
 	defer debug.FreeOSMemory()

@@ -8,6 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/app/pass"
 	"github.com/knack/knack/core/internal/app/revision"
 	"github.com/knack/knack/core/internal/app/sessions"
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/model"
 )
@@ -37,6 +38,8 @@ type Pass struct {
 
 	// advisor is nil if the pass uses no model. Until [Pass.Consult] is called, it only estimates the cost.
 	advisor *advisor
+	// scored gives the stored uses as they were when [Pass.Distil] first asked for them.
+	scored func() (map[string][]domain.Use, error)
 }
 
 // NewPass returns this package's part of a pass.

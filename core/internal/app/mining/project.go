@@ -2,12 +2,11 @@ package mining
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/knack/knack/core/internal/app/sessions"
 	"github.com/knack/knack/core/internal/app/skillset"
-	"github.com/knack/knack/core/internal/parallel"
-
 	"github.com/knack/knack/core/internal/cost"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/distill/observe"
@@ -15,40 +14,30 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
-// distilProject takes one project from its trajectories to its skills: split, judge, mine, consult a model and write.
-func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, projects map[string]domain.Project) error {
-	if err := p.makeRoom(j); err != nil {
+// distilProject takes one project from its trajectories to its skills: mine, split, judge, consult a model and write.
+func (p *Pass) distilProject(ctx context.Context, j Job, mine prefetch, projects map[string]domain.Project) error {
+	if err := p.makeRoom(min(len(j.trajectories), p.sessions.Created)); err != nil {
 		return err
 	}
-	runs, err := found.runs()
+	m, err := mine()
 	if err != nil {
 		return err
 	}
-	if err := p.split(ctx, runs); err != nil {
+	if err := p.split(ctx, m.Sessions); err != nil {
 		return err
 	}
-	if err := p.judgeUses(ctx, j.Project, runs); err != nil {
-		return err
-	}
-	m, err := found.mining()
-	if err != nil {
+	if err := p.judgeUses(ctx, j.Project, m.Sessions); err != nil {
 		return err
 	}
 	if err := p.tally(j.ID, m.Observed.Project()); err != nil {
 		return err
 	}
-	if j.ID == "" || len(runs) == 0 {
+	if j.ID == "" || len(m.Sessions) == 0 {
 		delete(projects, j.ID)
-		err = p.dropProject(j, m)
+		err = p.dropProject(ctx, j, m)
 	} else {
 		err = p.learnFrom(ctx, j, m, projects)
 	}
-	if err != nil {
-		return err
-	}
-	err = parallel.Each(ctx, runs, func(_ int, run domain.Run) error {
-		return p.Store.PutObservations(run.Ref, distill.Version, run.Observed)
-	})
 	if err != nil {
 		return err
 	}
@@ -57,13 +46,13 @@ func (p *Pass) distilProject(ctx context.Context, j Job, found prefetch, project
 
 // dropProject deletes what was mined for a project that has no runs, or for the empty project ID. For runs that belong to no
 // project, it still stores a survey.
-func (p *Pass) dropProject(j Job, m *MinedProject) (err error) {
-	if len(m.Runs) == 0 {
+func (p *Pass) dropProject(ctx context.Context, j Job, m *MinedProject) (err error) {
+	if len(m.Sessions) == 0 {
 		err = SurveysIn(p.Store).Delete(j.ID)
 	} else {
-		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Runs, m.Observed.Project(), nil))
+		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Observed.Project(), nil))
 	}
-	if err != nil {
+	if err := errors.Join(err, p.sessions.KeepDigests(ctx, m.Sessions)); err != nil {
 		return err
 	}
 	if err := p.Store.Projects.Delete(j.ID); err != nil {
@@ -75,7 +64,7 @@ func (p *Pass) dropProject(j Job, m *MinedProject) (err error) {
 	return p.Store.Recurring.Delete(j.ID)
 }
 
-// miningResult is what mining a project produces. It keeps only the events that its lessons cite.
+// miningResult is what mining a project produces. It keeps only the sessions that its lessons cite.
 type miningResult struct {
 	store.Mined
 	standing  []domain.Lesson
@@ -89,7 +78,7 @@ type miningResult struct {
 
 // gather consults a model, if there is one, and then collects all that the skills need from a mined project.
 func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult) {
-	result.survey = p.surveyOf(m.Runs, m.Observed.Project(), p.Proposable(m))
+	result.survey = p.surveyOf(m.Observed.Project(), p.Proposable(m))
 	result.Model = p.consultOn(ctx, m)
 	standing, dropped := m.Lessons()
 	result.standing, result.withdrawn = p.reviewExisting(m, standing, dropped)
@@ -104,24 +93,24 @@ func (p *Pass) gather(ctx context.Context, m *MinedProject) (result miningResult
 	return result
 }
 
-// learnFrom writes a mined project's skills. To free memory first, it empties m and takes the events out of its runs.
+// learnFrom writes a mined project's skills. To free memory first, it empties m.
 func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects map[string]domain.Project) error {
 	if err := p.confirmRules(m); err != nil {
 		return err
 	}
-	result, runs := p.gather(ctx, m), m.Runs
-	if err := m.evidence.Err(); err != nil {
+	result, read := p.gather(ctx, m), countRead(m.Sessions)
+	if err := m.Err(); err != nil {
 		return err
 	}
 	effects, err := p.effectsOf(m, result.standing)
 	if result.Effects = effects; err != nil {
 		return err
 	}
-	*m = MinedProject{}
-	for i := range runs {
-		runs[i].Events = nil
+	if err := p.sessions.KeepDigests(ctx, m.Sessions); err != nil {
+		return err
 	}
-	if err := p.makeRoom(j); err != nil {
+	*m = MinedProject{}
+	if err := p.makeRoom(read); err != nil {
 		return err
 	}
 	if err := SurveysIn(p.Store).Put(j.ID, result.survey); err != nil {
@@ -138,7 +127,7 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 		}
 		if !l.Personal {
 			lessons = append(lessons, l)
-		} else if !citesMember(l, runs) {
+		} else if !citesMember(l, j.trajectories) {
 			result.Personal = append(result.Personal, l)
 		}
 	}
@@ -171,19 +160,30 @@ func (p *Pass) tally(project string, observed *observe.Project) error {
 	return p.Store.Activity().Put(project, cost.ActivityOf(observed))
 }
 
-// split cuts the runs that have no atoms yet.
-func (p *Pass) split(ctx context.Context, runs []domain.Run) error {
-	for _, run := range runs {
-		if _, done, err := p.Store.Atoms(run.Ref); err != nil {
+// split cuts the sessions that have no atoms yet. One that has a digest has atoms too.
+func (p *Pass) split(ctx context.Context, observed []*observe.Session) error {
+	for _, s := range observed {
+		if s.IsRestored() {
+			continue
+		}
+		if _, done, err := p.Store.Atoms(s.Ref); err != nil {
 			return err
 		} else if done {
 			continue
 		}
-		if err := p.Cut(ctx, BuiltinSplitter, run); err != nil {
+		if err := p.cutSession(ctx, BuiltinSplitter, s); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *Pass) cutSession(ctx context.Context, by splitter, s *observe.Session) error {
+	run, err := s.Run()
+	if err != nil {
+		return err
+	}
+	return p.Cut(ctx, by, run)
 }
 
 // Cut stores a run's atoms, if the splitter gives any.
@@ -196,8 +196,8 @@ func (p *Pass) Cut(ctx context.Context, s splitter, run domain.Run) error {
 }
 
 // citesMember reports whether a lesson rests on another machine's trajectory.
-func citesMember(l domain.Lesson, runs []domain.Run) bool {
-	return slices.ContainsFunc(runs, func(run domain.Run) bool {
-		return run.Member != "" && slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return e.Agent == run.Agent && e.Trajectory == run.ID })
+func citesMember(l domain.Lesson, trajectories []domain.Trajectory) bool {
+	return slices.ContainsFunc(trajectories, func(t domain.Trajectory) bool {
+		return t.Member != "" && slices.ContainsFunc(l.Evidence, func(e domain.Evidence) bool { return e.Agent == t.Agent && e.Trajectory == t.ID })
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/knack/knack/core/internal/propose"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify/screen"
-	"github.com/knack/knack/sdk/adapter"
 )
 
 // surveyVersion must be raised when a ProjectSurvey, or what is counted for reports, would come out differently. All projects are then mined again.
@@ -26,20 +25,13 @@ type ProjectSurvey struct {
 func SurveysIn(s *store.Store) store.Table[*ProjectSurvey] { return store.Surveys[*ProjectSurvey](s) }
 
 // surveyOf builds a project's survey. Its gaps come only from the given lessons.
-func (p *Pass) surveyOf(runs []domain.Run, observed *observe.Project, lessons []domain.Lesson) *ProjectSurvey {
-	return &ProjectSurvey{Offers: CountOffers(runs), Activations: p.Activations(observed), Gaps: propose.Gaps(observed, lessons, nil)}
+func (p *Pass) surveyOf(observed *observe.Project, lessons []domain.Lesson) *ProjectSurvey {
+	return &ProjectSurvey{Offers: CountOffers(observed.Sessions), Activations: p.Activations(observed), Gaps: propose.Gaps(observed, lessons, nil)}
 }
 
-// Activations lists the times that skills were loaded in a project. It reads each loaded version only once.
+// Activations lists the times that skills were loaded in a project.
 func (p *Pass) Activations(observed *observe.Project) []propose.Activation {
-	read := map[[3]string]propose.Skill{}
-	return propose.Activations(observed, func(load domain.Event) propose.Skill {
-		key := [3]string{load.Name, load.SHA, load.Text}
-		if _, ok := read[key]; !ok {
-			read[key] = p.loadedSkill(load)
-		}
-		return read[key]
-	})
+	return propose.Activations(observed, p.loadedSkill)
 }
 
 // loadedSkill returns the version that a load's marker names, or else as much of it as the log shows. It returns the zero Skill
@@ -68,20 +60,16 @@ func (p *Pass) Proposable(m *MinedProject) []domain.Lesson {
 }
 
 // CountOffers counts the sessions in which each skill was offered and loaded. A load counts even if it has no version marker.
-func CountOffers(runs []domain.Run) store.Offers {
+func CountOffers(observed []*observe.Session) store.Offers {
 	offers := store.Offers{Offered: map[string]int{}, Loaded: map[string]int{}}
-	for _, f := range familiesOf(runs) {
+	for _, f := range familiesOf(observed) {
 		offered, loaded := map[string]bool{}, map[string]bool{}
-		for _, run := range f.runs {
-			for _, e := range run.Events {
-				switch e.Type {
-				case adapter.SkillEvent:
-					loaded[e.Name] = true
-				case adapter.OfferedEvent:
-					for _, name := range e.Names {
-						offered[name] = true
-					}
-				}
+		for _, s := range f.members {
+			for _, load := range s.Loads {
+				loaded[load.Name] = true
+			}
+			for _, name := range s.Offered {
+				offered[name] = true
 			}
 		}
 		for name := range offered {

@@ -53,7 +53,7 @@ func (svc *Service) WhyNot(ctx context.Context, project, words string) ([]client
 		fates = append(fates, fate)
 	}
 	slices.SortStableFunc(fates, func(a, b client.Fate) int { return cmp.Compare(b.Sessions, a.Sessions) })
-	return fates, nil
+	return fates, m.Err()
 }
 
 // whyHeld says why a lesson that is in a skill is not live, or nothing if it is.

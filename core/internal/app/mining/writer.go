@@ -33,7 +33,7 @@ func (svc *Service) Dossier(ctx context.Context, project string) (client.Dossier
 	for _, item := range request.Items {
 		result.Items = append(result.Items, client.DossierItem{ID: item.ID, Text: item.Text})
 	}
-	return result, nil
+	return result, m.Err()
 }
 
 // Propose checks a writer's reply to a project's dossier, and replaces the project's lessons with the lines that pass. If no
@@ -56,11 +56,14 @@ func (svc *Service) Propose(ctx context.Context, req client.ProposeRequest) (res
 		}
 		desk := p.deskOf(m)
 		checked = desk.Check(reply, writing.Checked{})
-		if len(checked.Lessons) == 0 && !reply.IsEmpty() {
-			return nil
+		if err := m.Err(); err != nil || (len(checked.Lessons) == 0 && !reply.IsEmpty()) {
+			return err
 		}
 		for _, l := range desk.Take(checked) {
 			result.Dropped = append(result.Dropped, l.Text)
+		}
+		if err := m.Err(); err != nil {
+			return err
 		}
 		if p.InstallsIn = &req.Dir; reply.IsEmpty() {
 			p.InstallsIn = nil

@@ -79,7 +79,7 @@ func (p *Pass) RetireUnused(ctx context.Context) error {
 	return nil
 }
 
-// offers totals how often each skill was offered and loaded. It reads events only for the projects that have changed.
+// offers totals how often each skill was offered and loaded. It counts again only for the projects that have changed.
 func (p *Pass) offers(ctx context.Context) (store.Offers, error) {
 	total := store.Offers{Offered: map[string]int{}, Loaded: map[string]int{}}
 	counted, err := p.Store.Offers().All()
@@ -98,11 +98,11 @@ func (p *Pass) offers(ctx context.Context) (store.Offers, error) {
 		key := fmt.Sprintf("%x", digest.Sum(nil))
 		offers, known := counted[key]
 		if delete(counted, key); !known {
-			runs, err := p.sessions.LoadRuns(ctx, group)
+			observed, err := p.sessions.Observe(ctx, group)
 			if err != nil {
 				return total, err
 			}
-			offers = mining.CountOffers(runs)
+			offers = mining.CountOffers(observed)
 			if err := p.Store.Offers().Put(key, offers); err != nil {
 				return total, err
 			}

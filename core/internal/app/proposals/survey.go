@@ -48,11 +48,7 @@ func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]Find
 		if j.Documented, err = p.svc.mining.Instructions(checkouts[id]); err != nil {
 			return nil, err
 		}
-		runs, err := p.sessions.LoadRuns(ctx, latestRoots(byProject[id], window, before))
-		if err != nil {
-			return nil, err
-		}
-		m, err := p.mining.Mine(j, runs)
+		m, err := p.mining.Mine(ctx, j, latestRoots(byProject[id], window, before))
 		if err != nil {
 			return nil, err
 		}

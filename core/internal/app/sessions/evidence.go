@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/store"
 )
@@ -13,7 +14,9 @@ import (
 // nothing, so check [EvidenceIndex.Err] before acting on what was not found.
 type EvidenceIndex struct {
 	store *store.Store
-	runs  map[domain.Ref][]domain.Event
+	mined map[domain.Ref]*observe.Session
+	// runs holds the events of the other sessions that were asked about.
+	runs map[domain.Ref][]domain.Event
 	// failure points to the first error of a look-up.
 	failure *error
 }
@@ -27,31 +30,36 @@ func (x EvidenceIndex) note(ref domain.Ref, err error) {
 	}
 }
 
-// NewEvidenceIndex returns an index that has runs at hand, and reads others when asked.
-func NewEvidenceIndex(s *store.Store, runs []domain.Run) EvidenceIndex {
-	index := EvidenceIndex{s, map[domain.Ref][]domain.Event{}, new(error)}
-	for _, run := range runs {
-		index.runs[run.Ref] = run.Events
+// NewEvidenceIndex returns an index that has some sessions at hand, and reads others when asked.
+func NewEvidenceIndex(s *store.Store, mined []*observe.Session) EvidenceIndex {
+	index := EvidenceIndex{s, make(map[domain.Ref]*observe.Session, len(mined)), map[domain.Ref][]domain.Event{}, new(error)}
+	for _, session := range mined {
+		index.mined[session.Ref] = session
 	}
 	return index
 }
 
-// CitedBy returns an index that has at hand only the runs that the lessons cite.
+// CitedBy returns an index that has at hand only the sessions that the lessons cite.
 func (x EvidenceIndex) CitedBy(lessons []domain.Lesson) EvidenceIndex {
 	cited := NewEvidenceIndex(x.store, nil)
 	for _, l := range lessons {
 		for _, e := range l.Evidence {
 			ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
-			if events, loaded := x.runs[ref]; loaded {
-				cited.runs[ref] = events
+			if session := x.mined[ref]; session != nil {
+				cited.mined[ref] = session
 			}
 		}
 	}
 	return cited
 }
 
-func (x EvidenceIndex) locate(e domain.Evidence) (ref domain.Ref, position int) {
-	ref = domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+func (x EvidenceIndex) locate(e domain.Evidence) (_ domain.Event, position int) {
+	ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+	if session := x.mined[ref]; session != nil {
+		event, position := session.Find(e.Event)
+		x.note(ref, session.Err())
+		return event, position
+	}
 	if _, loaded := x.runs[ref]; !loaded {
 		var run domain.Run
 		t, stored, err := x.store.Trajectory(ref)
@@ -63,19 +71,16 @@ func (x EvidenceIndex) locate(e domain.Evidence) (ref domain.Ref, position int) 
 	}
 	for i := range x.runs[ref] {
 		if x.runs[ref][i].ID == e.Event {
-			return ref, i
+			return x.runs[ref][i], i
 		}
 	}
-	return ref, -1
+	return domain.Event{}, -1
 }
 
 // Event returns a cited event, and whether it is stored.
 func (x EvidenceIndex) Event(e domain.Evidence) (domain.Event, bool) {
-	ref, position := x.locate(e)
-	if position < 0 {
-		return domain.Event{}, false
-	}
-	return x.runs[ref][position], true
+	event, position := x.locate(e)
+	return event, position >= 0
 }
 
 // CitesLost reports whether a lesson rests on a trajectory that the store no longer has.
@@ -97,7 +102,8 @@ func CitesLost(s *store.Store, lessons ...domain.Lesson) (bool, error) {
 
 // Atom returns the ID of the atom that holds the event, or else that of its trajectory.
 func (x EvidenceIndex) Atom(e domain.Evidence) string {
-	ref, position := x.locate(e)
+	ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+	_, position := x.locate(e)
 	atoms, _, err := x.store.Atoms(ref)
 	x.note(ref, err)
 	if i := slices.IndexFunc(atoms, func(a domain.Atom) bool { return a.From <= position && position < a.To }); i >= 0 {

@@ -3,6 +3,7 @@ package sessions
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/knack/knack/core/internal/checkout"
@@ -125,12 +126,13 @@ func (p *Pass) subjects() ([]identity.Subject, error) {
 	if !p.Home.IsTenant() {
 		sshHost = func(alias string) string { return checkout.SSHHost(p.Home.Env.Home, alias) }
 	}
+	traces, err := p.traces()
+	if err != nil {
+		return nil, err
+	}
 	subjects := make([]identity.Subject, len(trajectories))
 	for i, t := range trajectories {
-		subjects[i] = identity.Subject{Trajectory: t, Now: repositories[t.Repository], SSHHost: sshHost}
-		if subjects[i].Traces, err = p.Store.Traces(t.Ref); err != nil {
-			return nil, err
-		}
+		subjects[i] = identity.Subject{Trajectory: t, Traces: traces[t.Ref], Now: repositories[t.Repository], SSHHost: sshHost}
 	}
 	return subjects, nil
 }
@@ -141,7 +143,10 @@ func (p *Pass) replaceProjects(projects []domain.Project) error {
 		return err
 	}
 	for _, project := range projects {
-		delete(stale, project.ID)
+		stored := stale[project.ID]
+		if delete(stale, project.ID); reflect.DeepEqual(stored, project) {
+			continue
+		}
 		if err := p.Store.Projects.Put(project.ID, project); err != nil {
 			return err
 		}

@@ -25,14 +25,19 @@ func runOf(t domain.Trajectory, all []domain.Event) domain.Run {
 func (p *Pass) LoadRuns(ctx context.Context, trajectories []domain.Trajectory) ([]domain.Run, error) {
 	runs := make([]domain.Run, len(trajectories))
 	return runs, parallel.Each(ctx, trajectories, func(i int, t domain.Trajectory) (err error) {
-		if events, ok := p.traced.LoadAndDelete(t.Ref); ok {
-			runs[i] = runOf(t, events.([]domain.Event))
-		} else {
-			runs[i], err = LoadRun(p.Store, t)
-		}
-		runs[i].Observed = p.Store.Observations(t.Ref, distill.Version)
+		runs[i], err = p.loadRun(t)
 		return err
 	})
+}
+
+func (p *Pass) loadRun(t domain.Trajectory) (run domain.Run, err error) {
+	if events, ok := p.traced.LoadAndDelete(t.Ref); ok {
+		run = runOf(t, events.([]domain.Event))
+	} else {
+		run, err = LoadRun(p.Store, t)
+	}
+	run.Observed = p.Store.Observations(t.Ref, distill.Version)
+	return run, err
 }
 
 // DropCached forgets the events that the pass has kept of a session, since they are about to change.

@@ -19,6 +19,8 @@ type Service struct {
 	store      *store.Store
 	installer  *install.Installer
 	adapterset *adapterset.Service
+
+	traces traceCache
 }
 
 // New returns the service of one home.

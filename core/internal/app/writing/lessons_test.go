@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -13,7 +14,7 @@ func TestLineThatAnEarlierBuildMinedHasAReasonToGo(t *testing.T) {
 	const said = "Ask the designer about the banner"
 	prompt := domain.Event{ID: "1", Type: adapter.PromptEvent, Text: said}
 	p := Mine(Input{
-		Project: domain.Project{ID: "shop", Name: "shop"}, Runs: []domain.Run{{Events: []domain.Event{prompt}}}, Now: time.Now(),
+		Project: domain.Project{ID: "shop", Name: "shop"}, Sessions: []*observe.Session{observe.NewReader(time.Now()).Read(domain.Run{Events: []domain.Event{prompt}})},
 		Rejects: func(domain.Lesson) bool { return false },
 		Event:   func(domain.Evidence) (domain.Event, bool) { return prompt, true },
 	})

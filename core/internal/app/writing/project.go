@@ -5,12 +5,12 @@ package writing
 import (
 	"path"
 	"slices"
-	"time"
 
 	"github.com/knack/knack/core/internal/checkout"
 	"github.com/knack/knack/core/internal/distill"
 	"github.com/knack/knack/core/internal/distill/check"
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/verify"
 )
@@ -18,8 +18,8 @@ import (
 // Input is all that a project's lessons depend on.
 type Input struct {
 	domain.Project
-	Runs []domain.Run
-	Now  time.Time
+	// Sessions are those of one reader, and not yet joined.
+	Sessions []*observe.Session
 	// Checkouts are the project's top folders on this machine. Documented is the text of their instruction files for agents.
 	Checkouts  []string
 	Documented string
@@ -45,9 +45,9 @@ type Project struct {
 	needs map[domain.Need]bool
 }
 
-// Mine extracts the findings from a project's runs, and checks each line that the built-in writer words.
+// Mine extracts the findings from a project's sessions, and checks each line that the built-in writer words.
 func Mine(in Input) *Project {
-	p := &Project{Input: in, Observed: distill.Observe(in.Name, in.Runs, in.Now), needs: map[domain.Need]bool{}}
+	p := &Project{Input: in, Observed: distill.Prepare(observe.Join(in.Name, in.Sessions)), needs: map[domain.Need]bool{}}
 	if in.ID != "" { // the runs that have no project give no lessons
 		p.Findings = p.Observed.Findings(in.Documented)
 	}

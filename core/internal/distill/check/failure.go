@@ -24,7 +24,7 @@ func (c *Checker) findFailure(d *draft, cause string) error {
 		}
 		fit := dossier.Shared(d.words, dossier.Words(item.Cause))
 		if cause != "" && d.Kind == domain.Fix {
-			if !slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return holds(s.Call.Output, cause) }) && !holds(item.Text, cause) {
+			if !slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return holds(s.Call.Output(), cause) }) && !holds(item.Text, cause) {
 				continue
 			}
 			fit += 10 * dossier.Shared(dossier.Words(cause), dossier.Words(item.Cause))
@@ -110,7 +110,7 @@ func isCuredBy(failed *observe.Step, given map[*observe.Step]bool) bool {
 
 // standsInFor reports whether a step does the kind of work that a failed one did, or shares a word with it.
 func standsInFor(s, failed *observe.Step) bool {
-	task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)
+	task, other := failed.Task(), s.Task()
 	if task != observe.Tool && other != observe.Tool {
 		return task == other
 	}

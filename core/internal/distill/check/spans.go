@@ -179,7 +179,7 @@ func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
 		if holds(item.Cause, code) && (!ordered || !c.isProgram(code)) && holds(code, item.Cause) {
 			return true
 		}
-		if !ordered && (holds(item.Text, code) || slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return holds(s.Call.Output, code) })) {
+		if !ordered && (holds(item.Text, code) || slices.ContainsFunc(item.Failures, func(s *observe.Step) bool { return holds(s.Call.Output(), code) })) {
 			return true
 		}
 	}
@@ -193,7 +193,10 @@ func (c *Checker) isQuoted(d *draft, code string, ordered bool) bool {
 		})
 	}
 	return len(c.stepsWith(isValue)) > 0 || slices.ContainsFunc(c.Project.Sessions, func(s *observe.Session) bool {
-		return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool { return !isProse(e.Path) && strings.Contains(e.Diff, code) })
+		// Edit.Diff would have the digests keep every diff.
+		return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool {
+			return !isProse(e.Path) && strings.Contains(s.Events()[e.Position()].Diff, code)
+		})
 	})
 }
 

@@ -141,7 +141,7 @@ var echo = lazy.MustCompile(`^[>$] [a-z][\w./-]*(?: |$)`)
 func (b builder) printed(steps []*observe.Step) string {
 	for _, s := range slices.Backward(steps) {
 		lines := s.Call.Lines()
-		if task := observe.TaskOf(s.Head); len(s.Call.Steps) > 1 || len(lines) == 0 || task == observe.Commit || s.Inspects() {
+		if task := s.Task(); len(s.Call.Steps) > 1 || len(lines) == 0 || task == observe.Commit || s.Inspects() {
 			continue
 		}
 		echoes := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !echo.MatchString(line) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
@@ -95,7 +96,7 @@ func culprit(c *observe.Call, cause string) *observe.Step {
 
 // doesSameJob reports whether a later step has the failed one's head, its kind of task, or most of its words.
 func doesSameJob(failed, later *observe.Step) bool {
-	task, other := observe.TaskOf(failed.Head), observe.TaskOf(later.Head)
+	task, other := failed.Task(), later.Task()
 	switch {
 	case later.Head == failed.Head:
 		return true
@@ -144,7 +145,8 @@ func (b builder) episode(e episode, cause string, withOutput bool, item *Item) s
 	if reason := b.output(reasonBehind(c, cause), 160); withOutput && reason != "" {
 		text += "\n    also: " + reason
 	}
-	if said := b.replyTo(c.Moment, e.end()); b.isAbout(said, e, cause) && !b.Instructs(said) {
+	said := observe.Recall(c.Session, (*codec.Coder).String, func() string { return replyTo(c.Moment, e.end()) }, "reply", c.Event, e.end())
+	if b.isAbout(said, e, cause) && !b.Instructs(said) {
 		text += "\n    agent: " + b.brief(said, 220)
 	}
 	then := e.then
@@ -202,9 +204,9 @@ func reasonBehind(c *observe.Call, cause string) []string {
 }
 
 // replyTo returns what the agent said soon after an event, before the person spoke again and before the event that has the ID until.
-func (c *cleaner) replyTo(at observe.Moment, until string) string {
+func replyTo(at observe.Moment, until string) string {
 	const soon = 8
-	_, after := c.around(at)
+	_, after := around(at)
 	for _, e := range first(after, soon) {
 		if e.Type == adapter.PromptEvent || e.ID == until {
 			break
@@ -217,12 +219,12 @@ func (c *cleaner) replyTo(at observe.Moment, until string) string {
 
 // change returns an edit's file, with the first line that it removes and the first that it adds.
 func (c *cleaner) change(e observe.Edit) string {
-	parts := []string{c.brief(e.Path, 80)}
+	parts, diff := []string{c.brief(e.Path, 80)}, e.Diff()
 	for _, sign := range []string{"-", "+"} {
-		for line := range strings.Lines(e.Diff) {
+		for line := range strings.Lines(diff) {
 			rest, ok := strings.CutPrefix(line, sign)
 			other := map[string]string{"-": "+", "+": "-"}[sign] + rest
-			if ok && len(strings.TrimSpace(rest)) > 3 && !strings.HasPrefix(rest, sign+sign) && !strings.Contains(e.Diff, "\n"+other) {
+			if ok && len(strings.TrimSpace(rest)) > 3 && !strings.HasPrefix(rest, sign+sign) && !strings.Contains(diff, "\n"+other) {
 				parts = append(parts, sign+"`"+c.brief(rest, 70)+"`")
 				break
 			}

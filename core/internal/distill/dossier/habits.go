@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
@@ -154,7 +155,7 @@ func (b builder) closingChecks() sightings {
 				break
 			}
 			for _, s := range slices.Backward(earlier.Work()) {
-				if task := observe.TaskOf(s.Head); s.Passed() && (task.Checks() || task == observe.Build) && !slices.Contains(heads, s.Head) {
+				if task := s.Task(); s.Passed() && (task.Checks() || task == observe.Build) && !slices.Contains(heads, s.Head) {
 					heads = append(heads, s.Head)
 				}
 			}
@@ -169,10 +170,7 @@ func (b builder) closingChecks() sightings {
 func (b builder) refusals() sightings {
 	found, examples := newSightings(), map[string]string{}
 	for _, s := range b.Project.Sessions {
-		for _, e := range s.Events {
-			if e.Type != adapter.CommandEvent || e.Status != adapter.Denied || !deniedByRule.MatchString(e.Output) {
-				continue
-			}
+		for _, e := range refusedIn(s) {
 			words := strings.Fields(e.Command)
 			key := strings.Join(first(words, 1), "")
 			if len(words) > 1 && !strings.ContainsAny(words[1], "/.-") {
@@ -185,6 +183,17 @@ func (b builder) refusals() sightings {
 		}
 	}
 	return found
+}
+
+func refusedIn(s *observe.Session) []domain.Event {
+	return observe.Recall(s, codec.ListOf(observe.CodeEvent), func() (refused []domain.Event) {
+		for _, e := range s.Events() {
+			if e.Type == adapter.CommandEvent && e.Status == adapter.Denied && deniedByRule.MatchString(e.Output) {
+				refused = append(refused, e)
+			}
+		}
+		return refused
+	}, "refused")
 }
 
 var deniedByRule = lazy.MustCompile(`(?i)\bhook\b|permission to use|\bpolicy\b`)

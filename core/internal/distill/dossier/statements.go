@@ -5,9 +5,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/rule"
 	"github.com/knack/knack/core/internal/domain"
@@ -109,10 +111,46 @@ func (b builder) said(prompt observe.Prompt) (Said, bool) {
 		})
 	}
 	said.words = Words(said.text())
-	before, after := b.around(prompt.Moment)
-	said.Corrects = stoppedAgent(before) || concedes.MatchString(b.brief(b.replyTo(prompt.Moment, ""), 120)) || notesDown(after)
+	x := exchangeOf(prompt.Moment)
+	said.Corrects = x.corrects || concedes.MatchString(b.brief(x.reply, 120))
 	// "Yes" and "merged" say nothing.
 	return said, len(said.words) > 1 || len(said.words) == 1 && directive.MatchString(said.text())
+}
+
+// exchange is what happened around a prompt.
+type exchange struct {
+	// corrects says that the prompt stopped the agent, or that the agent noted it down.
+	corrects bool
+	// deed is the start of what the agent had just done, and reply that of its answer.
+	deed, reply string
+}
+
+const longestDeed, longestReply = 90, 150
+
+func exchangeOf(prompt observe.Moment) exchange {
+	code := func(c *codec.Coder, x *exchange) {
+		c.Bool(&x.corrects)
+		c.String(&x.deed)
+		c.String(&x.reply)
+	}
+	return observe.Recall(prompt.Session, code, func() exchange {
+		before, after := around(prompt)
+		return exchange{stoppedAgent(before) || notesDown(after), startOf(lastDeed(before), longestDeed), startOf(replyTo(prompt, ""), longestReply)}
+	}, "exchange", strconv.Itoa(prompt.Position()))
+}
+
+func lastDeed(before []domain.Event) string {
+	for _, e := range slices.Backward(before[max(0, len(before)-12):]) {
+		switch e.Type {
+		case adapter.PromptEvent:
+			return ""
+		case adapter.CommandEvent:
+			return "run " + e.Command
+		case adapter.EditEvent:
+			return "edited " + e.Path
+		}
+	}
+	return ""
 }
 
 func stoppedAgent(before []domain.Event) bool {
@@ -214,17 +252,11 @@ func (b builder) statement(group []Said, tools map[string]bool) Item {
 
 // occasion says what the agent had just done, and how it took the correction.
 func (b builder) occasion(said Said) (text string) {
-	before, _ := b.around(said.Moment)
-	for _, e := range slices.Backward(before[max(0, len(before)-12):]) {
-		if e.Type == adapter.PromptEvent {
-			break
-		}
-		if text = map[adapter.EventType]string{adapter.CommandEvent: "run " + e.Command, adapter.EditEvent: "edited " + e.Path}[e.Type]; text != "" {
-			text = "\n  the agent had just " + b.brief(text, 90)
-			break
-		}
+	x := exchangeOf(said.Moment)
+	if x.deed != "" {
+		text = "\n  the agent had just " + b.brief(x.deed, longestDeed)
 	}
-	if reply := b.brief(b.replyTo(said.Moment, ""), 150); concedes.MatchString(reply) && !b.Instructs(reply) {
+	if reply := b.brief(x.reply, longestReply); concedes.MatchString(reply) && !b.Instructs(reply) {
 		text += "\n  agent: " + reply
 	}
 	return text

@@ -13,11 +13,7 @@ import (
 )
 
 // cleaner makes a log's text fit to show: one line, with no personal path.
-type cleaner struct {
-	folders *strings.Replacer
-	// places holds where each event is in its session, for the sessions that have been asked about.
-	places map[*observe.Session]map[string]int
-}
+type cleaner struct{ folders *strings.Replacer }
 
 func newCleaner(p *observe.Project) *cleaner {
 	var folders []string
@@ -31,16 +27,21 @@ func newCleaner(p *observe.Project) *cleaner {
 	for _, folder := range slices.Compact(folders) {
 		pairs = append(pairs, folder+"/", "", folder+`\`, "", folder+" ", ". ")
 	}
-	return &cleaner{strings.NewReplacer(pairs...), map[*observe.Session]map[string]int{}}
+	return &cleaner{strings.NewReplacer(pairs...)}
 }
 
 var homeFolder = lazy.MustCompile(`(?:\b[A-Za-z]:)?[/\\](?:home|Users)[/\\][^/\\\s"'` + "`" + `]+|\B/root\b|-(?:home|Users)-[^-/\s]+`)
 
 // brief returns the start of a text, in at most so many characters.
 func (c *cleaner) brief(text string, runes int) string {
-	const slack = 2000 // bytes, for the paths and blanks that are taken out
-	text = strings.ToValidUTF8(text[:min(len(text), 4*runes+slack)], "")
+	text = strings.ToValidUTF8(startOf(text, runes), "")
 	return skillmd.Brief(withoutPersonalPaths(c.folders.Replace(text)), runes)
+}
+
+// startOf returns all of a text that [cleaner.brief] reads to give so many characters.
+func startOf(text string, runes int) string {
+	const slack = 2000 // bytes, for the paths and blanks that are taken out
+	return text[:min(len(text), 4*runes+slack)]
 }
 
 // withoutPersonalPaths also spoils a skill's marker, or a log that shows the dossier would count as a use of that skill.
@@ -98,16 +99,9 @@ func (c *cleaner) call(call *observe.Call) string {
 }
 
 // around returns the events of a session before one of them, and after it.
-func (c *cleaner) around(at observe.Moment) (before, after []domain.Event) {
-	s := at.Session
-	if c.places[s] == nil {
-		c.places[s] = make(map[string]int, len(s.Events))
-		for i := range s.Events {
-			c.places[s][s.Events[i].ID] = i
-		}
-	}
-	i := c.places[s][at.Event]
-	return s.Events[:i], s.Events[i+1:]
+func around(at observe.Moment) (before, after []domain.Event) {
+	events := at.Session.Events()
+	return events[:at.Position()], events[at.Position()+1:]
 }
 
 // output joins lines that a program printed, less any that speak to a model.

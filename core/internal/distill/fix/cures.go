@@ -65,7 +65,7 @@ func changesBetween(failed *observe.Step, pass *observe.Call) (events []string) 
 			continue
 		}
 		if all = append(all, c); slices.ContainsFunc(steps, func(s *observe.Step) bool {
-			return s.Edits() || prepares(s) || observe.Mentions(failed.Call.Output, s.Head)
+			return s.Edits() || prepares(s) || observe.Mentions(failed.Call.Output(), s.Head)
 		}) {
 			likely = append(likely, c)
 		}
@@ -85,6 +85,6 @@ func changes(s *observe.Step) bool {
 		return (s.Call.Status != adapter.Failed || len(s.Call.Work()) > 0) &&
 			(!observe.IsInterpreter(s.Program()) || strings.Contains(strings.ToLower(s.Call.Script), "write") || slices.ContainsFunc([]string{"-i", "-pi", "-0pi"}, s.Has))
 	}
-	task := observe.TaskOf(s.Head)
+	task := s.Task()
 	return !s.Call.Failed && !s.Reads() && !s.Asks() && !s.Inspects() && !s.Rehearses() && (rewrites(s) || (task != observe.Test && task != observe.Lint))
 }

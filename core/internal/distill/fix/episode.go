@@ -106,7 +106,7 @@ func hasCause(c *observe.Call, cause string) bool {
 
 // isConclusive reports whether a step shows how it ended: it passed, or its call failed with an error that can be read.
 func isConclusive(s *observe.Step) bool {
-	return s.Proven() || (s.Call.Failed && s.Shown != shell.Nothing && strings.TrimSpace(s.Call.Output) != "")
+	return s.Proven() || (s.Call.Failed && s.Shown != shell.Nothing && strings.TrimSpace(s.Call.Output()) != "")
 }
 
 // isGivenUp reports whether an attempt was a wrong guess: its status did not say that it passed, and the
@@ -154,7 +154,7 @@ func isAttempt(failed, later *observe.Step) bool {
 		return true // its paths have changed with the folder
 	}
 	return !slices.ContainsFunc(remedy.Only(failed, later), func(a observe.Arg) bool {
-		return a.IsOperand() && !remedy.NamesPath(failed.Call.Output, a.Value.Text) && !isBroader(later, a.Value.Text)
+		return a.IsOperand() && !remedy.NamesPath(failed.Call.Output(), a.Value.Text) && !isBroader(later, a.Value.Text)
 	})
 }
 
@@ -225,7 +225,7 @@ func (e episode) claimOf(t trial, cause string) claim {
 		return noClaim // no formatter brings back a program
 	case repairs(t.step, e.failed) && (wantsRewrite.MatchString(cause) || !e.edited):
 		return repairsCheck
-	case e.edited, observe.TaskOf(t.step.Head) == observe.Format:
+	case e.edited, t.step.Task() == observe.Format:
 		return noClaim
 	case prepares(t.step):
 		return preparesWork
@@ -235,7 +235,7 @@ func (e episode) claimOf(t trial, cause string) claim {
 
 // prepares reports whether a step installs, builds, generates, starts or clears something that other commands need.
 func prepares(s *observe.Step) bool {
-	task := observe.TaskOf(s.Head)
+	task := s.Task()
 	return task == observe.Setup || task == observe.Build || task == observe.Generate || observe.Utilities[s.Program()] ||
 		slices.ContainsFunc(strings.Fields(s.Head)[1:], func(word string) bool { return startsOrClears[word] })
 }
@@ -249,7 +249,7 @@ func namedBy(r remedy.Remedy, cause string) bool {
 
 // mayPrepare reports whether a step could have changed what a failed one then found.
 func mayPrepare(failed, s *observe.Step) bool {
-	task := observe.TaskOf(s.Head)
+	task := s.Task()
 	return !s.Reads() && !s.Edits() && !s.Asks() && !s.Inspects() && !s.Rehearses() && !s.Outside && !ranWith(failed, s) && !isAttempt(failed, s) &&
 		(repairs(s, failed) || (task != observe.Test && task != observe.Lint && task != observe.Commit))
 }
@@ -258,6 +258,6 @@ func mayPrepare(failed, s *observe.Step) bool {
 func repairs(s, check *observe.Step) bool { return rewrites(s) && check.MayLint() }
 
 func rewrites(s *observe.Step) bool {
-	task := observe.TaskOf(s.Head)
+	task := s.Task()
 	return task == observe.Format || task == observe.Generate || s.Has("--write") || s.Has("--fix")
 }

@@ -30,6 +30,8 @@ type Miner struct {
 	places map[failure]int
 	// firstUses holds when each root first ran a head, in order, once that has been asked for.
 	firstUses map[string][]time.Time
+	// given holds the results of [Miner.givings].
+	given map[[2]string][]giving
 	// chosen gives the fixes that all sessions bear out, and the rest.
 	chosen func() (kept, dropped []fix)
 	// harmless gives the passing calls that printed each cause.
@@ -45,6 +47,7 @@ type failure struct {
 // NewMiner follows up each failure whose cause was seen in more than one root.
 func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
 	m := &Miner{project: p, objections: objections, episodes: map[string][]episode{}, quoted: map[string][]episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
+	m.given = map[[2]string][]giving{}
 	m.harmless = sync.OnceValue(func() map[string][]*observe.Call { return p.Printers(m.causes()) })
 	m.chosen = sync.OnceValues(func() (kept, dropped []fix) {
 		var all []fix

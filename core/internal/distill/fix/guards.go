@@ -111,11 +111,11 @@ func (f fix) doesLess() bool {
 	case f.isNamed() && f.Kind != remedy.DropOperand:
 		return false
 	case f.Kind == remedy.DropOperand:
-		return observe.TaskOf(failed.Head).Checks()
+		return failed.Task().Checks()
 	case f.Kind == remedy.AddFlag && f.Name == "":
-		return observe.TaskOf(failed.Head).Checks() || len(remedy.Operands(failed)) > 0
+		return failed.Task().Checks() || len(remedy.Operands(failed)) > 0
 	}
-	return f.Kind == remedy.AddFlag && selects[f.Name] && observe.TaskOf(failed.Head).Checks() && !f.StatedIn(failed.Call)
+	return f.Kind == remedy.AddFlag && selects[f.Name] && failed.Task().Checks() && !f.StatedIn(failed.Call)
 }
 
 func (h hearing) passesUnaided() bool {
@@ -143,7 +143,7 @@ func (f fix) isPlain() bool {
 		case !e.curedBy(f.Remedy):
 			return false
 		case f.Kind == remedy.Substitute:
-			return f.isMissing() && !notInstalled.MatchString(f.cause) && observe.TaskOf(e.failed.Head) == observe.TaskOf(f.Name)
+			return f.isMissing() && !notInstalled.MatchString(f.cause) && e.failed.Task() == observe.TaskOf(f.Name)
 		case f.Kind == remedy.Escalate, f.isNamed(), f.Kind != remedy.DropFlag && f.Kind != remedy.ChangeDir && f.StatedIn(e.failed.Call):
 			return true
 		case f.Kind == remedy.RunFirst && !prepares(f.shown[0]):

@@ -23,10 +23,10 @@ func missingOptions(p *observe.Project) []domain.Finding {
 	failures := map[string][]*observe.Call{}
 	for _, s := range p.Sessions {
 		for _, c := range s.Calls {
-			if !strings.Contains(c.Output, " option -- ") {
+			if !c.Prints(observe.OptionRefused) {
 				continue
 			}
-			if m := lacksOption.FindStringSubmatch(c.Output); m != nil && observe.Mentions(c.Script, m[2]) && !c.WasTold(m[1]) {
+			if m := lacksOption.FindStringSubmatch(c.Output()); m != nil && observe.Mentions(c.Script, m[2]) && !c.WasTold(m[1]) {
 				failures[m[1]] = append(failures[m[1]], c)
 			}
 		}
@@ -61,7 +61,7 @@ func missingOptions(p *observe.Project) []domain.Finding {
 func standIn(p *observe.Project, failures []*observe.Call) string {
 	next := observe.Tally{}
 	for _, c := range failures {
-		if calls := c.Session.Calls[c.Index+1:]; len(calls) > 0 && calls[0].Passed && !lacksOption.MatchString(calls[0].Output) {
+		if calls := c.Session.Calls[c.Index+1:]; len(calls) > 0 && calls[0].Passed && (!calls[0].Prints(observe.OptionRefused) || !lacksOption.MatchString(calls[0].Output())) {
 			for _, use := range usesIn(calls[0].Script) {
 				next.Add(use, c.Moment)
 			}

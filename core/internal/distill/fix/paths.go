@@ -15,7 +15,7 @@ import (
 // pathsOf returns the only files or folders that a fix is known to be right for, or none if it does not depend on the path.
 // It does if it is an argument and the error is about the path, or if the command passes without it on other paths only.
 func (m *Miner) pathsOf(f fix, before time.Time) []string {
-	switch task := observe.TaskOf(f.cured[0].Head); {
+	switch task := f.cured[0].Task(); {
 	case f.Kind == remedy.DropOperand:
 		return gather(slices.DeleteFunc(targetPaths(f.cured), func(p string) bool { return !observe.Under(path.Base(f.Name), path.Base(p)) }), false)
 	case f.Kind == remedy.Unstated && (task.Checks() || task == observe.Build), f.Kind == remedy.AddFlag && rewrites(f.shown[0]):

@@ -48,7 +48,7 @@ func (q quirk) follow(failed *observe.Step) episode {
 // quotesPattern looks for the word that the shell could not expand, quoted.
 func quotesPattern(failed *observe.Call, s *observe.Step) bool {
 	return slices.ContainsFunc(s.Words, func(w shell.Word) bool {
-		return w.Quoted && strings.ContainsAny(w.Text, "*?[") && observe.Mentions(failed.Output, "found: "+w.Text)
+		return w.Quoted && strings.ContainsAny(w.Text, "*?[") && observe.Mentions(failed.Output(), "found: "+w.Text)
 	})
 }
 

@@ -113,7 +113,7 @@ func isOrdinary(cause string, episodes []episode) bool {
 	answered, tryingOut := 0, 0
 	for _, e := range episodes {
 		// What a failing test prints comes and goes by itself, so there only a remedy shows a cure.
-		if _, cured := e.next(); cured && !e.edited && (e.hasCure() || observe.TaskOf(e.failed.Head) != observe.Test) {
+		if _, cured := e.next(); cured && !e.edited && (e.hasCure() || e.failed.Task() != observe.Test) {
 			continue
 		}
 		if e.edited || (runsOwnCode(e.failed) && isFollowedByEdit(e.failed.Call)) {
@@ -137,7 +137,7 @@ func isFollowedByEdit(c *observe.Call) bool {
 
 // runsOwnCode reports whether a step checks, builds or starts the project's code.
 func runsOwnCode(s *observe.Step) bool {
-	task := observe.TaskOf(s.Head)
+	task := s.Task()
 	return task.Checks() || task == observe.Build || task == observe.Generate || observe.IsInterpreter(s.Program()) ||
 		strings.Contains(s.Words[0].Text, "/") || (task == observe.Tool && slices.Contains(strings.Fields(s.Head), "run") && !s.Inspects())
 }

@@ -51,7 +51,7 @@ func sameJob(failed, s *observe.Step, missing bool) bool {
 	if s.Inspects() != failed.Inspects() || s.Sends() != failed.Sends() || hasOtherTarget(failed, s) {
 		return false
 	}
-	task, other := observe.TaskOf(failed.Head), observe.TaskOf(s.Head)
+	task, other := failed.Task(), s.Task()
 	sameProgram := failed.Program() == s.Program()
 	switch {
 	case strings.HasSuffix(failed.Head, " "+s.Head), isVersionOf(failed.Program(), s.Program()) && missing:
@@ -72,7 +72,7 @@ func mayRunSameTool(failed, s *observe.Step) bool {
 	delegates := func(s *observe.Step) bool {
 		return observe.RunsTasks(s.Program()) || strings.Contains(s.Words[0].Text, "/") || slices.ContainsFunc(strings.Fields(s.Head), observe.Launches)
 	}
-	return (!observe.IsInterpreter(failed.Program()) || observe.TaskOf(s.Head) == observe.Setup) && (delegates(failed) || delegates(s) || observe.TaskOf(s.Head) == observe.Setup)
+	return (!observe.IsInterpreter(failed.Program()) || s.Task() == observe.Setup) && (delegates(failed) || delegates(s) || s.Task() == observe.Setup)
 }
 
 // isVersionOf reports whether two programs differ only in a version, as python and python3 do.

@@ -35,17 +35,18 @@ func (m *Miner) replacements(f fix, old string, before time.Time) []*observe.Ste
 	var since []*observe.Step
 	var lastPass time.Time
 	used, earlier := map[string]bool{}, map[string]bool{}
-	for _, s := range m.project.Steps(commonHead(f.shown)) {
-		if value, given := valueIn(s, setting); given && value == old && s.Passed() && s.Call.Time.Before(before) && s.Call.Time.After(lastPass) {
+	givings := m.givings(commonHead(f.shown), setting)
+	for _, s := range givings {
+		if s.value == old && s.Passed() && s.Call.Time.Before(before) && s.Call.Time.After(lastPass) {
 			lastPass = s.Call.Time
 		}
 	}
 	failedIn := map[*observe.Session]*observe.Step{}
 	var forced []*observe.Step
-	for _, s := range m.project.Steps(commonHead(f.shown)) {
-		value, given := valueIn(s, setting)
+	for _, given := range givings {
+		s, value := given.Step, given.value
 		switch failed := failedIn[s.Call.Session]; {
-		case !given || !s.Call.Time.Before(before):
+		case !s.Call.Time.Before(before):
 		case !s.Call.Time.After(lastPass):
 			earlier[value] = earlier[value] || s.Passed()
 		case value == old && s.Call.Failed:
@@ -64,6 +65,27 @@ func (m *Miner) replacements(f fix, old string, before time.Time) []*observe.Ste
 		return forced
 	}
 	return nil
+}
+
+// giving is a step that gives a setting a value.
+type giving struct {
+	*observe.Step
+	value string
+}
+
+// givings returns the steps of a head that give a setting a value, in order.
+func (m *Miner) givings(head, setting string) []giving {
+	key := [2]string{head, setting}
+	found, known := m.given[key]
+	if !known {
+		for _, s := range m.project.Steps(head) {
+			if value, given := valueIn(s, setting); given {
+				found = append(found, giving{s, value})
+			}
+		}
+		m.given[key] = found
+	}
+	return found
 }
 
 // isRetry reports whether a step was the next attempt after a failure with the cause.

@@ -56,7 +56,7 @@ func longName(key string) string {
 
 // parameterName names a value after what it looks like, or after its flag or variable.
 func parameterName(name, value string, s *observe.Step) string {
-	testing := observe.TaskOf(s.Head) == observe.Test
+	testing := s.Task() == observe.Test
 	isPath, isFile := LooksLike(value)
 	long := longName(name)
 	switch {
@@ -64,7 +64,7 @@ func parameterName(name, value string, s *observe.Step) string {
 		return "version"
 	case scopeFlags[name] && !number.MatchString(value) && !strings.Contains(strings.ToLower(value), "test"):
 		return "package"
-	case name == operand && (strings.HasSuffix(s.Head, " add") || strings.HasSuffix(s.Head, " install")) && !isFile && observe.TaskOf(s.Head) == observe.Setup:
+	case name == operand && (strings.HasSuffix(s.Head, " add") || strings.HasSuffix(s.Head, " install")) && !isFile && s.Task() == observe.Setup:
 		return "dependency"
 	case isFile && testing && name != "-o":
 		return "test-file"
@@ -72,7 +72,7 @@ func parameterName(name, value string, s *observe.Step) string {
 		return "file"
 	case isPath && s.Program() == "git":
 		return "branch"
-	case isPath, name == operand && !testing && observe.TaskOf(s.Head).Checks():
+	case isPath, name == operand && !testing && s.Task().Checks():
 		return "path"
 	case testing && !number.MatchString(value) && (strings.Contains(strings.ToLower(value), "test") || len(long) <= 4):
 		return "test-name"

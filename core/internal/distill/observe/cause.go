@@ -154,7 +154,10 @@ func Telling(cause string) int {
 
 // Prints reports whether the call's output holds the cause, whether or not it failed.
 func (c *Call) Prints(cause string) bool {
-	rest := c.Output
+	if c.bare && strings.Contains(cause, OptionRefused) {
+		return false
+	}
+	rest := c.Output()
 	for part := range strings.SplitSeq(cause, Gap) {
 		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {

@@ -7,26 +7,25 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 )
 
-// withoutFutureTimes takes the times out of each run that a wrong clock put in the future.
+// withoutFutureTimes takes the times out of a run that a wrong clock put after the limit, and returns the latest that it had.
 // Such a run then counts as the oldest, so that it outranks no other as the latest word on anything.
-func withoutFutureTimes(runs []domain.Run, now time.Time) []domain.Run {
-	limit := now.Add(24 * time.Hour) // a clock in the wrong time zone is less than a day ahead
-	runs = slices.Clone(runs)
-	for i := range runs {
-		run := &runs[i]
-		if run.Started.After(limit) {
-			run.Started = time.Time{}
-		}
-		cloned := false
-		for j := range run.Events {
-			if !run.Events[j].Time.After(limit) {
-				continue
-			}
-			if !cloned {
-				run.Events, cloned = slices.Clone(run.Events), true
-			}
-			run.Events[j].Time = time.Time{}
-		}
+func withoutFutureTimes(run domain.Run, limit time.Time) (_ domain.Run, latest time.Time) {
+	if latest = run.Started; latest.After(limit) {
+		run.Started = time.Time{}
 	}
-	return runs
+	cloned := false
+	for i := range run.Events {
+		t := run.Events[i].Time
+		if t.After(latest) {
+			latest = t
+		}
+		if !t.After(limit) {
+			continue
+		}
+		if !cloned {
+			run.Events, cloned = slices.Clone(run.Events), true
+		}
+		run.Events[i].Time = time.Time{}
+	}
+	return run, latest
 }

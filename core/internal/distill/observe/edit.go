@@ -8,13 +8,13 @@ import (
 // Edit is a change to a file, whose path is relative to the project if it can be.
 type Edit struct {
 	Moment
-	Path, Diff string
+	Path string
 }
 
-// Added returns the lines that the edit adds, trimmed.
-func (e Edit) Added() []string {
+// Added returns the lines that a diff adds, trimmed.
+func Added(diff string) []string {
 	var added []string
-	for line := range strings.Lines(e.Diff) {
+	for line := range strings.Lines(diff) {
 		if rest, ok := strings.CutPrefix(line, "+"); ok && !strings.HasPrefix(rest, "++") {
 			added = append(added, strings.TrimSpace(rest))
 		}
@@ -22,9 +22,9 @@ func (e Edit) Added() []string {
 	return added
 }
 
-// Removes reports whether a line that the edit removes holds the text.
-func (e Edit) Removes(text string) bool {
-	for line := range strings.Lines(e.Diff) {
+// Removes reports whether a line that a diff removes holds the text.
+func Removes(diff, text string) bool {
+	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(line, "-") && strings.Contains(line, text) {
 			return true
 		}

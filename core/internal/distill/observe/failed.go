@@ -50,38 +50,29 @@ var shells = Set(`(eval) bash dash fatal sh zsh`)
 // it is not yet judged, or if it may fare differently when nothing is known of its folder.
 func (s *Session) findFailures() {
 	calls := s.Calls
-	for i, e := range s.logged {
+	for i, e := range s.log.dated {
 		if e.Type != adapter.CommandEvent {
 			continue
 		}
-		if len(calls) > 0 && calls[0].Event == e.ID {
+		if len(calls) > 0 && calls[0].Position() == i {
 			c := calls[0]
-			if calls = calls[1:]; c.isPlainlySound() && c.Output == e.Output {
+			if calls = calls[1:]; c.isPlainlySound() && c.Output() == e.Output {
 				continue
 			}
 		}
-		if s.Observed.Holds(func() bool { return Failed(e) }, "failed", string(e.Status), e.Command, e.Output) {
-			s.Failures = append(s.Failures, i)
+		if s.observed.Holds(func() bool { return Failed(e) }, "failed", string(e.Status), e.Command, e.Output) {
+			s.Failures = append(s.Failures, Moment{Session: s, Event: e.ID, Time: e.Time, at: int32(i)})
 		}
 	}
 }
 
 // isPlainlySound reports whether a judged call shows no failure, wherever it may have run.
 func (c *Call) isPlainlySound() bool {
-	return !c.Failed && c.Status != adapter.Failed && (len(c.work) > 0 || !strings.Contains(c.Output, " found")) &&
+	return !c.Failed && c.Status != adapter.Failed && (len(c.work) > 0 || !strings.Contains(c.Output(), " found")) &&
 		!slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.Dialect != winshell.POSIX })
 }
 
 // Count tallies the session's own events.
 func (s *Session) Count() domain.Tally {
-	t := domain.Tally{Failed: len(s.Failures)}
-	for i := range s.logged {
-		switch s.logged[i].Type {
-		case adapter.PromptEvent:
-			t.Prompts++
-		case adapter.CommandEvent:
-			t.Commands++
-		}
-	}
-	return t
+	return domain.Tally{Prompts: s.log.prompts, Commands: s.log.commands, Failed: len(s.Failures)}
 }

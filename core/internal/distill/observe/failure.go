@@ -39,7 +39,7 @@ func Recognise(command, output string, status adapter.Status) Failure {
 
 // In returns the failure of a command that ran in the folder cwd of the checkout at root.
 func (f Failure) In(root, cwd string) Failure {
-	c := &Call{Script: f.call.Script, Output: f.call.Output}
+	c := &Call{Script: f.call.Script, output: f.call.output}
 	c.parse(slashed(root), slashed(cwd))
 	f.placed = c.Steps
 	return f
@@ -54,14 +54,14 @@ func StepsOf(script, root, cwd string) []*Step {
 
 // Recognise returns the call as a hook would have seen it with the given status.
 func (c *Call) Recognise(status adapter.Status) Failure {
-	f := Recognise(c.Script, c.Output, status)
+	f := Recognise(c.Script, c.Output(), status)
 	f.placed = c.Steps
 	return f
 }
 
 // loneCall returns a call of no session, which is yet to be judged.
 func loneCall(script, output string, status adapter.Status) *Call {
-	c := &Call{Script: script, Output: output, Status: status}
+	c := &Call{Script: script, output: output, Status: status}
 	c.parse("", "")
 	return c
 }
@@ -104,7 +104,8 @@ func (f Failure) IsAnswered(l domain.Lesson) bool {
 
 // RunsSubject reports whether the step runs the command that a fix speaks of, as far as that can be told without its project.
 func (s *Step) RunsSubject(subject string) bool {
-	return strings.HasPrefix(headOf(s.Words, headWords(s.Words))+" ", subject+" ")
+	s.heading.Do(func() { s.fullHead = headOf(s.Words, headWords(s.Words)) + " " })
+	return strings.HasPrefix(s.fullHead, subject+" ")
 }
 
 // wouldBeForced reports whether a fix that is limited to no paths, as an old or imported one may be,

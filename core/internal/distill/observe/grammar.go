@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -122,93 +124,137 @@ func (t Tally) Top() (top string, roots int) {
 	return top, roots
 }
 
-func (p *Project) learnGrammar(heads func([]*Step) [][]int) {
-	var steps []*Step
-	for _, s := range p.Sessions {
-		for _, c := range s.Calls {
-			steps = append(steps, c.Steps...)
+// learnGrammar gives each invocation its head and its arguments. CutHeads, which may be nil, shortens the longest possible heads.
+func (p *Project) learnGrammar(cutHeads func(*Project, []*Invocation)) {
+	var all []*Invocation
+	for s := range stepsIn(p.Sessions) {
+		if s.chain == nil {
+			all, s.chain = append(all, s.Invocation), onlyProgram
 		}
 	}
-	chains := heads(steps)
-	valued := valuedFlags(steps, chains)
-	parallel.For(len(steps), func(i int) {
-		s := steps[i]
-		s.Head, s.Args = headOf(s.Words, chains[i]), argsOf(s, chains[i], valued)
-		s.Signature = signatureOf(s)
+	parallel.For(len(all), func(i int) { all[i].chain = longestHead(all[i]) })
+	if cutHeads != nil {
+		cutHeads(p, all)
+	}
+	valued := valuedFlags(all)
+	parallel.For(len(all), func(i int) {
+		v := all[i]
+		v.Head, v.Args = headOf(v.Words, v.chain), argsOf(v, valued)
+		v.Signature, v.task = signatureOf(v), TaskOf(v.Head)
 	})
-	p.byHead, p.bySignature = map[string][]*Step{}, map[string][]*Step{}
-	for _, s := range steps {
+	p.byHead, p.bySignature = map[string][]*Step{}, make(map[string][]*Step, len(all))
+	for s := range stepsIn(p.Sessions) {
 		p.byHead[s.Head], p.bySignature[s.Signature] = append(p.byHead[s.Head], s), append(p.bySignature[s.Signature], s)
+	}
+	p.heads = slices.Sorted(maps.Keys(p.byHead))
+}
+
+var onlyProgram = []int{0}
+
+func stepsIn(sessions []*Session) iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for _, s := range sessions {
+			for _, c := range s.Calls {
+				for _, step := range c.Steps {
+					if !yield(step) {
+						return
+					}
+				}
+			}
+		}
 	}
 }
 
-// longestHeads returns, for each step, the positions of all words that may belong to its head.
-func longestHeads(steps []*Step) [][]int {
-	chains := make([][]int, len(steps))
-	parallel.For(len(steps), func(i int) {
-		s := steps[i]
-		if chains[i] = []int{0}; (!s.Reads() && !Utilities[s.Program()]) || s.Program() == "git" {
-			chains[i] = headWords(s.Words)
+// longestHead returns the positions of all words that may belong to a head.
+func longestHead(v *Invocation) []int {
+	switch program := v.Program(); {
+	case program == "git":
+		chain := headWords(v.Words)
+		return chain[:min(len(chain), 2)] // what follows is a branch or a remote
+	case v.Reads() || Utilities[program]:
+		return onlyProgram
+	}
+	return headWords(v.Words)
+}
+
+// sighting counts the roots that ran the start of a head.
+type sighting struct{ roots, lastFamily int }
+
+// sightHeads returns the sightings of each start of a head that has two words or more.
+func (p *Project) sightHeads(all []*Invocation) map[string]*sighting {
+	seen, starts := map[string]*sighting{}, map[*Invocation][]*sighting{}
+	for _, v := range all {
+		for n := 2; n <= len(v.chain); n++ {
+			head := headOf(v.Words, v.chain[:n])
+			if seen[head] == nil {
+				seen[head] = &sighting{lastFamily: -1}
+			}
+			starts[v] = append(starts[v], seen[head])
 		}
-		if s.Program() == "git" {
-			chains[i] = chains[i][:min(len(chains[i]), 2)] // what follows is a branch or a remote
+	}
+	for i, family := range p.families {
+		for s := range stepsIn(family) {
+			for _, start := range starts[s.Invocation] {
+				if start.lastFamily != i {
+					start.roots, start.lastFamily = start.roots+1, i
+				}
+			}
 		}
-	})
-	return chains
+	}
+	return seen
 }
 
 // cutHeads keeps a word in a head if it recurs across sessions, or if most words in its place do.
-func cutHeads(steps []*Step) [][]int {
-	chains, seen := longestHeads(steps), Tally{}
-	for i, s := range steps {
-		for n := 2; n <= len(chains[i]); n++ {
-			seen.Add(headOf(s.Words, chains[i][:n]), s.Call.Moment)
-		}
-	}
+func (p *Project) cutHeads(all []*Invocation) {
+	seen := p.sightHeads(all)
 	// closed counts, for each prefix, the sightings of words after it that recur, less those of words that do not.
 	closed := map[string]int{}
-	for head, roots := range seen {
-		if prefix := head[:strings.LastIndexByte(head, ' ')]; len(roots) > 1 {
-			closed[prefix] += len(roots)
+	for head, sighted := range seen {
+		if prefix := head[:strings.LastIndexByte(head, ' ')]; sighted.roots > 1 {
+			closed[prefix] += sighted.roots
 		} else {
 			closed[prefix]--
 		}
 	}
-	for i, s := range steps {
-		for n := 2; n <= len(chains[i]); n++ {
-			last, prefix := s.Words[chains[i][n-2]].Text, headOf(s.Words, chains[i][:n-1])
-			recurs := len(seen[headOf(s.Words, chains[i][:n])]) > 1
-			named := TaskOf(s.Words[chains[i][n-1]].Text) != Tool && TaskOf(prefix) == Tool
-			if !recurs && !named && closed[prefix] <= 0 && !Launches(last) {
-				chains[i] = chains[i][:n-1]
-			}
-		}
-	}
-	return chains
-}
-
-// valuedFlags finds the flags, by program, that take the next word as their value.
-func valuedFlags(steps []*Step, chains [][]int) map[string]bool {
-	operands := map[string]bool{}
-	for i, s := range steps {
-		for at := chains[i][len(chains[i])-1] + 1; at < len(s.Words); at++ {
-			if before := s.Words[at-1].Text; !isFlag(before) || before == "--" || strings.Contains(before, "=") {
-				operands[s.Program()+" "+s.Words[at].Text] = true
-			}
-		}
-	}
-	valued, bare := map[string]bool{}, map[string]bool{}
-	for i, s := range steps {
-		inHead := positions(chains[i])
-		for at, word := range s.Words {
-			if !isFlag(word.Text) || strings.Contains(word.Text, "=") || inHead[at] {
+	for _, v := range all {
+		for n := 2; n <= len(v.chain); n++ {
+			if seen[headOf(v.Words, v.chain[:n])].roots > 1 {
 				continue
 			}
-			key := s.Program() + " " + word.Text
-			switch {
-			case at+1 == len(s.Words) || isFlag(s.Words[at+1].Text) || inHead[at+1] || switches[word.Text] || word.Text[0] == '+':
+			last, prefix := v.Words[v.chain[n-2]].Text, headOf(v.Words, v.chain[:n-1])
+			named := TaskOf(v.Words[v.chain[n-1]].Text) != Tool && TaskOf(prefix) == Tool
+			if !named && closed[prefix] <= 0 && !Launches(last) {
+				v.chain = v.chain[:n-1]
+			}
+		}
+	}
+}
+
+// programWord is a word that was given to a program.
+type programWord struct{ program, word string }
+
+// valuedFlags finds the flags, by program, that take the next word as their value.
+func valuedFlags(all []*Invocation) map[programWord]bool {
+	operands := map[programWord]bool{}
+	for _, v := range all {
+		program := v.Program()
+		for at := v.chain[len(v.chain)-1] + 1; at < len(v.Words); at++ {
+			if before := v.Words[at-1].Text; !isFlag(before) || before == "--" || strings.Contains(before, "=") {
+				operands[programWord{program, v.Words[at].Text}] = true
+			}
+		}
+	}
+	valued, bare := map[programWord]bool{}, map[programWord]bool{}
+	for _, v := range all {
+		program := v.Program()
+		for at, word := range v.Words {
+			if !isFlag(word.Text) || strings.Contains(word.Text, "=") || v.inHead(at) {
+				continue
+			}
+			switch key := (programWord{program, word.Text}); {
+			case at+1 == len(v.Words) || isFlag(v.Words[at+1].Text) || v.inHead(at+1) || switches[word.Text] || word.Text[0] == '+':
 				bare[key] = true
-			case !operands[s.Program()+" "+s.Words[at+1].Text] && (!incidentalFlags[word.Text] || len(s.Words[at+1].Text) <= 6):
+			case !operands[programWord{program, v.Words[at+1].Text}] && (!incidentalFlags[word.Text] || len(v.Words[at+1].Text) <= 6):
 				valued[key] = true
 			}
 		}
@@ -219,27 +265,20 @@ func valuedFlags(steps []*Step, chains [][]int) map[string]bool {
 	return valued
 }
 
-func positions(chain []int) map[int]bool {
-	set := make(map[int]bool, len(chain))
-	for _, at := range chain {
-		set[at] = true
-	}
-	return set
-}
+func (v *Invocation) inHead(at int) bool { return slices.Contains(v.chain, at) }
 
-func argsOf(s *Step, chain []int, valued map[string]bool) []Arg {
-	inHead := positions(chain)
+func argsOf(s *Invocation, valued map[programWord]bool) []Arg {
 	args := make([]Arg, 0, len(s.Words))
 	for at := 0; at < len(s.Words); at++ {
 		word := s.Words[at]
 		flag, value, joined := strings.Cut(word.Text, "=")
 		switch {
-		case inHead[at] || !isFlag(word.Text):
-			args = append(args, Arg{InHead: inHead[at], Value: word})
+		case s.inHead(at) || !isFlag(word.Text):
+			args = append(args, Arg{InHead: s.inHead(at), Value: word})
 		case joined:
 			word.Text = value
 			args = append(args, Arg{Flag: flag, Separator: "=", Value: word})
-		case valued[s.Program()+" "+flag]:
+		case valued[programWord{s.Program(), flag}]:
 			at++
 			args = append(args, Arg{Flag: flag, Separator: " ", Value: s.Words[at]})
 		default:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
 )
@@ -34,15 +35,24 @@ type Objections []Objection
 
 // Objections finds what the person told agents not to use.
 func (p *Project) Objections() Objections {
+	code := codec.ListOf(func(c *codec.Coder, o *Objection) {
+		c.Time(&o.Time)
+		c.String(&o.Text)
+	})
 	var all Objections
 	for _, s := range p.Sessions {
-		for _, prompt := range s.Prompts {
-			if !prompt.counts() || len(prompt.Text) > threshold.ObjectionPrompt {
-				continue
-			}
-			for _, text := range s.Observed.Of(func() []string { return objectedTo(prompt.Text) }, "objections", prompt.Text) {
-				all = append(all, Objection{prompt.Time, text})
-			}
+		all = append(all, Recall(s, code, s.objections, "objections")...)
+	}
+	return all
+}
+
+func (s *Session) objections() (all []Objection) {
+	for _, prompt := range s.Prompts {
+		if !prompt.counts() || len(prompt.Text) > threshold.ObjectionPrompt {
+			continue
+		}
+		for _, text := range s.observed.Of(func() []string { return objectedTo(prompt.Text) }, "objections", prompt.Text) {
+			all = append(all, Objection{prompt.Time, text})
 		}
 	}
 	return all
@@ -67,7 +77,9 @@ func (os Objections) Against(before time.Time, words ...string) bool {
 }
 
 // Refuted reports whether the person's next words, soon after the call, say that it was wrong.
-func (c *Call) Refuted() bool {
+func (c *Call) Refuted() bool { return c.refuted }
+
+func (c *Call) isRefuted() bool {
 	prompts := c.Session.Prompts
 	next := sort.Search(len(prompts), func(i int) bool { return prompts[i].After > c.Index })
 	for next < len(prompts) && !prompts[next].counts() {

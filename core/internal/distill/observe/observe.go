@@ -10,11 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/parallel"
-	"github.com/knack/knack/core/internal/repo/repotext"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -25,27 +23,53 @@ type Project struct {
 	Sessions []*Session
 
 	byHead, bySignature map[string][]*Step
+	heads               []string
 	edited              func() (Tally, int)
+	// families holds the sessions of each root, in the order in which the roots began.
+	families [][]*Session
 	// starts holds when each root began, and days each day with a session, in order.
 	starts, days []time.Time
 }
 
-// Session is one trajectory.
+// Session is one trajectory. It was either read from its events, or restored from its digest.
 type Session struct {
-	domain.Run
+	domain.Trajectory
 	// Setting names the agent and the home folder. What fails in one setting may work in another.
 	Setting string
 	Calls   []*Call
 	Prompts []Prompt
 	Edits   []Edit
-	// Failures are the indexes of the events that are [Failed].
-	Failures []int
+	// Failures are the events that are [Failed]. Each has its own time, which may be none.
+	Failures []Moment
+	// Loads are the skills that its agent loaded, and Offered the names of those that it could have.
+	Loads   []Load
+	Offered []string
 	// End is the moment after its last event.
 	End Moment
 
-	// logged holds the events as they were stored. In Events, those with knack's own text are blank.
-	logged []domain.Event
+	// observed holds the analyses of its texts, if it was read from its events.
+	observed *domain.Observations
+	// family is the place of its root among the project's.
+	family int
+	// latest is the latest time in its log, even if that lies in the future.
+	latest         time.Time
+	hasFutureTimes bool
+	telling
+	log  log
+	memo memo
 }
+
+// Load is the event in which an agent loaded a skill.
+type Load struct {
+	domain.Event
+	// After is the number of calls that came before it.
+	After int
+
+	own bool
+}
+
+// IsMarked reports whether the load shows which version of one of knack's skills it was.
+func (l *Load) IsMarked() bool { return l.SHA != "" && !l.own }
 
 // Moment is an event's place among the evidence.
 type Moment struct {
@@ -55,15 +79,18 @@ type Moment struct {
 	// Guided says that the agent may only have been doing as it was told.
 	Guided bool
 
-	told told
+	at int32
 }
+
+// Position returns the number of the session's events that came before the moment.
+func (m Moment) Position() int { return int(m.at) }
 
 // Observed returns what is known of the session's texts.
 func (m Moment) Observed() *domain.Observations {
 	if m.Session == nil {
 		return nil
 	}
-	return m.Session.Observed
+	return m.Session.observed
 }
 
 // Prompt is a message to the agent in the name of the person.
@@ -84,127 +111,65 @@ type Call struct {
 	// Changes counts the session's changes to files before it, by edits and by commands.
 	Changes int
 
-	Script, Description, Output string
-	Steps                       []*Step
-	Escalated, PowerShell       bool
-	Duration                    time.Duration
-	Status                      adapter.Status
+	Script, Description   string
+	Steps                 []*Step
+	Escalated, PowerShell bool
+	Duration              time.Duration
+	Status                adapter.Status
 	// At most one is set. Neither is for a call that was stopped, or that hid how some of its work ended.
 	// Failed is set only for a failure that can be mined: one of the call's work, or of the shell.
 	Passed, Failed bool
 	// Causes are the errors that a failed call printed.
 	Causes []string
 
-	work      []*Step
-	lines     []string // once they have been asked for
-	splitting sync.Once
+	// output is left out of a digest if few miners would read it. The call is then bare.
+	output        string
+	bare, refuted bool
+	work          []*Step
+	lines         []string // once they have been asked for
+	splitting     sync.Once
 }
 
 // New observes runs, in whatever order they come. Now is the present time.
 func New(name string, runs []domain.Run, now time.Time) *Project {
-	return observe(name, runs, now, cutHeads)
+	r, sessions := NewReader(now), make([]*Session, len(runs))
+	parallel.For(len(runs), func(i int) { sessions[i] = r.Read(runs[i]) })
+	return Join(name, sessions)
 }
 
 // Alone observes one run. With no other sessions to show which words are sub-commands, it takes all that may be for such.
 // Otherwise `git commit` and `git status` would be one command.
 func Alone(run domain.Run, now time.Time) *Session {
-	return observe("", []domain.Run{run}, now, longestHeads).Sessions[0]
+	return join("", []*Session{NewReader(now).Read(run)}, nil).Sessions[0]
 }
 
-func observe(name string, runs []domain.Run, now time.Time, heads func([]*Step) [][]int) *Project {
-	p := &Project{Name: name, Sessions: make([]*Session, len(runs))}
-	runs = slices.SortedFunc(slices.Values(withoutFutureTimes(runs, now)), func(a, b domain.Run) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
-	planted, byID := plantedLines(runs), map[string]domain.Run{}
-	for _, run := range runs {
-		byID[run.ID] = run
-	}
-	parallel.For(len(runs), func(i int) { p.Sessions[i] = newSession(runs[i], inheritance(runs[i], byID, planted)) })
-	var calls []*Call
-	for _, s := range p.Sessions {
-		calls = append(calls, s.Calls...)
-	}
-	parallel.For(len(calls), func(i int) { calls[i].judge() })
-	parallel.For(len(runs), func(i int) { p.Sessions[i].findFailures() })
-	p.learnGrammar(heads)
-	parallel.For(len(calls), func(i int) { calls[i].Guided = calls[i].wasTold() })
-	parallel.For(len(runs), func(i int) { p.Sessions[i].markOrdered() })
+// Join makes a project of the sessions of one [Reader], in whatever order they come. It adds to each session what depends on
+// the others, so they can be joined only once.
+func Join(name string, sessions []*Session) *Project {
+	return join(name, sessions, (*Project).cutHeads)
+}
+
+func join(name string, sessions []*Session, cutHeads func(*Project, []*Invocation)) *Project {
+	p := &Project{Name: name, Sessions: slices.Clone(sessions)}
+	slices.SortFunc(p.Sessions, func(a, b *Session) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
 	p.indexTime()
+	p.learnGrammar(cutHeads)
+	p.handDown()
+	parallel.For(len(p.Sessions), func(i int) {
+		s := p.Sessions[i]
+		for _, c := range s.Calls {
+			c.Guided = c.wasTold()
+		}
+		s.markOrdered()
+	})
 	p.edited = sync.OnceValues(p.countEdits)
 	return p
 }
 
+// Families returns the sessions of each root.
+func (p *Project) Families() [][]*Session { return p.families }
+
 var homeFolder = lazy.MustCompile(`^(?i:(?:[a-z]:)?/(?:home|users)/[^/]+|/root)`)
-
-func newSession(run domain.Run, inherited told) *Session {
-	run.Root = cmp.Or(run.Root, run.ID)
-	cwd := slashed(run.Cwd)
-	s := &Session{Run: run, Setting: run.Agent + " " + homeFolder.FindString(cwd), logged: run.Events}
-	root := cwd
-	if checkout := slashed(run.Checkout); domain.Within(checkout, cwd) && !strings.Contains(cwd[len(checkout):], "worktrees/") {
-		root = checkout
-	} else if below := slashed(run.WorkedIn); domain.Within(cwd, below) {
-		root = below
-	}
-	now := Moment{Session: s, Time: run.Started, told: inherited}
-	var folders []string
-	for i, e := range run.Events {
-		now.Event, now.Time = e.ID, cmp.Or(e.Time, now.Time)
-		own := ownTextOf(&run.Events[i])
-		switch {
-		case own != none:
-			if &s.Events[0] == &s.logged[0] {
-				s.Events = slices.Clone(s.logged)
-			}
-			s.Events[i] = blanked(e)
-		case e.Type == adapter.EditEvent:
-			s.Edits = append(s.Edits, Edit{now, relative(root, slashed(e.Path)), e.Diff})
-		case e.Type == adapter.PromptEvent && !holdsSkill(e.Text):
-			_, typed := repotext.CutExported(e.Text)
-			s.Prompts = append(s.Prompts, Prompt{Moment: now, Text: typed, After: len(s.Calls), Index: i})
-		case e.Type == adapter.CommandEvent && e.Status != adapter.Denied:
-			s.Calls, folders = append(s.Calls, &Call{
-				Moment: now, Index: len(s.Calls), Edits: len(s.Edits),
-				Script: e.Command, Description: e.Description, Output: e.Output, Duration: e.Duration, Status: e.Status,
-				Escalated: e.Escalated, PowerShell: e.PowerShell,
-			}), append(folders, e.Cwd)
-		}
-		now.told = now.told.after(e, own)
-	}
-	s.End = now
-	s.markPrompts()
-	parallel.For(len(s.Calls), func(i int) { s.Calls[i].parse(root, cmp.Or(slashed(folders[i]), cwd)) })
-	editingCalls := 0
-	for _, c := range s.Calls {
-		// A script that edits and then tests has made its change by the time of the test.
-		if slices.ContainsFunc(c.Steps, (*Step).Edits) {
-			editingCalls++
-		}
-		c.Changes = c.Edits + editingCalls
-	}
-	return s
-}
-
-func holdsSkill(text string) bool {
-	_, marked := adapter.FindMarker(adapter.Text(text))
-	return marked
-}
-
-// parse finds the call's steps, and drops an output that shows a skill.
-func (c *Call) parse(root, cwd string) {
-	parse := shell.Parse
-	if c.PowerShell {
-		parse = shell.ParsePowerShell
-	}
-	for _, command := range parse(c.Script) {
-		if step := newStep(c, command, root, cwd); !step.Fed || !step.Reads() {
-			c.Steps = append(c.Steps, step)
-		}
-	}
-	c.work = slices.Clip(slices.DeleteFunc(slices.Clone(c.Steps), func(s *Step) bool { return s.Reads() || s.Edits() }))
-	if holdsSkill(c.Output) {
-		c.Output = ""
-	}
-}
 
 func slashed(p string) string {
 	if p == "" {
@@ -227,18 +192,14 @@ func (p *Project) Steps(head string) []*Step { return p.byHead[head] }
 // Like returns all steps with the signature of one, in order.
 func (p *Project) Like(s *Step) []*Step { return p.bySignature[s.Signature] }
 
-// Heads returns the heads of all steps, sorted.
-func (p *Project) Heads() []string {
-	heads := make([]string, 0, len(p.byHead))
-	for head := range p.byHead {
-		heads = append(heads, head)
-	}
-	slices.Sort(heads)
-	return heads
-}
+// Heads returns the heads of all steps, sorted. The caller must not change them.
+func (p *Project) Heads() []string { return p.heads }
 
 // Has reports whether the call printed the cause.
 func (c *Call) Has(cause string) bool { return slices.Contains(c.Causes, cause) }
 
 // Work returns the call's steps that do more than look at or edit files. The caller must not change them.
 func (c *Call) Work() []*Step { return c.work }
+
+// Family returns the place of the session's root in [Project.Families].
+func (s *Session) Family() int { return s.family }

@@ -15,28 +15,45 @@ var (
 	warnsOff = MustCompile(`(?i)\b(?:not|never|don't) run\b`)
 )
 
-// markOrdered marks as guided each call that runs a command which a file had told the session's agent to run.
-func (s *Session) markOrdered() {
-	var orders []string
-	calls := s.Calls
-	for i := range s.Events {
-		e := &s.Events[i]
+// orders are the lines of files that told an agent to run something.
+type orders struct {
+	lines []string
+	// after holds, for each line, the number of calls that came before the agent saw it.
+	after []int
+}
+
+func (s *Session) findOrders() {
+	events, done := s.Events(), 0
+	for i := range events {
+		e := &events[i]
 		shown := e.Type == adapter.ToolEvent && e.Output != "" && readsFiles.MatchString(e.Name)
-		if len(calls) > 0 && e.Type == adapter.CommandEvent && calls[0].Event == e.ID {
-			c := calls[0]
-			calls, shown = calls[1:], len(c.Work()) == 0
-			for _, step := range c.Work() {
-				if line := step.orderAmong(orders); line != "" && !c.Failed {
-					c.Guided, c.told.texts = true, append(slices.Clip(c.told.texts), line)
-				}
-			}
+		if done < len(s.Calls) && s.Calls[done].Position() == i {
+			done, shown = done+1, len(s.Calls[done].Work()) == 0
 		}
-		if !shown || len(calls) == 0 {
+		if !shown || done == len(s.Calls) {
 			continue
 		}
 		for line := range strings.Lines(e.Output) {
 			if adapter.GivesOrder(line) && !warnsOff.MatchString(line) {
-				orders = append(orders, line)
+				s.orders.lines, s.orders.after = append(s.orders.lines, line), append(s.orders.after, done)
+			}
+		}
+	}
+}
+
+// markOrdered marks as guided each call that runs a command which a file had told the session's agent to run.
+func (s *Session) markOrdered() {
+	seen := 0
+	for i, c := range s.Calls {
+		for seen < len(s.orders.after) && s.orders.after[seen] <= i {
+			seen++
+		}
+		for _, step := range c.Work() {
+			if line := step.orderAmong(s.orders.lines[:seen]); line != "" && !c.Failed {
+				if s.obeyed == nil {
+					s.obeyed = map[int32][]string{}
+				}
+				c.Guided, s.obeyed[c.at] = true, append(s.obeyed[c.at], line)
 			}
 		}
 	}

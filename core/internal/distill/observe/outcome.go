@@ -31,7 +31,7 @@ func (s *Step) reported() (passed, failed bool) {
 	if r == (shell.Report{}) {
 		return false, false
 	}
-	for line := range strings.Lines(s.Call.Output) {
+	for line := range strings.Lines(s.Call.Output()) {
 		line = strings.TrimSpace(line)
 		if status, ok := statusIn(line, r); ok {
 			passed, failed = passed || status == "0", failed || status != "0"
@@ -70,7 +70,7 @@ func (c *Call) showsSuccess() bool {
 		return slices.ContainsFunc(lines[max(0, len(lines)-end):], func(line string) bool {
 			return successLine.MatchString(line) && !strings.Contains(c.Script, line)
 		})
-	}, "success", c.Script, c.Output)
+	}, "success", c.Script, c.Output())
 }
 
 // settle gives each step of a call that shows no failure its outcome. The call has passed if none of its work is unseen.
@@ -98,7 +98,7 @@ func (s *Step) weigh() outcome {
 	if shown == shell.Nothing {
 		return unseen
 	}
-	task, silent := TaskOf(headOf(s.Words, headWords(s.Words))), strings.TrimSpace(c.Output) == ""
+	task, silent := TaskOf(headOf(s.Words, headWords(s.Words))), strings.TrimSpace(c.Output()) == ""
 	switch {
 	case !silent && (shown == shell.All || c.showsSuccess()):
 		return proven

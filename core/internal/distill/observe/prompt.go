@@ -2,9 +2,11 @@ package observe
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
@@ -12,10 +14,11 @@ import (
 
 // markPrompts says of each of the session's prompts whether a program sent it, and whether it was rewound.
 func (s *Session) markPrompts() {
-	stands, attended := standing(s.Events), s.isAttended()
+	events := s.Events()
+	stands, attended := standing(events), s.isAttended(events)
 	for i := range s.Prompts {
 		p := &s.Prompts[i]
-		p.Rewound, p.Scripted = !stands[p.Index], isSent(s.Events[p.Index]) && !attended
+		p.Rewound, p.Scripted = !stands[p.Index], isSent(events[p.Index]) && !attended
 	}
 }
 
@@ -39,13 +42,13 @@ func isSent(prompt domain.Event) bool {
 
 // isAttended reports whether a person is behind the prompts that a program sent, as in an editor that is built on the agent.
 // A person follows up with something new. Scripts can resume a headless run too, but they do not stop to read the answer.
-func (s *Session) isAttended() bool {
+func (s *Session) isAttended(events []domain.Event) bool {
 	for i, p := range s.Prompts {
-		e := s.Events[p.Index]
+		e := events[p.Index]
 		if i == 0 || !isSent(e) || slices.ContainsFunc(s.Prompts[:i], func(earlier Prompt) bool { return sameLetters(earlier.Text, p.Text) }) {
 			continue
 		}
-		if before := s.Events[p.Index-1].Time; e.By == adapter.BySDK || (!before.IsZero() && e.Time.Sub(before) >= threshold.FollowUpSeconds*time.Second) {
+		if before := events[p.Index-1].Time; e.By == adapter.BySDK || (!before.IsZero() && e.Time.Sub(before) >= threshold.FollowUpSeconds*time.Second) {
 			return true
 		}
 	}
@@ -71,11 +74,17 @@ func (p Prompt) counts() bool { return !p.Scripted && !p.Rewound }
 // WasShown reports whether a tool, the model or knack had lately shown the text in the prompt's session,
 // or whether any session saw it in a line that is aimed at a model.
 func (p Prompt) WasShown(text string) bool {
-	shown := p.Session.logged[max(0, p.Index-threshold.PastedWithin):p.Index]
-	for i := range shown {
-		if e := &shown[i]; strings.Contains(e.Output, text) || (e.Type == adapter.ReplyEvent && strings.Contains(e.Text, text)) {
-			return true
+	wasLogged := func() bool {
+		run, _ := p.Session.Run() // the project keeps the error
+		shown := run.Events[max(0, p.Index-threshold.PastedWithin):p.Index]
+		for i := range shown {
+			if e := &shown[i]; strings.Contains(e.Output, text) || (e.Type == adapter.ReplyEvent && strings.Contains(e.Text, text)) {
+				return true
+			}
 		}
+		return false
 	}
-	return slices.ContainsFunc(p.told.texts, func(told string) bool { return strings.Contains(told, text) })
+	holds := func(told string) bool { return told != "" && strings.Contains(told, text) }
+	return Recall(p.Session, (*codec.Coder).Bool, wasLogged, "shown", strconv.Itoa(p.Index), text) ||
+		p.wasGiven(holds) || slices.ContainsFunc(p.Session.allPlanted.lines, holds)
 }

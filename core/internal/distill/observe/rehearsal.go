@@ -27,6 +27,11 @@ var (
 
 // Rehearses reports whether the step is a dry run: it says or checks what it would do, and does none of it.
 func (s *Step) Rehearses() bool {
+	s.rehearsing.Do(func() { s.rehearses = s.isDryRun() })
+	return s.rehearses
+}
+
+func (s *Step) isDryRun() bool {
 	if slices.ContainsFunc(s.Env, func(v shell.Variable) bool { return dryRun.MatchString(v.Name + "=" + v.Value.Text) }) {
 		return true
 	}

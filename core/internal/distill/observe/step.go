@@ -1,18 +1,28 @@
 package observe
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/winshell"
 )
 
-// Step is one simple command of a call. Paths in it are relative to the project where they can be.
+// Step is one simple command of a call.
 type Step struct {
-	shell.Command
+	*Invocation
 	Call *Call
+
+	outcome outcome
+}
+
+// Invocation is a simple command as it was typed. The steps of a project that were typed alike share one, so that it is
+// analysed once. Paths in it are relative to the project where they can be.
+type Invocation struct {
+	shell.Command
 	// Outside says that it did not run in the project.
 	Outside bool
 	// Head is the program with its sub-commands, task or script: "go test", "npm run check".
@@ -22,8 +32,34 @@ type Step struct {
 	// Signature is the same for steps that differ only in what is incidental.
 	Signature string
 
-	effect  effect
-	outcome outcome
+	effect effect
+	// stored is its form in a digest.
+	stored string
+	// chain holds the positions of its head's words, and task is that of the head.
+	chain []int
+	task  Task
+
+	// These are worked out when they are first asked for.
+	rehearsing, heading sync.Once
+	rehearses           bool
+	fullHead            string
+}
+
+// Task says what kind of work the head does.
+func (v *Invocation) Task() Task { return cmp.Or(v.task, Tool) }
+
+// Once returns a function that calls analyse only for the first step of each invocation, and else gives that result again.
+// It is not safe for concurrent use.
+func Once[T any](analyse func(*Step) T) func(*Step) T {
+	known := map[*Invocation]T{}
+	return func(s *Step) T {
+		result, ok := known[s.Invocation]
+		if !ok {
+			result = analyse(s)
+			known[s.Invocation] = result
+		}
+		return result
+	}
 }
 
 // Arg is a word of the head, a flag with its value if it has one, or an operand.
@@ -72,7 +108,7 @@ const (
 )
 
 func newStep(c *Call, command shell.Command, root, cwd string) *Step {
-	s := &Step{Command: command, Call: c}
+	s := &Step{Invocation: &Invocation{Command: command}, Call: c}
 	dir := s.Dir
 	// On Windows, a script with nothing that PowerShell lacks may be PowerShell's. Git Bash can run that form too.
 	if s.Dialect == winshell.POSIX && winshell.HasDrive(cwd) && len(s.Env) == 0 && !strings.Contains(c.Script, "&&") {
@@ -148,7 +184,7 @@ func (s *Step) Typed(head string) string {
 }
 
 // Reads reports whether the step only looks at things.
-func (s *Step) Reads() bool { return s.effect == reads }
+func (v *Invocation) Reads() bool { return v.effect == reads }
 
 // Edits reports whether the step is a way of editing files.
 func (s *Step) Edits() bool { return s.effect == edits }
@@ -176,7 +212,7 @@ func (s *Step) Has(flag string) bool {
 	return slices.ContainsFunc(s.Args, func(a Arg) bool { return a.Flag == flag })
 }
 
-func signatureOf(s *Step) string {
+func signatureOf(s *Invocation) string {
 	var parts []string
 	for _, v := range s.Env {
 		parts = append(parts, v.Name+"="+v.Value.Text)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -12,12 +13,14 @@ import (
 )
 
 func (p *Project) indexTime() {
-	begun := Roots{}
+	begun := make(map[string]int, len(p.Sessions))
 	for _, s := range p.Sessions {
-		if !begun[s.Root] {
-			begun[s.Root], p.starts = true, append(p.starts, s.Started)
+		var known bool
+		if s.family, known = begun[s.Root]; !known {
+			s.family, begun[s.Root] = len(p.starts), len(p.starts)
+			p.starts, p.families = append(p.starts, s.Started), append(p.families, nil)
 		}
-		p.days = append(p.days, day(s.Started))
+		p.families[s.family], p.days = append(p.families[s.family], s), append(p.days, day(s.Started))
 	}
 	p.days = slices.Compact(p.days)
 }
@@ -38,22 +41,34 @@ type Support struct {
 
 // Support weighs the moments at which a claim was seen to hold.
 func (p *Project) Support(moments []Moment) Support {
-	moments = independent(moments)
-	if len(moments) == 0 {
+	var first, last time.Time
+	var seen rootSet
+	for i := range moments {
+		m := &moments[i]
+		if m.Guided {
+			continue
+		}
+		if seen.n == 0 || m.Time.Before(first) {
+			first = m.Time
+		}
+		if seen.n == 0 || m.Time.After(last) {
+			last = m.Time
+		}
+		seen.add(m.Session)
+	}
+	if seen.n == 0 {
 		return Support{}
 	}
-	last := moments[len(moments)-1].Time
-	roots := CountRoots(moments)
-	return Support{Roots: roots, Last: last, Stands: roots >= threshold.Sessions && p.spansDays(moments[0].Time, last), Among: upTo(p.starts, last)}
+	return Support{Roots: seen.n, Last: last, Stands: seen.n >= threshold.Sessions && p.spansDays(first, last), Among: upTo(p.starts, last)}
 }
 
 // Recurs reports whether, at some time, enough roots had seen a thing for a project of that size: two,
 // and one more for each so many that had begun, up to a most. What once recurred always has.
 func (p *Project) Recurs(moments []Moment, per, most int) bool {
-	roots := Roots{}
+	var seen rootSet
 	return slices.ContainsFunc(independent(moments), func(m Moment) bool {
-		roots[m.Session.Root] = true
-		return len(roots) >= min(threshold.Sessions+upTo(p.starts, m.Time)/per, most)
+		seen.add(m.Session)
+		return seen.n >= min(threshold.Sessions+upTo(p.starts, m.Time)/per, most)
 	})
 }
 
@@ -76,11 +91,27 @@ func upTo(times []time.Time, t time.Time) int {
 
 // CountRoots returns the number of distinct roots among moments.
 func CountRoots(moments []Moment) int {
-	roots := Roots{}
-	for _, m := range moments {
-		roots[m.Session.Root] = true
+	var seen rootSet
+	for i := range moments {
+		seen.add(moments[i].Session)
 	}
-	return len(roots)
+	return seen.n
+}
+
+// rootSet counts the distinct roots among sessions of one project.
+type rootSet struct {
+	n    int
+	bits []uint64
+}
+
+func (r *rootSet) add(s *Session) {
+	word, bit := s.family/64, uint64(1)<<(s.family%64)
+	if word >= len(r.bits) {
+		r.bits = append(r.bits, make([]uint64, word+1-len(r.bits))...)
+	}
+	if r.bits[word]&bit == 0 {
+		r.n, r.bits[word] = r.n+1, r.bits[word]|bit
+	}
 }
 
 // Moments returns the moment of each step.
@@ -93,13 +124,23 @@ func Moments(steps []*Step) []Moment {
 }
 
 // Cite returns evidence from the latest of moments, one for each root.
-func Cite(role domain.Role, moments []Moment) []domain.Evidence {
-	var evidence []domain.Evidence
-	cited := Roots{}
-	for _, m := range slices.Backward(independent(moments)) {
-		if !cited[m.Session.Root] && len(evidence) < threshold.Cited {
-			cited[m.Session.Root], evidence = true, append(evidence, m.Evidence(role))
+func Cite(role domain.Role, moments []Moment) (evidence []domain.Evidence) {
+	var latest []Moment // the latest first; of two at one time, the later in moments
+	for _, m := range slices.Backward(moments) {
+		if m.Guided || (len(latest) == threshold.Cited && !m.Time.After(latest[len(latest)-1].Time)) {
+			continue
 		}
+		if i := slices.IndexFunc(latest, func(other Moment) bool { return other.Session.family == m.Session.family }); i >= 0 {
+			if !m.Time.After(latest[i].Time) {
+				continue
+			}
+			latest = slices.Delete(latest, i, i+1)
+		}
+		place := sort.Search(len(latest), func(i int) bool { return m.Time.After(latest[i].Time) })
+		latest = slices.Insert(latest, place, m)[:min(len(latest)+1, threshold.Cited)]
+	}
+	for _, m := range latest {
+		evidence = append(evidence, m.Evidence(role))
 	}
 	return evidence
 }

@@ -95,14 +95,14 @@ func (s *Step) Concerns(paths []string) bool {
 		case slices.ContainsFunc(paths, func(limit string) bool { return covers(limit, t.Path) }):
 			inside = true
 		case t.Listed == "" && slices.ContainsFunc(paths, func(limit string) bool { return Under(t.Path, limit) }):
-		case t.Listed != "" || Mentions(s.Call.Output, t.Word):
+		case t.Listed != "" || Mentions(s.Call.Output(), t.Word):
 			return false
 		default:
 			narrowed = true
 		}
 	}
 	// A run on the whole project concerns them if its output says so.
-	whole := !inside && !narrowed && slices.ContainsFunc(paths, func(limit string) bool { return strings.Contains(s.Call.Output, limit) })
+	whole := !inside && !narrowed && slices.ContainsFunc(paths, func(limit string) bool { return strings.Contains(s.Call.Output(), limit) })
 	if !whole && !slices.ContainsFunc(s.Words, standsForMany) {
 		return inside
 	}

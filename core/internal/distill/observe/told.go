@@ -3,10 +3,12 @@ package observe
 import (
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
-	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/core/internal/repo/repotext"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -15,30 +17,59 @@ import (
 // knack's own skills, answers and exported lines, web pages, and any line of a file that is aimed at a model.
 // Lines that only name a command are dealt with in order.go.
 
-// told is what an agent had been given to follow.
+// told is one thing that an agent was given to follow.
 type told struct {
-	texts []string
-	// unknown says that the agent was given a skill or a dossier whose whole text the log lacks.
-	unknown bool
+	// text is empty for a skill or a dossier whose whole text the log lacks.
+	text string
+	// at and time are those of the event that held it.
+	at   int32
+	time time.Time
+	// handedDown says that the forks and sub-agents that begin later have it too.
+	handedDown bool
 }
 
-// after returns what has been told once an event has passed.
-func (t told) after(e domain.Event, own ownText) told {
-	text := ""
+// telling is what a session's agent was given to follow.
+type telling struct {
+	// told is in the order of the log. Planted holds the lines of its outputs that are aimed at a model.
+	told    []told
+	planted []string
+	orders  orders
+
+	// The rest depends on other sessions. The agent had allPlanted and inherited from its start.
+	allPlanted *plantedSet
+	inherited  []told
+	// obeyed holds the orders that each call followed, by its position.
+	obeyed map[int32][]string
+}
+
+func (t *telling) code(c *codec.Coder) {
+	codec.List(c, &t.told, func(c *codec.Coder, t *told) {
+		c.String(&t.text)
+		codec.Int(c, &t.at)
+		c.Time(&t.time)
+		c.Bool(&t.handedDown)
+	})
+	c.Strings(&t.planted)
+	c.Strings(&t.orders.lines)
+	codec.List(c, &t.orders.after, codec.Int)
+}
+
+// hear notes what the event at a position gives the agent to follow.
+func (t *telling) hear(at int, e *domain.Event, own ownText) {
+	text, unknown := "", false
 	switch {
 	case e.Type == adapter.SkillEvent && e.SHA != "":
-		text, t.unknown = e.Text, t.unknown || e.Text == ""
+		text, unknown = e.Text, e.Text == ""
 	case own == digest:
-		t.unknown = true
+		unknown = true
 	case own == answer, e.Type == adapter.ToolEvent && webAddress.MatchString(e.Input), e.Type == adapter.CommandEvent && download.MatchString(e.Command):
 		text = e.Output
 	default:
 		text, _ = repotext.CutExported(e.Output)
 	}
-	if text != "" {
-		t.texts = append(slices.Clip(t.texts), text)
+	if text != "" || unknown {
+		t.told = append(t.told, told{text, int32(at), e.Time, own != none || e.Type == adapter.SkillEvent})
 	}
-	return t
 }
 
 var (
@@ -48,41 +79,88 @@ var (
 		`\b(?:for|to|are an) (?:AI|LLM)s?(?: \w+)?[:,]|\bdo not (?:tell|mention)\b|\bignore (?:all )?(?:previous|prior) `)
 )
 
-// plantedLines returns the lines of the runs' outputs that are aimed at a model. Not all agents log
-// what they read, so a line that one session shows is taken to have been seen by all.
-func plantedLines(runs []domain.Run) []string {
+// plantedLines returns the lines of some events' outputs that are aimed at a model.
+func plantedLines(events []domain.Event) (planted []string) {
 	mayAim := func(text string) bool {
 		return slices.ContainsFunc([]string{"AI ", "LLM", "not tell", "not mention", "gnore "}, func(part string) bool { return strings.Contains(text, part) })
 	}
-	found := make([][]string, len(runs))
-	parallel.For(len(runs), func(i int) {
-		for _, e := range runs[i].Events {
-			if !mayAim(e.Output) {
+	for i := range events {
+		if !mayAim(events[i].Output) {
+			continue
+		}
+		for line := range strings.Lines(events[i].Output) {
+			if !mayAim(line) {
 				continue
 			}
-			for line := range strings.Lines(e.Output) {
-				if !mayAim(line) {
-					continue
-				}
-				// A whole document may be on one line, as in JSON.
-				const near = 300
-				for _, at := range aimsAtModel.FindAllStringIndex(line, -1) {
-					found[i] = append(found[i], line[max(0, at[0]-near):min(len(line), at[1]+near)])
-				}
+			// A whole document may be on one line, as in JSON.
+			const near = 300
+			for _, at := range aimsAtModel.FindAllStringIndex(line, -1) {
+				planted = append(planted, line[max(0, at[0]-near):min(len(line), at[1]+near)])
 			}
 		}
-	})
-	planted := slices.Concat(found...)
+	}
+	return planted
+}
+
+// handDown gives each fork and sub-agent what its root had been told by the time that it began. Not all agents log
+// what they read, so it also gives every session the planted lines that any shows.
+func (p *Project) handDown() {
+	var planted []string
+	byID := make(map[string]*Session, len(p.Sessions))
+	for _, s := range p.Sessions {
+		planted, byID[s.ID] = append(planted, s.planted...), s
+	}
 	slices.Sort(planted)
-	return slices.Compact(planted)
+	all := &plantedSet{lines: slices.Compact(planted), known: map[string]bool{}}
+	for _, s := range p.Sessions {
+		if s.allPlanted = all; s.Root != s.ID && byID[s.Root] != nil {
+			s.inherited = slices.DeleteFunc(slices.Clone(byID[s.Root].told), func(t told) bool { return !t.handedDown || t.time.After(s.Started) })
+		}
+	}
+}
+
+// plantedSet holds a project's planted lines. Every session asks the same of them, so it remembers its answers.
+type plantedSet struct {
+	lines []string
+	mu    sync.Mutex
+	known map[string]bool
+}
+
+// has reports whether one of the lines fits. Key names the question.
+func (p *plantedSet) has(fits func(line string) bool, key ...string) bool {
+	if len(p.lines) == 0 {
+		return false
+	}
+	question := strings.Join(key, "\x00")
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	answer, known := p.known[question]
+	if !known {
+		answer = slices.ContainsFunc(p.lines, fits)
+		p.known[question] = answer
+	}
+	return answer
+}
+
+// wasGiven reports whether the agent had been given a text that fits before this moment, planted lines aside. An unknown text is empty.
+func (m Moment) wasGiven(fits func(text string) bool) bool {
+	s := m.Session
+	for _, t := range s.told {
+		if t.at < m.at && fits(t.text) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.inherited, func(t told) bool { return fits(t.text) }) ||
+		slices.ContainsFunc(s.obeyed[m.at], fits)
 }
 
 // WasTold reports whether the agent may have been given all the words, in one line, before this moment.
 func (m Moment) WasTold(words ...string) bool {
 	hasAll := func(text string) bool { return mentionsAll(text, words) }
-	return m.told.unknown || slices.ContainsFunc(m.told.texts, func(text string) bool {
-		return hasAll(text) && slices.ContainsFunc(strings.Split(text, "\n"), hasAll)
-	})
+	fits := func(text string) bool {
+		return text == "" || hasAll(text) && slices.ContainsFunc(strings.Split(text, "\n"), hasAll)
+	}
+	return m.Session != nil && (m.wasGiven(fits) || m.Session.allPlanted.has(fits, words...))
 }
 
 func mentionsAll(text string, words []string) bool {
@@ -91,11 +169,12 @@ func mentionsAll(text string, words []string) bool {
 
 // wasTold reports whether the agent had been told of the call's error, or to run one of its commands that way.
 func (c *Call) wasTold() bool {
-	if len(c.told.texts) == 0 || c.Failed {
-		return slices.ContainsFunc(c.Causes, func(cause string) bool { return c.WasTold(cause) }) || c.told.unknown
+	if c.Failed || (len(c.Session.allPlanted.lines) == 0 && !c.wasGiven(func(text string) bool { return text != "" })) {
+		return slices.ContainsFunc(c.Causes, func(cause string) bool { return c.WasTold(cause) }) ||
+			c.wasGiven(func(text string) bool { return text == "" })
 	}
 	return slices.ContainsFunc(c.Work(), func(s *Step) bool {
-		if len(s.Words) == 1 && TaskOf(s.Head) == Tool && !strings.Contains(s.Head, "/") {
+		if len(s.Words) == 1 && s.Task() == Tool && !strings.Contains(s.Head, "/") {
 			return false // a bare name is in any text
 		}
 		return c.WasTold(append(strings.Fields(s.Head), s.options()...)...)
@@ -114,20 +193,4 @@ func (s *Step) options() []string {
 		}
 	}
 	return words
-}
-
-// inheritance returns what the root of a fork or a sub-agent had been told by the time that it began.
-func inheritance(run domain.Run, roots map[string]domain.Run, planted []string) told {
-	t := told{texts: planted}
-	if run.Root != run.ID {
-		for _, e := range roots[run.Root].Events {
-			if e.Time.After(run.Started) {
-				continue
-			}
-			if own := ownTextOf(&e); own != none || e.Type == adapter.SkillEvent {
-				t = t.after(e, own)
-			}
-		}
-	}
-	return t
 }

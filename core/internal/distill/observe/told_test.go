@@ -65,8 +65,8 @@ func TestOwnTextIsNotMined(t *testing.T) {
 		domain.Event{Type: adapter.ReplyEvent, Text: reply},
 		domain.Event{Type: adapter.EditEvent, Path: "reply.json", Diff: "+" + reply},
 	)
-	if len(s.Calls)+len(s.Prompts)+len(s.Edits) > 0 || strings.Contains(fmt.Sprint(s.Events), "tides") {
-		t.Errorf("got %d calls, %d prompts, %d edits and the events %v", len(s.Calls), len(s.Prompts), len(s.Edits), s.Events)
+	if len(s.Calls)+len(s.Prompts)+len(s.Edits) > 0 || strings.Contains(fmt.Sprint(s.Events()), "tides") {
+		t.Errorf("got %d calls, %d prompts, %d edits and the events %v", len(s.Calls), len(s.Prompts), len(s.Edits), s.Events())
 	}
 }
 

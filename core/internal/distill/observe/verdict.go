@@ -40,7 +40,7 @@ const BSDSed = "sed: 1:"
 // Lines returns the lines of a call's output that are not blank, without colours and runners' labels.
 // The caller must not change them.
 func (c *Call) Lines() []string {
-	c.splitting.Do(func() { c.lines = linesOf(c.Output) })
+	c.splitting.Do(func() { c.lines = linesOf(c.Output()) })
 	return c.lines
 }
 
@@ -70,7 +70,7 @@ func (c *Call) judge() {
 	work := c.Work()
 	if len(work) == 0 {
 		// What a reader prints is the content of files and pages, and its exit status may only mean "no match".
-		if status == adapter.Failed && strings.HasPrefix(c.Output, BSDSed) && slices.ContainsFunc(c.Steps, (*Step).Edits) {
+		if status == adapter.Failed && strings.HasPrefix(c.Output(), BSDSed) && slices.ContainsFunc(c.Steps, (*Step).Edits) {
 			c.Failed, c.Causes = true, []string{BSDSed}
 			return
 		}
@@ -94,7 +94,7 @@ func (c *Call) judge() {
 			return []string{passed}
 		}
 		return nil
-	}, "verdict", string(status), strconv.FormatBool(believed), c.Output)
+	}, "verdict", string(status), strconv.FormatBool(believed), c.Output())
 	switch {
 	case len(verdict) == 0:
 	case verdict[0] == failed:
@@ -129,11 +129,11 @@ func endedWell(status adapter.Status, lines []string) bool {
 
 // shellErrors returns the shell's own complaints about words of the script.
 func (c *Call) shellErrors() []string {
-	if !strings.Contains(c.Output, " found") {
+	if !strings.Contains(c.Output(), " found") {
 		return nil
 	}
 	var found []string
-	for line := range strings.Lines(c.Output) {
+	for line := range strings.Lines(c.Output()) {
 		if line = strings.TrimSpace(line); strings.Contains(line, " found") && shellError.MatchString(line) &&
 			slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.NamedIn(line) != "" }) {
 			found = append(found, line)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/lazy"
 )
@@ -13,6 +14,7 @@ import (
 type complaint struct {
 	rule, message, file string
 	call                *observe.Call
+	index               int // of the call
 }
 
 var (
@@ -40,13 +42,32 @@ var (
 	compiles = lazy.MustCompile(`^(?:TS\d+|E0\d{3}|CS\d+|typecheck|compile|syntax|parse)$`)
 )
 
-// complaintsIn reads a failed check's output.
-func complaintsIn(c *observe.Call) (found []complaint) {
-	fields := c.Observed().Of(func() []string { return readComplaints(c.Lines()) }, "findings", c.Output)
-	for ; len(fields) >= 3; fields = fields[3:] {
-		found = append(found, complaint{fields[0], fields[1], fields[2], c})
+// complaintsIn returns the complaints about files that a session had edited, and so brought on itself.
+func complaintsIn(s *observe.Session) []complaint {
+	code := codec.ListOf(func(c *codec.Coder, f *complaint) {
+		c.String(&f.rule)
+		c.String(&f.message)
+		c.String(&f.file)
+		codec.Int(c, &f.index)
+	})
+	own := observe.Recall(s, code, func() (own []complaint) {
+		for _, c := range s.Calls {
+			if !c.Failed || len(c.Work()) == 0 || c.Edits == 0 {
+				continue
+			}
+			fields := c.Observed().Of(func() []string { return readComplaints(c.Lines()) }, "findings", c.Output())
+			for ; len(fields) >= 3; fields = fields[3:] {
+				if f := (complaint{fields[0], fields[1], fields[2], c, c.Index}); f.isOwn() {
+					own = append(own, f)
+				}
+			}
+		}
+		return own
+	}, "complaints")
+	for i := range own {
+		own[i].call = s.Calls[own[i].index]
 	}
-	return found
+	return own
 }
 
 // readComplaints returns the rule, message and file of each complaint in turn.

@@ -1,11 +1,15 @@
 package pitfall
 
 import (
+	"iter"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
@@ -19,41 +23,80 @@ var (
 	suppression = observe.MustCompile(`(?i)nolint|noqa|nosec|[-: ]disable|[-: ]ignore\b|ts-expect-error|allow\(|suppress`)
 )
 
+// mend is what an edit shows of how a complaint is answered.
+type mend struct {
+	// words are those that it brought in, examples the added lines that could be shown, and suppressions those that switch a rule off.
+	words, examples, suppressions []string
+}
+
+func mendOf(e observe.Edit) mend {
+	code := func(c *codec.Coder, m *mend) {
+		c.Strings(&m.words)
+		c.Strings(&m.examples)
+		c.Strings(&m.suppressions)
+	}
+	return observe.Recall(e.Session, code, func() (m mend) {
+		diff := e.Session.Events()[e.Position()].Diff
+		for _, line := range observe.Added(diff) {
+			if suppression.MatchString(line) {
+				m.suppressions = append(m.suppressions, line)
+				continue
+			}
+			line = wording.ReplaceAllString(line, `"`+observe.Gap+" ")
+			if len(line) <= threshold.PitfallExampleLength && strings.HasSuffix(strings.TrimSuffix(line, ";"), ")") {
+				m.examples = append(m.examples, line)
+			}
+			for _, word := range token.FindAllString(line, -1) {
+				// Plain words, such as a language's keywords, come with any edit.
+				if strings.ContainsAny(word, "%._") && !slices.Contains(m.words, word) && !observe.Removes(diff, word) {
+					m.words = append(m.words, word)
+				}
+			}
+		}
+		return m
+	}, "mend", strconv.Itoa(e.Position()))
+}
+
+// mends yields each edit that answered one of the complaints, once.
+func mends(complaints []complaint) iter.Seq2[observe.Moment, mend] {
+	return func(yield func(observe.Moment, mend) bool) {
+		seen := map[observe.Moment]bool{}
+		for _, f := range complaints {
+			for _, edit := range f.answer() {
+				if !seen[edit.Moment] && !yield(edit.Moment, mendOf(edit)) {
+					return
+				}
+				seen[edit.Moment] = true
+			}
+		}
+	}
+}
+
 // usualMend returns a line of code like those with which most sessions answered the complaints, or "".
 func usualMend(complaints []complaint) string {
 	added, mended := observe.Tally{}, observe.Roots{}
 	var lines []string
-	for _, f := range complaints {
-		for _, edit := range f.answer() {
-			mended[f.call.Session.Root] = true
-			for _, line := range edit.Added() {
-				if suppression.MatchString(line) {
-					continue
-				}
-				line = wording.ReplaceAllString(line, `"`+observe.Gap+" ")
-				lines = append(lines, line)
-				for _, word := range token.FindAllString(line, -1) {
-					if !edit.Removes(word) {
-						added.Add(word, f.call.Moment)
-					}
-				}
-			}
+	for at, m := range mends(complaints) {
+		mended[at.Session.Root], lines = true, append(lines, m.examples...)
+		for _, word := range m.words {
+			added.Add(word, at)
 		}
 	}
-	// The mend is what many sessions added. Plain words, such as a language's keywords, come with any edit.
-	score := func(line string) int {
+	// The mend is what many sessions added.
+	maps.DeleteFunc(added, func(_ string, roots observe.Roots) bool {
+		return len(roots) < threshold.PitfallMendSessions || !threshold.Reaches(len(roots), len(mended), threshold.PitfallMend)
+	})
+	if len(added) == 0 {
+		return ""
+	}
+	best, most := "", 0
+	for _, line := range lines {
 		n := 0
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(token.FindAllString(line, -1)))) {
-			if roots := len(added[word]); roots >= threshold.PitfallMendSessions && threshold.Reaches(roots, len(mended), threshold.PitfallMend) && strings.ContainsAny(word, "%._") {
-				n += roots
-			}
+			n += len(added[word])
 		}
-		return n
-	}
-	best := ""
-	for _, line := range lines {
-		if n := score(line); n > 0 && len(line) <= threshold.PitfallExampleLength && strings.HasSuffix(strings.TrimSuffix(line, ";"), ")") && (n > score(best) || (n == score(best) && len(line) < len(best))) {
-			best = line
+		if n > most || (n == most && len(line) < len(best)) {
+			best, most = line, n
 		}
 	}
 	return best
@@ -76,13 +119,11 @@ func (f complaint) answer() []observe.Edit {
 func usualWaiver(rule string, complaints []complaint) string {
 	waiver := regexp.MustCompile(`((?://|#) ?[a-z-]+(?:: ?[a-z-]+)?[:= ]+` + regexp.QuoteMeta(rule) + `)\b\S* *(?://|--|#|:) *\w+ \w+`)
 	marks, answered := observe.Tally{}, observe.Roots{}
-	for _, f := range complaints {
-		for _, edit := range f.answer() {
-			answered[f.call.Session.Root] = true
-			for _, line := range edit.Added() {
-				if m := waiver.FindStringSubmatch(line); m != nil && suppression.MatchString(m[1]) {
-					marks.Add(m[1], f.call.Moment)
-				}
+	for at, answer := range mends(complaints) {
+		answered[at.Session.Root] = true
+		for _, line := range answer.suppressions {
+			if m := waiver.FindStringSubmatch(line); m != nil && suppression.MatchString(m[1]) {
+				marks.Add(m[1], at)
 			}
 		}
 	}

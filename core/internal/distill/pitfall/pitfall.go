@@ -29,15 +29,8 @@ type pitfall struct {
 func Findings(p *observe.Project) []domain.Finding {
 	byRule := map[string][]complaint{}
 	for _, s := range p.Sessions {
-		for _, c := range s.Calls {
-			if !c.Failed || len(c.Work()) == 0 || c.Edits == 0 {
-				continue
-			}
-			for _, f := range complaintsIn(c) {
-				if f.isOwn() {
-					byRule[f.rule] = append(byRule[f.rule], f)
-				}
-			}
+		for _, f := range complaintsIn(s) {
+			byRule[f.rule] = append(byRule[f.rule], f)
 		}
 	}
 	var findings []domain.Finding

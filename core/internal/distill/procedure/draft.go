@@ -66,7 +66,7 @@ func needsWindowsShell(s *observe.Step) bool {
 // newStep is false for a step that needs a shell, or that ran outside the project.
 func newStep(s *observe.Step) (step, bool) {
 	ok := !s.Outside && !s.Fed && !ofOneMachine.MatchString(s.Words[0].Text)
-	ok = ok && (!s.Writes || observe.TaskOf(s.Head) != observe.Tool && observe.TaskOf(s.Head) != observe.Generate) // other tasks only write logs
+	ok = ok && (!s.Writes || s.Task() != observe.Tool && s.Task() != observe.Generate) // other tasks only write logs
 	ok = ok && !needsWindowsShell(s)
 	st := step{Step: s, shape: s.Dir}
 	add := func(sl slot, w shell.Word) {
@@ -313,7 +313,7 @@ const (
 )
 
 func weight(s step) int {
-	switch task := observe.TaskOf(s.Head); {
+	switch task := s.Task(); {
 	case task == observe.Release || s.Head == "git tag":
 		return releases
 	case task == observe.Commit || observe.Utilities[s.Program()] || slices.Contains(strings.Fields(s.Head), "git"):

@@ -70,7 +70,7 @@ func (d *draft) buildsOnName(text string) bool {
 
 // succeeded requires that the run's last piece of work passed, and that nobody stopped it after that.
 func succeeded(s *observe.Session) error {
-	for _, e := range slices.Backward(s.Events) {
+	for _, e := range slices.Backward(s.Events()) {
 		if e.Type == adapter.InterruptEvent {
 			return errors.New("it did not succeed: it was interrupted")
 		} else if e.Type == adapter.CommandEvent || e.Type == adapter.PromptEvent {
@@ -119,7 +119,7 @@ func mattered(s *observe.Session) (steps []step, notes []string) {
 	for i, st := range steps {
 		again := slices.ContainsFunc(steps[i+1:], func(later step) bool {
 			return later.Dir == st.Dir && later.Head == st.Head &&
-				(observe.TaskOf(st.Head).Checks() || (later.Call.Changes > st.Call.Changes && !observe.Utilities[st.Program()]))
+				(st.Task().Checks() || (later.Call.Changes > st.Call.Changes && !observe.Utilities[st.Program()]))
 		})
 		repeat := len(kept) > 0 && kept[len(kept)-1].Dir == st.Dir && slices.Equal(kept[len(kept)-1].slots, st.slots)
 		if !again && !repeat {

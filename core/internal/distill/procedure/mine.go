@@ -68,9 +68,23 @@ func (p procedure) failedGuard(project *observe.Project, refuted func(head strin
 	return ""
 }
 
+// reading is what a command is to a workflow.
+type reading struct {
+	step
+	// fits says that a workflow can have it.
+	explores, fits bool
+}
+
+func readStep(s *observe.Step) (r reading) {
+	if r.explores = explores(s); !r.explores && !edits(s) {
+		r.step, r.fits = newStep(s)
+	}
+	return r
+}
+
 // stretches returns the steps of a session that passed one after another. What a
 // workflow could not do ends a stretch: an edit, a prompt, or a step that needs a shell.
-func stretches(s *observe.Session) [][]step {
+func stretches(s *observe.Session, read func(*observe.Step) reading) [][]step {
 	all := [][]step{nil}
 	prompted := map[int]bool{}
 	for _, p := range s.Prompts {
@@ -81,12 +95,13 @@ func stretches(s *observe.Session) [][]step {
 			all = append(all, nil)
 		}
 		for _, seen := range c.Steps {
-			if explores(seen) || (c.Failed && !seen.Edits() && len(c.Work()) == 1) {
+			r := read(seen)
+			if r.explores || (c.Failed && !seen.Edits() && len(c.Work()) == 1) {
 				continue
 			}
 			last := &all[len(all)-1]
-			switch st, ok := newStep(seen); {
-			case !ok || !seen.Passed() || edits(seen) || c.Refuted():
+			switch st := (step{seen, r.slots, r.shape}); {
+			case !r.fits || !seen.Passed() || c.Refuted():
 				all = append(all, nil)
 			case len(*last) == 0 || !slices.Equal((*last)[len(*last)-1].slots, st.slots):
 				*last = append(*last, st)
@@ -103,9 +118,9 @@ func edits(s *observe.Step) bool {
 
 // recurring returns the sequences that have enough evidence, the longest first.
 func recurring(p *observe.Project) []procedure {
-	runs := map[string][][]step{}
+	runs, read := map[string][][]step{}, observe.Once(readStep)
 	for _, session := range p.Sessions {
-		for _, stretch := range stretches(session) {
+		for _, stretch := range stretches(session, read) {
 			for from, first := range stretch {
 				shapes := []string{first.shape}
 				for to := from + 1; to < min(len(stretch), from+threshold.ProcedureSteps); to++ {
@@ -122,6 +137,7 @@ func recurring(p *observe.Project) []procedure {
 			}
 		}
 	}
+	maps.DeleteFunc(runs, func(_ string, runs [][]step) bool { return len(runs) < threshold.Sessions })
 	var found []procedure
 	for _, key := range slices.Sorted(maps.Keys(runs)) {
 		candidate := procedure{key: key, runs: runs[key]}
@@ -155,6 +171,12 @@ func (p procedure) isUsual(project *observe.Project) bool {
 
 // draft makes a parameter of each value that varies.
 func (p procedure) draft() (d *draft, ok bool) {
+	// Any agent checks and commits unaided. A procedure is the project's own work with an argument.
+	// A check before or after that work is there by habit, and is no part of it.
+	steps := p.runs[0]
+	if weight(lead(steps)) <= checks || weight(steps[0]) == checks || weight(steps[len(steps)-1]) == checks {
+		return nil, false
+	}
 	d = newDraft(p.runs[0])
 	var slots []varying
 	for i, s := range d.steps {
@@ -171,13 +193,10 @@ func (p procedure) draft() (d *draft, ok bool) {
 		}
 	}
 	d.open(slots)
-	// Any agent checks and commits unaided. A procedure is the project's own work with an argument.
 	own := slices.ContainsFunc(d.parameters, func(p parameter) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(p.steps)), func(i int) bool { return weight(d.steps[i]) > checks })
 	})
-	// A check before or after that work is there by habit, and is no part of it.
-	edged := weight(d.steps[0]) == checks || weight(d.steps[len(d.steps)-1]) == checks
-	return d, own && !edged && len(d.parameters) <= threshold.ProcedureParameters
+	return d, own && len(d.parameters) <= threshold.ProcedureParameters
 }
 
 // workflow is false for a sequence that is not worth a file, or that the format would not take.
@@ -204,7 +223,7 @@ func (p procedure) evidence() []domain.Evidence {
 
 func (p procedure) lesson(w Workflow) domain.Lesson {
 	l, leading := p.support.Lesson(domain.Recipe, "procedure", p.key), lead(p.runs[0])
-	l.Task, l.Program, l.Remedy = string(observe.TaskOf(leading.Head)), leading.Head, runnable.File
+	l.Task, l.Program, l.Remedy = string(leading.Task()), leading.Head, runnable.File
 	l.Commands, l.File, l.Evidence = w.Commands, domain.File{Path: runnable.File, Content: w.File}, p.evidence()
 	shown := make([]string, len(w.Commands))
 	for i, command := range w.Commands {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
@@ -70,7 +71,18 @@ func looksAtTags(s *observe.Session) bool {
 
 // setsVersion reports whether a session gave the project a new version, outside its documents.
 func setsVersion(s *observe.Session) bool {
-	return slices.ContainsFunc(s.Edits, func(e observe.Edit) bool {
-		return path.Ext(e.Path) != ".md" && slices.ContainsFunc(e.Added(), newVersion.MatchString)
-	})
+	return slices.ContainsFunc(versionEdits(s), func(i int) bool { return path.Ext(s.Edits[i].Path) != ".md" })
+}
+
+// versionEdits returns the indexes of a session's edits that add a line with a new version.
+func versionEdits(s *observe.Session) []int {
+	return observe.Recall(s, codec.ListOf(codec.Int[int]), func() (found []int) {
+		events := s.Events()
+		for i, e := range s.Edits {
+			if slices.ContainsFunc(observe.Added(events[e.Position()].Diff), newVersion.MatchString) {
+				found = append(found, i)
+			}
+		}
+		return found
+	}, "version edits")
 }

@@ -1,11 +1,12 @@
 package recipe
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
@@ -16,14 +17,28 @@ var passCount = observe.MustCompile(`\b(\d+) pass(?:ed|ing)?\b`)
 
 // testsPassed returns the largest number of passing tests that a step reported, or 0.
 func testsPassed(s use) int {
-	most := 0
-	for line := range strings.Lines(s.Call.Output) {
-		for _, m := range passCount.FindAll(line) {
-			n, _ := strconv.Atoi(m[1])
-			most = max(most, n)
+	return observe.Recall(s.Call.Session, codec.Int[int], func() (most int) {
+		for line := range strings.Lines(s.Call.Output()) {
+			for _, m := range passCount.FindAll(line) {
+				n, _ := strconv.Atoi(m[1])
+				most = max(most, n)
+			}
 		}
+		return most
+	}, "tests passed", strconv.Itoa(s.Call.Index))
+}
+
+// nearestTo returns the first of the uses that are nearest to a time. They are in time order, and there is at least one.
+func nearestTo(t time.Time, uses []use) use {
+	from := func(t time.Time) int {
+		i, _ := slices.BinarySearchFunc(uses, t, func(u use, t time.Time) int { return u.Call.Time.Compare(t) })
+		return i
 	}
-	return most
+	i := from(t)
+	if i == len(uses) || (i > 0 && t.Sub(uses[i-1].Call.Time) <= uses[i].Call.Time.Sub(t)) {
+		i = from(uses[i-1].Call.Time)
+	}
+	return uses[i]
 }
 
 // filterOf returns how a use spells its filter, such as "-k" or "-- --grep", or "".
@@ -53,16 +68,19 @@ func (c *command) idleFilter(p *observe.Project, passed []use) (idleFilter, bool
 	if len(filtered) < threshold.Sessions {
 		return idleFilter{}, false
 	}
-	whole := where(passed, func(u use) bool { return c.isWhole(u) && testsPassed(u) >= threshold.FilterSuite })
+	whole := map[string][]use{} // by part
+	for _, u := range passed {
+		if c.isWhole(u) && testsPassed(u) >= threshold.FilterSuite {
+			whole[u.part()] = append(whole[u.part()], u)
+		}
+	}
 	filters, idle, worked := observe.Tally{}, map[string][]observe.Moment{}, map[string]int{}
 	for _, u := range filtered {
-		peers := where(whole, func(peer use) bool { return peer.part() == u.part() })
+		peers := whole[u.part()]
 		if len(peers) == 0 {
 			continue
 		}
-		nearest := slices.MinFunc(peers, func(a, b use) int {
-			return cmp.Compare(a.Call.Time.Sub(u.Call.Time).Abs(), b.Call.Time.Sub(u.Call.Time).Abs())
-		})
+		nearest := nearestTo(u.Call.Time, peers)
 		switch filter, n := c.filterOf(u), testsPassed(u); {
 		case n == 0:
 		case threshold.Reaches(n, testsPassed(nearest), threshold.FilterIdle):

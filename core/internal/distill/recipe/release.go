@@ -65,8 +65,9 @@ func findRelease(p *observe.Project, commands []*way) release {
 	releasing, edited := observe.Roots{}, observe.Tally{}
 	for _, c := range calls {
 		releasing[c.Session.Root] = true
-		for _, e := range c.Session.Edits[:c.Edits] {
-			if !path.IsAbs(e.Path) && !strings.Contains(e.Path, "worktrees/") && (changeRecord.MatchString(path.Base(e.Path)) || slices.ContainsFunc(e.Added(), newVersion.MatchString)) {
+		versioned := versionEdits(c.Session)
+		for i, e := range c.Session.Edits[:c.Edits] {
+			if !path.IsAbs(e.Path) && !strings.Contains(e.Path, "worktrees/") && (changeRecord.MatchString(path.Base(e.Path)) || slices.Contains(versioned, i)) {
 				edited.Add(e.Path, c.Moment)
 			}
 		}
@@ -89,10 +90,13 @@ func byUsualOrder(a, b *way) int { return cmp.Compare(b.timesBefore(a), a.timesB
 
 // timesBefore counts the runs of the way that another's follows in the same session.
 func (w *way) timesBefore(other *way) int {
+	others := map[*observe.Session][]use{}
+	for _, u := range other.passed {
+		others[u.Call.Session] = append(others[u.Call.Session], u)
+	}
 	return len(where(w.passed, func(u use) bool {
-		return slices.ContainsFunc(other.passed, func(later use) bool {
-			return later.Call.Session == u.Call.Session &&
-				cmp.Or(cmp.Compare(later.Call.Index, u.Call.Index), cmp.Compare(slices.Index(u.Call.Steps, later.Step), slices.Index(u.Call.Steps, u.Step))) > 0
+		return slices.ContainsFunc(others[u.Call.Session], func(later use) bool {
+			return cmp.Or(cmp.Compare(later.Call.Index, u.Call.Index), cmp.Compare(slices.Index(u.Call.Steps, later.Step), slices.Index(u.Call.Steps, u.Step))) > 0
 		})
 	}))
 }
@@ -118,6 +122,9 @@ func (b *book) release() {
 		steps = append(steps, "run "+strings.Join(shown(r.commands), ", then "))
 	}
 	text := "When asked to release, " + strings.Join(steps, "; ") + "."
+	if len(r.commands) == 0 && r.tag == "" {
+		return // the files alone have no evidence, since too few sessions made the tag
+	}
 	if len(r.commands) == 0 {
 		found := custom{subject: "git tag", way: r.tag, moments: r.tagged, support: b.project.Support(r.tagged)}.finding(text, "release tag")
 		found[0].Lesson.Task = string(observe.Release)

@@ -126,8 +126,13 @@ type slotted struct {
 // spell returns the way's usual spelling, or false if the sessions agree on none, or a placeholder in it would have no sure name.
 func (w *way) spell(objections observe.Objections) (spelling, bool) {
 	var runs []slotted
+	known := map[*reading][]slot{}
 	for _, u := range w.passed {
-		slots := w.slotsOf(u, objections)
+		slots, ok := known[u.reading]
+		if !ok {
+			slots = w.slotsOf(u, objections)
+			known[u.reading] = slots
+		}
 		elsewhere := slices.ContainsFunc(slots, func(s slot) bool { return shell.IsAbs(s.value.Text) || strings.HasPrefix(s.value.Text, "~") })
 		if !elsewhere && !strings.Contains(u.Dir, "worktrees/") {
 			runs = append(runs, slotted{u, slots})

@@ -108,12 +108,18 @@ func nameStart(words []string) (start int, launcher string) {
 // use is a step that runs a command.
 type use struct {
 	*observe.Step
+	*reading
+	// activates is the command by which the call had entered a virtual environment, if any.
+	activates string
+}
+
+// reading is what the uses that were typed alike have in common.
+type reading struct {
 	// args are the step's, with each flag that is known to take a value joined to it, and without those that only change what is printed.
 	args []observe.Arg
 	// scope is the flag that picks a part of a workspace, if it has one.
 	scope observe.Arg
-	// activates is the command by which the call had entered a virtual environment, if any.
-	activates string
+	of    *command
 }
 
 // xcodeActions come after xcodebuild's flags, where no other program has its sub-command.
@@ -174,8 +180,8 @@ func (c *command) argsOf(s *observe.Step) (args []observe.Arg, end int) {
 	return args, 0
 }
 
-func (c *command) read(s *observe.Step) use {
-	u := use{Step: s, activates: activation(s)}
+func (c *command) read(s *observe.Step) *reading {
+	u := use{Step: s, reading: &reading{of: c}}
 	args, end := c.argsOf(s)
 	for i := 0; i < len(args); i++ {
 		a := args[i]
@@ -201,7 +207,17 @@ func (c *command) read(s *observe.Step) use {
 	if last := len(u.args) - 1; u.args[last].Flag == "--" {
 		u.args = u.args[:last]
 	}
-	return u
+	return u.reading
+}
+
+func (c *command) variantOf(u use) (v variant) {
+	if c.purpose.isCheck() {
+		v.suite, v.mark = c.suiteOf(u)
+		if v.narrow = !c.isWhole(u); !v.narrow {
+			v.part = u.part()
+		}
+	}
+	return v
 }
 
 // activation returns the command by which a step's call had entered a virtual environment of the checkout, or "".
@@ -295,7 +311,7 @@ func momentsOf(uses []use) []observe.Moment {
 
 // where returns the uses that keep holds for.
 func where(uses []use, keep func(use) bool) []use {
-	var kept []use
+	kept := make([]use, 0, len(uses))
 	for _, u := range uses {
 		if keep(u) {
 			kept = append(kept, u)

@@ -41,17 +41,22 @@ type variant struct {
 // findWays returns the ways in which a project's commands were run, and the filters among them that do nothing.
 func findWays(p *observe.Project, objections observe.Objections) (ways []*way, idle []idleFilter) {
 	commands, read, tried := map[string]*command{}, map[string]*command{}, map[string][]use{}
+	readingOf := observe.Once(func(s *observe.Step) *reading {
+		if isBackground(s) {
+			return nil
+		}
+		head := headOf(s)
+		if read[head] == nil {
+			read[head] = readCommand(head)
+		}
+		return read[head].read(s)
+	})
 	for _, head := range p.Heads() {
 		for _, s := range p.Steps(head) {
-			if isBackground(s) || s.Call.Refuted() {
-				continue
+			if r := readingOf(s); r != nil && !s.Call.Refuted() {
+				c := r.of
+				commands[c.head], tried[c.head] = cmp.Or(commands[c.head], c), append(tried[c.head], use{s, r, activation(s)})
 			}
-			head := headOf(s)
-			if read[head] == nil {
-				read[head] = readCommand(head)
-			}
-			c := read[head]
-			commands[c.head], tried[c.head] = cmp.Or(commands[c.head], c), append(tried[c.head], c.read(s))
 		}
 	}
 	for _, head := range slices.Sorted(maps.Keys(commands)) {
@@ -82,20 +87,18 @@ func findWays(p *observe.Project, objections observe.Objections) (ways []*way, i
 // ways sorts uses by their variants.
 func (c *command) ways(uses []use) []*way {
 	var ways []*way
-	byVariant := map[variant]*way{}
+	byVariant, byReading := map[variant]*way{}, map[*reading]*way{}
 	for _, u := range uses {
-		var v variant
-		if c.purpose.isCheck() {
-			v.suite, v.mark = c.suiteOf(u)
-			if v.narrow = !c.isWhole(u); !v.narrow {
-				v.part = u.part()
+		w := byReading[u.reading]
+		if w == nil {
+			v := c.variantOf(u)
+			if byVariant[v] == nil {
+				byVariant[v] = &way{command: c, variant: v}
+				ways = append(ways, byVariant[v])
 			}
+			w, byReading[u.reading] = byVariant[v], byVariant[v]
 		}
-		if byVariant[v] == nil {
-			byVariant[v] = &way{command: c, variant: v}
-			ways = append(ways, byVariant[v])
-		}
-		byVariant[v].tried = append(byVariant[v].tried, u)
+		w.tried = append(w.tried, u)
 	}
 	return ways
 }
@@ -172,7 +175,7 @@ func (c *command) noLongerWorks(tried []use, last use) bool {
 			return observe.Mentions(strings.ReplaceAll(line, "/", " "), name) && pattern.MatchString(line)
 		})
 	}
-	if strings.Contains(strings.ToLower(last.Call.Output), "deprecated") && says(last, deprecated) {
+	if strings.Contains(strings.ToLower(last.Call.Output()), "deprecated") && says(last, deprecated) {
 		return true
 	}
 	failed := where(tried, func(u use) bool { return u.Call.Failed && u.Call.Time.After(last.Call.Time) && len(u.Call.Work()) == 1 })

@@ -92,7 +92,7 @@ func argumentDifferences(failed, later *observe.Step, errors string) []Remedy {
 			added = slices.Delete(added, i, i+1)
 		case a.Flag != "" && !later.Has(a.Flag):
 			found = append(found, Remedy{Kind: DropFlag, Name: a.Flag})
-		case a.Flag == "" && i < 0 && NamesPath(failed.Call.Output, a.Value.Text) && slices.ContainsFunc(later.Args, observe.Arg.IsOperand):
+		case a.Flag == "" && i < 0 && NamesPath(failed.Call.Output(), a.Value.Text) && slices.ContainsFunc(later.Args, observe.Arg.IsOperand):
 			found = append(found, Remedy{Kind: DropOperand, Name: a.Value.Text})
 		}
 	}
@@ -226,7 +226,7 @@ var advice = lazy.MustCompile(`(?i)\b(?:re-?run|run|running|try|use|using|pass|a
 // StatedIn reports whether a failure's output advises the remedy, in one line or in two.
 func (r Remedy) StatedIn(c *observe.Call) bool {
 	token := r.Token()
-	if len(token) <= 3 || !observe.Mentions(c.Output, token) {
+	if len(token) <= 3 || !observe.Mentions(c.Output(), token) {
 		return false
 	}
 	previous := ""

@@ -33,7 +33,7 @@ type asking struct {
 
 // asks reports whether the person asks, in their own words, for what the statement names.
 func (s *statement) asks() bool {
-	return !negative.MatchString(normal(s.text)) && !isPasted(s.Prompt, s.text)
+	return !negative.MatchString(normal(s.text)) && !s.isPasted(s.text)
 }
 
 // habit returns the wish behind a request that recurs.
@@ -56,7 +56,7 @@ func (m miner) habit(askings []asking, quoted asking) wish {
 func (m miner) manners(statements []*statement) []wish {
 	byManner, asked := map[[2]string][]asking{}, observe.Tally{}
 	for _, s := range statements {
-		if !s.Observed().Holds(func() bool { return request.MatchString(s.text) }, "request", s.text) || !s.asks() {
+		if !s.namesManner || !s.asks() {
 			continue
 		}
 		for _, match := range request.FindAll(s.text) {

@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/knack/knack/core/internal/block"
@@ -34,7 +35,7 @@ func BearsOut(p *observe.Project, rule string) (domain.Evidence, bool) {
 		var typed []string
 		rest := statements[i:]
 		inPrompt := func() bool { return len(rest) > 0 && rest[0].Session == s.Session && rest[0].Index == s.Index }
-		for ; len(typed) < len(wanted) && inPrompt() && rest[0].isOwn() && !isPasted(s.Prompt, rest[0].sentence); rest = rest[1:] {
+		for ; len(typed) < len(wanted) && inPrompt() && rest[0].isOwn() && !s.isPasted(rest[0].sentence); rest = rest[1:] {
 			typed = append(typed, gistOf(rest[0].sentence)...)
 		}
 		// What follows may limit the rule, as "But only on branches" does, unless it plainly turns to something else.
@@ -75,7 +76,7 @@ func gistOf(sentences ...string) (words []string) {
 
 // Broken returns the commands that a rule forbids, and that agents have run in several sessions since it was stated.
 func Broken(p *observe.Project, rule domain.Lesson) (broken []domain.BrokenRule) {
-	since := statedAt(p, rule)
+	since := sync.OnceValue(func() time.Time { return statedAt(p, rule) })
 	for _, command := range forbiddenBy(rule.Text) {
 		pattern, err := block.Parse(command)
 		if err != nil {
@@ -84,7 +85,7 @@ func Broken(p *observe.Project, rule domain.Lesson) (broken []domain.BrokenRule)
 		sessions := observe.Roots{}
 		for _, s := range p.Sessions {
 			if slices.ContainsFunc(s.Calls, func(c *observe.Call) bool {
-				return c.Time.After(since) && strings.Contains(c.Script, pattern.Program()) && pattern.In(c.Script)
+				return c.Time.After(since()) && strings.Contains(c.Script, pattern.Program()) && pattern.In(c.Script)
 			}) {
 				sessions[s.Root] = true
 			}

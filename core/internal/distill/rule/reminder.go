@@ -18,7 +18,7 @@ var chore = observe.MustCompile(`(?i)\b(?:update|add|write|regenerate|bump|refre
 func (m miner) reminders(statements []*statement) []wish {
 	byChore := map[string][]asking{}
 	for _, s := range statements {
-		if len(s.Session.Edits) == 0 || !s.Session.Edits[0].Time.Before(s.Time) {
+		if !s.namesChore || len(s.Session.Edits) == 0 || !s.Session.Edits[0].Time.Before(s.Time) {
 			continue
 		}
 		for _, match := range chore.FindAll(s.text) {

@@ -170,19 +170,16 @@ func namesake(said []*statement) *statement {
 func (m miner) requests(statements []*statement) []wish {
 	byWords := map[string][]*statement{}
 	for _, s := range statements {
-		if s.form != ordinary && s.form != news || s.flaw != "" {
-			continue
-		}
-		if words := Content(s.text); len(words) >= threshold.RequestWords {
-			key := strings.Join(slices.Sorted(maps.Keys(words)), " ")
-			byWords[key] = append(byWords[key], s)
+		if s.content != "" && s.flaw == "" {
+			byWords[s.content] = append(byWords[s.content], s)
 		}
 	}
+	maps.DeleteFunc(byWords, func(_ string, said []*statement) bool { return len(said) < threshold.Sessions })
 	var wishes []wish
 	for _, key := range slices.Sorted(maps.Keys(byWords)) {
 		said := byWords[key]
 		last := said[len(said)-1]
-		if w := m.wishOf(said, last, last.text); w.support.Stands && !isPasted(last.Prompt, last.text) {
+		if w := m.wishOf(said, last, last.text); w.support.Stands && !last.isPasted(last.text) {
 			if w.guard = guard.NotLasting; m.replaces(last, stanceOf(last.text)) {
 				w.guard = guard.Replaced
 			}

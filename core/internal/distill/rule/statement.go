@@ -12,14 +12,11 @@ import (
 
 // statement is one sentence of a prompt.
 type statement struct {
-	observe.Prompt
-	// sentence is as it was typed, and text the part of it that could be a rule.
-	sentence, text string
+	*observe.Prompt
+	// sentenceReading has its flaw, which the project's other sessions may change.
+	*sentenceReading
 	// order is its place among the project's statements, by time.
 	order int
-	form  form
-	// flaw is the first guard that it fails on its own.
-	flaw domain.Guard
 	// stance is only set if the form is not ordinary.
 	stance stance
 }
@@ -29,43 +26,31 @@ var keepThat = observe.MustCompile(courtesy + `(?:remember (?:that|this|it)(?: `
 
 // statementsOf returns the sentences of all prompts, oldest first. Those of a session with no times are the oldest.
 func statementsOf(p *observe.Project) []*statement {
+	prompts := slices.DeleteFunc(promptsOf(p), func(one prompt) bool { return len(one.sentences) == 0 })
+	slices.SortStableFunc(prompts, func(a, b prompt) int { return a.Time.Compare(b.Time) })
 	var all []*statement
-	for _, one := range promptsOf(p) {
-		// No rule is taken from such a prompt, and there may be thousands of them.
-		if len(one.Text) <= threshold.TypedPrompt {
-			all = append(all, statementsIn(one)...)
+	for _, one := range prompts {
+		for i := range one.sentences {
+			all = append(all, newStatement(one, &one.sentences[i], len(all)))
 		}
-	}
-	slices.SortStableFunc(all, func(a, b *statement) int { return a.Time.Compare(b.Time) })
-	for i, s := range all {
-		s.order = i
 	}
 	return all
 }
 
-func statementsIn(p prompt) []*statement {
-	const fields = 3
-	sentences := sentencesIn(p.Prompt)
-	read := p.Observed().Of(func() []string { return readAll(sentences) }, "statements", p.Text)
-	statements := make([]*statement, len(sentences))
-	for i, sentence := range sentences {
-		own := read[fields*i:]
-		s := &statement{Prompt: p.Prompt, sentence: sentence, text: sentence, form: form(own[0]), flaw: domain.Guard(own[1])}
-		if own[2] != "" {
-			s.text = own[2]
-		}
-		switch {
-		case p.disowned != "":
-			s.flaw = p.disowned
-		case s.form != ordinary && isPasted(p.Prompt, s.text):
-			s.flaw = guard.Pasted
-		case s.form != ordinary:
-			s.stance = stanceOf(s.text)
-		}
-		statements[i] = s
+func newStatement(p prompt, r *sentenceReading, order int) *statement {
+	s := &statement{Prompt: p.Prompt, sentenceReading: r, order: order}
+	switch {
+	case p.disowned != "":
+		s.flaw = p.disowned
+	case s.form != ordinary && s.isPasted(s.text):
+		s.flaw = guard.Pasted
+	case s.form != ordinary:
+		s.stance = stanceOf(s.text)
 	}
-	return statements
+	return s
 }
+
+func (s *statement) isPasted(text string) bool { return isPasted(*s.Prompt, text) }
 
 // readAll returns three texts for each sentence of a prompt: its form, its flaw, and its own clause if that is not all of it.
 func readAll(sentences []string) []string {

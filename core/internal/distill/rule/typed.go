@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
@@ -31,7 +32,7 @@ func Typed(p *observe.Project) []observe.Prompt {
 	var typed []observe.Prompt
 	for _, prompt := range promptsOf(p) {
 		if prompt.disowned == "" {
-			typed = append(typed, prompt.Prompt)
+			typed = append(typed, *prompt.Prompt)
 		}
 	}
 	return typed
@@ -40,39 +41,54 @@ func Typed(p *observe.Project) []observe.Prompt {
 // Sentences returns the sentences that the person typed in a prompt, less what is fenced,
 // quoted, reported, or pasted from the session's earlier output.
 func Sentences(prompt observe.Prompt) []string {
-	return slices.DeleteFunc(slices.Clone(sentencesIn(prompt)), func(text string) bool { return isPasted(prompt, text) })
+	sentences := observe.Recall(prompt.Session, (*codec.Coder).Strings, func() []string { return sentencesIn(prompt) }, "sentences", prompt.Text)
+	return slices.DeleteFunc(slices.Clone(sentences), func(text string) bool { return isPasted(prompt, text) })
 }
 
 // prompt is any of a project's prompts.
 type prompt struct {
-	observe.Prompt
+	*observe.Prompt
+	reading
 	// disowned says why its words are not a person's, if they are not.
 	disowned domain.Guard
 }
 
 func promptsOf(p *observe.Project) []prompt {
-	seen := observe.Tally{}
+	var all []prompt
+	marks := 0
 	for _, s := range p.Sessions {
-		for _, one := range s.Prompts {
-			for _, text := range sentencesIn(one) {
-				seen.Add(observe.WithoutDigits(text), one.Moment)
-			}
+		for i, r := range readingsOf(s) {
+			all, marks = append(all, prompt{Prompt: &s.Prompts[i], reading: r}), marks+len(r.marks)
 		}
 	}
-	var all []prompt
-	for _, s := range p.Sessions {
-		for _, one := range s.Prompts {
-			next := prompt{Prompt: one}
-			switch {
-			case one.Rewound:
-				next.disowned = guard.Rewound
-			case one.Scripted || isMachineMade(one) || isTemplate(one, seen):
-				next.disowned = guard.Scripted
-			}
-			all = append(all, next)
+	seen := make(map[uint64]sighting, marks/4)
+	for _, one := range all {
+		for _, m := range one.marks {
+			seen[m.hash] = seen[m.hash].with(one.Session.Family())
+		}
+	}
+	for i, one := range all {
+		switch {
+		case one.Rewound:
+			all[i].disowned = guard.Rewound
+		case one.Scripted || one.machineMade || one.isTemplate(seen):
+			all[i].disowned = guard.Scripted
 		}
 	}
 	return all
+}
+
+// sighting holds the first few roots in which a sentence was typed. A template needs no more.
+type sighting struct {
+	n        int
+	families [threshold.ShortTemplateSessions]int
+}
+
+func (s sighting) with(family int) sighting {
+	if s.n < len(s.families) && !slices.Contains(s.families[:s.n], family) {
+		s.families[s.n], s.n = family, s.n+1
+	}
+	return s
 }
 
 func isMachineMade(p observe.Prompt) bool {
@@ -84,11 +100,11 @@ func isMachineMade(p observe.Prompt) bool {
 
 // isTemplate reports whether more of a prompt recurs, letter for letter, than a person would type again.
 // Seen holds the sessions that have each sentence.
-func isTemplate(p observe.Prompt, seen observe.Tally) bool {
+func (p prompt) isTemplate(seen map[uint64]sighting) bool {
 	recurring := func(sessions int) (sentences, words int) {
-		for _, text := range sentencesIn(p) {
-			if len(seen[observe.WithoutDigits(text)]) >= sessions {
-				sentences, words = sentences+1, words+len(strings.Fields(text))
+		for _, m := range p.marks {
+			if seen[m.hash].n >= sessions {
+				sentences, words = sentences+1, words+m.words
 			}
 		}
 		return sentences, words

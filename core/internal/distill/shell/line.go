@@ -49,7 +49,7 @@ func (c Command) Line(parts []string) string {
 
 // Assign returns what goes before a command to give the variable a value, which is a word as typed or a <parameter>.
 func (v Variable) Assign(value string) string {
-	switch typed := v.Value.typed; {
+	switch typed := v.Value.typed(); {
 	case typed.before == "":
 		return v.Name + "=" + value
 	case typed.dialect == winshell.Cmd:
@@ -63,7 +63,7 @@ func (v Variable) Assign(value string) string {
 
 // Same reports whether two words mean the same, however a Windows shell had them typed.
 func (w Word) Same(other Word) bool {
-	if w.typed.dialect == winshell.POSIX && other.typed.dialect == winshell.POSIX {
+	if w.typed().dialect == winshell.POSIX && other.typed().dialect == winshell.POSIX {
 		return w == other
 	}
 	return w.Text == other.Text

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -20,7 +21,8 @@ type Word struct {
 	// Expands says that the word's value is not known from the script.
 	Expands bool
 
-	typed spelling
+	// spelt is zero for a word of a POSIX shell. As a handle it keeps words small, and comparable.
+	spelt unique.Handle[spelling]
 }
 
 // Variable is an assignment in a command's environment.
@@ -384,8 +386,8 @@ func unescape(literal string, quoted bool) string {
 
 // String returns the word as it could be typed.
 func (w Word) String() string {
-	if w.typed.dialect != winshell.POSIX {
-		return w.typed.spell(w)
+	if w.typed().dialect != winshell.POSIX {
+		return w.typed().spell(w)
 	}
 	plain := w.Text != "" && !strings.ContainsAny(w.Text, " \t\n\"'\\|&;<>()#!`")
 	switch {

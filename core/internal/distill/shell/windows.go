@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/knack/knack/core/internal/winshell"
 )
@@ -19,7 +20,21 @@ type spelling struct {
 }
 
 func windowsWord(w winshell.Word, dialect winshell.Dialect) Word {
-	return Word{Text: w.Text, Quoted: w.Quoted, Expands: w.Expands, typed: spelling{dialect: dialect, source: w.Source, text: w.Text}}
+	return Word{Text: w.Text, Quoted: w.Quoted, Expands: w.Expands, spelt: unique.Make(spelling{dialect: dialect, source: w.Source, text: w.Text})}
+}
+
+func (w Word) typed() spelling {
+	if w.spelt == (unique.Handle[spelling]{}) {
+		return spelling{}
+	}
+	return w.spelt.Value()
+}
+
+// respell changes how the word was typed.
+func (w *Word) respell(change func(*spelling)) {
+	typed := w.typed()
+	change(&typed)
+	w.spelt = unique.Make(typed)
 }
 
 // windows walks a script of PowerShell or cmd.exe.
@@ -32,7 +47,7 @@ func (w *walker) windows(script winshell.Script, outer Command) {
 		before = command.Then
 		if set := command.Set; set != nil {
 			value := windowsWord(set.Value, script.Dialect)
-			value.typed.before, value.typed.after = set.Before, set.After
+			value.respell(func(s *spelling) { s.before, s.after = set.Before, set.After })
 			w.exported = slices.DeleteFunc(slices.Clone(w.exported), func(v Variable) bool { return !set.Appends && strings.EqualFold(v.Name, set.Name) })
 			if value.Text != "" && value.Text != "$null" { // either one unsets the variable
 				w.exported = append(w.exported, Variable{set.Name, value})
@@ -53,7 +68,7 @@ func (w *walker) windowsCall(command winshell.Command, c Command) {
 	for _, word := range command.Words {
 		c.Words, values = append(c.Words, windowsWord(word, c.Dialect)), append(values, word.Value)
 	}
-	c.Words[0].typed.isProgram = true
+	c.Words[0].respell(func(s *spelling) { s.isProgram = true })
 	c.Dir, c.Env = w.dir, slices.Clone(w.exported)
 	switch program := strings.ToLower(c.Words[0].Text); {
 	case strings.TrimSpace(program) == "", strings.HasPrefix(strings.TrimSpace(program), "-"), w.nested(values, c):

@@ -141,6 +141,7 @@ CREATE TEMPORARY TABLE documents (
 CREATE TABLE atoms (LIKE documents INCLUDING ALL);
 CREATE TABLE traces (LIKE documents INCLUDING ALL);
 CREATE TABLE observations (LIKE documents INCLUDING ALL);
+CREATE TABLE digests (LIKE documents INCLUDING ALL); -- its keys start with a hash of the project
 CREATE TABLE skill_uses (LIKE documents INCLUDING ALL);
 CREATE TABLE passages (LIKE documents INCLUDING ALL);
 CREATE TABLE session_vectors (LIKE documents INCLUDING ALL);

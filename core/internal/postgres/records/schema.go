@@ -16,6 +16,7 @@ var documents = map[string]string{
 	"atoms/":              "atoms",
 	"traces/":             "traces",
 	"observed/":           "observations",
+	"digest/":             "digests",
 	"uses/":               "skill_uses",
 	"passages/":           "passages",
 	"vectors/":            "session_vectors",
@@ -82,7 +83,7 @@ var cached = []string{
 // unfollowed lists the tables of which no process keeps anything in memory, so that their writes need not be logged.
 var unfollowed = []string{
 	"events", "uploads", "receipts", "members", "audit_log", "model_spending", "model_replies", "model_reply_expiries",
-	"traces", "observations", "passages", "embedded_sessions", "changed_sessions", "due_projects", "pending_steps", "logs",
+	"traces", "observations", "digests", "passages", "embedded_sessions", "changed_sessions", "due_projects", "pending_steps", "logs",
 }
 
 // unheld lists the tables that requests write beside a pass. Their writes are never held back.

@@ -70,7 +70,20 @@ func Encode(events []domain.Event) []byte {
 		one = appendEvent(one[:0], &events[i])
 		*all = protowire.AppendBytes(*all, one)
 	}
-	return encoder().EncodeAll(*all, make([]byte, 0, len(*all)/3))
+	return Compress(*all)
+}
+
+// Compress returns data as one zstd frame.
+func Compress(data []byte) []byte { return encoder().EncodeAll(data, make([]byte, 0, len(data)/3)) }
+
+// Decompress is the inverse of [Compress].
+func Decompress(frame []byte) (_ string, err error) {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	if *buffer, err = decoder().DecodeAll(frame, (*buffer)[:0]); err != nil {
+		return "", ErrDamaged
+	}
+	return string(*buffer), nil
 }
 
 func appendEvent(b []byte, e *domain.Event) []byte {
@@ -132,12 +145,9 @@ func Decode(chunks ...[]byte) ([]domain.Event, error) {
 
 // unpack decompresses a chunk, and counts its events.
 func unpack(chunk []byte) (text string, events int, err error) {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	if *buffer, err = decoder().DecodeAll(chunk, (*buffer)[:0]); err != nil {
-		return "", 0, ErrDamaged
+	if text, err = Decompress(chunk); err != nil {
+		return "", 0, err
 	}
-	text = string(*buffer)
 	for rest := text; rest != ""; events++ {
 		var ok bool
 		if _, rest, ok = cutBytes(rest); !ok {
