@@ -2,8 +2,10 @@ package fix
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
@@ -76,6 +78,25 @@ var (
 	// wantsRewrite matches the complaints that a program can put right.
 	wantsRewrite = lazy.MustCompile(`(?i)format|fmt|tidy|generat|out of date|stale|sorted|style|prettier|fixable`)
 )
+
+// recallEpisode is [follow], unless the session's digest has the result.
+func recallEpisode(failed *observe.Step, cause string) episode {
+	s := failed.Call.Session
+	code := func(c *codec.Coder, e *episode) {
+		e.failed = failed
+		s.CodeStep(c, &e.later)
+		c.Bools(&e.survived, &e.edited)
+		codec.List(c, &e.tried, func(c *codec.Coder, t *trial) {
+			codec.Int(c, &t.Kind)
+			c.String(&t.Name)
+			c.String(&t.Detail)
+			s.CodeStep(c, &t.step)
+			c.Bool(&t.cured)
+		})
+	}
+	call, step := strconv.Itoa(failed.Call.Index), strconv.Itoa(slices.Index(failed.Call.Steps, failed))
+	return observe.Recall(s, code, func() episode { return follow(failed, cause) }, "episode", s.Grammar(), call, step, cause)
+}
 
 // follow finds out what came of a step's failure with a cause.
 func follow(failed *observe.Step, cause string) episode {

@@ -81,7 +81,7 @@ func (m *Miner) followAll(calls []*observe.Call, cause string) []episode {
 	var episodes []episode
 	for _, step := range culprits(calls, cause) {
 		m.places[failure{step.Call, cause}] = len(episodes)
-		e := follow(step, cause)
+		e := recallEpisode(step, cause)
 		e.end = e.endMoment()
 		e.warned = step.Call.Guided || e.end.WasTold(cause)
 		episodes = append(episodes, e)
@@ -94,8 +94,9 @@ func (m *Miner) causes() []string { return slices.Sorted(maps.Keys(m.episodes)) 
 // culprits picks the step of each call that printed the cause: the one that the
 // error names, or else the one whose head goes with this cause most.
 func culprits(calls []*observe.Call, cause string) []*observe.Step {
+	_, isQuirk := quirkOf(cause)
 	suspects := func(c *observe.Call) []*observe.Step {
-		if _, ok := quirkOf(cause); ok {
+		if isQuirk {
 			return c.Steps[:1]
 		}
 		named := slices.DeleteFunc(slices.Clone(c.Steps), func(s *observe.Step) bool {
@@ -107,15 +108,16 @@ func culprits(calls []*observe.Call, cause string) []*observe.Step {
 		return slices.DeleteFunc(slices.Clone(c.Work()), (*observe.Step).Asks)
 	}
 	blame := map[string]float64{}
-	for _, c := range calls {
-		steps := suspects(c)
-		for _, s := range steps {
-			blame[s.Head] += 1 / float64(len(steps))
+	suspected := make([][]*observe.Step, len(calls))
+	for i, c := range calls {
+		suspected[i] = suspects(c)
+		for _, s := range suspected[i] {
+			blame[s.Head] += 1 / float64(len(suspected[i]))
 		}
 	}
 	var steps []*observe.Step
-	for _, c := range calls {
-		if all := suspects(c); len(all) > 0 {
+	for _, all := range suspected {
+		if len(all) > 0 {
 			slices.Reverse(all) // in a tie the last is likeliest, since those before it let it run
 			steps = append(steps, slices.MaxFunc(all, func(a, b *observe.Step) int { return cmp.Compare(blame[a.Head], blame[b.Head]) }))
 		}

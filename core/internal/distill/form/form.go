@@ -41,8 +41,9 @@ func Of(steps []*observe.Step, opts Options) Form {
 		opts.Usual = steps
 	}
 	u := newUsage(opts.Usual, opts.Pinned)
+	fit := observe.Once(u.fit)
 	best := slices.MaxFunc(steps, func(a, b *observe.Step) int {
-		return cmp.Or(cmp.Compare(u.fit(a), u.fit(b)), cmp.Compare(len(b.Words), len(a.Words)))
+		return cmp.Or(cmp.Compare(fit(a), fit(b)), cmp.Compare(len(b.Words), len(a.Words)))
 	})
 	f := Form{Step: best}
 	var words []string
@@ -82,8 +83,9 @@ func newUsage(steps []*observe.Step, pinned []string) usage {
 	for _, name := range pinned {
 		u.pinned[name] = true
 	}
+	keys := observe.Once(keysOf)
 	for _, s := range steps {
-		for _, key := range keysOf(s) {
+		for _, key := range keys(s) {
 			u.seen.Add(key, s.Call.Moment)
 		}
 	}

@@ -154,7 +154,7 @@ func Telling(cause string) int {
 
 // Prints reports whether the call's output holds the cause, whether or not it failed.
 func (c *Call) Prints(cause string) bool {
-	if c.bare && strings.Contains(cause, OptionRefused) {
+	if !c.refusesOption && strings.Contains(cause, OptionRefused) {
 		return false
 	}
 	rest := c.Output()

@@ -3,7 +3,6 @@ package observe
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/shell"
@@ -97,8 +96,8 @@ func (s *Session) codeCall(c *codec.Coder, call *Call, r *Reader) (whole bool) {
 	c.String((*string)(&call.Status))
 	c.Strings(&call.Causes)
 	// Most of a log is what commands such as cat and grep printed.
-	bare := call.bare || call.output != "" && len(call.work) == 0 && !call.Failed && !strings.Contains(call.output, OptionRefused)
-	if c.Bools(&bare, &call.Escalated, &call.PowerShell, &call.Passed, &call.Failed, &call.refuted); !bare {
+	bare := call.bare || call.output != "" && len(call.work) == 0 && !call.Failed && !call.refusesOption
+	if c.Bools(&bare, &call.Escalated, &call.PowerShell, &call.Passed, &call.Failed, &call.refusesOption, &call.refuted); !bare {
 		c.String(&call.output)
 	}
 	whole = true

@@ -4,8 +4,12 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/parallel"
@@ -286,4 +290,40 @@ func argsOf(s *Invocation, valued map[programWord]bool) []Arg {
 		}
 	}
 	return args
+}
+
+// hashGrammar returns a number that changes with the head or the arguments of any of the session's steps.
+func (s *Session) hashGrammar() uint64 {
+	var parts []byte
+	for step := range stepsIn([]*Session{s}) {
+		for i := range step.Args {
+			parts = append(parts, step.Args[i].kind())
+		}
+	}
+	return xxhash.Sum64(parts)
+}
+
+func (a *Arg) kind() byte {
+	switch {
+	case a.InHead:
+		return 'h'
+	case a.Separator == " ":
+		return 'v'
+	}
+	return '-'
+}
+
+// Grammar returns a part for the key of [Recall], if the result depends on the heads or the arguments of the session's steps.
+func (s *Session) Grammar() string { return strconv.FormatUint(s.grammar, 36) }
+
+// CodeStep writes or reads one of the session's steps, or nil.
+func (s *Session) CodeStep(c *codec.Coder, step **Step) {
+	var call, place int // the first call is 1
+	if *step != nil {
+		call, place = (*step).Call.Index+1, slices.Index((*step).Call.Steps, *step)
+	}
+	codec.Int(c, &call)
+	if codec.Int(c, &place); c.Reading() && call > 0 {
+		*step = s.Calls[call-1].Steps[place]
+	}
 }

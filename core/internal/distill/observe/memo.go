@@ -31,8 +31,8 @@ func (m *memo) touch() {
 
 // Recall returns the result of analyse, from the session's digest if that has it. Code writes and reads the result.
 //
-// The result must depend only on the session's own events and on the key, whose first part names the analysis. So it must not
-// depend on heads, arguments or what the agent was told, which other sessions can change.
+// The result must depend only on the session's own events and on the key, whose first part names the analysis. Other sessions can
+// change what its agent was told, so that must have no part. If heads or arguments have one, add [Session.Grammar] to the key.
 func Recall[T any](s *Session, code func(*codec.Coder, *T), analyse func() T, key ...string) (value T) {
 	var hash uint64
 	for _, part := range key {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/codec"
@@ -30,8 +31,12 @@ type Objection struct {
 	Text string
 }
 
-// Objections are all of a project's, in no order.
-type Objections []Objection
+// Objections are all of a project's. They are safe for concurrent use.
+type Objections struct {
+	all []Objection
+	// first holds when each word that was asked about was first objected to, or else [EndOfTime].
+	first *sync.Map
+}
 
 // Objections finds what the person told agents not to use.
 func (p *Project) Objections() Objections {
@@ -39,11 +44,11 @@ func (p *Project) Objections() Objections {
 		c.Time(&o.Time)
 		c.String(&o.Text)
 	})
-	var all Objections
+	var all []Objection
 	for _, s := range p.Sessions {
 		all = append(all, Recall(s, code, s.objections, "objections")...)
 	}
-	return all
+	return Objections{all, new(sync.Map)}
 }
 
 func (s *Session) objections() (all []Objection) {
@@ -71,9 +76,21 @@ func objectedTo(prompt string) (texts []string) {
 
 // Against reports whether the person objected to any of the words before a time.
 func (os Objections) Against(before time.Time, words ...string) bool {
-	return slices.ContainsFunc(os, func(o Objection) bool {
-		return o.Time.Before(before) && slices.ContainsFunc(words, func(word string) bool { return len(word) > 2 && Mentions(o.Text, word) })
-	})
+	return len(os.all) > 0 && slices.ContainsFunc(words, func(word string) bool { return len(word) > 2 && os.firstTo(word).Before(before) })
+}
+
+func (os Objections) firstTo(word string) time.Time {
+	if known, ok := os.first.Load(word); ok {
+		return known.(time.Time)
+	}
+	first := EndOfTime
+	for _, o := range os.all {
+		if o.Time.Before(first) && Mentions(o.Text, word) {
+			first = o.Time
+		}
+	}
+	os.first.Store(word, first)
+	return first
 }
 
 // Refuted reports whether the person's next words, soon after the call, say that it was wrong.

@@ -51,6 +51,8 @@ type Session struct {
 	observed *domain.Observations
 	// family is the place of its root among the project's.
 	family int
+	// grammar is a hash of how the project has its commands read.
+	grammar uint64
 	// latest is the latest time in its log, even if that lies in the future.
 	latest         time.Time
 	hasFutureTimes bool
@@ -123,11 +125,13 @@ type Call struct {
 	Causes []string
 
 	// output is left out of a digest if few miners would read it. The call is then bare.
-	output        string
-	bare, refuted bool
-	work          []*Step
-	lines         []string // once they have been asked for
-	splitting     sync.Once
+	output string
+	bare   bool
+	// refusesOption says that the output has [OptionRefused].
+	refusesOption, refuted bool
+	work                   []*Step
+	lines                  []string // once they have been asked for
+	splitting              sync.Once
 }
 
 // New observes runs, in whatever order they come. Now is the present time.
@@ -157,6 +161,7 @@ func join(name string, sessions []*Session, cutHeads func(*Project, []*Invocatio
 	p.handDown()
 	parallel.For(len(p.Sessions), func(i int) {
 		s := p.Sessions[i]
+		s.grammar = s.hashGrammar()
 		for _, c := range s.Calls {
 			c.Guided = c.wasTold()
 		}

@@ -162,6 +162,7 @@ func (c *Call) parse(root, cwd string) {
 	if holdsSkill(c.output) {
 		c.output = ""
 	}
+	c.refusesOption = strings.Contains(c.output, OptionRefused)
 }
 
 func (c *Call) findWork() {

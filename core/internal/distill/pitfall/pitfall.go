@@ -126,9 +126,13 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 	having := map[string][]complaint{}
 	// A name that all sessions saw, such as that of a forbidden function, is part of the rule.
 	names, roots := observe.Tally{}, observe.Roots{}
+	namesIn := map[string][]string{} // by message
 	for _, f := range complaints {
 		roots[f.call.Session.Root] = true
-		for _, name := range particulars.FindAllString(f.message, -1) {
+		if _, known := namesIn[f.message]; !known {
+			namesIn[f.message] = particulars.FindAllString(f.message, -1)
+		}
+		for _, name := range namesIn[f.message] {
 			names.Add(name, f.call.Moment)
 		}
 	}
@@ -138,16 +142,14 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 		}
 		return observe.Gap
 	}
+	worded := map[string][]string{} // by message
 	for _, f := range complaints {
-		message := strings.Join(strings.Fields(f.message), " ")
-		general := strings.ReplaceAll(particulars.ReplaceAllStringFunc(message, generalise), observe.Gap+" "+observe.Gap, observe.Gap)
-		opening, _, _ := strings.Cut(general, ": ")
-		clause, _, _ := strings.Cut(general, ", ")
-		for _, wording := range []string{message, general, opening, clause} {
-			if wording = strings.Trim(wording, " .:,-"+observe.Gap); isReadable(wording) {
-				wordings.Add(wording, f.call.Moment)
-				having[wording] = append(having[wording], f)
-			}
+		if _, known := worded[f.message]; !known {
+			worded[f.message] = wordingsOf(f.message, generalise)
+		}
+		for _, wording := range worded[f.message] {
+			wordings.Add(wording, f.call.Moment)
+			having[wording] = append(having[wording], f)
 		}
 	}
 	// Of the wordings that nearly all share, the fullest says most.
@@ -159,6 +161,20 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 		}
 	}
 	return best, having[best]
+}
+
+// wordingsOf returns the readable ways to put a message. Generalise gives what stands for each of its particulars.
+func wordingsOf(message string, generalise func(string) string) (wordings []string) {
+	message = strings.Join(strings.Fields(message), " ")
+	general := strings.ReplaceAll(particulars.ReplaceAllStringFunc(message, generalise), observe.Gap+" "+observe.Gap, observe.Gap)
+	opening, _, _ := strings.Cut(general, ": ")
+	clause, _, _ := strings.Cut(general, ", ")
+	for _, wording := range []string{message, general, opening, clause} {
+		if wording = strings.Trim(wording, " .:,-"+observe.Gap); isReadable(wording) {
+			wordings = append(wordings, wording)
+		}
+	}
+	return wordings
 }
 
 // isReadable reports whether enough of a message is left to make sense of.
