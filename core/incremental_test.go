@@ -37,15 +37,15 @@ var turns = []string{
 	"> Look into it.\n@skill test-shop main 0123456789abcdef0123456789abcdef01234567\nRun `./scripts/test.sh`.\n$ ./scripts/test.sh\nOK",
 }
 
-// learnt is all that a home says about the project "shop" which does not depend on the history of its skills.
-type learnt struct {
+// knowledge is all that a home says about the project "shop" which does not depend on the history of its skills.
+type knowledge struct {
 	Dossier  client.Dossier
 	Findings []string
 	Backtest client.Backtest
 	Report   client.Report
 }
 
-func learntBy(t *testing.T, hub *core.Hub) (l learnt) {
+func knowledgeOf(t *testing.T, hub *core.Hub) (l knowledge) {
 	t.Helper()
 	var err error
 	l.Dossier, err = hub.Mining().Dossier(t.Context(), "shop")
@@ -61,7 +61,7 @@ func learntBy(t *testing.T, hub *core.Hub) (l learnt) {
 	l.Report.Lessons = nil
 	for _, repeats := range [][]client.Repeat{l.Report.Repeated, l.Report.Corrections} {
 		for i := range repeats {
-			repeats[i].Lessons = nil
+			repeats[i].LessonState, repeats[i].LessonText, repeats[i].Lesson, repeats[i].Skill = "", "", "", ""
 		}
 	}
 	return l
@@ -124,11 +124,11 @@ func TestLearningBitByBitEqualsLearningAfresh(t *testing.T) {
 				must(t, s.WriteClaudeCode(left))
 			}
 			learn(afresh, left)
-			want := learntBy(t, afresh)
+			want := knowledgeOf(t, afresh)
 			if len(want.Report.Repeated) == 0 || !strings.Contains(want.Dossier.Request, "## The present lines") {
 				t.Fatalf("too little was learnt to compare: %+v", want)
 			}
-			if diff := cmp.Diff(want, learntBy(t, hub)); diff != "" {
+			if diff := cmp.Diff(want, knowledgeOf(t, hub)); diff != "" {
 				t.Errorf("(-afresh +bit by bit):\n%s", diff)
 			}
 		})
