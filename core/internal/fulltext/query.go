@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/index"
 )
 
@@ -92,7 +92,7 @@ type parsed struct {
 func parse(c cutter, text string) (p parsed) {
 	var errs, others []string
 	for l := range strings.Lines(plain(text)) {
-		if observe.HasErrorWord(l) {
+		if printed.HasErrorWord(l) {
 			errs = append(errs, l)
 		} else {
 			others = append(others, l)

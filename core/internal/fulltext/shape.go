@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 )
 
 // shape is a line without what differs between two sightings of one error: paths, names of files, and words with digits.
@@ -55,7 +55,7 @@ type marks struct{ line, shape string }
 // marksOf returns none for a line that does not read as an error, and none for a shape that says too little.
 func (c cutter) marksOf(line string) (m marks) {
 	const longest = 1000 // bytes
-	if len(line) > longest || !observe.HasErrorWord(line) {
+	if len(line) > longest || !printed.HasErrorWord(line) {
 		return m
 	}
 	mark := func(text string) string { return strconv.FormatUint(xxhash.Sum64String(text), 36) }

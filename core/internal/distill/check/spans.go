@@ -8,6 +8,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/dossier"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -65,7 +66,7 @@ func (c *Checker) checkSpans(d *draft) error {
 // isIntroduced reports whether the prose before a span presents it as something to run, although no verb says so, as "Tests:" does.
 // After "It fails:" comes an error, which starts with no program.
 func (c *Checker) isIntroduced(before, code string) bool {
-	return strings.HasSuffix(strings.TrimSpace(before), ":") && (c.isProgram(code) || !observe.HasErrorWord(code) && !strings.Contains(code, observe.Gap))
+	return strings.HasSuffix(strings.TrimSpace(before), ":") && (c.isProgram(code) || !printed.HasErrorWord(code) && !strings.Contains(code, printed.Gap))
 }
 
 // isBlameless reports whether a command that a line warns against has only ever passed, and no cited item speaks against it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -175,12 +176,12 @@ func (b builder) episode(e episode, cause string, withOutput bool, item *Item) s
 // isAbout reports whether a reply speaks of a failure, and not of the agent's next piece of work.
 func (b builder) isAbout(reply string, e episode, cause string) bool {
 	reply = b.brief(reply, 220)
-	return observe.HasErrorWord(reply) || Shared(Words(reply), Words(cause+" "+e.failed.Head)) > 0 || reply != "" && len(reply) < 140
+	return printed.HasErrorWord(reply) || Shared(Words(reply), Words(cause+" "+e.failed.Head)) > 0 || reply != "" && len(reply) < 140
 }
 
 // linesAbout returns the line of a call's output that has the cause, and the two after it.
 func linesAbout(c *observe.Call, cause string) []string {
-	part := slices.MaxFunc(strings.Split(cause, observe.Gap), func(a, b string) int { return len(a) - len(b) })
+	part := slices.MaxFunc(strings.Split(cause, printed.Gap), func(a, b string) int { return len(a) - len(b) })
 	lines := c.Lines()
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, part) }); i >= 0 {
 		return first(lines[i:], 3)
@@ -194,7 +195,7 @@ func reasonBehind(c *observe.Call, cause string) []string {
 	var reason []string
 	best := clarity(cause) - 20
 	for _, other := range c.Causes {
-		if score := clarity(other); score > best && observe.HasErrorWord(other) {
+		if score := clarity(other); score > best && printed.HasErrorWord(other) {
 			if line := first(linesAbout(c, other), 1); len(line) > 0 && !slices.Contains(about, line[0]) {
 				reason, best = line, score
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
 )
@@ -37,14 +38,14 @@ func (b builder) errors() []Item {
 	shownUnder, quoted := map[*observe.Call][]string{}, map[string]bool{}
 	for _, cause := range causes {
 		calls := failures[cause]
-		isError := 2*len(harmless[cause]) < len(calls) && (observe.HasErrorWord(cause) || len(calls[0].Lines()) <= 4 && !culprit(calls[0], cause).Inspects())
+		isError := 2*len(harmless[cause]) < len(calls) && (printed.HasErrorWord(cause) || len(calls[0].Lines()) <= 4 && !culprit(calls[0], cause).Inspects())
 		// A hook or a runner ends many failures with the same words. One that recurs behind them is shown, unless an example has it.
 		isHidden := len(roots[cause]) > 1 && !quoted[cause]
 		if answered[cause] == 0 && (!isError || !isHidden && isShown(calls, shownUnder, roots, cause)) || b.Instructs(cause) {
 			continue
 		}
 		isDetail := answered[cause] == 0 && !slices.ContainsFunc(calls, func(c *observe.Call) bool { return len(shownUnder[c]) == 0 })
-		if isDetail && !observe.HasErrorWord(cause) {
+		if isDetail && !printed.HasErrorWord(cause) {
 			continue
 		}
 		item, examples := b.error(cause, calls, isDetail)
@@ -97,8 +98,8 @@ func isShown(calls []*observe.Call, shownUnder map[*observe.Call][]string, roots
 
 // clarity prefers a cause that says much, in one piece.
 func clarity(cause string) int {
-	score := 20*min(observe.Telling(cause), 6) - 15*strings.Count(cause, observe.Gap) - len(cause)/3
-	if observe.HasErrorWord(cause) {
+	score := 20*min(printed.Telling(cause), 6) - 15*strings.Count(cause, printed.Gap) - len(cause)/3
+	if printed.HasErrorWord(cause) {
 		score += 40
 	}
 	return score

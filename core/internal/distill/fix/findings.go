@@ -6,6 +6,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
@@ -93,7 +94,7 @@ func (f fix) claim() domain.Claim {
 		change = strings.TrimSpace(f.Name + " " + f.Detail)
 	}
 	if words := strings.Fields(change); len(words) > longestRemedy {
-		change = strings.Join(words[:longestRemedy], " ") + " " + observe.Gap
+		change = strings.Join(words[:longestRemedy], " ") + " " + printed.Gap
 	} else {
 		change = strings.Join(words, " ")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
@@ -208,8 +209,8 @@ func (f fix) clarity() int {
 // clarityOf prefers a cause that says much, in one piece and in few words.
 func clarityOf(cause string) int {
 	const enough = 5
-	score := 20*min(observe.Telling(cause), enough) - 15*strings.Count(cause, observe.Gap) - 10*strings.Count(cause, "[") - len(cause)/2
-	if observe.HasErrorWord(cause) {
+	score := 20*min(printed.Telling(cause), enough) - 15*strings.Count(cause, printed.Gap) - 10*strings.Count(cause, "[") - len(cause)/2
+	if printed.HasErrorWord(cause) {
 		score += 40
 	}
 	if strings.HasSuffix(cause, "] No such file or directory") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
@@ -224,8 +225,8 @@ func (f fix) isVague() bool {
 	telling := 0
 	for word := range strings.FieldsSeq(f.cause) {
 		switch word = strings.Trim(word, "`'\":"); {
-		case observe.Mentions(f.cured[0].Head, word) || observe.Telling(word) == 0:
-		case identifier.MatchString(word) && !observe.HasErrorWord(word):
+		case observe.Mentions(f.cured[0].Head, word) || printed.Telling(word) == 0:
+		case identifier.MatchString(word) && !printed.HasErrorWord(word):
 			return false
 		default:
 			telling++

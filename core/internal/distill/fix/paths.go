@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/remedy"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
@@ -65,7 +66,7 @@ func targetPaths(steps []*observe.Step) []string {
 
 // blames reports whether the line of a failure that gives the cause names the target too.
 func blames(c *observe.Call, cause string, t observe.Target) bool {
-	start, _, _ := strings.Cut(cause, observe.Gap)
+	start, _, _ := strings.Cut(cause, printed.Gap)
 	return slices.ContainsFunc(c.Lines(), func(line string) bool {
 		return strings.Contains(line, start) && !strings.HasPrefix(line, "FAIL") && (observe.Mentions(line, t.Word) || strings.Contains(line, "/"+t.Word))
 	})

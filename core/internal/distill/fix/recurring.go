@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 )
@@ -88,7 +89,7 @@ func (m *Miner) isObstacle(cause string, episodes []episode) bool {
 
 // isTelling reports whether a cause reads as an error, and says what went wrong.
 func isTelling(cause string) bool {
-	return observe.HasErrorWord(cause) && observe.Telling(cause) >= threshold.FixTelling
+	return printed.HasErrorWord(cause) && printed.Telling(cause) >= threshold.FixTelling
 }
 
 // isEditLoop reports whether it was mostly edits that got agents past an error.

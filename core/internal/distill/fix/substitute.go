@@ -1,13 +1,11 @@
 package fix
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/remedy"
-	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
 )
 
@@ -61,7 +59,7 @@ func sameJob(failed, s *observe.Step, missing bool) bool {
 	case task != other && task.Checks() && other.Checks() && (task == observe.Test || other == observe.Test):
 		return false // tests and linters are run side by side and look alike, but neither stands in for the other
 	}
-	shared, fewest := sharedWords(failed, s)
+	shared, fewest := remedy.SharedWords(failed, s)
 	return threshold.Reaches(shared, max(1, fewest), threshold.SubstituteAlike) &&
 		(sameProgram || shared >= threshold.SubstituteWords || (task == other && shared == fewest))
 }
@@ -83,32 +81,4 @@ func isVersionOf(a, b string) bool {
 // isOtherVersion reports whether the fix is to run another version of the same program.
 func (f fix) isOtherVersion() bool {
 	return f.Kind == remedy.Substitute && isVersionOf(f.cured[0].Program(), f.Name)
-}
-
-// sharedWords counts the words that two steps have in common, and those of the shorter one.
-// Programs, messages and inline scripts are left out, and a path counts as its last name.
-func sharedWords(a, b *observe.Step) (shared, fewest int) {
-	x, y := wordsOf(a), wordsOf(b)
-	for word := range x {
-		if y[word] {
-			shared++
-		}
-	}
-	return shared, min(len(x), len(y))
-}
-
-func wordsOf(s *observe.Step) map[string]bool {
-	var text strings.Builder
-	for _, w := range slices.DeleteFunc(slices.Clone(s.Words[1:]), func(w shell.Word) bool { return !s.Reads() && strings.ContainsAny(w.Text, " \n") }) {
-		if path.Ext(w.Text) != "" && !s.Reads() {
-			w.Text = path.Base(w.Text)
-		}
-		text.WriteString(w.Text + " ")
-	}
-	return observe.Set(strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`|\=/'"-`, r) {
-			return ' '
-		}
-		return r
-	}, text.String()))
 }

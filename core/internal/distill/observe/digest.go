@@ -14,7 +14,7 @@ import (
 // as others come and go.
 
 // HasChanged reports whether the session's stored digest, if there is one, lacks something. Call it once mining has ended.
-func (s *Session) HasChanged() bool { return s.memo.changed }
+func (s *Session) HasChanged() bool { return !s.IsRestored() || s.log.keepsMore || s.memo.HasGrown() }
 
 // Digest returns the session's digest, or false if none may be stored. Call it once mining has ended.
 func (s *Session) Digest() ([]byte, bool) {
@@ -71,7 +71,7 @@ func (s *Session) code(c *codec.Coder, r *Reader) (fits bool) {
 	c.Strings(&s.Offered)
 	s.telling.code(c)
 	s.log.code(c)
-	s.memo.code(c)
+	s.memo.Code(c)
 	return fits
 }
 
@@ -162,4 +162,12 @@ func CodeEvent(c *codec.Coder, e *domain.Event) {
 		}
 		codec.Int(c, e.Exit)
 	}
+}
+
+// Recall returns the result of analyse, from the session's digest if that has it. Code writes and reads the result.
+//
+// The result must depend only on the session's own events and on the key, whose first part names the analysis. Other sessions can
+// change what its agent was told, so that must have no part. If heads or arguments have one, add [Session.Grammar] to the key.
+func Recall[T any](s *Session, code func(*codec.Coder, *T), analyse func() T, key ...string) T {
+	return codec.Recall(&s.memo, code, analyse, key...)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
@@ -30,8 +31,8 @@ func Recognise(command, output string, status adapter.Status) Failure {
 	f := Failure{c, c.Causes, c.Steps}
 	// A line that is known to mean failure needs no other sign of one, where nothing says that all went well.
 	if work := c.Work(); !c.Failed && len(work) > 0 {
-		if _, passed := c.statuses(); !passed && !slices.ContainsFunc(c.Lines(), passVerdict.MatchString) {
-			f.causes = causesIn(errorLines(c.Lines()))
+		if _, passed := c.statuses(); !passed && !slices.ContainsFunc(c.Lines(), printed.IsPassVerdict) {
+			f.causes = printed.CausesIn(printed.ErrorLines(c.Lines()))
 		}
 	}
 	return f

@@ -22,7 +22,8 @@ type log struct {
 	run            domain.Run
 	dated, minable []domain.Event
 	// kept holds the single events that were asked for, by position. The digest keeps them for the next time.
-	kept map[int]domain.Event
+	kept      map[int]domain.Event
+	keepsMore bool // than the stored digest
 }
 
 // IsRestored reports whether the session came from its digest.
@@ -83,8 +84,7 @@ func (s *Session) event(at int) domain.Event {
 			l.kept = map[int]domain.Event{}
 		}
 		e = l.run.Events[at]
-		l.kept[at] = e
-		s.memo.touch()
+		l.kept[at], l.keepsMore = e, true
 	}
 	return e
 }

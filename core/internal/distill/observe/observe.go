@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/domain"
-	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -58,7 +58,7 @@ type Session struct {
 	hasFutureTimes bool
 	telling
 	log  log
-	memo memo
+	memo codec.Memo
 }
 
 // Load is the event in which an agent loaded a skill.
@@ -173,8 +173,6 @@ func join(name string, sessions []*Session, cutHeads func(*Project, []*Invocatio
 
 // Families returns the sessions of each root.
 func (p *Project) Families() [][]*Session { return p.families }
-
-var homeFolder = lazy.MustCompile(`^(?i:(?:[a-z]:)?/(?:home|users)/[^/]+|/root)`)
 
 func slashed(p string) string {
 	if p == "" {

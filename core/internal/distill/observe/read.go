@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/codec"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/parallel"
@@ -33,14 +34,14 @@ func NewReader(now time.Time) *Reader {
 
 func newSession(t domain.Trajectory) *Session {
 	t.Root = cmp.Or(t.Root, t.ID)
-	return &Session{Trajectory: t, Setting: t.Agent + " " + homeFolder.FindString(slashed(t.Cwd))}
+	return &Session{Trajectory: t, Setting: t.Agent + " " + printed.HomeFolder.FindString(slashed(t.Cwd))}
 }
 
 // Read finds all that a run shows by itself.
 func (r *Reader) Read(run domain.Run) *Session {
 	dated, latest := withoutFutureTimes(run, r.limit)
 	s := newSession(dated.Trajectory)
-	s.observed, s.latest, s.hasFutureTimes, s.memo.changed = run.Observed, latest, latest.After(r.limit), true
+	s.observed, s.latest, s.hasFutureTimes = run.Observed, latest, latest.After(r.limit)
 	s.log.dated, s.log.run = dated.Events, run
 	root, cwd := rootOf(run.Trajectory), slashed(run.Cwd)
 	s.list(root)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/winshell"
 )
@@ -161,7 +162,7 @@ func portable(word, dir string) string {
 	} else if rel != word {
 		return "./" + rel
 	}
-	if home := homeFolder.FindString(word); home != "" && strings.HasPrefix(word[len(home):], "/") {
+	if home := printed.HomeFolder.FindString(word); home != "" && strings.HasPrefix(word[len(home):], "/") {
 		return "~" + word[len(home):]
 	}
 	return word
@@ -172,7 +173,7 @@ func NamesHome(command string) bool {
 	if strings.Contains(command, `$HOME\`) || strings.Contains(command, "%USERPROFILE%") {
 		return true
 	}
-	return strings.Contains(command, "~/") || slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), homeFolder.MatchString)
+	return strings.Contains(command, "~/") || slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` ='":,`, r) }), printed.HomeFolder.MatchString)
 }
 
 // Typed returns a head, or the start of one, with its program as a Windows shell had it in this step.

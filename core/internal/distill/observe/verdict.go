@@ -5,33 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/knack/knack/core/internal/lazy"
-	"github.com/knack/knack/core/internal/skillmd"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/sdk/adapter"
-)
-
-var (
-	// shellError matches what a shell itself prints when it cannot run a command.
-	shellError = lazy.MustCompile(`^(?:\(eval\)|(?:/\S*/)?(?:ba|z|da)?sh|env):.*(?:not found|no matches found|[Pp]ermission denied|No such file|no such file|not permitted)|` +
-		`^\S+ ?: The term '.*' is not recognized as |^'.*' is not recognized as an internal `)
-
-	// failVerdict matches a line by which a tool says that it failed.
-	failVerdict = lazy.MustCompile(`^(?:--- FAIL|FAIL\b|FAILED\b|panic: |npm (?:ERR!|error) |ELIFECYCLE|ERR_\w+|make(?:\[\d+\])?: \*\*\*|` +
-		`test result: FAILED|(?:\[\w+\] )?BUILD FAIL|\*\* [A-Z ]+ FAILED|error(?:\[\w+\]: |: (?:could not compile|[Rr]ecipe|script ))|ERROR task failed|ESLint found too many warnings|` +
-		`(?:=+ |Tests?:? +|Test Files +|Found |✖ )?(?:\d+ \w+, )*[1-9]\d* (?:fail(?:ed|ing)?|errors?|issues?|problems?)\b|` +
-		`(?i:exit(?:ed with)?(?: status| code)?[:= ]+[1-9]\d*$))`)
-	// errorLine matches an error that a passing test may print too.
-	errorLine = lazy.MustCompile(`^(?:(?i:error|fatal)(?: TS\d+)?[: ]|\[ERROR\]|Traceback \(most|\w+(?:Error|Exception): |E {3}|[\w.-]+: (?:error|cannot|unknown|Not Found)|` +
-		`\S+\.\w+(?::\d+:\d+:? |\(\d+,\d+\): ))`)
-	// onlyWarns matches a warning with its place, and a count of problems of which none is an error.
-	onlyWarns = lazy.MustCompile(`^\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) (?:- )?\[?(?i:warn(?:ing)?|note|info|hint)\b|` +
-		`^(?:\W+|Found )?\d+ (?:problems?|issues?)\b.*\b(?:0|no) errors\b`)
-	passVerdict = lazy.MustCompile(`^(?:ok\s|PASS$|OK\b|test result: ok|(?:\[\w+\] )?BUILD SUCCESS|(?:=+ |Tests?:? +)?\d+ pass(?:ed|ing)?\b|0 (?:issues|fail))`)
-
-	unfinished = MustCompile(`(?i)running (?:in (?:the )?background|with (?:session|cell))|still running|timed out`)
-
-	// taskPrefix matches the label that a task runner or a monorepo tool puts before each line.
-	taskPrefix = lazy.MustCompile(`^(?:\[[a-z][\w:./-]*\]|@?[\w/.-]+:[\w:-]*[a-z]:) +`)
 )
 
 // BSDSed is how BSD sed starts its complaint when -i has taken the script for a suffix. The rest varies with the file.
@@ -40,24 +15,8 @@ const BSDSed = "sed: 1:"
 // Lines returns the lines of a call's output that are not blank, without colours and runners' labels.
 // The caller must not change them.
 func (c *Call) Lines() []string {
-	c.splitting.Do(func() { c.lines = linesOf(c.Output()) })
+	c.splitting.Do(func() { c.lines = printed.Lines(c.Output()) })
 	return c.lines
-}
-
-func linesOf(output string) []string {
-	var lines []string
-	for line := range strings.Lines(output) {
-		if strings.ContainsFunc(line, func(r rune) bool { return r > '~' || (r < ' ' && r != '\n' && r != '\t') }) {
-			line = skillmd.Visible(line)
-		}
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") || strings.Contains(line[:min(len(line), 40)], ": ") {
-			line = line[len(taskPrefix.FindString(line)):]
-		}
-		if line != "" {
-			lines = append(lines, line[:min(len(line), 400)])
-		}
-	}
-	return lines
 }
 
 // judge decides whether a call passed. An exit status is believed, unless the
@@ -75,7 +34,7 @@ func (c *Call) judge() {
 			return
 		}
 		diagnostics := c.shellErrors()
-		if c.Failed, c.Causes = len(diagnostics) > 0, causesIn(diagnostics); !c.Failed && status != adapter.Failed {
+		if c.Failed, c.Causes = len(diagnostics) > 0, printed.CausesIn(diagnostics); !c.Failed && status != adapter.Failed {
 			c.settle()
 		}
 		return
@@ -88,9 +47,9 @@ func (c *Call) judge() {
 	const failed, passed = "failed", "passed"
 	verdict := c.Observed().Of(func() []string {
 		switch lines := c.Lines(); {
-		case believed || showsFailure(lines):
-			return append([]string{failed}, causesIn(errorLines(lines))...)
-		case endedWell(status, lines):
+		case believed || printed.ShowsFailure(lines):
+			return append([]string{failed}, printed.CausesIn(printed.ErrorLines(lines))...)
+		case printed.EndedWell(status, lines):
 			return []string{passed}
 		}
 		return nil
@@ -122,11 +81,6 @@ func hidesStatus(status adapter.Status, work []*Step) bool {
 	return status == adapter.Unknown || slices.ContainsFunc(work, func(s *Step) bool { return s.Masked })
 }
 
-// endedWell reports whether a call that shows no failure can be taken to have ended. One with no status and no output may still be running.
-func endedWell(status adapter.Status, lines []string) bool {
-	return status == adapter.OK || (status == adapter.Unknown && len(lines) > 0 && !slices.ContainsFunc(lines, unfinished.MatchString))
-}
-
 // shellErrors returns the shell's own complaints about words of the script.
 func (c *Call) shellErrors() []string {
 	if !strings.Contains(c.Output(), " found") {
@@ -134,23 +88,12 @@ func (c *Call) shellErrors() []string {
 	}
 	var found []string
 	for line := range strings.Lines(c.Output()) {
-		if line = strings.TrimSpace(line); strings.Contains(line, " found") && shellError.MatchString(line) &&
+		if line = strings.TrimSpace(line); strings.Contains(line, " found") && printed.IsShellError(line) &&
 			slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.NamedIn(line) != "" }) {
 			found = append(found, line)
 		}
 	}
 	return found
-}
-
-func showsFailure(lines []string) bool {
-	suspect := false
-	for _, line := range lines {
-		if (failVerdict.MatchString(line) && !onlyWarns.MatchString(line)) || shellError.MatchString(line) {
-			return true
-		}
-		suspect = (suspect && !passVerdict.MatchString(line)) || (errorLine.MatchString(line) && !onlyWarns.MatchString(line))
-	}
-	return suspect
 }
 
 // NamedIn returns the longest word of the step that the text quotes as a word, or "".
@@ -183,4 +126,19 @@ func Mentions(text, word string) bool {
 		}
 	}
 	return false
+}
+
+// Prints reports whether the call's output holds the cause, whether or not it failed.
+func (c *Call) Prints(cause string) bool {
+	if !c.refusesOption && strings.Contains(cause, OptionRefused) {
+		return false
+	}
+	rest := c.Output()
+	for part := range strings.SplitSeq(cause, printed.Gap) {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			return false
+		}
+	}
+	return true
 }

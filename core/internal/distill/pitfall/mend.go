@@ -11,6 +11,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/codec"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/lazy"
 )
@@ -42,7 +43,7 @@ func mendOf(e observe.Edit) mend {
 				m.suppressions = append(m.suppressions, line)
 				continue
 			}
-			line = wording.ReplaceAllString(line, `"`+observe.Gap+" ")
+			line = wording.ReplaceAllString(line, `"`+printed.Gap+" ")
 			if len(line) <= threshold.PitfallExampleLength && strings.HasSuffix(strings.TrimSuffix(line, ";"), ")") {
 				m.examples = append(m.examples, line)
 			}

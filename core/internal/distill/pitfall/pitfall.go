@@ -8,6 +8,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/guard"
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lazy"
@@ -89,7 +90,7 @@ func (f pitfall) failedGuard(p *observe.Project) domain.Guard {
 		return guard.NotLint
 	case slips.MatchString(text):
 		return guard.Unforeseeable
-	case title.MatchString(f.message) && !advises.MatchString(f.message) && !observe.HasErrorWord(f.message) && usualMend(f.complaints) == "":
+	case title.MatchString(f.message) && !advises.MatchString(f.message) && !printed.HasErrorWord(f.message) && usualMend(f.complaints) == "":
 		return guard.BareTitle
 	}
 	return ""
@@ -100,12 +101,12 @@ func (f pitfall) lesson() domain.Lesson {
 	l.Task, l.Program, l.Cause, l.Remedy, l.Evidence = string(observe.Lint), f.head, f.message, f.rule, observe.Cite(domain.Failure, f.moments)
 	// A message that was cut in the middle of a phrase shows where.
 	shown := f.message
-	pieces := strings.Split(f.message, observe.Gap)
+	pieces := strings.Split(f.message, printed.Gap)
 	if _, rest, _ := strings.Cut(f.complaints[0].message, pieces[len(pieces)-1]); strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " (") {
-		shown += " " + observe.Gap
+		shown += " " + printed.Gap
 	}
 	if before, _, found := strings.Cut(f.complaints[0].message, pieces[0]); found && before != "" {
-		shown = observe.Gap + " " + shown
+		shown = printed.Gap + " " + shown
 	}
 	l.Text = "Do not trip " + skillmd.Code(f.rule) + ": " + skillmd.Code(shown) + "."
 	if example := usualMend(f.complaints); example != "" && !observe.Mentions(f.message, "use") {
@@ -140,7 +141,7 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 		if len(names[name]) == len(roots) && strings.HasPrefix(name, "`") {
 			return name
 		}
-		return observe.Gap
+		return printed.Gap
 	}
 	worded := map[string][]string{} // by message
 	for _, f := range complaints {
@@ -156,7 +157,7 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 	_, most := wordings.Top()
 	best := ""
 	for _, wording := range slices.Sorted(maps.Keys(wordings)) {
-		if threshold.Reaches(len(wordings[wording]), most, threshold.PitfallWording) && observe.Telling(wording) > observe.Telling(best) {
+		if threshold.Reaches(len(wordings[wording]), most, threshold.PitfallWording) && printed.Telling(wording) > printed.Telling(best) {
 			best = wording
 		}
 	}
@@ -166,11 +167,11 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 // wordingsOf returns the readable ways to put a message. Generalise gives what stands for each of its particulars.
 func wordingsOf(message string, generalise func(string) string) (wordings []string) {
 	message = strings.Join(strings.Fields(message), " ")
-	general := strings.ReplaceAll(particulars.ReplaceAllStringFunc(message, generalise), observe.Gap+" "+observe.Gap, observe.Gap)
+	general := strings.ReplaceAll(particulars.ReplaceAllStringFunc(message, generalise), printed.Gap+" "+printed.Gap, printed.Gap)
 	opening, _, _ := strings.Cut(general, ": ")
 	clause, _, _ := strings.Cut(general, ", ")
 	for _, wording := range []string{message, general, opening, clause} {
-		if wording = strings.Trim(wording, " .:,-"+observe.Gap); isReadable(wording) {
+		if wording = strings.Trim(wording, " .:,-"+printed.Gap); isReadable(wording) {
 			wordings = append(wordings, wording)
 		}
 	}
@@ -179,6 +180,6 @@ func wordingsOf(message string, generalise func(string) string) (wordings []stri
 
 // isReadable reports whether enough of a message is left to make sense of.
 func isReadable(wording string) bool {
-	gaps := strings.Count(wording, observe.Gap)
+	gaps := strings.Count(wording, printed.Gap)
 	return len(strings.Fields(wording))-gaps >= threshold.PitfallWords && gaps <= threshold.PitfallGaps && len(wording) <= threshold.PitfallMessageLength
 }

@@ -2,9 +2,11 @@ package remedy
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/observe"
+	"github.com/knack/knack/core/internal/distill/shell"
 )
 
 // NamesPath reports whether an error names an operand, or has a line with only the folder that it is in.
@@ -34,4 +36,32 @@ func Operands(s *observe.Step) []observe.Arg {
 		}
 	}
 	return found
+}
+
+// SharedWords counts the words that two steps have in common, and those of the shorter one.
+// Programs, messages and inline scripts are left out, and a path counts as its last name.
+func SharedWords(a, b *observe.Step) (shared, fewest int) {
+	x, y := wordsOf(a), wordsOf(b)
+	for word := range x {
+		if y[word] {
+			shared++
+		}
+	}
+	return shared, min(len(x), len(y))
+}
+
+func wordsOf(s *observe.Step) map[string]bool {
+	var text strings.Builder
+	for _, w := range slices.DeleteFunc(slices.Clone(s.Words[1:]), func(w shell.Word) bool { return !s.Reads() && strings.ContainsAny(w.Text, " \n") }) {
+		if path.Ext(w.Text) != "" && !s.Reads() {
+			w.Text = path.Base(w.Text)
+		}
+		text.WriteString(w.Text + " ")
+	}
+	return observe.Set(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`|\=/'"-`, r) {
+			return ' '
+		}
+		return r
+	}, text.String()))
 }

@@ -1,4 +1,5 @@
-package observe
+// Package printed reads what a command printed: whether that shows a failure, and the causes by which the failure is known again.
+package printed
 
 import (
 	"slices"
@@ -12,12 +13,12 @@ import (
 const Gap = "…"
 
 var (
-	errorWords = Set(`abort aborted cannot can't conflict corrupt couldn't denied deprecated differ differs drift err error errors exception
+	errorWords = setOf(`abort aborted cannot can't conflict corrupt couldn't denied deprecated differ differs drift err error errors exception
 		exceeded exclude expected expired fail failed failing failure fatal forbidden ignored illegal incompatible invalid mismatch missing must
 		no not outdated panic refused refusing rejected required requires sigabrt sigkill sigsegv stale unable unauthorized unavailable
 		undefined unexpected unknown unreachable unrecognized unresolved unset unsupported would`)
 	// fillerWords say that something failed, or how much, and never why.
-	fillerWords = Set(`a above additional again all an and at be build by call caused check checks code command compile complete could details
+	fillerWords = setOf(`a above additional again all an and at be build by call caused check checks code command compile complete could details
 		due during elifecycle err error errors execute execution exit exited fail failed failing failure failures fatal file files finished
 		for found from goal has have in information is issue issues last line lint log make more most ms no non not npm occurred of on one or output
 		panic pass passed please previous problem problems process recent recipe rerun result run running s script see setup skipped some status
@@ -45,13 +46,13 @@ var (
 	dangling = lazy.MustCompile(`(?: (?:at|by|for|from|in|is|of|on|to|was|with)(?: line)? ['"` + "`" + `]?…['"` + "`" + `]?| \([^()]*…[^()]*\))[ .,:;]*$`)
 
 	// outage matches errors of the network and of remote services, which pass by themselves.
-	outage = MustCompile(`(?i)(?:connect\w*|operation|request|read|i/o|gateway) timed? ?out|ETIMEDOUT|resolve host|\bENOTFOUND|EAI_AGAIN|ECONNRESET|no such host|` +
+	outage = lazy.MustCompile(`(?i)(?:connect\w*|operation|request|read|i/o|gateway) timed? ?out|ETIMEDOUT|resolve host|\bENOTFOUND|EAI_AGAIN|ECONNRESET|no such host|` +
 		`name resolution|connection reset|network is|error connecting to|dial tcp: lookup|remote repository|rate limit|too many requests|` +
 		`service unavailable|bad gateway|internal server error|temporar(?:y failure|ily)|(?:HTTP|status|code|error)\W{0,3}(?:429|50[0234])\b`)
 )
 
-// errorLines returns the first and the last lines of a failure's output that may say why it failed.
-func errorLines(lines []string) []string {
+// ErrorLines returns the first and the last lines of a failure's output that may say why it failed.
+func ErrorLines(lines []string) []string {
 	const short, kept = 4, 8
 	var found []string
 	for _, line := range lines {
@@ -77,9 +78,9 @@ func HasErrorWord(line string) bool {
 	})
 }
 
-// causesIn returns the ways in which error lines could be recognised when they
+// CausesIn returns the ways in which error lines could be recognised when they
 // come again: by a clause or two, with or without their particulars.
-func causesIn(lines []string) []string {
+func CausesIn(lines []string) []string {
 	var causes []string
 	add := func(cause string) {
 		cause = strings.Trim(dangling.ReplaceAllString(gaps.ReplaceAllString(cause, Gap), ""), " .,:;!"+Gap)
@@ -125,7 +126,7 @@ func stablePart(text string) string {
 	if strings.HasPrefix(text, "HTTP ") {
 		return text
 	}
-	if home := homeFolder.FindString(text); home != "" {
+	if home := HomeFolder.FindString(text); home != "" {
 		text = text[len(home):]
 	}
 	parts := strings.Split(text, "/")
@@ -152,17 +153,13 @@ func Telling(cause string) int {
 	return n
 }
 
-// Prints reports whether the call's output holds the cause, whether or not it failed.
-func (c *Call) Prints(cause string) bool {
-	if !c.refusesOption && strings.Contains(cause, OptionRefused) {
-		return false
+// HomeFolder matches the start of a path that is somebody's home folder.
+var HomeFolder = lazy.MustCompile(`^(?i:(?:[a-z]:)?/(?:home|users)/[^/]+|/root)`)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
 	}
-	rest := c.Output()
-	for part := range strings.SplitSeq(cause, Gap) {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			return false
-		}
-	}
-	return true
+	return set
 }
