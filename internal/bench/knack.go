@@ -28,13 +28,16 @@ type run struct {
 	peak      int64 // resident bytes
 }
 
-func (k knack) exec(args ...string) ([]byte, *os.ProcessState, error) {
+func (k knack) exec(args ...string) ([]byte, *os.ProcessState, error) { return k.execIn("", args...) }
+
+// execIn runs knack on the hub in a database, or on its home if that is "".
+func (k knack) execIn(database string, args ...string) ([]byte, *os.ProcessState, error) {
 	if err := os.MkdirAll(k.home, 0o700); err != nil {
 		return nil, nil, err
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command(k.binary, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = k.home, []string{"HOME=" + k.home}, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = k.home, []string{"HOME=" + k.home, "KNACK_DATABASE_URL=" + database}, &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", filepath.Base(k.binary), strings.Join(args, " "), err, &stderr)

@@ -3,51 +3,15 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 )
-
-// benchErrorLines searches the logs for error lines that each seed draws from them.
-func benchErrorLines(binary, logs string, seeds []string) (err error) {
-	scratch, err := os.MkdirTemp("", "knack-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	k := knack{binary, scratch}
-	if _, err := k.learn(logs); err != nil {
-		return err
-	}
-	all, err := k.printed()
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Error lines from %d sessions\n", len(all))
-	for _, arg := range seeds {
-		seed, bad := strconv.ParseUint(arg, 10, 64)
-		if bad != nil {
-			return fmt.Errorf("the seed %q is not a number", arg)
-		}
-		err = errors.Join(err, k.reportErrorLines(all, seed))
-	}
-	return err
-}
-
-func (k knack) decode(result any, args ...string) error {
-	stdout, _, err := k.exec(args...)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(stdout, result)
-}
 
 // benchSearch times whole search processes on the logs and on ten times the logs, and those of an earlier knack if one is given.
 // If BENCH_DIR names a folder, the homes are kept there for the next run.
@@ -139,7 +103,7 @@ func medianSeconds(times []time.Duration) float64 {
 // queriesToTime returns a few queries of each kind.
 func queriesToTime(k knack) (kinds []string, queries [][]string, _ error) {
 	const each = 5
-	all, err := k.printed()
+	all, err := k.printed("")
 	if err != nil {
 		return nil, nil, err
 	}

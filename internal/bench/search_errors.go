@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,9 +12,11 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/knack/knack/core"
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
@@ -30,6 +33,67 @@ var (
 	anyParticular = regexp.MustCompile(`\S*/\S*|\S+\.\w+:|\PL`)
 )
 
+// benchErrorLines searches the logs for error lines that each seed draws from them. It does so on Badger, and then on
+// PostgreSQL if the environment names a server on this machine.
+func benchErrorLines(binary, logs string, args []string) error {
+	var seeds []uint64
+	for _, arg := range args {
+		seed, err := strconv.ParseUint(arg, 10, 64)
+		if err != nil {
+			return fmt.Errorf("the seed %q is not a number", arg)
+		}
+		seeds = append(seeds, seed)
+	}
+	err := benchErrorLinesOn(binary, "", logs, seeds)
+	if server := os.Getenv(pgtest.Variable); server != "" {
+		err = errors.Join(err, benchErrorLinesOn(binary, server, logs, seeds))
+	}
+	return err
+}
+
+// searched is a knack, and the database of its hub if it has one.
+type searched struct {
+	knack
+	database string
+}
+
+func benchErrorLinesOn(binary, server, logs string, seeds []uint64) (err error) {
+	k, store, postmaster := searched{knack: knack{binary: binary}}, "Badger", 0
+	if k.home, err = os.MkdirTemp("", "knack-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(k.home)) }()
+	if server != "" {
+		var drop func() error
+		if k.database, drop, err = pgtest.Create(server); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, drop()) }()
+		if postmaster, err = postmasterOf(server); err != nil {
+			return err
+		}
+		store = "PostgreSQL"
+	}
+	if _, _, err := k.execIn(k.database, "learn", "--no-install", logs); err != nil {
+		return err
+	}
+	before := familyCPU(postmaster)
+	_, process, err := k.execIn(k.database, "search", "reindex")
+	if err != nil {
+		return err
+	}
+	indexing := hubCPU{process.UserTime() + process.SystemTime(), familyCPU(postmaster) - before}
+	all, err := k.printed(k.database)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Error lines from %d sessions, on %s. To index a session, knack + PostgreSQL took %v of CPU time.\n", len(all), store, indexing.each(max(1, len(all))))
+	for _, seed := range seeds {
+		err = errors.Join(err, k.reportErrorLines(all, seed))
+	}
+	return err
+}
+
 // errorLine is a line that one session printed, and no other.
 type errorLine struct{ session, text string }
 
@@ -40,9 +104,10 @@ func squeezed(text string) string {
 	return strings.Join(strings.Fields(colourCode.ReplaceAllString(text, "")), " ")
 }
 
-func (k knack) printed() (all printed, err error) {
+func (k knack) printed(database string) (all printed, err error) {
 	ctx := context.Background()
-	hub, err := core.Open(ctx, core.Options{Getenv: func(name string) string { return map[string]string{"HOME": k.home}[name] }})
+	env := map[string]string{"HOME": k.home, "KNACK_DATABASE_URL": database}
+	hub, err := core.Open(ctx, core.Options{Getenv: func(name string) string { return env[name] }})
 	if err != nil {
 		return nil, err
 	}
@@ -95,16 +160,20 @@ func altered(line string) string {
 	return number.ReplaceAllStringFunc(folders.ReplaceAllString(line, "/srv/ci/build/"), func(n string) string { return "7" + n + "3" })
 }
 
-func (k knack) firstHit(query string) (first client.TrajectoryHit, _ error) {
+func (k searched) firstHit(query string) (first client.TrajectoryHit, _ error) {
 	var found client.SearchResult[client.TrajectoryHit]
-	if err := k.decode(&found, "search", "traj", "--json", "--", query); err != nil || len(found.Results) == 0 {
+	stdout, _, err := k.execIn(k.database, "search", "traj", "--json", "--", query)
+	if err != nil {
+		return first, err
+	}
+	if err := json.Unmarshal(stdout, &found); err != nil || len(found.Results) == 0 {
 		return first, err
 	}
 	return found.Results[0], nil
 }
 
 // reportErrorLines pastes drawn lines into a search, as they are and altered.
-func (k knack) reportErrorLines(p printed, seed uint64) error {
+func (k searched) reportErrorLines(p printed, seed uint64) error {
 	lines, err := p.draw(seed)
 	if err != nil {
 		return err

@@ -94,6 +94,9 @@ func (s *search) candidates(ctx context.Context) ([]candidate, error) {
 		}
 		s.sort(all)
 	}
+	if s.allowed != nil { // all the allowed parts that have a word are listed, so to check the others would find nothing
+		all = slices.DeleteFunc(all, func(c candidate) bool { return c.wholeAtom && !c.byMeaning })
+	}
 	return all, nil
 }
 

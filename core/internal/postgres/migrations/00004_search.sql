@@ -89,13 +89,18 @@ BEGIN
 	RETURN NULL;
 END $$;
 
+CREATE FUNCTION search_delete_words(low bigint, high bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+	DELETE FROM search_parts WHERE id BETWEEN low AND high;
+	DELETE FROM search_atoms WHERE id BETWEEN low AND high;
+END $$;
+
 CREATE FUNCTION search_delete_rows(session_number bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
 	low  bigint := session_number << 32;
 	high bigint := low + 4294967295;
 BEGIN
-	DELETE FROM search_parts WHERE id BETWEEN low AND high;
-	DELETE FROM search_atoms WHERE id BETWEEN low AND high;
+	PERFORM search_delete_words(low, high);
 	DELETE FROM search_vectors WHERE id BETWEEN low AND high;
 END $$;
 

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -14,13 +15,10 @@ import (
 	"github.com/knack/knack/core/internal/fulltext"
 )
 
-// lexeme is a hash of a term and its tenant, in the upper 48 bits. A GIN index keeps each of its keys until it is rebuilt,
+// lexeme is 48 bits of a hash of a term and its tenant. A GIN index keeps each of its keys until it is rebuilt,
 // so the term itself would outlast the text that it came from. With the tenant in it, a lookup reads no other tenant's list.
 // If two terms share a lexeme, the check against the events tells them apart.
 type lexeme uint64
-
-// positionMask covers the bits below the hash. They hold a position while a tsvector is sorted.
-const positionMask = 1<<16 - 1
 
 // lexicon gives one tenant's lexemes.
 type lexicon int32
@@ -28,7 +26,7 @@ type lexicon int32
 // of returns a term's lexeme. Each variant gives it another.
 func (l lexicon) of(term string, variant int) lexeme {
 	const odd = 0x9e3779b97f4a7c15 // it spreads small numbers over all bits
-	return lexeme(xxhash.Sum64String(term)+(uint64(l)<<8+uint64(variant))*odd) &^ positionMask
+	return lexeme(xxhash.Sum64String(term)+(uint64(l)<<8+uint64(variant))*odd) >> 16
 }
 
 // spelling has its characters in order, so that lexemes sort as their hashes do, and PostgreSQL need not sort them again.
@@ -37,7 +35,7 @@ var spelling = base64.NewEncoding("-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefg
 func (l lexeme) String() string {
 	var hash [8]byte
 	binary.BigEndian.PutUint64(hash[:], uint64(l))
-	return spelling.EncodeToString(hash[:6])
+	return spelling.EncodeToString(hash[2:])
 }
 
 func (l lexeme) quoted() string { return "'" + l.String() + "'" }
@@ -69,20 +67,20 @@ func positioned(all []lexeme) (v pgtype.TSVector, fits bool) {
 	if len(all) > lastPosition {
 		return v, false
 	}
-	sorted, positions := make([]lexeme, len(all)), make([]pgtype.TSVectorPosition, len(all))
+	places := map[lexeme]int{}
+	var positions [][]pgtype.TSVectorPosition
 	for i, l := range all {
-		sorted[i] = l | lexeme(i+1)
-	}
-	slices.Sort(sorted)
-	v = pgtype.TSVector{Lexemes: make([]pgtype.TSVectorLexeme, 0, len(all)/2), Valid: true}
-	start := 0
-	for i, l := range sorted {
-		positions[i].Position = uint16(l & positionMask)
-		if i-start == mostPositions {
+		at, known := places[l]
+		if !known {
+			at, places[l], positions = len(positions), len(positions), append(positions, nil)
+		} else if len(positions[at]) == mostPositions {
 			return v, false
-		} else if i+1 == len(sorted) || sorted[i+1]&^positionMask != l&^positionMask {
-			v.Lexemes, start = append(v.Lexemes, pgtype.TSVectorLexeme{Word: l.String(), Positions: positions[start : i+1]}), i+1
 		}
+		positions[at] = append(positions[at], pgtype.TSVectorPosition{Position: uint16(i + 1)})
+	}
+	v = pgtype.TSVector{Lexemes: make([]pgtype.TSVectorLexeme, len(places)), Valid: true}
+	for i, l := range slices.Sorted(maps.Keys(places)) {
+		v.Lexemes[i] = pgtype.TSVectorLexeme{Word: l.String(), Positions: positions[places[l]]}
 	}
 	return v, true
 }

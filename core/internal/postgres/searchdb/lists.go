@@ -46,6 +46,12 @@ func (x lists) Uses(ctx context.Context, term string) (uses []fulltext.Row, _ er
 	return uses, err
 }
 
+// partsBetween joins, as p, the parts from one row to another. OFFSET makes the planner look each range up. It cannot tell
+// that ranges are short, and would otherwise compare each with all parts.
+func partsBetween(first, last string) string {
+	return `LATERAL (SELECT * FROM search_parts WHERE id BETWEEN ` + first + ` AND ` + last + ` OFFSET 0) p`
+}
+
 func (x lists) Within(ctx context.Context, f fulltext.Filter) (found []fulltext.Row, _ error) {
 	since, before := f.Period()
 	project := `$2 = ''`
@@ -54,7 +60,7 @@ func (x lists) Within(ctx context.Context, f fulltext.Filter) (found []fulltext.
 	}
 	err := x.lookUp(ctx, func(b *pgx.Batch) {
 		queueRows(b, &found, `
-			SELECT p.id FROM search_sessions s JOIN search_parts p ON p.id >= s.number::bigint << 32 AND p.id < (s.number::bigint + 1) << 32
+			SELECT p.id FROM search_sessions s, `+partsBetween("s.number::bigint << 32", "((s.number::bigint + 1) << 32) - 1")+`
 			WHERE s.tenant = $1 AND `+project+` AND $3 IN ('', s.agent) AND p.piece = 0 AND p.ended >= $4 AND p.began <= $5`,
 			x.tenant.ID, postgres.Text(f.Project), postgres.Text(f.Agent), since, before)
 	})
@@ -62,16 +68,16 @@ func (x lists) Within(ctx context.Context, f fulltext.Filter) (found []fulltext.
 }
 
 func (x lists) Parts(ctx context.Context, wanted []fulltext.Range, visit func(int, string, fulltext.Part)) error {
-	var all ranges
-	for _, r := range wanted {
-		all.add(r.First, r.Last)
+	firsts, lasts := make([]int64, len(wanted)), make([]int64, len(wanted))
+	for i, r := range wanted {
+		firsts[i], lasts[i] = int64(r.First), int64(r.Last)
 	}
 	return x.lookUp(ctx, func(b *pgx.Batch) {
 		b.Queue(`
 			SELECT r.n - 1, (SELECT session FROM search_sessions WHERE number = (p.id >> 32)::integer),
 				p.id, p.start, p.count, p.began, p.ended, p.event, p.prepared, p.passed
-			FROM unnest($2::bigint[], $3::bigint[]) WITH ORDINALITY r (low, high, n) JOIN search_parts p ON p.id BETWEEN r.low AND r.high
-			WHERE p.tenant = $1 AND p.piece = 0 ORDER BY r.n, p.id`, x.tenant.ID, all.firsts, all.lasts,
+			FROM unnest($2::bigint[], $3::bigint[]) WITH ORDINALITY r (low, high, n), `+partsBetween("r.low", "r.high")+`
+			WHERE p.tenant = $1 AND p.piece = 0 ORDER BY r.n, p.id`, x.tenant.ID, firsts, lasts,
 		).Query(func(rows pgx.Rows) error {
 			var i int
 			var p fulltext.Part

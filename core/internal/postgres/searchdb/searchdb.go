@@ -87,12 +87,5 @@ func (x *Index) begin(ctx context.Context, do func(pgx.Tx) error) error {
 	return x.tenant.Explain(pgx.BeginTxFunc(ctx, x.tenant.Pool, options, do))
 }
 
-// ranges is a list of [fulltext.Range], as a query takes it.
-type ranges struct{ firsts, lasts []int64 }
-
-func (r *ranges) add(first, last fulltext.Row) {
-	r.firsts, r.lasts = append(r.firsts, int64(first)), append(r.lasts, int64(last))
-}
-
 // endOf returns the last row that a session can have.
 func endOf(session int64) fulltext.Row { return fulltext.AtomRow(session+1, 0) - 1 }

@@ -73,7 +73,6 @@ func (x *Index) write(ctx context.Context, all []sessionRows) (written int, _ er
 
 func (x *Index) replace(ctx context.Context, tx pgx.Tx, all []sessionRows) error {
 	var batch pgx.Batch
-	var outdated ranges
 	var atoms, parts [][]any
 	for _, s := range all {
 		state := "indexed"
@@ -82,12 +81,9 @@ func (x *Index) replace(ctx context.Context, tx pgx.Tx, all []sessionRows) error
 		}
 		batch.Queue(`UPDATE search_sessions SET state = $2, agent = $3, project = $4, digests = $5 WHERE number = $1`, s.Number, state, s.agent, s.project, s.digests)
 		for _, r := range s.outdated {
-			outdated.add(r.First, r.Last)
+			batch.Queue(`SELECT search_delete_words($1, $2)`, int64(r.First), int64(r.Last))
 		}
 		atoms, parts = append(atoms, s.atoms...), append(parts, s.parts...)
-	}
-	for _, table := range []string{"search_parts", "search_atoms"} {
-		batch.Queue(`DELETE FROM `+table+` USING unnest($1::bigint[], $2::bigint[]) r (low, high) WHERE id BETWEEN low AND high`, outdated.firsts, outdated.lasts)
 	}
 	// The rows of the totals are summed up into one.
 	batch.Queue(`
