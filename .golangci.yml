@@ -264,6 +264,12 @@ linters:
         store-parts:
           files: ["!**/core/internal/store/**", "!**/core/internal/postgres/records/*.go"]
           deny: [{pkg: github.com/knack/knack/core/internal/store/, desc: go through store}]
+        fulltext:
+          files: ["**/core/internal/fulltext/**", "**/core/internal/index/*.go", "!$test"]
+          deny: [{pkg: github.com/knack/knack/core/internal/postgres, desc: ranking is the same for any store}]
+        searchdb:
+          files: ["!**/core/internal/app/search/**", "!$test"]
+          deny: [{pkg: github.com/knack/knack/core/internal/postgres/searchdb, desc: only app/search imports it}]
         pgx:
           files: ["!**/core/internal/postgres/**", "!**/internal/pgtest/**", "!$test"]
           deny:

@@ -11,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/knack/knack/core"
+	"github.com/knack/knack/core/internal/postgres/records"
+	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/internal/modeltest"
 	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/internal/testcache"
@@ -141,6 +143,33 @@ func TestPostgresSearchKeepsNoVectorOfWhatIsForgottenMeanwhile(t *testing.T) {
 	must(t, err)
 	if n := s.count("SELECT (SELECT count(*) FROM search_vectors) + (SELECT count(*) FROM session_vectors)"); n != 2 || s.sent("Find why") != 1 {
 		t.Errorf("one session has %d rows of vectors, and the other was sent %d times", n, s.sent("Find why"))
+	}
+}
+
+func TestPostgresSearchTakesOverTheVectorsOfARestoredStore(t *testing.T) {
+	s := newSearcher(t, withEndpoint)
+	s.work("replaced", "> Count the apples.")
+	s.learn()
+	s.finds("apples", "replaced colour")
+
+	home := &searcher{T: t, home: tempDir(t), server: s.server}
+	must(t, testcache.Share(filepath.Join(home.home, ".knack")))
+	home.work("restored", "> Explain the slow start.")
+	home.restart(withEndpoint, nil)
+	home.learn()
+	home.restart("", func(from *store.Store) {
+		conn, err := pgx.Connect(t.Context(), s.database)
+		must(t, err)
+		must(t, pgx.BeginFunc(t.Context(), conn, func(tx pgx.Tx) error { return records.Replace(t.Context(), tx, 1, from) }))
+		must(t, conn.Close(t.Context()))
+	})
+	must(t, home.hub.Close())
+	if n := s.count("SELECT (SELECT count(*) FROM search_parts) + (SELECT count(*) FROM search_vectors)"); n != 0 {
+		t.Errorf("%d rows outlived the store that they were made from", n)
+	}
+	s.learn()
+	if result := s.finds("latency", "restored speed"); result.Pending != 0 || s.sent("Explain") != 1 {
+		t.Errorf("the restored task was sent %d times, and the result is %+v", s.sent("Explain"), result)
 	}
 }
 

@@ -68,7 +68,7 @@ func (s *Shared) Run(ctx context.Context) {
 	}
 }
 
-// sweep asks for a pass of each tenant that needs one, or of all.
+// sweep asks for a pass of each tenant that needs one, or of all. It also asks for the updates of their indexes.
 func (s *Shared) sweep(ctx context.Context, all bool) error {
 	names, err := s.db.Tenants(ctx)
 	if err != nil {
@@ -88,7 +88,11 @@ func (s *Shared) sweep(ctx context.Context, all bool) error {
 			err = errors.Join(err, s.queue.InsistOnPass(ctx, name))
 		}
 	}
-	return err
+	unindexed, unlisted := s.queue.Unindexed(ctx)
+	for _, name := range unindexed {
+		err = errors.Join(err, s.queue.Want(ctx, jobs.Index, name, indexDelay))
+	}
+	return errors.Join(err, unlisted)
 }
 
 // Forward asks for a pass whenever a request to this process has given a tenant something to learn, until ctx ends.
@@ -145,7 +149,7 @@ func (s *Shared) pass(ctx context.Context, svc *Service, callModel bool) error {
 	case !callModel && work.Estimate.Calls > 0:
 		err = s.queue.Want(ctx, jobs.Model, tenant, 0)
 	}
-	return errors.Join(err, s.queue.Want(ctx, jobs.Index, tenant, indexDelay))
+	return err
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -125,6 +125,14 @@ func (q *Queue) Stalled(ctx context.Context) ([]string, error) {
 	return names, q.db.Explain(err)
 }
 
+// Unindexed lists the tenants that have sessions whose changes are not in the search index.
+func (q *Queue) Unindexed(ctx context.Context) ([]string, error) {
+	rows, _ := q.db.Pool.Query(ctx, `
+		SELECT name FROM tenants t, LATERAL (SELECT FROM search_sessions WHERE tenant = t.id AND state = 'due' ORDER BY change LIMIT 1) due`) // rows has the error
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return names, q.db.Explain(err)
+}
+
 // asDetail logs River's messages at the debug level. Failed jobs and a database that is away are reported by the queue's user.
 type asDetail struct{ slog.Handler }
 

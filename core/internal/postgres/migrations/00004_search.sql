@@ -124,7 +124,7 @@ DECLARE
 	of_session text;
 	marked     integer;
 BEGIN
-	IF TG_TABLE_NAME = 'atoms' THEN
+	IF TG_TABLE_NAME IN ('atoms', 'session_vectors') THEN
 		of_session := coalesce(NEW.key, OLD.key);
 	ELSE
 		of_session := OLD.session;
@@ -146,6 +146,7 @@ CREATE TRIGGER search_remove AFTER DELETE ON search_sessions FOR EACH ROW EXECUT
 CREATE TRIGGER search_add AFTER INSERT ON sessions FOR EACH ROW EXECUTE FUNCTION search_add();
 CREATE TRIGGER search_mark AFTER UPDATE ON sessions FOR EACH ROW WHEN (OLD.record::text <> NEW.record::text) EXECUTE FUNCTION search_mark();
 CREATE TRIGGER search_mark AFTER INSERT OR UPDATE OR DELETE ON atoms FOR EACH ROW EXECUTE FUNCTION search_mark();
+CREATE TRIGGER search_mark AFTER DELETE ON session_vectors FOR EACH ROW EXECUTE FUNCTION search_mark();
 CREATE TRIGGER search_mark AFTER UPDATE OR DELETE ON events FOR EACH ROW EXECUTE FUNCTION search_mark();
 
 INSERT INTO search_sessions (tenant, session) SELECT tenant, session FROM sessions ORDER BY started;
