@@ -109,6 +109,8 @@ ifneq ($(CORPUS),)
 	@echo
 	@go run ./internal/bench scale "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code"
 	@echo
+	@go run ./internal/bench growth "$(CURDIR)/bin/knack" "$(abspath $(CORPUS))/claude-code"
+	@echo
 	@test ! -d "$(CORPUS)/codex/git-sync" || go run ./internal/bench tokens "$(CURDIR)/bin/knack" $(abspath $(wildcard $(CORPUS)/*/git-sync))
 	@$(MAKE) -s bench-search
 endif

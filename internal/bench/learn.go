@@ -94,7 +94,7 @@ func linkLogs(home, logs string) error {
 	return os.Symlink(logs, filepath.Join(home, ".claude", "projects"))
 }
 
-func (k knack) projects() (projects []client.Project, _ error) {
+func (k knack) projects() (projects []client.ProjectSummary, _ error) {
 	stdout, _, err := k.exec("project", "list", "--json")
 	if err != nil {
 		return nil, err

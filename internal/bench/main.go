@@ -12,6 +12,7 @@ import (
 
 const synopsis = `usage: bench learn KNACK LOGS CCUSAGE
        bench scale KNACK LOGS [DIR]
+       bench growth KNACK LOGS
        [BENCH_DIR=DIR] bench search KNACK LOGS [EARLIER-KNACK]
        bench errors KNACK LOGS SEED...
        bench redaction LOGS
@@ -50,6 +51,7 @@ var benchmarks = map[string]benchmark{
 	"team":      {2, unlimited, func(a []string) error { return benchTeam(a[0], sizesOf(a[1:])) }},
 	"learn":     {3, 3, func(a []string) error { return benchLearn(a[0], a[1], a[2]) }},
 	"scale":     {2, 3, func(a []string) error { return benchScale(a[0], a[1], optional(a, 2)) }},
+	"growth":    {2, 2, func(a []string) error { return benchGrowth(a[0], a[1]) }},
 	"search":    {2, 3, func(a []string) error { return benchSearch(a[0], a[1], optional(a, 2)) }},
 	"errors":    {3, unlimited, func(a []string) error { return benchErrorLines(a[0], a[1], a[2:]) }},
 }

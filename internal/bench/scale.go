@@ -104,12 +104,7 @@ func learnAndMore(compiled knack, logs string, more func(knack) (run, error)) (f
 
 // learnNew learns one more copy of a transcript, taken from the folder that has the most.
 func learnNew(k knack, path string, transcripts []string) (run, error) {
-	inFolder, pick := map[string]int{}, transcripts[0]
-	for _, t := range transcripts {
-		if inFolder[filepath.Dir(t)]++; inFolder[filepath.Dir(t)] > inFolder[filepath.Dir(pick)] {
-			pick = t
-		}
-	}
+	pick := inFullestFolder(transcripts)[0]
 	content, err := os.ReadFile(pick)
 	if err != nil {
 		return run{}, err
