@@ -20,6 +20,15 @@ func (h *Hub) InDatabase() bool { return h.home.Database != nil }
 // Refresh makes all that the hub's other processes have done so far visible to this one. Package web calls it for each request.
 func (h *Hub) Refresh(ctx context.Context) error { return h.store.Refresh(ctx) }
 
+// JustRestored reports whether the tenant was restored into its database, and no pass has finished since. Until one has, it may
+// hold what was forgotten after the backup, so package web serves it only to an operator.
+func (h *Hub) JustRestored() (bool, error) {
+	if !h.InDatabase() {
+		return false, nil
+	}
+	return h.store.JustRestored()
+}
+
 // connect is [lockHome] for a hub in PostgreSQL.
 func connect(ctx context.Context, opts Options) (_ *Hub, err error) {
 	h := &Hub{opts: opts, home: &home.Home{Cues: home.NewCues()}}

@@ -140,3 +140,39 @@ func TestCheckFindsADamagedObjectInPostgres(t *testing.T) {
 		t.Errorf("after a restore: %v", check.Faults)
 	}
 }
+
+func TestNoRevocationIsLostBesideRestoresIntoPostgres(t *testing.T) {
+	database, ctx := pgtest.URL(t), t.Context()
+	restorer, other := openHubIn(t, tempDir(t), database), openHubIn(t, tempDir(t), database)
+	uploader, err := other.CreateToken(ctx, client.TokenRequest{Name: "uploader"})
+	must(t, err)
+	const tokens = 30
+	for i := range tokens {
+		_, err := other.CreateToken(ctx, client.TokenRequest{Name: fmt.Sprint("token-", i)})
+		must(t, err)
+	}
+	request := client.RestoreRequest{Path: backUp(t, restorer), Replace: true}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < tokens && err == nil; i++ {
+			_, unrevoked := other.Auth().RevokeToken(ctx, fmt.Sprint("token-", i))
+			_, unsent := other.Team().Upload(ctx, uploader.Token, client.Upload{Parts: []client.UploadPart{{
+				TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: fmt.Sprint("session-", i)}, Project: "git.example.com/acme/shop",
+			}}})
+			_, unlearnt := other.Learn(ctx, client.LearnRequest{}, nil)
+			err = errors.Join(unrevoked, unsent, unlearnt)
+		}
+		done <- err
+	}()
+	for ended := false; !ended; {
+		if _, err := restorer.Maintenance().Restore(ctx, request); err != nil {
+			t.Error(err)
+		}
+		ended = len(done) > 0
+	}
+	must(t, errors.Join(<-done, other.Refresh(ctx)))
+	if left, err := other.Auth().Tokens(ctx); err != nil || len(left) != 1 {
+		t.Errorf("got %v, %v; want only the uploader's token", left, err)
+	}
+}

@@ -29,6 +29,9 @@ func mountIndex(app *fiber.App, hub *core.Hub) {
 		if err := hub.Refresh(c.UserContext()); err != nil {
 			return api.Withhold(c, err)
 		}
+		if err := api.RefuseDuringRestore(c, hub); err != nil {
+			return err
+		}
 		skills, err := hub.Transfer().PublicSkills(c.UserContext())
 		if err != nil {
 			return api.Withhold(c, err) // it names paths, which are not for the public

@@ -68,12 +68,18 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 			return err
 		}
 	}
+	if err := RefuseDuringRestore(c, m.root); err != nil { // first, since opening the team's tenant may copy from this one
+		return err
+	}
 	hub, err := m.hub(c.UserContext(), tenant)
 	if err == nil && (hub != m.root || caller.Name == ownerName) { // checking a token has refreshed the default tenant
 		err = hub.Refresh(c.UserContext())
 	}
 	if err != nil {
 		return Withhold(c, err)
+	}
+	if err := RefuseDuringRestore(c, hub); err != nil {
+		return err
 	}
 	if hub != m.root && r.access == operator && !r.anyTenant {
 		return fiber.NewError(fiber.StatusBadRequest,
@@ -93,6 +99,17 @@ func (m *mounted) serve(c *fiber.Ctx, i int) error {
 		}
 	}
 	return discreetly(c, err, hub.Dir(), hub.Place())
+}
+
+// RefuseDuringRestore refuses anyone but an operator while [core.Hub.JustRestored] is true.
+func RefuseDuringRestore(c *fiber.Ctx, hub *core.Hub) error {
+	if isOperator(Caller(c)) {
+		return nil
+	}
+	if restored, err := hub.JustRestored(); err != nil || !restored {
+		return Withhold(c, err)
+	}
+	return fiber.NewError(fiber.StatusServiceUnavailable, "the hub is finishing a restore\nhint: try again soon")
 }
 
 func isOperator(caller client.Token) bool {

@@ -275,10 +275,9 @@ func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error 
 		return ctx.Err()
 	} else if svc.home.Database != nil {
 		if err != nil {
-			warn(fmt.Sprintf("the pass after the restore failed, so forgotten sessions may be back until one finishes: %v", err))
-			return nil
+			warn(fmt.Sprintf("the pass after the restore failed, so members are not served until one finishes: %v", err))
 		}
-		return svc.store.Began.Delete(BeganRestoring)
+		return nil
 	} else if err != nil {
 		warn(fmt.Sprintf("the restored skills could not be installed; `knack check --repair` tries again: %v", err))
 	}
@@ -293,7 +292,7 @@ func (p *Pass) purgeInbox() error {
 	return p.teamhub.TakeUploads()
 }
 
-// purgeTenants runs a pass in each tenant that has sessions to delete.
+// purgeTenants runs a pass in each tenant that has sessions to delete, or was just restored into a database.
 func (svc *Service) purgeTenants(ctx context.Context) error {
 	names, err := svc.home.Tenants(ctx)
 	for _, name := range names {
@@ -310,7 +309,9 @@ func (svc *Service) purgeTenant(ctx context.Context, name string) error {
 	if err := t.store.Refresh(ctx); err != nil {
 		return err
 	}
-	if due, err := t.store.WantsPurge(); err != nil || !due {
+	due, err := t.store.WantsPurge()
+	restored, unread := t.store.JustRestored()
+	if err = errors.Join(err, unread); err != nil || (!due && !restored) {
 		return err
 	}
 	_, err = t.passes.Decide(ctx, false, (*Pass).purgeInbox)

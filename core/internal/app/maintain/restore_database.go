@@ -25,9 +25,6 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// BeganRestoring is the key in the default tenant's Began table that says [Service.FollowRestore] is due in a database.
-const BeganRestoring = "restore"
-
 // IntoDatabase replaces all that the database in $KNACK_DATABASE_URL holds with a backup, if the request allows. It needs no lock.
 // It has connections of its own, since the requests that wait for it may take all those of an open hub.
 func (r Restorer) IntoDatabase(ctx context.Context, req client.RestoreRequest, warn func(string)) (_ client.Restoration, err error) {
@@ -203,8 +200,8 @@ func (d *databaseRestore) fill(ctx context.Context, tx *load.Restore, name, dir 
 		return err
 	}
 	defer func() { err = errors.Join(err, c.Store.Close()) }()
-	if err = c.Store.AddRemovals(removals); err == nil && name == client.DefaultTenant {
-		err = c.Store.Began.Put(BeganRestoring, true)
+	if err = c.Store.AddRemovals(removals); err == nil {
+		err = c.Store.NoteRestored()
 	}
 	if err != nil {
 		return err

@@ -171,7 +171,11 @@ func (p *Pass) conclude(ctx context.Context) error {
 		return nil
 	}
 	err := errors.Join(p.Report.NoteLive(), p.Team.OfferToMembers())
-	return errors.Join(err, p.Deliver.WriteHints(), p.Search.Purge(ctx))
+	err = errors.Join(err, p.Deliver.WriteHints(), p.Search.Purge(ctx))
+	if p.Away != nil || errors.Is(err, fault.ErrAway) {
+		return err
+	}
+	return errors.Join(err, p.Store.EndRestore())
 }
 
 // advance revises the skills, and then runs their trials. It repeats when a trial ends, since a revision may have waited for that.
