@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +19,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/cmd/knack/internal/cli"
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/internal/testcache"
 )
 
@@ -54,6 +57,23 @@ func newMachine(t *testing.T, database string) machine {
 	m := machine{t.TempDir(), database}
 	must(t, testcache.Share(filepath.Join(m.home, ".knack")))
 	return m
+}
+
+// numberedMachine returns one whose connections [leaseHolder] knows by a number.
+func numberedMachine(t *testing.T, database string, n int) machine {
+	at, err := url.Parse(database)
+	must(t, err)
+	query := at.Query()
+	query.Set("application_name", strconv.Itoa(n))
+	at.RawQuery = query.Encode()
+	return newMachine(t, at.String())
+}
+
+// leaseHolder returns the number of the machine that holds a tenant's lease, or -1.
+func leaseHolder(t *testing.T, database string) int {
+	return pgtest.Value[int](t, database, `
+		SELECT coalesce(max(application_name::integer), -1) FROM pg_locks JOIN pg_stat_activity USING (pid)
+		WHERE datname = current_database() AND locktype = 'advisory' AND granted AND classid = x'6b6e6101'::integer`)
 }
 
 func (m machine) command(args ...string) *exec.Cmd {
@@ -162,9 +182,9 @@ type answer struct {
 
 func (a answer) String() string { return fmt.Sprintf("%d %s", a.status, a.body) }
 
-func get(t *testing.T, c *http.Client, url, token string) answer {
+func get(t *testing.T, c *http.Client, address, token string) answer {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 	must(t, err)
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)

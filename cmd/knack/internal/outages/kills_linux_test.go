@@ -46,7 +46,7 @@ func TestPostgresHubSurvivesKills(t *testing.T) {
 	must(t, err)
 	c := &cluster{database: pgtest.OwnServer(t)}
 	for i := range processes {
-		c.machines[i] = newMachine(t, fmt.Sprint(c.database.URL, "&application_name=", i))
+		c.machines[i] = numberedMachine(t, c.database.URL, i)
 		c.running[i].Store(c.machines[i].serve(t, "--rate-limit", "100000"))
 	}
 	admin := c.machines[0].run(t, "token", "create", "admin", "--role", "admin")
@@ -86,11 +86,6 @@ func TestPostgresHubSurvivesKills(t *testing.T) {
 
 // strike makes the kills, and returns how many hit a process that held the tenant's lease. Every other one aims at that process.
 func (c *cluster) strike(t *testing.T, team []*member, random *rand.Rand) (inPass int) {
-	holder := func() int {
-		return pgtest.Value[int](t, c.database.URL, `
-			SELECT coalesce(max(application_name::integer), -1) FROM pg_locks JOIN pg_stat_activity USING (pid)
-			WHERE locktype = 'advisory' AND granted AND classid = x'6b6e6101'::integer`)
-	}
 	crashAt := kills/4 + random.IntN(kills/2)
 	for n := range kills {
 		victim, delay := random.IntN(processes), time.Duration(random.Int64N(int64(300*time.Millisecond)))
@@ -102,7 +97,7 @@ func (c *cluster) strike(t *testing.T, team []*member, random *rand.Rand) (inPas
 			c.database.Crash()
 			must(t, c.database.Start())
 		}
-		holding := holder()
+		holding := leaseHolder(t, c.database.URL)
 		if n%2 == 0 && holding >= 0 {
 			victim = holding
 		}

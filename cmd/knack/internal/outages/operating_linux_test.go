@@ -65,23 +65,18 @@ func TestPostgresHubFinishesItsWorkOnSIGTERM(t *testing.T) {
 	hub := newMachine(t, database)
 	p, token := hub.serve(t, "--drain", "2s"), hub.run(t, "token", "create", "ada")
 	member := client.New(p.url, nil).WithToken(token)
-	waiting := func(n int) func() bool {
-		return func() bool {
-			return pgtest.Value[int](t, database, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`) >= n
-		}
-	}
 	// Locks hold up first a pass, and then an upload.
 	await(t, "the first pass has run", func() bool { return len(p.logged("INFO pass")) > 0 })
 	releasePass := pgtest.Hold(t, database, `LOCK events IN SHARE MODE`)
 	_, err := member.Upload(t.Context(), client.Upload{Parts: []client.UploadPart{fix{}.session(0), fix{}.session(1)}})
 	must(t, err)
-	await(t, "a pass waits", waiting(1))
+	awaitBlocked(t, database, 1)
 	releaseUpload, answered := pgtest.Hold(t, database, `LOCK receipts IN SHARE MODE`), make(chan error, 1)
 	go func() {
 		_, err := member.Upload(t.Context(), client.Upload{Parts: []client.UploadPart{fix{n: 1}.session(0)}})
 		answered <- err
 	}()
-	await(t, "an upload waits", waiting(2))
+	awaitBlocked(t, database, 2)
 
 	must(t, p.cmd.Process.Signal(syscall.SIGTERM))
 	await(t, "readiness fails", func() bool { return p.get(t, "/api/v1/ready", "").status == http.StatusServiceUnavailable })
@@ -103,4 +98,28 @@ func TestPostgresCommandsSayWhatTheyNeed(t *testing.T) {
 	hub.refuses(t, "open --url knack.example.com", "https://knack.example.com")
 	hub.refuses(t, "service install", "--env KNACK_DATABASE_URL")
 	hub.refuses(t, "serve --drain soon", "such as 10s")
+}
+
+func TestPostgresHubTakesOverThePassOfAKilledProcess(t *testing.T) {
+	database := pgtest.URL(t)
+	both := []*process{numberedMachine(t, database, 0).serve(t), numberedMachine(t, database, 1).serve(t)}
+	token := newMachine(t, database).run(t, "token", "create", "ada")
+	await(t, "the first pass has run", func() bool { return len(both[0].logged("INFO pass"))+len(both[1].logged("INFO pass")) > 0 })
+	release := pgtest.Hold(t, database, `LOCK events IN SHARE MODE`)
+	_, err := client.New(both[0].url, nil).WithToken(token).Upload(t.Context(), client.Upload{Parts: []client.UploadPart{fix{}.session(0), fix{}.session(1)}})
+	must(t, err)
+	awaitBlocked(t, database, 1)
+	// No later request or start asks for another pass.
+	victim := leaseHolder(t, database)
+	both[victim].kill()
+	release()
+	await(t, "the other process has made the skill", func() bool { return len(both[1-victim].logged("INFO skill")) > 0 })
+}
+
+// awaitBlocked waits until n queries wait for locked tables.
+func awaitBlocked(t *testing.T, database string, n int) {
+	t.Helper()
+	await(t, "a query is blocked", func() bool {
+		return pgtest.Value[int](t, database, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`) >= n
+	})
 }
