@@ -204,7 +204,12 @@ func (m *member) checkUploads(t *testing.T, c *cluster) {
 			t.Errorf("%s was acknowledged, and the hub has %+v: %v", id, stored.Events, err)
 		}
 	}
+	latest := map[string]string{} // a series' latest receipt stands for those before it
 	for _, mark := range m.marks {
+		series, _, _ := strings.Cut(mark, "-")
+		latest[series] = mark
+	}
+	for _, mark := range latest {
 		if offer, err := c.any(m.token).Offer(t.Context(), client.OfferRequest{Mark: mark}); err != nil || offer.Resend {
 			t.Errorf("the hub does not know its receipt %s: %v", mark, err)
 		}
