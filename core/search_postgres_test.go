@@ -11,8 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/knack/knack/core"
-	"github.com/knack/knack/core/internal/postgres/records"
-	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/internal/modeltest"
 	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/internal/testcache"
@@ -146,30 +144,39 @@ func TestPostgresSearchKeepsNoVectorOfWhatIsForgottenMeanwhile(t *testing.T) {
 	}
 }
 
-func TestPostgresSearchTakesOverTheVectorsOfARestoredStore(t *testing.T) {
-	s := newSearcher(t, withEndpoint)
-	s.work("replaced", "> Count the apples.")
-	s.learn()
-	s.finds("apples", "replaced colour")
+// restore puts a backup in the place of the searcher's store, and starts knack again.
+func (s *searcher) restore(backup string) {
+	if s.hub != nil {
+		must(s.T, s.hub.Close())
+	}
+	env := map[string]string{"HOME": s.home, "USERPROFILE": s.home, "KNACK_DATABASE_URL": s.database}
+	_, err := core.Restore(s.Context(), core.Options{Getenv: func(name string) string { return env[name] }}, client.RestoreRequest{Path: backup, Replace: true})
+	must(s.T, err)
+	s.hub = nil
+	s.restart(withEndpoint, nil)
+}
 
-	home := &searcher{T: t, home: tempDir(t), server: s.server}
-	must(t, testcache.Share(filepath.Join(home.home, ".knack")))
-	home.work("restored", "> Explain the slow start.")
-	home.restart(withEndpoint, nil)
-	home.learn()
-	home.restart("", func(from *store.Store) {
-		conn, err := pgx.Connect(t.Context(), s.database)
-		must(t, err)
-		must(t, pgx.BeginFunc(t.Context(), conn, func(tx pgx.Tx) error { return records.Replace(t.Context(), tx, 1, from) }))
-		must(t, conn.Close(t.Context()))
-	})
-	must(t, home.hub.Close())
+func TestPostgresSearchKeepsItsVectorsThroughBackups(t *testing.T) {
+	s := newSearcher(t, withEndpoint)
+	s.learn()
+	s.finds("latency", "speed")
+	inBadger := &searcher{T: t, home: tempDir(t), server: s.server}
+	must(t, testcache.Share(filepath.Join(inBadger.home, ".knack")))
+	inBadger.restore(backUp(t, s.hub))
+	t.Cleanup(func() { must(t, inBadger.hub.Close()) })
+	inBadger.finds("latency", "speed")
+
+	s.work("replaced", "> Count the slow apples.")
+	s.learn()
+	s.finds("latency", "replaced speed")
+	s.restore(backUp(t, inBadger.hub))
 	if n := s.count("SELECT (SELECT count(*) FROM search_parts) + (SELECT count(*) FROM search_vectors)"); n != 0 {
 		t.Errorf("%d rows outlived the store that they were made from", n)
 	}
-	s.learn()
-	if result := s.finds("latency", "restored speed"); result.Pending != 0 || s.sent("Explain") != 1 {
-		t.Errorf("the restored task was sent %d times, and the result is %+v", s.sent("Explain"), result)
+	_, err := s.hub.Search().Reindex(t.Context(), client.ReindexRequest{})
+	must(t, err)
+	if result := s.finds("latency", "speed"); result.Pending != 0 || s.sent("Find why") != 1 {
+		t.Errorf("the task was sent %d times, and the result is %+v", s.sent("Find why"), result)
 	}
 }
 

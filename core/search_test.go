@@ -207,8 +207,11 @@ func TestVectorsLeaveTokensForSkills(t *testing.T) {
 	const limit = 1000
 	settings := withEndpoint + fmt.Sprintf("llm: {daily_tokens: %d}\n", limit)
 	s := newSearcher(t, settings)
-	s.server.Script(modeltest.Reply{Vectors: [][]float32{{0, 1}, {1, 0}}, Input: limit * 3 / 4})
+	s.server.Handle(func(r modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Vectors: byTopic(2)(r).Vectors, Input: limit * 3 / 4}
+	})
 	s.learn()
+	s.server.Handle(byTopic(2))
 	s.work("late", "> Explain the slow start.")
 	if said := fmt.Sprint(s.learn().Skipped); !strings.Contains(said, "await a vector: 1") || !strings.Contains(said, "daily_tokens") {
 		t.Errorf("the warnings are %s", said)
