@@ -52,7 +52,7 @@ func execute(server, statement string) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx)
+	defer func() { _ = conn.Close(ctx) }() // its work is done
 	_, err = conn.Exec(ctx, statement)
 	return err
 }
