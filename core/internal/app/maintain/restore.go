@@ -271,14 +271,15 @@ func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error 
 	if err := svc.purgeTenants(ctx); err != nil && ctx.Err() == nil {
 		warn(fmt.Sprintf("a tenant still has sessions that were forgotten or ignored, until its next pass: %v", err))
 	}
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return ctx.Err()
-	} else if svc.home.Database != nil {
+	case svc.home.Database != nil:
 		if err != nil {
 			warn(fmt.Sprintf("the pass after the restore failed, so members are not served until one finishes: %v", err))
 		}
 		return nil
-	} else if err != nil {
+	case err != nil:
 		warn(fmt.Sprintf("the restored skills could not be installed; `knack check --repair` tries again: %v", err))
 	}
 	return backup.Swap(svc.home.Dir).Clear()

@@ -27,11 +27,12 @@ import (
 // admin approves exactly what they have read.
 func (svc *Service) receiveEdit(member string, edit client.SkillEdit) error {
 	base, err := svc.library.Read(edit.Name, edit.Commit)
-	if errors.Is(err, fault.ErrAway) {
+	switch {
+	case errors.Is(err, fault.ErrAway):
 		return err
-	} else if err != nil && !errors.Is(err, library.ErrNotFound) {
+	case err != nil && !errors.Is(err, library.ErrNotFound):
 		return fault.Invalid("it cannot read this skill at present")
-	} else if err != nil || (base.Project == "" && !isForEveryone(skillset.Version{Revision: base})) {
+	case err != nil || (base.Project == "" && !isForEveryone(skillset.Version{Revision: base})):
 		return fault.Invalid("it has no such version of this skill")
 	}
 	if findings := verify.Skill(edit.Name, domain.Revision{Files: edit.Files, Provenance: base.Provenance}); findings.Refused() {
