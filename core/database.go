@@ -26,7 +26,7 @@ func (h *Hub) JustRestored() (bool, error) {
 	if !h.InDatabase() {
 		return false, nil
 	}
-	return h.store.JustRestored()
+	return home.JustRestored(h.store)
 }
 
 // connect is [lockHome] for a hub in PostgreSQL.

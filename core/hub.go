@@ -76,7 +76,7 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 		err = h.openParts(ctx, cfg)
 	}
 	if err == nil && h.InDatabase() && !opts.DryRun {
-		restored, _ = h.store.JustRestored() // `knack check` reports damage
+		restored, _ = home.JustRestored(h.store) // `knack check` reports damage
 	}
 	if err == nil && restored {
 		err = h.maintain.FollowRestore(ctx, opts.Warn)

@@ -178,24 +178,3 @@ func (s *Store) revokeAgain(r Removals) error {
 	}
 	return nil
 }
-
-// beganRestoring is the key in [Store.Began] behind [Store.JustRestored].
-const beganRestoring = "restore"
-
-// JustRestored reports whether a backup was restored into a database, and no pass has finished since. Until one has, the store and
-// the skills may hold what was forgotten or rejected after the backup.
-func (s *Store) JustRestored() (bool, error) {
-	restored, _, err := s.Began.Get(beganRestoring)
-	return restored, err
-}
-
-// NoteRestored makes [Store.JustRestored] true.
-func (s *Store) NoteRestored() error { return s.Began.Put(beganRestoring, true) }
-
-// EndRestore makes [Store.JustRestored] false.
-func (s *Store) EndRestore() error {
-	if restored, err := s.JustRestored(); err == nil && !restored {
-		return nil
-	}
-	return s.Began.Delete(beganRestoring)
-}

@@ -311,7 +311,7 @@ func (svc *Service) purgeTenant(ctx context.Context, name string) error {
 		return err
 	}
 	due, err := t.store.WantsPurge()
-	restored, unread := t.store.JustRestored()
+	restored, unread := home.JustRestored(t.store)
 	if err = errors.Join(err, unread); err != nil || (!due && !restored) {
 		return err
 	}

@@ -201,7 +201,7 @@ func (d *databaseRestore) fill(ctx context.Context, tx *load.Restore, name, dir 
 	}
 	defer func() { err = errors.Join(err, c.Store.Close()) }()
 	if err = c.Store.AddRemovals(removals); err == nil {
-		err = c.Store.NoteRestored()
+		err = home.NoteRestored(c.Store)
 	}
 	if err != nil {
 		return err

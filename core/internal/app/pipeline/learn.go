@@ -175,7 +175,7 @@ func (p *Pass) conclude(ctx context.Context) error {
 	if p.Away != nil || errors.Is(err, fault.ErrAway) {
 		return err
 	}
-	return errors.Join(err, p.Store.EndRestore())
+	return errors.Join(err, home.EndRestore(p.Store))
 }
 
 // advance revises the skills, and then runs their trials. It repeats when a trial ends, since a revision may have waited for that.
