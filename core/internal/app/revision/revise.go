@@ -62,7 +62,7 @@ func (p *Pass) Revise(base skillset.Draft, topics []domain.Topic, owns func(id s
 
 // reviseSkill adds a topic's candidates to its skill's buffer, and publishes the topic if a rewrite is then due.
 func (p *Pass) reviseSkill(d skillset.Draft, evidence sessions.EvidenceIndex) error {
-	pruned, err := p.prune(d)
+	pruned, err := p.prune(d, evidence)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (p *Pass) needsNoApprovalNow(d skillset.Draft) bool {
 
 // prune makes the changes that need no trial. It takes out of each version the lessons that the person has rejected,
 // those whose evidence is gone, and those that now fail the check or the screen. It reports whether any failed.
-func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
+func (p *Pass) prune(d skillset.Draft, evidence sessions.EvidenceIndex) (withdrew bool, _ error) {
 	approved := p.Approvals(d.Project)
 	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
 		v, ok := p.Shelf.Skills[d.Skill][branch]
@@ -159,7 +159,7 @@ func (p *Pass) prune(d skillset.Draft) (withdrew bool, _ error) {
 			if relearnt, ok := p.replaceRedacted(d, v, l, approved); ok {
 				l, stale = relearnt, true
 			}
-			lost, err := sessions.CitesLost(p.Store, l)
+			lost, err := evidence.CitesLost(l)
 			if err != nil {
 				return false, err
 			}

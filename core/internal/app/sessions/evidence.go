@@ -17,6 +17,8 @@ type EvidenceIndex struct {
 	mined map[domain.Ref]*observe.Session
 	// runs holds the events of the other sessions that were asked about.
 	runs map[domain.Ref][]domain.Event
+	// stored holds the sessions that are known to be stored.
+	stored map[domain.Ref]bool
 	// failure points to the first error of a look-up.
 	failure *error
 }
@@ -32,9 +34,9 @@ func (x EvidenceIndex) note(ref domain.Ref, err error) {
 
 // NewEvidenceIndex returns an index that has some sessions at hand, and reads others when asked.
 func NewEvidenceIndex(s *store.Store, mined []*observe.Session) EvidenceIndex {
-	index := EvidenceIndex{s, make(map[domain.Ref]*observe.Session, len(mined)), map[domain.Ref][]domain.Event{}, new(error)}
+	index := EvidenceIndex{s, make(map[domain.Ref]*observe.Session, len(mined)), map[domain.Ref][]domain.Event{}, make(map[domain.Ref]bool, len(mined)), new(error)}
 	for _, session := range mined {
-		index.mined[session.Ref] = session
+		index.mined[session.Ref], index.stored[session.Ref] = session, true
 	}
 	return index
 }
@@ -42,6 +44,7 @@ func NewEvidenceIndex(s *store.Store, mined []*observe.Session) EvidenceIndex {
 // CitedBy returns an index that has at hand only the sessions that the lessons cite.
 func (x EvidenceIndex) CitedBy(lessons []domain.Lesson) EvidenceIndex {
 	cited := NewEvidenceIndex(x.store, nil)
+	cited.stored = x.stored
 	for _, l := range lessons {
 		for _, e := range l.Evidence {
 			ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
@@ -85,16 +88,26 @@ func (x EvidenceIndex) Event(e domain.Evidence) (domain.Event, bool) {
 
 // CitesLost reports whether a lesson rests on a trajectory that the store no longer has.
 func CitesLost(s *store.Store, lessons ...domain.Lesson) (bool, error) {
+	return NewEvidenceIndex(s, nil).CitesLost(lessons...)
+}
+
+// CitesLost is as the function [CitesLost], but asks the store about no session that it has found before.
+func (x EvidenceIndex) CitesLost(lessons ...domain.Lesson) (bool, error) {
 	for _, l := range lessons {
 		for _, e := range l.Evidence {
 			if e.Role == domain.Noted {
 				continue // mining withdraws a line whose note is gone
 			}
-			if _, stored, err := s.Trajectory(domain.Ref{Agent: e.Agent, ID: e.Trajectory}); err != nil {
+			ref := domain.Ref{Agent: e.Agent, ID: e.Trajectory}
+			if x.stored[ref] {
+				continue
+			}
+			if _, stored, err := x.store.Trajectory(ref); err != nil {
 				return false, fmt.Errorf("read the evidence in session %s: %w", e.Trajectory, err)
 			} else if !stored {
 				return true, nil
 			}
+			x.stored[ref] = true
 		}
 	}
 	return false, nil

@@ -36,7 +36,9 @@ func (p *Pass) loadRun(t domain.Trajectory) (run domain.Run, err error) {
 	} else {
 		run, err = LoadRun(p.Store, t)
 	}
-	run.Observed = p.Store.Observations(t.Ref, distill.Version)
+	if run.Observed = domain.NewObservations(nil); t.Tally != (domain.Tally{}) { // else it has never been mined
+		run.Observed = p.Store.Observations(t.Ref, distill.Version)
+	}
 	return run, err
 }
 

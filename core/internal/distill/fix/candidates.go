@@ -163,7 +163,7 @@ func (m *Miner) passesElsewhere(f fix, before time.Time) []*observe.Step {
 		}) {
 			continue
 		}
-		for _, s := range m.project.Like(cure) {
+		for _, s := range observe.Until(before, m.project.Like(cure)) {
 			if works(s) && s.Call.Time.Before(before) && s.Call.Escalated == cure.Call.Escalated {
 				passes = append(passes, s)
 			}
@@ -224,6 +224,9 @@ func commonStart(steps []*observe.Step) string {
 }
 
 func commonHead(steps []*observe.Step) string {
+	if len(steps) > 0 && !slices.ContainsFunc(steps, func(s *observe.Step) bool { return s.Head != steps[0].Head }) {
+		return steps[0].Head
+	}
 	heads := observe.Tally{}
 	for _, s := range steps {
 		heads.Add(s.Head, s.Call.Moment)

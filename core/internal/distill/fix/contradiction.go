@@ -44,7 +44,7 @@ func (m *Miner) isUnneeded(f fix, before time.Time) bool {
 			continue
 		}
 		seen[[2]string{setting, failed.Signature}] = true
-		for _, s := range m.project.Like(failed) {
+		for _, s := range observe.Until(before, m.project.Like(failed)) {
 			// A session that never left its sandbox may not have had one.
 			if c := s.Call; c.Time.After(f.support.Last) && c.Time.Before(before) && s.Proven() && !c.Escalated &&
 				c.Session.Root != last.Session.Root && c.Session.Setting == setting &&

@@ -38,6 +38,8 @@ type trial struct {
 	cured bool
 }
 
+func (e episode) Session() *observe.Session { return e.failed.Session() }
+
 func (e episode) hasCure() bool {
 	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured })
 }

@@ -16,7 +16,7 @@ func (m *Miner) exampleOf(f fix) form.Form {
 		// A variable that a whole program needs is shown on its most used command.
 		for _, head := range m.project.Heads() {
 			if strings.HasPrefix(head, f.subject+" ") {
-				f.passes = append(slices.Clip(f.passes), slices.DeleteFunc(slices.Clone(m.project.Steps(head)), func(s *observe.Step) bool {
+				f.passes = append(slices.Clip(f.passes), slices.DeleteFunc(slices.Clone(observe.Until(f.support.Last.Add(1), m.project.Steps(head))), func(s *observe.Step) bool {
 					return !works(s) || !f.sameValueIn(s) || s.Call.Time.After(f.support.Last)
 				})...)
 			}

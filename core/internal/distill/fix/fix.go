@@ -161,7 +161,7 @@ type fix struct {
 
 // fixes returns each remedy of a cause with the guard that drops it, if any, going by what happened before a time.
 func (m *Miner) fixes(cause string, before time.Time) []fix {
-	episodes := slices.DeleteFunc(slices.Clone(m.episodesOf(cause)), func(e episode) bool { return !e.ended().Before(before) })
+	episodes := slices.DeleteFunc(slices.Clone(observe.Until(before, m.episodesOf(cause))), func(e episode) bool { return !e.ended().Before(before) })
 	fixes := m.candidates(cause, episodes, before)
 	for i := 0; i < len(fixes); i++ {
 		f := fixes[i]

@@ -252,7 +252,7 @@ func (h hearing) isRareSlip() bool {
 // blamesInnocentFlag reports whether a flag that the error does not name has also been in a run that passed.
 // To drop it then only hid the error, or came along with the real cure.
 func (h hearing) blamesInnocentFlag() bool {
-	return h.Kind == remedy.DropFlag && !namedBy(h.Remedy, h.cause) && slices.ContainsFunc(h.project.Steps(h.cured[0].Head), func(s *observe.Step) bool {
+	return h.Kind == remedy.DropFlag && !namedBy(h.Remedy, h.cause) && slices.ContainsFunc(observe.Until(h.before, h.project.Steps(h.cured[0].Head)), func(s *observe.Step) bool {
 		return s.Has(h.Name) && s.Passed() && !s.Outside && s.Dir == h.cured[0].Dir && s.Call.Time.Before(h.before)
 	})
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 	"time"
@@ -15,6 +16,8 @@ type past struct {
 	*Miner
 	ends  map[string][]time.Time // of each cause's episodes, in order
 	mined map[asOf][]fix
+	// best holds the results of [past.fixes], by the causes that had fixes and the times at which those were mined.
+	best map[string][]fix
 }
 
 // often is the number of episodes up to which the past of a cause is exact.
@@ -26,7 +29,7 @@ type asOf struct {
 }
 
 func (m *Miner) newPast() past {
-	p := past{m, map[string][]time.Time{}, map[asOf][]fix{}}
+	p := past{m, map[string][]time.Time{}, map[asOf][]fix{}, map[string][]fix{}}
 	for cause, episodes := range m.episodes {
 		// Most causes were never cured, and have no fix at any time.
 		if !slices.ContainsFunc(episodes, episode.hasCure) && !mayRefuse(cause) {
@@ -42,11 +45,18 @@ func (m *Miner) newPast() past {
 
 // fixes returns the best fixes of the causes, going by what happened before a time.
 func (p past) fixes(causes []string, before time.Time) []fix {
-	var all []fix
+	var all [][]fix
+	var key []byte
 	for _, cause := range causes {
-		all = append(all, p.holding(cause, before)...)
+		if fixes, at := p.holding(cause, before); len(fixes) > 0 {
+			all, key = append(all, fixes), fmt.Appendf(key, "%s\n%d\n", cause, at.UnixNano())
+		}
 	}
-	kept, _ := choose(all)
+	kept, known := p.best[string(key)]
+	if !known {
+		kept, _ = choose(slices.Concat(all...))
+		p.best[string(key)] = kept
+	}
 	return kept
 }
 
@@ -59,11 +69,11 @@ func (p past) allowed(c *observe.Call, earlier []fix, allow func(domain.Lesson) 
 	return earlier
 }
 
-// holding returns the fixes of a cause that no guard dropped at a time.
-func (p past) holding(cause string, before time.Time) []fix {
+// holding returns the fixes of a cause that no guard dropped at a time, and the time that they were mined for.
+func (p past) holding(cause string, before time.Time) ([]fix, time.Time) {
 	n, _ := slices.BinarySearchFunc(p.ends[cause], before, time.Time.Compare)
 	if n < threshold.Sessions {
-		return nil
+		return nil, before
 	}
 	key := asOf{cause, before}
 	// A cause that was met often is mined again only when its episodes have grown
@@ -77,5 +87,5 @@ func (p past) holding(cause string, before time.Time) []fix {
 		fixes = slices.DeleteFunc(p.Miner.fixes(cause, key.before), func(f fix) bool { return f.guard != "" })
 		p.mined[key] = fixes
 	}
-	return fixes
+	return fixes, key.before
 }

@@ -111,7 +111,7 @@ func gather(paths []string, keep bool) []string {
 // passesOnlyOutside reports whether the command passed without the fix on other paths, and never on these.
 func (m *Miner) passesOnlyOutside(f fix, paths []string, before time.Time) bool {
 	outside := false
-	for _, s := range m.project.Steps(commonHead(f.cured)) {
+	for _, s := range observe.Until(before, m.project.Steps(commonHead(f.cured))) {
 		if len(paths) == 0 || !s.Passed() || f.In(s) || !s.Call.Time.Before(before) {
 			continue
 		}

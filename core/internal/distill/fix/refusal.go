@@ -46,7 +46,7 @@ func (m *Miner) refusals(cause string, episodes []episode, before time.Time) []f
 	var fixes []fix
 	for _, r := range remedies {
 		f := fix{cause: cause, Remedy: r, cured: slices.DeleteFunc(slices.Clone(failures), r.In)}
-		for _, s := range m.project.Steps(head) {
+		for _, s := range observe.Until(before, m.project.Steps(head)) {
 			if works(s) && f.In(s) && s.Call.Time.Before(before) {
 				f.passes = append(f.passes, s)
 			}
@@ -83,7 +83,7 @@ func itemNamed(s *observe.Step, cause string) string {
 // takesOneOperand reports whether a head has passed with one operand, and has nearly always failed with more.
 func (m *Miner) takesOneOperand(head string, failures int, before time.Time) bool {
 	one, more := 0, 0
-	for _, s := range m.project.Steps(head) {
+	for _, s := range observe.Until(before, m.project.Steps(head)) {
 		switch n := len(remedy.Operands(s)); {
 		case !works(s) || !s.Call.Time.Before(before):
 		case n == 1:

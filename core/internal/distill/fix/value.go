@@ -35,7 +35,7 @@ func (m *Miner) replacements(f fix, old string, before time.Time) []*observe.Ste
 	var since []*observe.Step
 	var lastPass time.Time
 	used, earlier := map[string]bool{}, map[string]bool{}
-	givings := m.givings(commonHead(f.shown), setting)
+	givings := observe.Until(before, m.givings(commonHead(f.shown), setting))
 	for _, s := range givings {
 		if s.value == old && s.Passed() && s.Call.Time.Before(before) && s.Call.Time.After(lastPass) {
 			lastPass = s.Call.Time

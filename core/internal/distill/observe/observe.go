@@ -51,6 +51,8 @@ type Session struct {
 	observed *domain.Observations
 	// family is the place of its root among the project's.
 	family int
+	// floor is the time of the earliest call in it or in any later session.
+	floor time.Time
 	// grammar is a hash of how the project has its commands read.
 	grammar uint64
 	// latest is the latest time in its log, even if that lies in the future.

@@ -23,7 +23,25 @@ func (p *Project) indexTime() {
 		p.families[s.family], p.days = append(p.families[s.family], s), append(p.days, day(s.Started))
 	}
 	p.days = slices.Compact(p.days)
+	floor := EndOfTime
+	for _, s := range slices.Backward(p.Sessions) {
+		for _, c := range s.Calls {
+			if c.Time.Before(floor) {
+				floor = c.Time
+			}
+		}
+		s.floor = floor
+	}
 }
+
+// Until cuts off the end of a list, which is in the order of its sessions, where no call was made before a time.
+// What is left may still have later calls.
+func Until[T interface{ Session() *Session }](t time.Time, list []T) []T {
+	return list[:sort.Search(len(list), func(i int) bool { return !list[i].Session().floor.Before(t) })]
+}
+
+// Session returns the session that the step is in.
+func (s *Step) Session() *Session { return s.Call.Session }
 
 func day(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
 
