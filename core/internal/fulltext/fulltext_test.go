@@ -176,6 +176,46 @@ func TestACommonErrorInAPasteDoesNotHideItsRareLine(t *testing.T) {
 	}
 }
 
+func TestALineThatWasPrintedBeatsOneThatWasTyped(t *testing.T) {
+	const line = "error: cannot load table 12 of the rates"
+	h := newHistory()
+	h.add("a/printed", 0, "$"+line)
+	h.add("a/typed", 1, ">Cannot load the table of rates: error 12.", "$done")
+	h.sessions["a/typed"].Events[1].Command = "cat >notes <<EOF\n" + line + "\nEOF"
+	h.add("a/both", 2, "!"+strings.ToUpper(line))
+	h.sessions["a/both"].Events[0].Command = "\x1b[1mshout\x1b[0m <<EOF\n" + line + "\nEOF"
+	x := h.index(t)
+	for _, query := range []string{line, strings.Replace(line, "12", "7", 1)} {
+		hits := find(t, x, query, fulltext.Filter{})
+		if got, want := namesOf(hits), "both printed typed"; got != want || hits[0].Match != strings.ToUpper(line) {
+			t.Errorf("%q found %+v, want %s", query, hits, want)
+		}
+	}
+}
+
+func TestMatchKeepsEmojiWholeAndHidesNothing(t *testing.T) {
+	const warning, tick, coder, keycap, rainbow = "⚠\ufe0f", "✔\ufe0e", "👩🏽\u200d💻", "1\ufe0f\u20e3", "🏳\ufe0f\u200d🌈"
+	for printed, want := range map[string]string{
+		warning: warning, tick: tick, coder: coder, keycap: keycap, rainbow: rainbow,
+		"\x1b[33m" + warning + "\x1b[0m":            warning,
+		"\x1b]0;" + warning + " title\a" + tick:     tick,
+		warning + "\ufe0f\ufe0e\ufe01\U000e0100":    warning,
+		warning + "\u202e\u200b\x00\xff\u200d":      warning,
+		"🏴\U000e0072\U000e0075\U000e006e\U000e007f": "🏴",
+		"a\ufe0f=\ufe0f\u200d=1\ufe0fb\u200dc":      "a==1bc",
+	} {
+		line := func(s string) string { return s + " error: the kettle is cold " + s }
+		h := newHistory()
+		h.add("a/one", 0, "!"+strings.Repeat(printed+"\n", 40)+line(printed)+"\nafter")
+		x := h.index(t)
+		for _, query := range []string{line(printed), line(strings.NewReplacer("\ufe0e", "", "\ufe0f", "", "\u200d", "").Replace(want))} {
+			if hits := find(t, x, query, fulltext.Filter{}); len(hits) != 1 || hits[0].Match != line(want) || hits[0].Score < 0.9 {
+				t.Errorf("%+q found %#v, want the match %+q", query, hits, line(want))
+			}
+		}
+	}
+}
+
 func TestQueryIsOnlyText(t *testing.T) {
 	h := newHistory()
 	queries := map[string]string{

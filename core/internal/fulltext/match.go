@@ -38,7 +38,8 @@ type cutText struct {
 // over returns the span from one term to just before another.
 func (t cutText) over(from, to int) span { return span{t.spans[from].start, t.spans[to-1].end} }
 
-func (s *search) match(text string, isCommand bool) (m match) {
+// match compares the query with an event's text, which is a command's output from the offset output on.
+func (s *search) match(text string, output int) (m match) {
 	t := cutText{text: text}
 	s.cutter.each(text, func(terms []string, start, end int) {
 		for _, term := range terms {
@@ -59,8 +60,8 @@ func (s *search) match(text string, isCommand bool) (m match) {
 	}
 	m.holds = m.words > 0 && m.words >= total-rounding
 	var printed map[string]span
-	if isCommand && s.isError && m.words > 0 {
-		printed = s.marksIn(text)
+	if s.isError && m.words > 0 {
+		printed = s.marksIn(text, output)
 	}
 	heaviest := 0.0
 	for _, l := range s.lines {
@@ -86,10 +87,10 @@ func (s *search) isMain(l line) bool {
 	})
 }
 
-// marksIn returns the marks of a text's lines, each with the first line that has it.
-func (s *search) marksIn(text string) map[string]span {
-	found, start := map[string]span{}, 0
-	for line := range strings.Lines(text) {
+// marksIn returns the marks of a text's lines from an offset on, each with the first line that has it.
+func (s *search) marksIn(text string, start int) map[string]span {
+	found := map[string]span{}
+	for line := range strings.Lines(text[start:]) {
 		m := s.cutter.marksOf(line)
 		for _, mark := range []string{m.line, m.shape} {
 			if _, known := found[mark]; !known && mark != "" {

@@ -21,6 +21,7 @@ func TestPostgres(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"better matches": TestBetterMatchesOfALineWin,
 		"paste":          TestACommonErrorInAPasteDoesNotHideItsRareLine,
+		"printed":        TestALineThatWasPrintedBeatsOneThatWasTyped,
 		"only text":      TestQueryIsOnlyText,
 		"filters":        TestFiltersApplyBeforeRanking,
 		"updated":        TestUpdatedIndexAnswersAsAFreshOne,

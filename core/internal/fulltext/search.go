@@ -171,12 +171,12 @@ func (s *search) check(p place) (hit Hit, found bool) {
 			if text == "" || !s.admits(at) {
 				continue
 			}
-			m := s.match(text, events[i].Type == adapter.CommandEvent)
+			m := s.match(text, outputStart(events[i], text))
 			if !m.beats(best) && (found || !p.byMeaning) {
 				continue
 			}
 			best, found = m, true
-			hit = Hit{Atom{p.key, p.id.AtomNumber()}, s.score(m.phrases, p.words, one.ID.kind()), events[i].ID, at, m.excerpt(text), !m.holds, nil}
+			hit = Hit{Atom{p.key, p.id.AtomNumber()}, s.score(m.phrases, p.words, one.ID.kind()), events[i].ID, at, m.shown(events[i], text), !m.holds, nil}
 			if one.ID.kind() != ordinary && m.holds {
 				hit.Failure = failureOf(events[i:], one.Cure)
 			}

@@ -15,20 +15,30 @@ import (
 var unescape = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\r`, "", `\"`, `"`)
 
 // textOf returns all of an event that can be found.
-func textOf(e domain.Event) string {
+func textOf(e domain.Event) string { return plain(rawTextOf(e)) }
+
+func rawTextOf(e domain.Event) string {
 	switch e.Type {
 	case adapter.PromptEvent, adapter.ReplyEvent:
-		return plain(e.Text)
+		return e.Text
 	case adapter.CommandEvent:
-		return plain(e.Command + "\n" + e.Output)
+		return e.Command + "\n" + e.Output
 	case adapter.EditEvent:
-		return plain(e.Path + "\n" + e.Diff)
+		return e.Path + "\n" + e.Diff
 	case adapter.ToolEvent:
-		return plain(e.Name + " " + unescape.Replace(e.Input) + "\n" + e.Output)
+		return e.Name + " " + unescape.Replace(e.Input) + "\n" + e.Output
 	case adapter.SkillEvent:
-		return plain(e.Name)
+		return e.Name
 	}
 	return ""
+}
+
+// outputStart returns where a command's output starts in the event's text. For any other event, that is the text's end.
+func outputStart(e domain.Event, text string) int {
+	if e.Type != adapter.CommandEvent {
+		return len(text)
+	}
+	return min(len(plain(e.Command+"\n")), len(text))
 }
 
 // plain returns text without colour codes and other invisible characters.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/knack/knack/core/internal/lazy"
 )
@@ -60,15 +61,23 @@ var terminalCode = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*
 
 // Visible returns s without terminal codes, invalid UTF-8 and invisible characters.
 func Visible(s string) string {
-	return strings.Map(func(r rune) rune {
+	return VisibleBut(s, func(string, rune, string) bool { return false })
+}
+
+// VisibleBut is [Visible], but keeps each invisible character that keep allows, given the text before and after it.
+func VisibleBut(s string, keep func(before string, r rune, after string) bool) string {
+	s = terminalCode.ReplaceAllString(strings.ToValidUTF8(s, ""), "")
+	var out strings.Builder
+	out.Grow(len(s))
+	for i, r := range s {
 		switch {
-		case !Invisible(r):
-			return r
+		case !Invisible(r) || keep(s[:i], r, s[i+utf8.RuneLen(r):]):
+			out.WriteRune(r)
 		case unicode.IsSpace(r):
-			return ' '
+			out.WriteByte(' ')
 		}
-		return -1
-	}, terminalCode.ReplaceAllString(strings.ToValidUTF8(s, ""), ""))
+	}
+	return out.String()
 }
 
 // Inert returns s in a form that no agent expands, and that means the same to
