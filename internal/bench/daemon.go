@@ -102,8 +102,8 @@ func (b *daemonBench) populate() error {
 
 // serving starts a daemon, and calls measure once it listens, and a pass has left it with so many trajectories.
 func (k knack) serving(trajectories int, measure func(pid int, url string) error, env ...string) error {
-	cmd := exec.Command(k.binary, "serve", "--port", "0", "--json")
-	cmd.Dir, cmd.Env = k.home, append(env, "HOME="+k.home)
+	cmd := exec.Command(k.binary, "serve", "--port", "0", "--json", "--drain", "0s")
+	cmd.Dir, cmd.Env = k.home, append([]string{"HOME=" + k.home}, env...)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
 		return err
