@@ -85,7 +85,7 @@ test-models:
 # With it, this needs npm, and room for twelve times the transcripts in TMPDIR.
 # EMBEDDING_URL, which testdata/models/serve.sh sets, adds real embeddings.
 # MEMBERS are the sizes of team to try, of which the first must meet the target.
-MEMBERS ?= 200
+MEMBERS ?= 2000
 bench:
 	@go run ./core/internal/trial/bench
 	@echo

@@ -7,13 +7,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -45,12 +48,12 @@ func benchTeam(binary string, sizes []int) error {
 }
 
 func benchTeamOn(binary, server string, sizes []int) error {
-	const row = "%-9v%-7v%-8v%-9v%-9v%-9v%-14v%-11v%-20v%-20v%v\n"
+	const row = "%-9v%-7v%-8v%-9v%-9v%-9v%-14v%-13v%-12v%-20v%-20v%v\n"
 	store := "Badger"
 	if server != "" {
 		store = "PostgreSQL"
 	}
-	fmt.Printf("\nOn %s\n"+row, store, "members", "syncs", "errors", "median", "p95", "slowest", "skills taken", "behind by", "CPU for a sync", "for an upload", "memory")
+	fmt.Printf("\nOn %s\n"+row, store, "members", "syncs", "errors", "median", "p95", "slowest", "skills taken", "most behind", "done after", "CPU for a sync", "for an upload", "memory")
 	for i, size := range sizes {
 		r, err := runTeam(binary, server, size)
 		if err != nil {
@@ -64,8 +67,8 @@ func benchTeamOn(binary, server string, sizes []int) error {
 		if !r.caughtUp {
 			behind = ">" + behind
 		}
-		fmt.Printf(row, size, len(r.times), r.errors, at(0.5), at(0.95), at(1), r.taken, behind, r.perSync, r.perUpload, fmt.Sprintf("%.0f MB", float64(r.memory)/1e6))
-		if i == 0 && (!r.caughtUp || r.errors > 0 || at(0.95) >= mostSyncTime || r.taken < size) {
+		fmt.Printf(row, size, len(r.times), r.errors, at(0.5), at(0.95), at(1), r.taken, r.mostBehind.Round(time.Second), behind, r.perSync, r.perUpload, fmt.Sprintf("%.0f MB", float64(r.memory)/1e6))
+		if i == 0 && (!r.caughtUp || r.mostBehind >= teamPatience || r.errors > 0 || at(0.95) >= mostSyncTime || r.taken < size) {
 			return errors.Join(fmt.Errorf("on %s, the hub does not keep up with its members", store), r.first)
 		} else if !r.caughtUp {
 			fmt.Printf("\nThe hub had not caught up %v after the last round, so no larger team is tried.\n", teamPatience)
@@ -83,6 +86,8 @@ type teamRun struct {
 	// behind is how long the hub took to learn all after the last sync, or unless caughtUp, how long it was given.
 	behind   time.Duration
 	caughtUp bool
+	// mostBehind is the longest that an upload waited to be learnt from, by the hub's metrics.
+	mostBehind time.Duration
 	// perSync is the cost of a sync that has nothing to send, and perUpload what an upload adds to that.
 	perSync, perUpload hubCPU
 	memory             int
@@ -126,7 +131,8 @@ func runTeam(binary, server string, size int) (r *teamRun, err error) {
 		if meter.knack = pid; err != nil {
 			return err
 		}
-		return r.measure(admin, members, meter)
+		stop := r.followLag(url, strings.TrimSpace(string(secret)))
+		return errors.Join(r.measure(admin, members, meter), stop())
 	}, create.Env...)
 }
 
@@ -173,6 +179,47 @@ func (r *teamRun) measure(admin *client.Client, members []teamMember, meter hubM
 	r.perSync = meter.read().minus(atRest).each(len(members))
 	r.perUpload = atRest.minus(atStart).each(len(r.times)).minus(r.perSync)
 	return nil
+}
+
+// followLag reads the hub's metrics twice a second, until stop is called.
+func (r *teamRun) followLag(url, token string) (stop func() error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		for ; err == nil && ctx.Err() == nil; time.Sleep(500 * time.Millisecond) {
+			var lag time.Duration
+			lag, err = readLag(url, token)
+			r.mostBehind = max(r.mostBehind, lag)
+		}
+		ended <- err
+	}()
+	return func() error {
+		cancel()
+		return <-ended
+	}
+}
+
+var lagMetric = regexp.MustCompile(`(?m)^knack_learning_behind_seconds\{tenant="default"\} (\S+)$`)
+
+func readLag(url, token string) (time.Duration, error) {
+	request, err := http.NewRequest(http.MethodGet, url+"/metrics", nil)
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	found := lagMetric.FindSubmatch(text)
+	if found == nil {
+		return 0, errors.Join(fmt.Errorf("the metrics do not say how far learning is behind: %s", response.Status), err)
+	}
+	seconds, err := strconv.ParseFloat(string(found[1]), 64)
+	return time.Duration(seconds * float64(time.Second)), err
 }
 
 // sync asks for the member's skills, and returns how many it took.

@@ -57,7 +57,7 @@ func familyCPU(pid int) (cpu time.Duration) {
 		}
 	}
 	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
-	for _, field := range strings.Fields(string(children)) {
+	for field := range strings.FieldsSeq(string(children)) {
 		child, _ := strconv.Atoi(field)
 		cpu += familyCPU(child)
 	}

@@ -71,7 +71,11 @@ func (r *Records) Get(key string) (value []byte, ok bool, err error) {
 		all, err := r.caches[t].all(r, t)
 		return all[key], all[key] != nil, err
 	}
-	value, err = r.read(t, key)
+	if t.name == sessionsTable {
+		value, err = r.held.session(key, func() ([]byte, error) { return r.read(t, key) })
+	} else {
+		value, err = r.read(t, key)
+	}
 	return value, value != nil, err
 }
 

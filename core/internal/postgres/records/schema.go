@@ -11,6 +11,8 @@ import (
 	"github.com/knack/knack/core/internal/store"
 )
 
+const sessionsTable = "sessions"
+
 // documents names the table of each kind of record that is kept whole, by the start of its keys in the store.
 var documents = map[string]string{
 	"atoms/":              "atoms",
@@ -116,7 +118,7 @@ func auditColumns(e *store.AuditEntry) []any {
 func allTables() []table {
 	all := []table{
 		uploads, members, tokens, auditLog,
-		{name: "sessions", prefix: "trajectory/", key: "session", read: "record", written: "project, root, member, started, record", encode: sessionColumns, decode: asStored},
+		{name: sessionsTable, prefix: "trajectory/", key: "session", read: "record", written: "project, root, member, started, record", encode: sessionColumns, decode: asStored},
 		{name: "events", prefix: "events/", key: "session", number: "chunk", read: "events", written: "events", encode: func(b []byte) ([]any, error) { return []any{b}, nil }, decode: asStored},
 		{name: "audit_counts", prefix: "count/", key: "key", read: "record", decode: asStored},
 		columnsOf(table{name: "receipts", prefix: "upload-mark/", key: "series"}, "last", func(last *int) []any { return []any{last} }),

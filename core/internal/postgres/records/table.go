@@ -51,12 +51,12 @@ func (t *table) prepare() {
 	for i, column := range keys {
 		t.oneRow += fmt.Sprintf(" AND %s = $%d", column, i+2)
 	}
-	values := "$1"
-	for i := range len(keys) + strings.Count(t.written, ",") + 1 {
-		values += fmt.Sprint(", $", i+2)
+	values := make([]string, 1+len(keys)+len(strings.Split(t.written, ",")))
+	for i := range values {
+		values[i] = fmt.Sprint("$", i+1)
 	}
 	t.upsert = fmt.Sprintf("INSERT INTO %s (tenant, %s, %s) VALUES (%s) ON CONFLICT (tenant, %[2]s) DO UPDATE SET (%[3]s) = ROW(excluded.%[5]s)",
-		t.name, t.keyColumns, t.written, values, strings.ReplaceAll(t.written, ", ", ", excluded."))
+		t.name, t.keyColumns, t.written, strings.Join(values, ", "), strings.ReplaceAll(t.written, ", ", ", excluded."))
 }
 
 // tableOf returns the table that holds a key, or all the keys with a prefix.

@@ -30,6 +30,46 @@ type held struct {
 	mu sync.RWMutex
 	// records has nil for one that is deleted.
 	records map[*table]map[string][]byte
+	// sessions holds the sessions' records that were read or written while holding, and is nil at other times. A pass reads each
+	// many times, and nobody else writes them.
+	sessions *map[string][]byte
+}
+
+// mostKnownSessions bounds the memory that [held.sessions] takes.
+const mostKnownSessions = 50_000
+
+// session returns a session's record, which read gets from the database unless it is known.
+func (h *held) session(key string, read func() ([]byte, error)) ([]byte, error) {
+	var value []byte
+	var isKnown bool
+	h.mu.RLock()
+	known := h.sessions
+	if known != nil {
+		value, isKnown = (*known)[key]
+	}
+	h.mu.RUnlock()
+	if isKnown {
+		return value, nil
+	}
+	value, err := read()
+	if err != nil || known == nil {
+		return value, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if _, written := (*known)[key]; !written && len(*known) < mostKnownSessions {
+		(*known)[key] = value
+	}
+	return value, nil
+}
+
+// forgetSessions drops the records that are known, and says whether to keep others from now on.
+func (h *held) forgetSessions(keepMore bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.sessions = nil; keepMore {
+		h.sessions = &map[string][]byte{}
+	}
 }
 
 func (h *held) get(t *table, key string) (value []byte, isHeld bool) {
@@ -62,6 +102,12 @@ func (h *held) add(in []*table, changes []kv.Change) {
 			h.records[in[i]] = map[string][]byte{}
 		}
 		h.records[in[i]][c.Key] = c.Value
+		if h.sessions != nil && in[i].name == sessionsTable {
+			if len(*h.sessions) >= mostKnownSessions {
+				h.sessions = &map[string][]byte{}
+			}
+			(*h.sessions)[c.Key] = c.Value
+		}
 		h.count, h.size = h.count+1, h.size+len(c.Value)
 	}
 }
@@ -72,11 +118,13 @@ func (r *Records) HoldWrites() (release func() error) {
 	h.writing.Lock()
 	defer h.writing.Unlock()
 	h.holding = true
+	h.forgetSessions(true)
 	return func() error {
 		h.writing.Lock()
 		defer h.writing.Unlock()
 		err := r.flush()
 		h.holding, h.lost = false, nil
+		h.forgetSessions(false)
 		return err
 	}
 }
@@ -139,6 +187,7 @@ func (r *Records) flush() error {
 	h.mu.Unlock()
 	if err != nil && h.holding {
 		h.lost = err
+		h.forgetSessions(false)
 		r.follower(keys, false) // the store may have copies of what was lost
 	}
 	return err
