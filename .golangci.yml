@@ -253,7 +253,7 @@ linters:
         app-daemon:
           files: ["**/app/daemon/**", "!$test"]
           list-mode: lax
-          allow: [*adapterset, *deliver, *home, *member, &pipeline github.com/knack/knack/core/internal/app/pipeline, *query, *search, *sessions, *teamhub]
+          allow: [*adapterset, *deliver, *home, *member, *mining, &pipeline github.com/knack/knack/core/internal/app/pipeline, *query, *search, *sessions, *teamhub]
           deny: *use-cases
         wazero:
           files: ["!**/plugins/*.go", "!**/plugins/internal/meter/*_test.go"]

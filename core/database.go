@@ -55,6 +55,7 @@ func connect(ctx context.Context, opts Options) (_ *Hub, err error) {
 // watchDatabase is [Hub.Watch] for a hub in PostgreSQL.
 func (h *Hub) watchDatabase(ctx context.Context, logger *slog.Logger) {
 	h.home.Serving.Store(true)
+	h.home.NoteDatabase(h.home.Database.String())
 	worker, err := daemon.NewShared(h.home.Database.DB, logger, func(ctx context.Context, name string) (*daemon.Service, error) {
 		if err := h.Refresh(ctx); err != nil { // a restore may have replaced the tenant
 			return nil, err

@@ -71,6 +71,9 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
+	if warning := h.home.MissedDatabase(); warning != "" {
+		opts.Warn(warning)
+	}
 	cfg, err := h.loadConfig(opts, restored)
 	if err == nil {
 		err = h.openParts(ctx, cfg)

@@ -32,6 +32,9 @@ func Restore(ctx context.Context, opts Options, req client.RestoreRequest) (resu
 	if result, err = restorer.StageRestore(ctx, req); err == nil {
 		_, err = restorer.FinishRestore(opts.Warn)
 	}
+	if err == nil && result.Restored {
+		err = h.home.ForgetDatabase()
+	}
 	return result, err
 }
 

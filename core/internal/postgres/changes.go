@@ -67,7 +67,7 @@ func (t *Tenant) refresh(ctx context.Context) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return t.removed()
 	} else if err != nil {
-		return t.Explain(err)
+		return t.DB.Explain(err) // a request that gives up soon must not end a pass
 	}
 	for i := range keys {
 		keys[i] = FromText(keys[i])
@@ -124,7 +124,7 @@ func (t *Tenant) Commit(changed []string, queue func(*pgx.Batch) error) error {
 	batch.Queue(`SELECT begin_change($1, $2, $3, $4, $5)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys, logLength).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&change) })
 	err := queue(&batch)
-	if l != nil && l.outages != t.outages.Load() { // the holder may have taken a failed read for a missing record
+	if l != nil && l.misread.Load() {
 		err = fault.Away("the database %s was away during this work, so the rest of it was not stored\nhint: try again", t.DB)
 	}
 	if err == nil {

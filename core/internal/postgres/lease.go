@@ -3,10 +3,14 @@ package postgres
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/knack/knack/core/internal/fault"
 )
 
 // Only the process that holds a tenant's lease runs a pass or carries out a decision. The lease is an advisory lock, which
@@ -20,14 +24,22 @@ const (
 	IntakeLock = 0x6b6e6102
 )
 
+// The server ends a lease's connection if it is silent for leaseTimeout, as when its process is frozen. A holder pings it.
+const (
+	leaseTimeout = time.Minute
+	leasePing    = leaseTimeout / 6
+)
+
 // leaseLost is the code of the error that the function begin_change raises.
 const leaseLost = "KN001"
 
 type lease struct {
+	// using guards conn, which is nil once the lease has ended.
+	using  sync.Mutex
 	conn   *pgxpool.Conn
 	number int64
-	// outages is the database's count when the lease was taken.
-	outages int64
+	// misread says that a query found the database away. The holder may have taken that for a missing record.
+	misread atomic.Bool
 	// pauses counts the calls of [Tenant.PauseUploads] that have not been resumed.
 	pauses atomic.Int32
 	// failed says that a write was refused or lost, so the holder's work is unfinished.
@@ -53,13 +65,38 @@ func (t *Tenant) Lock(ctx context.Context) (unlock func(), err error) {
 		t.unlock(l)
 		return nil, err
 	}
-	l.outages = t.outages.Load()
 	t.held.Store(l)
+	time.AfterFunc(leasePing, l.ping)
 	return func() { t.unlock(l) }, nil
+}
+
+// ping keeps the lease until it ends.
+func (l *lease) ping() {
+	l.using.Lock()
+	defer l.using.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), leaseTimeout)
+	defer cancel()
+	if l.conn != nil && l.conn.Ping(ctx) == nil {
+		time.AfterFunc(leasePing, l.ping)
+	}
+}
+
+// Do is [DB.Do] for the tenant's own data.
+func (t *Tenant) Do(queries func(context.Context) error) error { return t.Explain(t.DB.Do(queries)) }
+
+// Explain is [DB.Explain] for the tenant's own data. If the database was away, the holder of the lease can write no more.
+func (t *Tenant) Explain(err error) error {
+	err = t.DB.Explain(err)
+	if l := t.held.Load(); l != nil && errors.Is(err, fault.ErrAway) {
+		l.misread.Store(true)
+	}
+	return err
 }
 
 func (t *Tenant) unlock(l *lease) {
 	t.held.Store(nil)
+	l.using.Lock()
+	defer l.using.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), quick)
 	defer cancel()
 	_, err := l.conn.Exec(ctx, `UPDATE tenants SET leased = false, unfinished = unfinished OR $3 WHERE id = $1 AND lease = $2`, t.ID, l.number, l.failed.Load())
@@ -71,6 +108,7 @@ func (t *Tenant) unlock(l *lease) {
 		return
 	}
 	l.conn.Release()
+	l.conn = nil
 }
 
 // abandon closes the lease's connection, which frees its locks.
@@ -78,6 +116,7 @@ func (l *lease) abandon() {
 	ctx, cancel := context.WithTimeout(context.Background(), quick)
 	defer cancel()
 	_ = l.conn.Hijack().Close(ctx) // it is closed even if the server cannot be told
+	l.conn = nil
 }
 
 // PauseUploads waits for the uploads in progress in all processes, and keeps others from being stored until resume is called.
@@ -89,6 +128,8 @@ func (t *Tenant) PauseUploads() (resume func(), _ error) {
 	}
 	exec := func(query string) error {
 		return t.Do(func(ctx context.Context) error {
+			l.using.Lock()
+			defer l.using.Unlock()
 			_, err := l.conn.Exec(ctx, query, IntakeLock, t.ID)
 			return err
 		})

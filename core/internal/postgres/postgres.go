@@ -12,7 +12,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -38,8 +37,6 @@ type DB struct {
 	Pool *pgxpool.Pool
 	// leases has the connections that hold leases. They are apart so that a lease's holder never waits for its own connection.
 	leases *pgxpool.Pool
-	// outages counts the queries that found the database away.
-	outages atomic.Int64
 }
 
 // Open connects to the database at url, and creates or migrates its tables.
@@ -65,6 +62,8 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if db.Pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config.Copy()); err != nil {
 		return nil, err
 	}
+	config.ConnConfig.RuntimeParams["idle_session_timeout"] = strconv.Itoa(int(leaseTimeout.Milliseconds()))
+	config.MaxConnIdleTime = leaseTimeout / 2
 	if db.leases, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		db.Pool.Close()
 		return nil, err
@@ -121,7 +120,6 @@ func (db *DB) Explain(err error) error {
 	if !isAway(err, code) {
 		return err
 	}
-	db.outages.Add(1)
 	if !errors.Is(err, context.DeadlineExceeded) { // the pools' other connections are likely to be broken too
 		db.Pool.Reset()
 		db.leases.Reset()

@@ -204,8 +204,8 @@ func uploadsInOrder(t *testing.T, u users) {
 	})
 	received, learnt, err := u.a.Uploads()
 	want(t, [2]int64{sessions * parts, 0})([2]int64{received, learnt}, err)
-	want(t, sessions)(u.a.TakeInbox(admitAll))
-	want(t, 0)(u.b.TakeInbox(func(store.Parcel) (bool, error) { return false, errors.New("an upload was left") }))
+	want(t, sessions)(u.a.TakeInbox(nil, admitAll))
+	want(t, 0)(u.b.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload was left") }))
 	var texts []string
 	for part := range parts {
 		texts = append(texts, fmt.Sprint(part))
@@ -221,7 +221,7 @@ func uploadsInOrder(t *testing.T, u users) {
 func pausedUploads(t *testing.T, u users) {
 	refused, screened := errors.New("ada is forgotten"), make(chan struct{}, 1)
 	var uploading sync.WaitGroup
-	for range 4 {
+	for range 20 { // more than a process has connections
 		uploading.Go(func() {
 			for err := error(nil); !errors.Is(err, refused); {
 				_, err = u.b.AcceptUpload(func() (store.Upload, error) {
@@ -247,11 +247,11 @@ func pausedUploads(t *testing.T, u users) {
 	defer u.lock()()
 	resume, err := u.a.PauseUploads()
 	must(t, err)
-	_, err = u.a.TakeInbox(admitAll)
+	_, err = u.a.TakeInbox(nil, admitAll)
 	must(t, errors.Join(err, u.a.ForgottenPeople().Put("ada", time.Now())))
 	resume()
 	uploading.Wait()
-	want(t, 0)(u.a.TakeInbox(func(store.Parcel) (bool, error) { return false, errors.New("an upload came in after the pause began") }))
+	want(t, 0)(u.a.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload came in after the pause began") }))
 }
 
 func receipts(t *testing.T, u users) {
@@ -367,7 +367,7 @@ func randomWork(t *testing.T, u users) {
 			case 1:
 				_, err = upload(s, h, text)
 			case 2:
-				_, err = s.TakeInbox(admitAll)
+				_, err = s.TakeInbox(nil, admitAll)
 			case 3:
 				err = s.Assign(h.Ref, domain.Standing{Project: text})
 			case 4:
@@ -391,7 +391,7 @@ func randomWork(t *testing.T, u users) {
 	}
 	must(t, release())
 	for _, s := range []*store.Store{model, u.a} {
-		_, err := s.TakeInbox(admitAll)
+		_, err := s.TakeInbox(nil, admitAll)
 		must(t, err)
 	}
 	all, err := dump(model)

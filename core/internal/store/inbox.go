@@ -62,8 +62,9 @@ func (s *Store) ChangeInbox(change func(*Parcel) bool) error {
 func (s *Store) inbox() Table[PackedParcel] { return Table[PackedParcel]{s.db, "inbox/"} }
 
 // TakeInbox appends the parcels that admit allows to their trajectories, and drops the others.
+// If change is not nil, it sees each parcel first, and says whether it changed it.
 // A parcel that is appended twice, after a kill, only repeats its IDs.
-func (s *Store) TakeInbox(admit func(Parcel) (bool, error)) (created int, _ error) {
+func (s *Store) TakeInbox(change func(*Parcel) bool, admit func(Parcel) (bool, error)) (created int, _ error) {
 	keys, err := s.inbox().Keys()
 	if err != nil {
 		return 0, err
@@ -73,7 +74,11 @@ func (s *Store) TakeInbox(admit func(Parcel) (bool, error)) (created int, _ erro
 		if err != nil {
 			return created, err
 		}
-		ok, err := admit(parcel.open())
+		opened := parcel.open()
+		if change != nil && change(&opened) {
+			parcel = opened.Pack()
+		}
+		ok, err := admit(opened)
 		if ok && err == nil {
 			var isNew bool
 			if isNew, err = s.appendChunk(parcel.Header, parcel.Chunk, parcel.prepare); isNew {

@@ -108,8 +108,11 @@ func header(t *domain.Trajectory, r *redact.Redactor) bool {
 }
 
 // Inbox redacts the uploads that wait for a pass.
-func Inbox(s *store.Store, r *redact.Redactor) error {
-	return s.ChangeInbox(func(p *store.Parcel) bool {
+func Inbox(s *store.Store, r *redact.Redactor) error { return s.ChangeInbox(Upload(r)) }
+
+// Upload returns a function that redacts an upload, and reports whether that changed it.
+func Upload(r *redact.Redactor) func(*store.Parcel) bool {
+	return func(p *store.Parcel) bool {
 		t := domain.Trajectory{Header: p.Header}
 		changed := header(&t, r)
 		p.Header = t.Header
@@ -117,7 +120,7 @@ func Inbox(s *store.Store, r *redact.Redactor) error {
 			changed = event(&p.Events[i], r) || changed
 		}
 		return changed
-	})
+	}
 }
 
 // Logs redacts what is kept of the reading of logs: calls that wait for their results, and reasons for skipping.

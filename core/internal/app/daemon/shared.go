@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/postgres"
 	"github.com/knack/knack/core/internal/postgres/jobs"
@@ -120,8 +121,13 @@ func (s *Shared) do(ctx context.Context, work jobs.Work, tenant string) error {
 		if err = svc.store.Refresh(ctx); err == nil {
 			err = svc.search.UpdateIndex(ctx)
 		}
+	case work == jobs.Model:
+		var pending []string // an earlier job may have done it all
+		if pending, err = mining.AwaitingModel(svc.store); len(pending) > 0 {
+			err = s.pass(ctx, svc, true)
+		}
 	default:
-		err = s.pass(ctx, svc, work == jobs.Model)
+		err = s.pass(ctx, svc, false)
 	}
 	if err != nil && ctx.Err() == nil {
 		s.logger.Error("a job failed, and will be tried again", "work", work, "tenant", tenant, "error", err)
@@ -147,7 +153,7 @@ func (s *Shared) pass(ctx context.Context, svc *Service, callModel bool) error {
 	case work.Stopped != "":
 		err = s.queue.Want(ctx, jobs.Model, tenant, modelRetry)
 	case !callModel && work.Estimate.Calls > 0:
-		err = s.queue.Want(ctx, jobs.Model, tenant, 0)
+		err = s.queue.WantModel(ctx, tenant)
 	}
 	return err
 }

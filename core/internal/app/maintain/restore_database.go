@@ -97,6 +97,9 @@ func (d *databaseRestore) run(ctx context.Context) (err error) {
 		}
 		return errors.Join(err, undo())
 	}
+	if err == nil {
+		d.Home.NoteDatabase(d.db.String())
+	}
 	return err
 }
 

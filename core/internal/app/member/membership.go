@@ -48,6 +48,9 @@ func (svc *Service) Connected() (store.Membership, error) {
 
 // Connect joins a team's hub, or gives the one that is joined a new address or token. It shares nothing.
 func (svc *Service) Connect(ctx context.Context, req client.ConnectRequest) (none client.Membership, _ error) {
+	if svc.home.Database != nil {
+		return none, fault.Invalid("a hub in PostgreSQL cannot join another hub\nhint: to connect this machine's own knack, unset KNACK_DATABASE_URL")
+	}
 	req.URL, req.Token = strings.TrimRight(req.URL, "/"), strings.TrimSpace(req.Token)
 	hub, done, err := team.Dial(req)
 	if err != nil {

@@ -22,6 +22,13 @@ func (p *Pass) Ingest(ctx context.Context, req client.LearnRequest) error {
 	if p.Home.IsTenant() {
 		return nil
 	}
+	if others, err := p.isOnlyOthers(ctx); err != nil {
+		return err
+	} else if others {
+		p.Skipped = append(p.Skipped, client.Problem{Path: p.Home.Database.String(),
+			Reason: "this hub is a team's, so this machine's logs were not read; name their folder to store them in it, or unset KNACK_DATABASE_URL"})
+		return nil
+	}
 	in, broken, err := p.svc.NewIngester()
 	if err != nil {
 		return err
@@ -147,4 +154,21 @@ func (p *Pass) skip(skips []ingest.Skip) {
 func (svc *Service) NewIngester() (*ingest.Ingester, []client.Problem, error) {
 	working, broken, err := svc.adapterset.WorkingAdapters()
 	return ingest.New(working, svc.home.Masks().Storing()), broken, err
+}
+
+// isOnlyOthers reports whether this is a team's hub in PostgreSQL that has never read a log itself. Whoever runs a command on it
+// may be at their own machine, and not mean to send it their logs.
+func (p *Pass) isOnlyOthers(ctx context.Context) (bool, error) {
+	if p.Home.Database == nil {
+		return false, nil
+	}
+	if logs, err := p.Store.Sources.Keys(); err != nil || len(logs) > 0 {
+		return false, err
+	}
+	members, err := p.Store.Members().Keys()
+	if err != nil {
+		return false, err
+	}
+	tenants, err := p.Home.Tenants(ctx)
+	return len(members)+len(tenants) > 0, err
 }

@@ -17,8 +17,9 @@ import (
 type storage struct {
 	mu sync.Mutex
 	// atMost is the last measure, plus the uploads since then before compression.
-	atMost   int64
-	measured time.Time
+	atMost int64
+	// trusted is when the last measure stops being relied on.
+	trusted time.Time
 	// exact says that nothing was added or erased since that measure.
 	exact bool
 }
@@ -69,11 +70,12 @@ func (svc *Service) admitSessions(parts []client.UploadPart) error {
 	s, limit := &svc.team.storage, team.Quota.Storage
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if limit > 0 && (time.Since(s.measured) > svc.measureLife() || (s.atMost >= limit && !s.exact)) {
+	if limit > 0 && (time.Now().After(s.trusted) || (s.atMost >= limit && !s.exact)) {
+		began := time.Now()
 		if s.atMost, err = svc.store.SessionBytes(); err != nil {
 			return err
 		}
-		s.measured, s.exact = time.Now(), true
+		s.trusted, s.exact = time.Now().Add(svc.measureLife(time.Since(began))), true
 	}
 	if limit > 0 && s.atMost >= limit {
 		return fault.Of(fault.ErrFull, "the team's sessions take %s of its quota of %s, so no more are taken\nhint: an admin can `knack forget` some, or the hub's operator can raise it with `knack team quota`",
@@ -90,9 +92,10 @@ func (svc *Service) admitSessions(parts []client.UploadPart) error {
 }
 
 // measureLife is how long a measure of the storage is relied on. Other processes' uploads are not counted in between.
-func (svc *Service) measureLife() time.Duration {
+// Measuring takes at most a hundredth of the time, however large the store is.
+func (svc *Service) measureLife(took time.Duration) time.Duration {
 	if svc.home.Database != nil {
-		return 2 * time.Second
+		return max(2*time.Second, 100*took)
 	}
 	return 24 * time.Hour
 }

@@ -124,7 +124,11 @@ func (p *Pass) TakeUploads() (err error) {
 	if err != nil {
 		return err
 	}
-	created, err := p.Store.TakeInbox(func(upload store.Parcel) (bool, error) {
+	var mask func(*store.Parcel) bool
+	if p.Home.Database != nil && len(p.Home.Redactor.Patterns()) > 0 { // the process that received an upload may lack a new pattern
+		mask = cleaning.Upload(p.Home.Masks().Storing())
+	}
+	created, err := p.Store.TakeInbox(mask, func(upload store.Parcel) (bool, error) {
 		if err := ignored.Admit(upload.Header); errors.Is(err, fault.ErrInvalid) {
 			return false, nil
 		} else if err != nil {

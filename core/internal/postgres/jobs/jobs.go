@@ -33,7 +33,7 @@ const StopTimeout = 10 * time.Second
 type job struct {
 	Work   Work   `json:"work"`
 	Tenant string `json:"tenant"`
-	// Lease is the number of the tenant's latest lease when a pass was asked for. All who ask under one lease share a job.
+	// Lease is the number of the tenant's latest lease when it was asked for. All who ask under one lease share a job.
 	Lease int64 `json:"lease,omitempty"`
 }
 
@@ -83,22 +83,27 @@ func (q *Queue) Work(ctx context.Context, j *river.Job[job]) error {
 
 // WantPass asks for a pass that begins after now.
 func (q *Queue) WantPass(ctx context.Context, tenant string) error {
-	return q.insertPass(ctx, tenant, river.UniqueOpts{ByArgs: true})
+	return q.insert(ctx, Pass, tenant, river.UniqueOpts{ByArgs: true})
+}
+
+// WantModel asks for the calls of a model that the last pass has left. A job whose process was killed does not stand in its way.
+func (q *Queue) WantModel(ctx context.Context, tenant string) error {
+	return q.insert(ctx, Model, tenant, river.UniqueOpts{ByArgs: true})
 }
 
 // InsistOnPass is [Queue.WantPass] for when the process that took the last job may have been killed. River would run that job
 // again only after an hour.
 func (q *Queue) InsistOnPass(ctx context.Context, tenant string) error {
-	return q.insertPass(ctx, tenant, river.UniqueOpts{ByArgs: true, ByPeriod: 5 * time.Second})
+	return q.insert(ctx, Pass, tenant, river.UniqueOpts{ByArgs: true, ByPeriod: 5 * time.Second})
 }
 
-func (q *Queue) insertPass(ctx context.Context, tenant string, unique river.UniqueOpts) error {
-	j := job{Work: Pass, Tenant: tenant}
+func (q *Queue) insert(ctx context.Context, work Work, tenant string, unique river.UniqueOpts) error {
+	j := job{Work: work, Tenant: tenant}
 	err := q.db.Pool.QueryRow(ctx, `SELECT lease FROM tenants WHERE name = $1`, tenant).Scan(&j.Lease)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	} else if err == nil {
-		_, err = q.client.Insert(ctx, j, &river.InsertOpts{Queue: string(Pass), UniqueOpts: unique})
+		_, err = q.client.Insert(ctx, j, &river.InsertOpts{Queue: string(work), UniqueOpts: unique})
 	}
 	return q.db.Explain(err)
 }

@@ -14,13 +14,16 @@ import (
 // AcceptUpload implements [store.Operations]. It takes no lock while it screens. Instead it stores nothing, and starts again, if
 // a pause has written anything since the last refresh.
 func (r *Records) AcceptUpload(screen func() (store.Upload, error)) (store.Mark, error) {
-	for {
-		intake := r.tenant.Intake()
-		upload, err := screen()
-		if err != nil {
-			return store.Mark{}, err
+	var upload store.Upload
+	for screened := int64(-1); ; time.Sleep(pauseCheck) {
+		if intake := r.tenant.Intake(); intake != screened {
+			var err error
+			if upload, err = screen(); err != nil {
+				return store.Mark{}, err
+			}
+			screened = intake
 		}
-		if mark, err := r.storeUpload(upload, intake); err != nil || mark.Number > 0 {
+		if mark, err := r.storeUpload(upload, screened); err != nil || mark.Number > 0 {
 			return mark, err
 		}
 		if err := r.Refresh(context.Background()); err != nil {
@@ -29,11 +32,15 @@ func (r *Records) AcceptUpload(screen func() (store.Upload, error)) (store.Mark,
 	}
 }
 
-// storeUpload returns the zero mark if the tenant's intake is no longer the given one.
+// pauseCheck is how often an upload tries again during a pause. It must not wait in the database, since the waiting uploads
+// would use up the connections that the work of the pause needs.
+const pauseCheck = 100 * time.Millisecond
+
+// storeUpload returns the zero mark if uploads are paused, or the tenant's intake is no longer the given one.
 func (r *Records) storeUpload(upload store.Upload, intake int64) (mark store.Mark, err error) {
-	const current = ` WHERE EXISTS (SELECT FROM tenants WHERE id = $1 AND intake = $2)`
+	const current = ` WHERE current_setting('knack.admitted')::boolean AND EXISTS (SELECT FROM tenants WHERE id = $1 AND intake = $2)`
 	var batch pgx.Batch
-	batch.Queue(`SELECT pg_advisory_xact_lock_shared($1, $2)`, postgres.IntakeLock, r.tenant.ID)
+	batch.Queue(`SELECT set_config('knack.admitted', pg_try_advisory_xact_lock_shared($1, $2)::text, true)`, postgres.IntakeLock, r.tenant.ID)
 	for _, p := range upload.Parcels {
 		batch.Queue(`INSERT INTO uploads (tenant, session, header, replaces, events) SELECT $1, $3, $4, $5, $6`+current,
 			r.tenant.ID, intake, postgres.Text(p.Header.Key()), p.Header, p.Replaces, p.Chunk)
