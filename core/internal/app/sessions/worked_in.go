@@ -1,6 +1,9 @@
 package sessions
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -18,6 +21,9 @@ func (s *Sites) workedIn(dir string, events []domain.Event) Site {
 		return Site{}
 	}
 	top := place.Resolved(dir)
+	if _, err := os.Stat(top); errors.Is(err, fs.ErrNotExist) && s.Around(top).Main == "" {
+		return Site{} // the folder is gone, or is on another machine
+	}
 	worked, named := map[string]Site{}, map[string]Site{}
 	note := func(in map[string]Site, path string) {
 		if path = place.Resolved(path); domain.Within(top, path) {
