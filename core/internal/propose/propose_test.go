@@ -148,7 +148,7 @@ func gaps(project, command string, skills ...Skill) []Proposal {
 		runs = append(runs, run(day, slices.Repeat([]string{command}, 5)...))
 	}
 	p := observe.New(project, runs, observe.EndOfTime)
-	return Gaps(p, domain.LessonsOf(recipe.Findings(p, nil, func(string) bool { return false })), skills)
+	return Gaps(p, domain.LessonsOf(recipe.Findings(p, observe.Objections{}, func(string) bool { return false })), skills)
 }
 
 func TestGaps(t *testing.T) {
