@@ -329,7 +329,7 @@ func spendingCap(t *testing.T, u users) {
 
 func updates(t *testing.T, u users) {
 	const n = 12
-	u.atOnce(t, n, func(i int, s *store.Store) error {
+	u.atOnce(t, n, func(_ int, s *store.Store) error {
 		_, err := s.ChangeTeam(func(team *store.Team) { team.Quota.ModelTokens++ })
 		return errors.Join(err, s.Expose("skill", func(e *store.Exposure) { e.Retrieved++ }),
 			s.PutMember("ada", store.Member{Role: "member", Synced: time.Unix(1e9, 0).UTC(), Projects: []string{"shop"}}))

@@ -11,7 +11,11 @@ func TestRest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer r.Close()
+	t.Cleanup(func() {
+		if err := r.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	requireKeys := func(done error, want ...string) {
 		t.Helper()
 		if keys, err := r.Keys("polled/"); errors.Join(done, err) != nil || !slices.Equal(keys, want) {
