@@ -165,11 +165,10 @@ func TestNoRevocationIsLostBesideRestoresIntoPostgres(t *testing.T) {
 		}
 		done <- err
 	}()
-	for ended := false; !ended; {
+	for restores := 0; restores == 0 || (restores < 100 && len(done) == 0); restores++ {
 		if _, err := restorer.Maintenance().Restore(ctx, request); err != nil {
 			t.Error(err)
 		}
-		ended = len(done) > 0
 	}
 	must(t, errors.Join(<-done, other.Refresh(ctx)))
 	if left, err := other.Auth().Tokens(ctx); err != nil || len(left) != 1 {

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -42,6 +43,8 @@ type Host struct {
 	runtime  wazero.Runtime
 	cacheDir string
 	limits   Limits
+	// sweptDay is the day, counted from 1970, on which old replies were last dropped.
+	sweptDay atomic.Int64
 }
 
 // NewHost returns a host that keeps compiled code, descriptions and replies in

@@ -67,8 +67,11 @@ func (c *code) moduleSum() ([sha256.Size]byte, error) {
 	return c.sum, nil
 }
 
-// dropOldReplies reports no failure, which only leaves small files behind.
+// dropOldReplies looks through the cache at most once a day. It reports no failure, which only leaves small files behind.
 func (h *Host) dropOldReplies() {
+	if today := time.Now().Unix() / (24 * 60 * 60); h.sweptDay.Swap(today) == today {
+		return
+	}
 	entries, _ := os.ReadDir(h.cacheDir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), replySuffix) && time.Since(info.ModTime()) > replyLife {

@@ -23,6 +23,9 @@ type Records struct {
 	// follower is the store's journal.
 	follower func(keys []string, all bool)
 
+	// waiting is held by the upload that waits in the database for a pause to end.
+	waiting sync.Mutex
+
 	// idleSeries holds the series of receipts that no upload is using. With one each, uploads need not wait for each other.
 	mu         sync.Mutex
 	idleSeries []string

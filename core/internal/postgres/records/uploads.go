@@ -14,27 +14,34 @@ import (
 // AcceptUpload implements [store.Operations]. It takes no lock while it screens. Instead it stores nothing, and starts again, if
 // a pause has written anything since the last refresh.
 func (r *Records) AcceptUpload(screen func() (store.Upload, error)) (store.Mark, error) {
-	var upload store.Upload
-	for screened := int64(-1); ; time.Sleep(pauseCheck) {
-		if intake := r.tenant.Intake(); intake != screened {
-			var err error
-			if upload, err = screen(); err != nil {
-				return store.Mark{}, err
-			}
-			screened = intake
+	for {
+		intake := r.tenant.Intake()
+		upload, err := screen()
+		if err != nil {
+			return store.Mark{}, err
 		}
-		if mark, err := r.storeUpload(upload, screened); err != nil || mark.Number > 0 {
+		if mark, err := r.storeUpload(upload, intake); err != nil || mark.Number > 0 {
 			return mark, err
 		}
-		if err := r.Refresh(context.Background()); err != nil {
+		if err := r.awaitResume(); err != nil {
 			return store.Mark{}, err
 		}
 	}
 }
 
-// pauseCheck is how often an upload tries again during a pause. It must not wait in the database, since the waiting uploads
+// awaitResume waits until uploads are not paused, and then refreshes. Only one upload at a time waits in the database, or they
 // would use up the connections that the work of the pause needs.
-const pauseCheck = 100 * time.Millisecond
+func (r *Records) awaitResume() error {
+	r.waiting.Lock()
+	err := r.tenant.DB.Do(func(ctx context.Context) error {
+		_, err := r.tenant.Pool.Exec(ctx, `SELECT pg_advisory_xact_lock_shared($1, $2)`, postgres.IntakeLock, r.tenant.ID)
+		return err
+	})
+	if r.waiting.Unlock(); err != nil {
+		return err
+	}
+	return r.Refresh(context.Background())
+}
 
 // storeUpload returns the zero mark if uploads are paused, or the tenant's intake is no longer the given one.
 func (r *Records) storeUpload(upload store.Upload, intake int64) (mark store.Mark, err error) {
