@@ -229,12 +229,13 @@ func (w *watch) session(f family) (s session) {
 	s.shown = f.shown
 	var ranLater, failedLater, advisedLater bool
 	for _, c := range f.calls {
-		failed := w.meets(c)
+		isLater := s.shown != nil && (place{c.Session, c.Index, c.Time}).follows(*s.shown)
+		failed := (isLater || !s.failed) && w.meets(c)
 		s.ran, s.failed, s.first = true, s.failed || failed, domain.Earliest(s.first, c.Time)
 		if c.Time.After(s.last) {
 			s.last = c.Time
 		}
-		if s.shown != nil && (place{c.Session, c.Index, c.Time}).follows(*s.shown) {
+		if isLater {
 			ranLater, failedLater = true, failedLater || failed
 			advisedLater = advisedLater || (c.advised && !slices.ContainsFunc(w.marks, func(mark string) bool { return !strings.Contains(c.Script, mark) }))
 		}

@@ -32,6 +32,7 @@ var pieces = [][]domain.Event{
 	{edited("src/fee.clj", "+(def fee 2)"), ran("bb lint", adapter.Failed, "src/fee.clj:3:1: warning: the binding shadows a name [shadowed-var]"), edited("src/fee.clj", "+(fee.core/rate 2)"), ran("bb lint", adapter.OK, "")},
 	{edited("CHANGELOG.md", "+## 1.2.0"), ran("git commit -m 'chore: release'", adapter.OK, ""), ran("git tag v1.2.0", adapter.OK, "")},
 	{ran("tides chart north --pen red", adapter.OK, "drawn"), ran("tides chart --pen", adapter.Failed, "error: a pen is dry")},
+	{typed("From now on, never run tides chart.")},
 	{ran("cat -A log | head", adapter.OK, "cat: illegal option -- A"), ran("cat -v log", adapter.OK, "log")},
 	{ran(`$env:LEDGER = "dev"; .\lein.exe test`, adapter.OK, "14 passed")},
 	{ran("rm -r data", adapter.Denied, "A hook refused this."), typed("No, don't use LEDGER."), ran("knack dossier", adapter.OK, "all of it")},
@@ -56,12 +57,15 @@ func randomRuns(random *rand.Rand, n int) (runs []domain.Run) {
 
 // results is all that a pass and a dossier take from a project.
 type results struct {
-	Findings  []domain.Finding
-	Replay    domain.Replay
-	Recurring []domain.Recurring
-	Effects   []domain.Effect
-	Activity  domain.Activity
-	Items     []string
+	Findings    []domain.Finding
+	Replay      domain.Replay
+	Recurring   []domain.Recurring
+	Effects     []domain.Effect
+	Activity    domain.Activity
+	Items       []string
+	Broken      []domain.BrokenRule
+	Foreseeable []string
+	Printers    map[string]int
 }
 
 func resultsOf(p *observe.Project) (r results) {
@@ -70,6 +74,10 @@ func resultsOf(p *observe.Project) (r results) {
 	lessons := domain.LessonsOf(r.Findings)
 	r.Replay, _ = o.Replay(nil, func(domain.Lesson) bool { return true })
 	r.Recurring, r.Activity = cost.Recurring(p, o.Recurring(lessons), r.Findings, lessons), cost.ActivityOf(p)
+	r.Broken, r.Foreseeable, r.Printers = o.Broken(lessons), o.Foreseeable(lessons), map[string]int{}
+	for cause, calls := range p.Printers([]string{"no ledger was given", "drawn"}) {
+		r.Printers[cause] = len(calls)
+	}
 	var lines []cost.Line
 	for _, l := range lessons {
 		lines = append(lines, cost.Line{Lesson: l})
@@ -84,6 +92,7 @@ func resultsOf(p *observe.Project) (r results) {
 // shelf keeps digests from one pass to the next, and counts how often a session that has one needs its events.
 type shelf struct {
 	digests map[string]string
+	project string
 	loads   atomic.Int32
 }
 
@@ -97,7 +106,9 @@ func (s *shelf) mine(t *testing.T, runs []domain.Run) (_ results, written int) {
 			t.Fatalf("the digest of %s was refused", run.ID)
 		}
 	}
-	r := resultsOf(observe.Join("harbour", sessions))
+	p := observe.Join("harbour", sessions, s.project)
+	r := resultsOf(p)
+	s.project = string(p.Digest())
 	for _, session := range sessions {
 		if digest, ok := session.Digest(); ok && session.HasChanged() {
 			s.digests[session.ID], written = string(digest), written+1
@@ -116,6 +127,11 @@ func TestDigestsGiveWhatEventsDo(t *testing.T) {
 			if runs = append(runs, run); len(runs) > 1 && random.IntN(6) == 0 {
 				forgotten := random.IntN(len(runs))
 				runs = slices.Delete(runs, forgotten, forgotten+1)
+			}
+			if changed := &runs[random.IntN(len(runs))]; len(changed.Events) > 1 && random.IntN(6) == 0 {
+				changed.Events = slices.Clone(changed.Events[1:])
+				changed.Tally = observe.Alone(*changed, time.Now()).Count()
+				delete(s.digests, changed.ID)
 			}
 			got, _ := s.mine(t, runs)
 			if want := resultsOf(observe.New("harbour", runs, time.Now())); !reflect.DeepEqual(want, got) {
@@ -174,7 +190,7 @@ func TestFailureToLoadEventsIsKept(t *testing.T) {
 		s, _ := reader.Restore(run.Trajectory, string(data), func() ([]domain.Event, error) { return nil, failure })
 		sessions = append(sessions, s)
 	}
-	p := observe.Join("harbour", sessions)
+	p := observe.Join("harbour", sessions, "")
 	resultsOf(p)
 	if _, made := sessions[0].Digest(); made || !errors.Is(p.Err(), failure) {
 		t.Errorf("got the error %v, and a digest: %t", p.Err(), made)

@@ -11,6 +11,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/check"
 	"github.com/knack/knack/core/internal/distill/fix"
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/pitfall"
 	"github.com/knack/knack/core/internal/distill/procedure"
@@ -22,12 +23,12 @@ import (
 )
 
 // Version grows whenever the same runs could give other lessons, observations or digests, so that projects are mined again.
-const Version = 6
+const Version = 7
 
 // Observed is a project, ready to be mined.
 type Observed struct {
 	project    *observe.Project
-	objections observe.Objections
+	objections objection.List
 	fixes      *fix.Miner
 }
 
@@ -38,7 +39,7 @@ func Observe(name string, runs []domain.Run, now time.Time) *Observed {
 
 // Prepare readies a project for the miners.
 func Prepare(p *observe.Project) *Observed {
-	objections := p.Objections()
+	objections := objection.Find(p)
 	return &Observed{p, objections, fix.NewMiner(p, objections)}
 }
 
@@ -79,7 +80,7 @@ func (o *Observed) refutes(head string) bool {
 		if s.Passed() {
 			break
 		}
-		failing[s.Call.Session.Root] = true
+		failing[s.Call.Session.Family()] = true
 	}
 	return len(failing) >= threshold.FailingSessions || o.objections.Against(observe.EndOfTime, head)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/recipe"
 	"github.com/knack/knack/core/internal/domain"
@@ -148,7 +149,7 @@ func gaps(project, command string, skills ...Skill) []Proposal {
 		runs = append(runs, run(day, slices.Repeat([]string{command}, 5)...))
 	}
 	p := observe.New(project, runs, observe.EndOfTime)
-	return Gaps(p, domain.LessonsOf(recipe.Findings(p, observe.Objections{}, func(string) bool { return false })), skills)
+	return Gaps(p, domain.LessonsOf(recipe.Findings(p, objection.List{}, func(string) bool { return false })), skills)
 }
 
 func TestGaps(t *testing.T) {

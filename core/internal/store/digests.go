@@ -30,8 +30,10 @@ type Digest struct{ packed []byte }
 // Open returns the digest, or false if another version of the distiller made it, or if it is damaged.
 func (d Digest) Open(version int) (string, bool) {
 	text, err := chunk.Decompress(d.packed)
-	text, ok := strings.CutPrefix(text, strconv.Itoa(version)+" ")
-	return text, ok && err == nil
+	if text, ok := strings.CutPrefix(text, strconv.Itoa(version)+" "); ok && err == nil {
+		return text, true
+	}
+	return "", false
 }
 
 // Digests returns those of a project's sessions.
@@ -50,6 +52,9 @@ func (s *Store) Digests(project string) (map[domain.Ref]Digest, error) {
 func (s *Store) PutDigest(t domain.Trajectory, version int, digest []byte) error {
 	return s.digests().Put(digestsOf(t.Project)+t.Key(), chunk.Compress(append([]byte(strconv.Itoa(version)+" "), digest...)))
 }
+
+// DeleteDigest deletes a trajectory's digest.
+func (s *Store) DeleteDigest(t domain.Trajectory) error { return s.db.Write(s.deleteDigest(t)) }
 
 // AllTraces returns the traces of every trajectory, by its key.
 func (s *Store) AllTraces() (map[string]domain.Traces, error) { return s.traces.All() }

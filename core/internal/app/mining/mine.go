@@ -67,7 +67,7 @@ func (m *MinedProject) Err() error { return cmp.Or(m.evidence.Err(), m.Observed.
 
 // Mine extracts the lessons from some of a project's sessions. It changes nothing.
 func (p *Pass) Mine(ctx context.Context, j Job, trajectories []domain.Trajectory) (*MinedProject, error) {
-	observed, err := p.sessions.Observe(ctx, trajectories)
+	observed, digest, err := p.sessions.Observe(ctx, trajectories)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (p *Pass) Mine(ctx context.Context, j Job, trajectories []domain.Trajectory
 	}
 	evidence := sessions.NewEvidenceIndex(p.Store, observed)
 	m := &MinedProject{writing.Mine(writing.Input{
-		Project: j.Project, Sessions: observed, Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
+		Project: j.Project, Sessions: observed, Digest: digest, Checkouts: j.Checkouts, Documented: j.Documented, Notes: notes, Memories: memories,
 		Rejects: func(l domain.Lesson) bool { return rejected.Cover(j.Project, l) || givesBlocked(l, j.rules) }, Event: evidence.Event,
 	}), evidence, rejected}
 	return m, m.Err()

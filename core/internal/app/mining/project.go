@@ -52,7 +52,7 @@ func (p *Pass) dropProject(ctx context.Context, j Job, m *MinedProject) (err err
 	} else {
 		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Observed.Project(), nil))
 	}
-	if err := errors.Join(err, p.sessions.KeepDigests(ctx, m.Sessions)); err != nil {
+	if err := errors.Join(err, p.sessions.KeepDigests(ctx, j.ID, m.Observed.Project())); err != nil {
 		return err
 	}
 	if err := p.Store.Projects.Delete(j.ID); err != nil {
@@ -106,7 +106,7 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	if result.Effects = effects; err != nil {
 		return err
 	}
-	if err := p.sessions.KeepDigests(ctx, m.Sessions); err != nil {
+	if err := p.sessions.KeepDigests(ctx, j.ID, m.Observed.Project()); err != nil {
 		return err
 	}
 	*m = MinedProject{}

@@ -98,7 +98,7 @@ func (p *Pass) offers(ctx context.Context) (store.Offers, error) {
 		key := fmt.Sprintf("%x", digest.Sum(nil))
 		offers, known := counted[key]
 		if delete(counted, key); !known {
-			observed, err := p.sessions.Observe(ctx, group)
+			observed, _, err := p.sessions.Observe(ctx, group)
 			if err != nil {
 				return total, err
 			}

@@ -13,19 +13,19 @@ import (
 )
 
 // Observe returns some of one project's sessions, in the same order, ready to be joined. It restores each from its digest, and
-// reads the events only of those that have none.
-func (p *Pass) Observe(ctx context.Context, trajectories []domain.Trajectory) ([]*observe.Session, error) {
+// reads the events only of those that have none. It also returns the project's own digest, which may be empty.
+func (p *Pass) Observe(ctx context.Context, trajectories []domain.Trajectory) (_ []*observe.Session, digest string, _ error) {
 	if len(trajectories) == 0 {
-		return nil, nil
+		return nil, "", nil
 	}
 	digests, err := p.Store.Digests(trajectories[0].Project)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	// A session that has grown keeps its digest until a pass identifies it.
 	grown, err := p.Store.Changed()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	for _, ref := range grown {
 		delete(digests, ref)
@@ -46,7 +46,8 @@ func (p *Pass) Observe(ctx context.Context, trajectories []domain.Trajectory) ([
 			sessions[i] = reader.Read(run)
 		}
 	})
-	return sessions, cmp.Or(errs...)
+	digest, _ = digests[domain.Ref{}].Open(distill.Version)
+	return sessions, digest, cmp.Or(errs...)
 }
 
 func (p *Pass) eventsOf(t domain.Trajectory) func() ([]domain.Event, error) {
@@ -56,12 +57,22 @@ func (p *Pass) eventsOf(t domain.Trajectory) func() ([]domain.Event, error) {
 	}
 }
 
-// KeepDigests stores what mining has newly worked out about a project's sessions, for the next pass.
-func (p *Pass) KeepDigests(ctx context.Context, sessions []*observe.Session) error {
+// KeepDigests stores what mining has newly worked out about a project and its sessions, for the next pass.
+func (p *Pass) KeepDigests(ctx context.Context, id string, project *observe.Project) error {
+	// The project's own digest is kept as that of a session with no name.
+	whole := domain.Trajectory{Standing: domain.Standing{Project: id}}
 	if p.DryRun {
 		return nil
+	} else if len(project.Sessions) == 0 {
+		return p.Store.DeleteDigest(whole)
 	}
-	changed := slices.DeleteFunc(slices.Clone(sessions), func(s *observe.Session) bool { return !s.HasChanged() })
+	if err := project.Err(); err != nil {
+		return err
+	}
+	if err := p.Store.PutDigest(whole, distill.Version, project.Digest()); err != nil {
+		return err
+	}
+	changed := slices.DeleteFunc(slices.Clone(project.Sessions), func(s *observe.Session) bool { return !s.HasChanged() })
 	return parallel.Each(ctx, changed, func(_ int, s *observe.Session) error {
 		if !s.IsRestored() {
 			run, _ := s.Run() // it has its events

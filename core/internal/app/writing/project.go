@@ -20,6 +20,8 @@ type Input struct {
 	domain.Project
 	// Sessions are those of one reader, and not yet joined.
 	Sessions []*observe.Session
+	// Digest is the project's own, from the last pass.
+	Digest string
 	// Checkouts are the project's top folders on this machine. Documented is the text of their instruction files for agents.
 	Checkouts  []string
 	Documented string
@@ -47,7 +49,7 @@ type Project struct {
 
 // Mine extracts the findings from a project's sessions, and checks each line that the built-in writer words.
 func Mine(in Input) *Project {
-	p := &Project{Input: in, Observed: distill.Prepare(observe.Join(in.Name, in.Sessions)), needs: map[domain.Need]bool{}}
+	p := &Project{Input: in, Observed: distill.Prepare(observe.Join(in.Name, in.Sessions, in.Digest)), needs: map[domain.Need]bool{}}
 	if in.ID != "" { // the runs that have no project give no lessons
 		p.Findings = p.Observed.Findings(in.Documented)
 	}

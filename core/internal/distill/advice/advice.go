@@ -69,19 +69,23 @@ func mention(steps []*observe.Step, remedy string) bool {
 // IsFounded reports whether the commands that fit had, before a time, failed with the fix's error in several sessions, and seldom passed.
 func (w Warning) IsFounded(p *observe.Project, before time.Time) bool {
 	sessions, failures, passes := observe.Roots{}, 0, 0
-	for _, head := range p.Heads() {
-		if !strings.HasPrefix(head+" ", w.fix.Subject+" ") {
-			continue
-		}
-		for _, s := range p.Steps(head) {
-			switch c := s.Call; {
-			case !c.Time.Before(before) || !w.Fits(c.Steps):
+	fitting := p.Sift(func(c *observe.Call) bool { return slices.ContainsFunc(c.Steps, w.isAbout) && w.Fits(c.Steps) },
+		append([]string{"fits", w.fix.Subject, w.fix.Failed, w.fix.Remedy}, w.fix.Paths...)...)
+	for _, c := range fitting {
+		for _, s := range c.Steps {
+			switch {
+			case !c.Time.Before(before) || !w.isAbout(s):
 			case c.Failed && c.Prints(w.fix.Cause):
-				sessions[c.Session.Root], failures = true, failures+1
+				sessions[c.Session.Family()], failures = true, failures+1
 			case s.Passed():
 				passes++
 			}
 		}
 	}
 	return len(sessions) >= threshold.Sessions && failures >= failuresPerPass*passes
+}
+
+func (w Warning) isAbout(s *observe.Step) bool {
+	rest, ok := strings.CutPrefix(s.Head, w.fix.Subject)
+	return ok && (rest == "" || rest[0] == ' ')
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/knack/knack/core/internal/distill/dossier"
 	"github.com/knack/knack/core/internal/distill/fix"
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
@@ -23,7 +24,7 @@ import (
 type Source struct {
 	Project    *observe.Project
 	Fixes      *fix.Miner
-	Objections observe.Objections
+	Objections objection.List
 	Findings   []domain.Finding
 	// Documented is the text of the project's own instructions to agents.
 	Documented string
@@ -247,10 +248,10 @@ func (c *Checker) supportByItems(d *draft) error {
 		d.Sessions, d.Last = d.failure.Sessions, d.failure.Last
 	}
 	d.weighNoted()
-	roots := map[string]bool{}
+	roots := observe.Roots{}
 	for _, s := range c.Project.Sessions {
 		if slices.ContainsFunc(d.Evidence, func(e domain.Evidence) bool { return e.Trajectory == s.ID && e.Role != domain.Pass }) {
-			roots[s.Root] = true
+			roots[s.Family()] = true
 		}
 	}
 	if d.Sessions = max(d.Sessions, len(roots)); d.Sessions < threshold.Sessions {

@@ -39,10 +39,10 @@ func (c *Checker) supportByWords(d *draft) error {
 	for _, s := range sayings {
 		if s.close {
 			moments = append(moments, s.Moment)
-			wishing[s.Session.Root] = wishing[s.Session.Root] || !rule.IsPassing(s.sentence) || strings.HasSuffix(s.sentence, "?")
+			wishing[s.Session.Family()] = wishing[s.Session.Family()] || !rule.IsPassing(s.sentence) || strings.HasSuffix(s.sentence, "?")
 		}
 	}
-	maps.DeleteFunc(wishing, func(_ string, wishes bool) bool { return !wishes })
+	maps.DeleteFunc(wishing, func(_ int, wishes bool) bool { return !wishes })
 	if !rule.IsLasting(best.sentence) && len(wishing) < threshold.RepeatedWish {
 		d.doubt(guard.OneRequest)
 	}

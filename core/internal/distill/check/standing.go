@@ -65,7 +65,7 @@ func hasStopped(p pattern, runs []*observe.Step) bool {
 		if slices.ContainsFunc(s.Call.Causes, func(cause string) bool {
 			return slices.ContainsFunc(append([]string{p.program}, p.words...), func(word string) bool { return observe.Mentions(cause, word) }) && missing.MatchString(cause)
 		}) {
-			roots[s.Call.Session.Root] = true
+			roots[s.Call.Session.Family()] = true
 		}
 	}
 	return len(roots) >= threshold.FailingSessions

@@ -119,7 +119,7 @@ func isSmall(p *observe.Project) bool {
 	roots := observe.Roots{}
 	for _, s := range p.Sessions {
 		if len(s.Calls) > 0 {
-			roots[s.Root] = true
+			roots[s.Family()] = true
 		}
 	}
 	return len(roots) <= few

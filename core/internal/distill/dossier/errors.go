@@ -119,7 +119,7 @@ func (b builder) error(cause string, calls []*observe.Call, isDetail bool) (Item
 		if episodes, moments = append(episodes, e), append(moments, c.Moment); outcomes[e.outcome] == nil {
 			outcomes[e.outcome] = observe.Roots{}
 		}
-		outcomes[e.outcome][c.Session.Root] = true
+		outcomes[e.outcome][c.Session.Family()] = true
 	}
 	item := newItem(Error, cause, moments)
 	item.Cause, item.Machine = cause, ofMachine.MatchString(cause) || 2*len(outcomes[approved]) >= item.Sessions
@@ -170,7 +170,7 @@ func (b builder) since(failed *observe.Step) string {
 	later := observe.Roots{}
 	for _, s := range b.Project.Like(failed) {
 		if c := s.Call; s.Passed() && !c.Escalated && c.Session.Root != failed.Call.Session.Root && c.Time.After(failed.Call.Time) {
-			later[c.Session.Root] = true
+			later[c.Session.Family()] = true
 		}
 	}
 	if len(later) < 2 {

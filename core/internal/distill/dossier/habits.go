@@ -100,10 +100,10 @@ func (l listing) item() (Item, bool) {
 	sampled, shown := observe.Roots{}, 0
 	for _, text := range texts {
 		at, n := latest(text), len(l.Tally[text])
-		if shown == l.most || n == 1 && sampled[at.Session.Root] && item.Sessions > 2 {
+		if shown == l.most || n == 1 && sampled[at.Session.Family()] && item.Sessions > 2 {
 			continue
 		}
-		sampled[at.Session.Root], shown = true, shown+1
+		sampled[at.Session.Family()], shown = true, shown+1
 		item.cite(l.role, at)
 		item.Text += fmt.Sprintf("\n  %d× %s", n, text)
 	}

@@ -136,7 +136,7 @@ func render(heading string, items []Item) string {
 func (bg Background) opening() string {
 	roots, agents := observe.Roots{}, map[string]bool{}
 	for _, s := range bg.Project.Sessions {
-		roots[s.Root], agents[s.Agent] = true, true
+		roots[s.Family()], agents[s.Agent] = true, true
 	}
 	all := bg.Project.Sessions
 	text := fmt.Sprintf("# The project %q\n\n%s of %s, from %s to %s.\n", skillmd.Brief(bg.Project.Name, 60), sessions(len(roots)),

@@ -12,10 +12,10 @@ import (
 )
 
 // candidates gathers the evidence for each remedy that cured the cause at least once.
-func (m *Miner) candidates(cause string, episodes []episode, before time.Time) []fix {
+func (m *Miner) candidates(cause string, episodes []*episode, before time.Time) []fix {
 	var fixes []fix
 	failed := make(map[*observe.Call]*observe.Step, len(episodes))
-	curedBy := map[remedy.Remedy][]episode{}
+	curedBy := map[remedy.Remedy][]*episode{}
 	var remedies []remedy.Remedy
 	for _, e := range episodes {
 		failed[e.failed.Call] = e.failed
@@ -50,24 +50,24 @@ func (m *Miner) candidates(cause string, episodes []episode, before time.Time) [
 }
 
 // byCommand splits the cures of a variable by their command, if each command needs a value of its own. The commonest comes first.
-func byCommand(r remedy.Remedy, cured []episode) [][]episode {
+func byCommand(r remedy.Remedy, cured []*episode) [][]*episode {
 	if r.Kind != remedy.SetVariable {
-		return [][]episode{cured}
+		return [][]*episode{cured}
 	}
-	groups, values := map[string][]episode{}, map[string]string{}
+	groups, values := map[string][]*episode{}, map[string]string{}
 	for _, e := range cured {
 		head := e.failed.Head
 		value, _ := valueIn(e.later, r.Name)
 		if known, ok := values[head]; ok && known != value {
-			return [][]episode{cured}
+			return [][]*episode{cured}
 		}
 		groups[head], values[head] = append(groups[head], e), value
 	}
 	if distinct := slices.Compact(slices.Sorted(maps.Values(values))); len(distinct) < len(values) {
-		return [][]episode{cured}
+		return [][]*episode{cured}
 	}
 	first := commonHead(failuresOf(cured))
-	split := [][]episode{groups[first]}
+	split := [][]*episode{groups[first]}
 	for _, head := range slices.Sorted(maps.Keys(groups)) {
 		if head != first {
 			split = append(split, groups[head])
@@ -76,7 +76,7 @@ func byCommand(r remedy.Remedy, cured []episode) [][]episode {
 	return split
 }
 
-func failuresOf(episodes []episode) []*observe.Step {
+func failuresOf(episodes []*episode) []*observe.Step {
 	failures := make([]*observe.Step, len(episodes))
 	for i, e := range episodes {
 		failures[i] = e.failed
@@ -84,7 +84,7 @@ func failuresOf(episodes []episode) []*observe.Step {
 	return failures
 }
 
-func gatherCures(cause string, r remedy.Remedy, cured []episode, before time.Time) fix {
+func gatherCures(cause string, r remedy.Remedy, cured []*episode, before time.Time) fix {
 	f := fix{cause: cause, Remedy: r, cured: failuresOf(cured), along: cured[0].besides(r)}
 	for _, e := range cured {
 		t := e.tried[slices.IndexFunc(e.tried, func(t trial) bool { return t.Remedy == r && t.cured })]
@@ -99,7 +99,7 @@ func gatherCures(cause string, r remedy.Remedy, cured []episode, before time.Tim
 
 // weigh gives a fix the episodes that it cured or speaks of, and counts their sessions.
 // Another command may fail with the same words for another reason.
-func (m *Miner) weigh(f *fix, episodes []episode) {
+func (m *Miner) weigh(f *fix, episodes []*episode) {
 	cured, missing := make(map[*observe.Step]bool, len(f.cured)), f.isMissing()
 	for _, s := range f.cured {
 		cured[s] = true
@@ -132,7 +132,7 @@ func works(s *observe.Step) bool { return s.Proven() && !s.Asks() }
 
 // passOf returns the step that shows the remedy to work, or nil. That a cause
 // vanished is not enough: the command may have failed earlier, for another reason.
-func passOf(e episode, t trial, before time.Time) *observe.Step {
+func passOf(e *episode, t trial, before time.Time) *observe.Step {
 	first := t.step
 	if t.Kind == remedy.RunFirst {
 		first = e.later
@@ -179,7 +179,7 @@ func (f fix) isAbout(s *observe.Step) bool {
 
 // subjectOf returns the head that a fix mostly cured. If the error is spread over the sub-commands of a program,
 // and none of them was cured in another way, it returns the program or the words that the cured ones start with.
-func subjectOf(f fix, episodes []episode) string {
+func subjectOf(f fix, episodes []*episode) string {
 	head := commonHead(f.cured)
 	program, _, _ := strings.Cut(head, " ")
 	switch {
@@ -195,7 +195,7 @@ func subjectOf(f fix, episodes []episode) string {
 	}
 	heads, all := observe.Roots{}, observe.Roots{}
 	for _, e := range episodes {
-		root := e.failed.Call.Session.Root
+		root := e.failed.Session().Family()
 		switch {
 		case e.failed.Head == head:
 			heads[root], all[root] = true, true

@@ -35,7 +35,7 @@ func Cures(s *observe.Session) map[string]domain.Cure {
 
 // passAmong returns the call that got past the failure, or nil. Passes has those of the later failures.
 // A retry that passed in the end is preferred to another command that did the same job.
-func (e episode) passAmong(passes map[*observe.Call]*observe.Call) *observe.Call {
+func (e *episode) passAmong(passes map[*observe.Call]*observe.Call) *observe.Call {
 	tries := []*observe.Step{e.later}
 	for _, t := range slices.Backward(e.tried) {
 		if t.cured && t.Kind == remedy.Substitute {

@@ -38,18 +38,18 @@ type trial struct {
 	cured bool
 }
 
-func (e episode) Session() *observe.Session { return e.failed.Session() }
+func (e *episode) Session() *observe.Session { return e.failed.Session() }
 
-func (e episode) hasCure() bool {
+func (e *episode) hasCure() bool {
 	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured })
 }
 
-func (e episode) curedBy(r remedy.Remedy) bool {
+func (e *episode) curedBy(r remedy.Remedy) bool {
 	return slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured && t.Remedy == r })
 }
 
 // besides returns the other remedies that cured the failure together with one.
-func (e episode) besides(r remedy.Remedy) []remedy.Remedy {
+func (e *episode) besides(r remedy.Remedy) []remedy.Remedy {
 	var others []remedy.Remedy
 	for _, other := range e.tried {
 		if other.cured && other.Remedy != r && other.Kind != remedy.Substitute {
@@ -60,11 +60,11 @@ func (e episode) besides(r remedy.Remedy) []remedy.Remedy {
 }
 
 // unaided reports whether the same command got past the cause, after edits or by itself.
-func (e episode) unaided() bool {
+func (e *episode) unaided() bool {
 	return e.later != nil && !e.survived && !slices.ContainsFunc(e.tried, func(t trial) bool { return t.cured || t.Kind != remedy.RunFirst })
 }
 
-func (e episode) endMoment() observe.Moment {
+func (e *episode) endMoment() observe.Moment {
 	if e.later != nil {
 		return e.later.Call.Moment
 	}
@@ -82,10 +82,13 @@ var (
 )
 
 // recallEpisode is [follow], unless the session's digest has the result.
-func recallEpisode(failed *observe.Step, cause string) episode {
+func recallEpisode(failed *observe.Step, cause string) *episode {
 	s := failed.Call.Session
-	code := func(c *codec.Coder, e *episode) {
-		e.failed = failed
+	code := func(c *codec.Coder, result **episode) {
+		if c.Reading() {
+			*result = &episode{failed: failed}
+		}
+		e := *result
 		s.CodeStep(c, &e.later)
 		c.Bools(&e.survived, &e.edited)
 		codec.List(c, &e.tried, func(c *codec.Coder, t *trial) {
@@ -97,12 +100,12 @@ func recallEpisode(failed *observe.Step, cause string) episode {
 		})
 	}
 	call, step := strconv.Itoa(failed.Call.Index), strconv.Itoa(slices.Index(failed.Call.Steps, failed))
-	return observe.Recall(s, code, func() episode { return follow(failed, cause) }, "episode", s.Grammar(), call, step, cause)
+	return observe.Recall(s, code, func() *episode { return follow(failed, cause) }, "episode", s.Grammar(), call, step, cause)
 }
 
 // follow finds out what came of a step's failure with a cause.
-func follow(failed *observe.Step, cause string) episode {
-	e := episode{failed: failed}
+func follow(failed *observe.Step, cause string) *episode {
+	e := &episode{failed: failed}
 	if q, ok := quirkOf(cause); ok {
 		return q.follow(failed)
 	}
@@ -240,7 +243,7 @@ const (
 	advised
 )
 
-func (e episode) claimOf(t trial, cause string) claim {
+func (e *episode) claimOf(t trial, cause string) claim {
 	switch {
 	case t.StatedIn(e.failed.Call):
 		return advised

@@ -12,6 +12,7 @@ import (
 
 	"github.com/knack/knack/core/internal/distill/form"
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/printed"
 	"github.com/knack/knack/core/internal/distill/remedy"
@@ -22,11 +23,11 @@ import (
 // Miner holds the failures of a project whose causes recur. It is not safe for concurrent use.
 type Miner struct {
 	project    *observe.Project
-	objections observe.Objections
+	objections objection.List
 	// episodes holds each cause's, in the order of their sessions.
-	episodes map[string][]episode
+	episodes map[string][]*episode
 	// quoted holds the episodes of other causes, once a written lesson has given them.
-	quoted map[string][]episode
+	quoted map[string][]*episode
 	// places holds where the episode of each failed call is among its cause's.
 	places map[failure]int
 	// firstUses holds when each root first ran a head, in order, once that has been asked for.
@@ -46,8 +47,8 @@ type failure struct {
 }
 
 // NewMiner follows up each failure whose cause was seen in more than one root.
-func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
-	m := &Miner{project: p, objections: objections, episodes: map[string][]episode{}, quoted: map[string][]episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
+func NewMiner(p *observe.Project, objections objection.List) *Miner {
+	m := &Miner{project: p, objections: objections, episodes: map[string][]*episode{}, quoted: map[string][]*episode{}, places: map[failure]int{}, firstUses: map[string][]time.Time{}}
 	m.given = map[[2]string][]giving{}
 	m.harmless = sync.OnceValue(func() map[string][]*observe.Call { return p.Printers(m.causes()) })
 	m.chosen = sync.OnceValues(func() (kept, dropped []fix) {
@@ -78,8 +79,8 @@ func NewMiner(p *observe.Project, objections observe.Objections) *Miner {
 }
 
 // followAll finds out what came of each call that failed with a cause.
-func (m *Miner) followAll(calls []*observe.Call, cause string) []episode {
-	var episodes []episode
+func (m *Miner) followAll(calls []*observe.Call, cause string) []*episode {
+	var episodes []*episode
 	for _, step := range culprits(calls, cause) {
 		m.places[failure{step.Call, cause}] = len(episodes)
 		e := recallEpisode(step, cause)
@@ -100,11 +101,10 @@ func culprits(calls []*observe.Call, cause string) []*observe.Step {
 		if isQuirk {
 			return c.Steps[:1]
 		}
-		named := slices.DeleteFunc(slices.Clone(c.Steps), func(s *observe.Step) bool {
-			return s.NamedIn(cause) == "" || (s.Reads() && !observe.Mentions(cause, s.Program()))
-		})
-		if len(named) > 0 {
-			return named[:1]
+		if i := slices.IndexFunc(c.Steps, func(s *observe.Step) bool {
+			return s.NamedIn(cause) != "" && (!s.Reads() || observe.Mentions(cause, s.Program()))
+		}); i >= 0 {
+			return []*observe.Step{c.Steps[i]}
 		}
 		return slices.DeleteFunc(slices.Clone(c.Work()), (*observe.Step).Asks)
 	}
@@ -135,7 +135,7 @@ type fix struct {
 	// apart says that a commoner command needs another value of the same variable for the same cause.
 	apart bool
 	// episodes are those that the fix cured or speaks of, failures their steps, and cured those of the steps that it cured.
-	episodes        []episode
+	episodes        []*episode
 	failures, cured []*observe.Step
 	// met are the failures that count as evidence: no skill or hint had spoken of them.
 	met []observe.Moment
@@ -161,7 +161,7 @@ type fix struct {
 
 // fixes returns each remedy of a cause with the guard that drops it, if any, going by what happened before a time.
 func (m *Miner) fixes(cause string, before time.Time) []fix {
-	episodes := slices.DeleteFunc(slices.Clone(observe.Until(before, m.episodesOf(cause))), func(e episode) bool { return !e.ended().Before(before) })
+	episodes := slices.DeleteFunc(slices.Clone(observe.Until(before, m.episodesOf(cause))), func(e *episode) bool { return !e.ended().Before(before) })
 	fixes := m.candidates(cause, episodes, before)
 	for i := 0; i < len(fixes); i++ {
 		f := fixes[i]
@@ -185,7 +185,7 @@ func compare(a, b fix) int {
 }
 
 // ended returns the time of the episode's last step.
-func (e episode) ended() time.Time {
+func (e *episode) ended() time.Time {
 	last := e.failed.Call.Time
 	if e.later != nil && e.later.Call.Time.After(last) {
 		last = e.later.Call.Time

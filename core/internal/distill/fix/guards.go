@@ -60,7 +60,7 @@ func (m *Miner) hear(f fix, before time.Time) domain.Guard {
 		episodes := f.episodes
 		// Its cures are no evidence where the agent was given the fix, so there its failures count only once they are as many.
 		if followed := f.followed(); followed.Worked > followed.Failed {
-			episodes = slices.DeleteFunc(slices.Clone(episodes), func(e episode) bool { return f.told[e.failed] })
+			episodes = slices.DeleteFunc(slices.Clone(episodes), func(e *episode) bool { return f.told[e.failed] })
 		}
 		unaided, survived := f.misses(episodes)
 		return observe.CountRoots(unaided), observe.CountRoots(survived)
@@ -134,12 +134,12 @@ func (h hearing) passesUnaided() bool {
 func (f fix) isPlain() bool {
 	// An error that names nothing, and that another command cured elsewhere, has several causes.
 	namesNothing := !slices.ContainsFunc(strings.Fields(f.cause), func(word string) bool { return identifier.MatchString(strings.Trim(word, "`'\":")) })
-	if f.Kind == remedy.RunFirst && namesNothing && slices.ContainsFunc(f.episodes, func(e episode) bool {
+	if f.Kind == remedy.RunFirst && namesNothing && slices.ContainsFunc(f.episodes, func(e *episode) bool {
 		return !e.curedBy(f.Remedy) && slices.ContainsFunc(e.tried, func(t trial) bool { return t.Kind == remedy.RunFirst && e.curedBy(t.Remedy) })
 	}) {
 		return false
 	}
-	return slices.ContainsFunc(f.episodes, func(e episode) bool {
+	return slices.ContainsFunc(f.episodes, func(e *episode) bool {
 		switch {
 		case !e.curedBy(f.Remedy):
 			return false
@@ -203,7 +203,7 @@ func (m *Miner) usersBefore(head string, before time.Time) int {
 
 // hasRivals reports whether a command to run first was never the only one that could have been the cure.
 func (f fix) hasRivals() bool {
-	return f.Kind == remedy.RunFirst && !f.isRepair() && !slices.ContainsFunc(f.episodes, func(e episode) bool {
+	return f.Kind == remedy.RunFirst && !f.isRepair() && !slices.ContainsFunc(f.episodes, func(e *episode) bool {
 		return e.curedBy(f.Remedy) && len(e.besides(f.Remedy)) == 0
 	})
 }

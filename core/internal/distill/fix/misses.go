@@ -10,21 +10,21 @@ import (
 
 // followed counts the roots that were given the fix and then tried it.
 func (f fix) followed() domain.Followed {
-	_, survived := f.misses(slices.DeleteFunc(slices.Clone(f.episodes), func(e episode) bool { return !f.told[e.failed] }))
+	_, survived := f.misses(slices.DeleteFunc(slices.Clone(f.episodes), func(e *episode) bool { return !f.told[e.failed] }))
 	cured := slices.DeleteFunc(slices.Clone(f.cured), func(s *observe.Step) bool { return !f.told[s] })
 	return domain.Followed{Worked: observe.CountRoots(observe.Moments(cured)), Failed: observe.CountRoots(survived)}
 }
 
 // misses returns the failures that went away without any remedy, and those that the remedy did not cure.
-func (f fix) misses(episodes []episode) (unaided, survived []observe.Moment) {
+func (f fix) misses(episodes []*episode) (unaided, survived []observe.Moment) {
 	cured := observe.Roots{}
 	for _, s := range f.cured {
-		cured[s.Call.Session.Root] = true
+		cured[s.Call.Session.Family()] = true
 	}
 	for _, e := range episodes {
 		tried := e.survived && slices.ContainsFunc(e.tried, func(t trial) bool { return t.Remedy == f.Remedy && !t.cured })
 		switch {
-		case (tried || f.appliedIn(e.failed)) && !cured[e.failed.Call.Session.Root]:
+		case (tried || f.appliedIn(e.failed)) && !cured[e.failed.Call.Session.Family()]:
 			survived = append(survived, e.failed.Call.Moment)
 		case e.unaided():
 			unaided = append(unaided, e.failed.Call.Moment)

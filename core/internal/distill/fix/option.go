@@ -75,10 +75,8 @@ func standIn(p *observe.Project, failures []*observe.Call) string {
 	for len(next) > 0 {
 		use, roots := next.Top()
 		anywhere := observe.Roots{}
-		for _, s := range p.Sessions {
-			if slices.ContainsFunc(s.Calls, func(c *observe.Call) bool { return observe.Mentions(c.Script, use) }) {
-				anywhere[s.Root] = true
-			}
+		for _, c := range p.Sift(func(c *observe.Call) bool { return observe.Mentions(c.Script, use) }, "mentions", use) {
+			anywhere[c.Session.Family()] = true
 		}
 		if roots >= threshold.FixUsers && threshold.Reaches(roots, len(anywhere), threshold.FixTaken) {
 			return use

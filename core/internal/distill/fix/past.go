@@ -32,7 +32,7 @@ func (m *Miner) newPast() past {
 	p := past{m, map[string][]time.Time{}, map[asOf][]fix{}, map[string][]fix{}}
 	for cause, episodes := range m.episodes {
 		// Most causes were never cured, and have no fix at any time.
-		if !slices.ContainsFunc(episodes, episode.hasCure) && !mayRefuse(cause) {
+		if !slices.ContainsFunc(episodes, (*episode).hasCure) && !mayRefuse(cause) {
 			continue
 		}
 		for _, e := range episodes {

@@ -34,15 +34,15 @@ func quirkOf(cause string) (quirk, bool) {
 	return quirks[i], true
 }
 
-func (q quirk) follow(failed *observe.Step) episode {
+func (q quirk) follow(failed *observe.Step) *episode {
 	for _, c := range after(failed) {
 		for _, s := range c.Steps {
 			if s.Passed() && q.cures(failed.Call, s) {
-				return episode{failed: failed, later: s, tried: []trial{{remedy.Remedy{Kind: remedy.Respell}, s, true}}}
+				return &episode{failed: failed, later: s, tried: []trial{{remedy.Remedy{Kind: remedy.Respell}, s, true}}}
 			}
 		}
 	}
-	return episode{failed: failed}
+	return &episode{failed: failed}
 }
 
 // quotesPattern looks for the word that the shell could not expand, quoted.

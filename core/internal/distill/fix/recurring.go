@@ -51,7 +51,7 @@ func (m *Miner) Recurring(lessons []domain.Lesson) []Repeat {
 // distinctError is a cause with the episodes that count for it and for no other.
 type distinctError struct {
 	cause    string
-	episodes []episode
+	episodes []*episode
 }
 
 // distinctErrors gives each failure that is not yet counted to one of its wanted causes: that of the highest
@@ -69,7 +69,7 @@ func (m *Miner) distinctErrors(counted map[*observe.Call]bool, want func(cause s
 		x, y := ranks[a], ranks[b]
 		return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(y.roots, x.roots), cmp.Compare(y.clarity, x.clarity), cmp.Compare(a, b))
 	}) {
-		episodes := slices.DeleteFunc(slices.Clone(m.episodes[cause]), func(e episode) bool { return counted[e.failed.Call] })
+		episodes := slices.DeleteFunc(slices.Clone(m.episodes[cause]), func(e *episode) bool { return counted[e.failed.Call] })
 		if rootsOf(episodes) < threshold.Sessions {
 			continue
 		}
@@ -83,7 +83,7 @@ func (m *Miner) distinctErrors(counted map[*observe.Call]bool, want func(cause s
 
 // isObstacle reports whether a cause that no lesson vouches for is more than
 // a line that failures happen to print, or the ordinary work of editing.
-func (m *Miner) isObstacle(cause string, episodes []episode) bool {
+func (m *Miner) isObstacle(cause string, episodes []*episode) bool {
 	return isTelling(cause) && !isEditLoop(episodes) && !isOrdinary(cause, episodes) && m.meansFailure(cause, len(episodes), observe.EndOfTime)
 }
 
@@ -93,7 +93,7 @@ func isTelling(cause string) bool {
 }
 
 // isEditLoop reports whether it was mostly edits that got agents past an error.
-func isEditLoop(episodes []episode) bool {
+func isEditLoop(episodes []*episode) bool {
 	passed, mended := 0, 0
 	for _, e := range episodes {
 		if e.later != nil && !e.survived {
@@ -107,7 +107,7 @@ func isEditLoop(episodes []episode) bool {
 
 // isOrdinary reports whether an error that was seldom seen to go away is that of code under way. Either agents mostly
 // answered it with an edit, or just two sessions happened on the same words as they tried out their own changes.
-func isOrdinary(cause string, episodes []episode) bool {
+func isOrdinary(cause string, episodes []*episode) bool {
 	if notInstalled.MatchString(cause) || forbidden.MatchString(cause) {
 		return false
 	}
@@ -143,10 +143,10 @@ func runsOwnCode(s *observe.Step) bool {
 		strings.Contains(s.Words[0].Text, "/") || (task == observe.Tool && slices.Contains(strings.Fields(s.Head), "run") && !s.Inspects())
 }
 
-func rootsOf(episodes []episode) int {
-	roots := map[string]bool{}
+func rootsOf(episodes []*episode) int {
+	roots := observe.Roots{}
 	for _, e := range episodes {
-		roots[e.failed.Call.Session.Root] = true
+		roots[e.failed.Call.Session.Family()] = true
 	}
 	return len(roots)
 }
@@ -156,9 +156,9 @@ func failureAt(c *observe.Call) domain.Evidence {
 }
 
 // answers returns the IDs of the lessons that quote the cause, or that rest on its failures and quote more or less of it.
-func answers(lessons []domain.Lesson, cause string, episodes []episode) (ids []string) {
+func answers(lessons []domain.Lesson, cause string, episodes []*episode) (ids []string) {
 	for _, l := range lessons {
-		cites := func(e episode) bool { return slices.Contains(l.Evidence, failureAt(e.failed.Call)) }
+		cites := func(e *episode) bool { return slices.Contains(l.Evidence, failureAt(e.failed.Call)) }
 		overlaps := l.Cause != "" && (strings.Contains(cause, l.Cause) || strings.Contains(l.Cause, cause))
 		if l.Cause == cause || (l.Kind == domain.Pitfall && overlaps && slices.ContainsFunc(episodes, cites)) {
 			ids = append(ids, l.ID)
@@ -168,7 +168,7 @@ func answers(lessons []domain.Lesson, cause string, episodes []episode) (ids []s
 }
 
 // outcome follows a failure through the attempts that met its cause again.
-func (m *Miner) outcome(cause string, e episode) Failure {
+func (m *Miner) outcome(cause string, e *episode) Failure {
 	f := Failure{Call: e.failed.Call}
 	f.Next, f.Cured = e.next()
 	for next := f.Next; next != nil && !f.Cured; {
@@ -182,7 +182,7 @@ func (m *Miner) outcome(cause string, e episode) Failure {
 }
 
 // next returns the first call that got past the episode's cause, or else the attempt that met it again, if any.
-func (e episode) next() (_ *observe.Call, cured bool) {
+func (e *episode) next() (_ *observe.Call, cured bool) {
 	if e.later != nil && !e.survived {
 		return e.later.Call, true
 	}

@@ -23,7 +23,7 @@ func mayRefuse(cause string) bool {
 
 // refusals finds the fixes that need no retry: the error says that the command does not take a flag,
 // an item of a list or a second operand, and the command passes without it.
-func (m *Miner) refusals(cause string, episodes []episode, before time.Time) []fix {
+func (m *Miner) refusals(cause string, episodes []*episode, before time.Time) []fix {
 	if len(episodes) == 0 || !mayRefuse(cause) {
 		return nil
 	}

@@ -152,10 +152,10 @@ func (m *Miner) answers(f fix, c *observe.Call) bool {
 	return speaksOf(l.Subject, e.failed) && e.failed.Concerns(l.Paths)
 }
 
-func (m *Miner) episodeOf(cause string, c *observe.Call) (episode, bool) {
+func (m *Miner) episodeOf(cause string, c *observe.Call) (*episode, bool) {
 	i, followed := m.places[failure{c, cause}]
 	if !followed {
-		return episode{}, false
+		return nil, false
 	}
 	return m.episodesOf(cause)[i], true
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/fix"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/sdk/adapter"
@@ -42,7 +43,7 @@ func daily(sessions ...[]session) []domain.Run {
 
 func minerOf(runs []domain.Run) *fix.Miner {
 	p := observe.New("harbour", runs, firstDay.AddDate(1, 0, 0))
-	return fix.NewMiner(p, p.Objections())
+	return fix.NewMiner(p, objection.Find(p))
 }
 
 func allowAll(domain.Lesson) bool { return true }

@@ -90,7 +90,7 @@ func (m *Miner) givings(head, setting string) []giving {
 
 // isRetry reports whether a step was the next attempt after a failure with the cause.
 func (m *Miner) isRetry(cause string, s *observe.Step) bool {
-	return slices.ContainsFunc(m.episodesOf(cause), func(e episode) bool { return e.later == s })
+	return slices.ContainsFunc(m.episodesOf(cause), func(e *episode) bool { return e.later == s })
 }
 
 // latestValue returns the runs that have replaced a value with which the fix used to pass, or nil if it has kept them all.

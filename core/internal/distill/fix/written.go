@@ -54,7 +54,7 @@ func speaksOf(subject string, s *observe.Step) bool {
 }
 
 // episodesOf returns the episodes of a cause, which may be a writer's own words for an error.
-func (m *Miner) episodesOf(cause string) []episode {
+func (m *Miner) episodesOf(cause string) []*episode {
 	if episodes, ok := m.episodes[cause]; ok {
 		return episodes
 	}
@@ -80,8 +80,8 @@ func (m *Miner) unstatedFix(cause string) fix {
 
 // behind returns the remedy that a lesson teaches, with its evidence and the episodes that the lesson speaks of.
 // The remedy is unstated if the lesson names none that a session applied, as when it says what to edit.
-func (m *Miner) behind(l domain.Lesson) (fix, []episode) {
-	episodes := slices.DeleteFunc(slices.Clone(m.episodesOf(l.Cause)), func(e episode) bool {
+func (m *Miner) behind(l domain.Lesson) (fix, []*episode) {
+	episodes := slices.DeleteFunc(slices.Clone(m.episodesOf(l.Cause)), func(e *episode) bool {
 		return !speaksOf(l.Subject, e.failed) || !e.failed.Concerns(l.Paths)
 	})
 	candidates := slices.DeleteFunc(m.candidates(l.Cause, episodes, observe.EndOfTime), func(f fix) bool { return !f.isTaughtBy(l) })
@@ -175,8 +175,8 @@ func (m *Miner) adopt(written []domain.Lesson) []writtenFix {
 }
 
 // knownSince returns when enough sessions had met a fix's error, and one had got past it with the fix.
-func (m *Miner) knownSince(f fix, episodes []episode) time.Time {
-	episodes = slices.SortedStableFunc(slices.Values(episodes), func(a, b episode) int { return a.ended().Compare(b.ended()) })
+func (m *Miner) knownSince(f fix, episodes []*episode) time.Time {
+	episodes = slices.SortedStableFunc(slices.Values(episodes), func(a, b *episode) int { return a.ended().Compare(b.ended()) })
 	var failures []observe.Moment
 	cured, stands := false, false
 	for _, e := range episodes {

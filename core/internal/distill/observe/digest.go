@@ -22,6 +22,9 @@ func (s *Session) Digest() ([]byte, bool) {
 	if s.Err() != nil || s.hasFutureTimes {
 		return nil, false
 	}
+	if !s.IsRestored() {
+		s.pack()
+	}
 	return codec.Write(func(c *codec.Coder) { s.code(c, nil) }), true
 }
 
@@ -82,9 +85,6 @@ func (s *Session) codeMoment(c *codec.Coder, m *Moment) {
 	codec.Int(c, &m.at)
 }
 
-// OptionRefused is in what a utility prints when it lacks an option. A digest keeps every output that has it.
-const OptionRefused = " option -- "
-
 func (s *Session) codeCall(c *codec.Coder, call *Call, r *Reader) (whole bool) {
 	s.codeMoment(c, &call.Moment)
 	for _, n := range [...]*int{&call.Index, &call.Edits, &call.Changes} {
@@ -95,9 +95,9 @@ func (s *Session) codeCall(c *codec.Coder, call *Call, r *Reader) (whole bool) {
 	c.String(&call.Description)
 	c.String((*string)(&call.Status))
 	c.Strings(&call.Causes)
-	// Most of a log is what commands such as cat and grep printed.
-	bare := call.bare || call.output != "" && len(call.work) == 0 && !call.Failed && !call.refusesOption
-	if c.Bools(&bare, &call.Escalated, &call.PowerShell, &call.Passed, &call.Failed, &call.refusesOption, &call.refuted); !bare {
+	kept := call.keeping()
+	codec.Int(c, &kept)
+	if c.Bools(&call.Escalated, &call.PowerShell, &call.Passed, &call.Failed, &call.refusesOption, &call.refuted); kept == atHand {
 		c.String(&call.output)
 	}
 	whole = true
@@ -113,7 +113,7 @@ func (s *Session) codeCall(c *codec.Coder, call *Call, r *Reader) (whole bool) {
 		codec.Int(c, &(*step).outcome)
 	})
 	if c.Reading() && whole {
-		call.bare = bare
+		call.kept = kept
 		call.findWork()
 	}
 	return whole
@@ -127,6 +127,7 @@ func (v *Invocation) code(c *codec.Coder) {
 }
 
 func (l *log) code(c *codec.Coder) {
+	c.String(&l.packed)
 	codec.List(c, &l.own, codec.Int)
 	codec.Int(c, &l.prompts)
 	codec.Int(c, &l.commands)

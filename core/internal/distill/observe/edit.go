@@ -56,7 +56,7 @@ func (p *Project) countEdits() (Tally, int) {
 	kinds, editing := Tally{}, Roots{}
 	for _, s := range p.Sessions {
 		if kinds.AddKinds(s.Edits); len(s.Edits) > 0 {
-			editing[s.Root] = true
+			editing[s.family] = true
 		}
 	}
 	return kinds, len(editing)

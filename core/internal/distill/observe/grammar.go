@@ -104,18 +104,20 @@ func headOf(words []shell.Word, chain []int) string {
 	return strings.Join(parts, " ")
 }
 
-// Roots is a set of root trajectories.
-type Roots map[string]bool
+// Roots is a set of root trajectories, by [Session.Family].
+type Roots map[int]bool
 
 // Tally counts the roots in which each key was seen.
 type Tally map[string]Roots
 
 // Add notes that a key was seen at a moment.
 func (t Tally) Add(key string, at Moment) {
-	if t[key] == nil {
-		t[key] = Roots{}
+	roots := t[key]
+	if roots == nil {
+		roots = Roots{}
+		t[key] = roots
 	}
-	t[key][at.Session.Root] = true
+	roots[at.Session.family] = true
 }
 
 // Top returns the key with the most roots, and their number. A tie goes to the shortest key.
@@ -145,6 +147,7 @@ func (p *Project) learnGrammar(cutHeads func(*Project, []*Invocation)) {
 		v := all[i]
 		v.Head, v.Args = headOf(v.Words, v.chain), argsOf(v, valued)
 		v.Signature, v.task = signatureOf(v), TaskOf(v.Head)
+		v.wording = append(strings.Fields(v.Head), v.options()...)
 	})
 	p.byHead, p.bySignature = map[string][]*Step{}, make(map[string][]*Step, len(all))
 	for s := range stepsIn(p.Sessions) {

@@ -15,6 +15,9 @@ type log struct {
 	// own holds the positions of the events that have knack's own text.
 	own               []int
 	prompts, commands int
+	// packed holds the outputs that the digest keeps compressed.
+	packed    string
+	unpacking sync.Once
 
 	mu  sync.Mutex
 	err error
@@ -131,14 +134,6 @@ func (p *Project) Err() error {
 		}
 	}
 	return nil
-}
-
-// Output returns what the call printed, unless that shows a skill.
-func (c *Call) Output() string {
-	if c.bare {
-		return c.Session.event(c.Position()).Output
-	}
-	return c.output
 }
 
 // Diff returns the lines that the edit changed.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/distill/codec"
+	"github.com/knack/knack/core/internal/distill/sift"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/parallel"
 	"github.com/knack/knack/sdk/adapter"
@@ -25,6 +26,7 @@ type Project struct {
 	byHead, bySignature map[string][]*Step
 	heads               []string
 	edited              func() (Tally, int)
+	answers             *sift.Answers
 	// families holds the sessions of each root, in the order in which the roots began.
 	families [][]*Session
 	// starts holds when each root began, and days each day with a session, in order.
@@ -126,9 +128,9 @@ type Call struct {
 	// Causes are the errors that a failed call printed.
 	Causes []string
 
-	// output is left out of a digest if few miners would read it. The call is then bare.
+	// output is read through [Call.Output]. Kept says where it is, in a session that came from its digest.
 	output string
-	bare   bool
+	kept   keeping
 	// refusesOption says that the output has [OptionRefused].
 	refusesOption, refuted bool
 	work                   []*Step
@@ -140,22 +142,22 @@ type Call struct {
 func New(name string, runs []domain.Run, now time.Time) *Project {
 	r, sessions := NewReader(now), make([]*Session, len(runs))
 	parallel.For(len(runs), func(i int) { sessions[i] = r.Read(runs[i]) })
-	return Join(name, sessions)
+	return Join(name, sessions, "")
 }
 
 // Alone observes one run. With no other sessions to show which words are sub-commands, it takes all that may be for such.
 // Otherwise `git commit` and `git status` would be one command.
 func Alone(run domain.Run, now time.Time) *Session {
-	return join("", []*Session{NewReader(now).Read(run)}, nil).Sessions[0]
+	return join("", []*Session{NewReader(now).Read(run)}, "", nil).Sessions[0]
 }
 
 // Join makes a project of the sessions of one [Reader], in whatever order they come. It adds to each session what depends on
-// the others, so they can be joined only once.
-func Join(name string, sessions []*Session) *Project {
-	return join(name, sessions, (*Project).cutHeads)
+// the others, so they can be joined only once. Digest is the project's last [Project.Digest], if there is one.
+func Join(name string, sessions []*Session, digest string) *Project {
+	return join(name, sessions, digest, (*Project).cutHeads)
 }
 
-func join(name string, sessions []*Session, cutHeads func(*Project, []*Invocation)) *Project {
+func join(name string, sessions []*Session, digest string, cutHeads func(*Project, []*Invocation)) *Project {
 	p := &Project{Name: name, Sessions: slices.Clone(sessions)}
 	slices.SortFunc(p.Sessions, func(a, b *Session) int { return domain.CompareStart(a.Trajectory, b.Trajectory) })
 	p.indexTime()
@@ -169,6 +171,7 @@ func join(name string, sessions []*Session, cutHeads func(*Project, []*Invocatio
 		}
 		s.markOrdered()
 	})
+	p.openAnswers(digest)
 	p.edited = sync.OnceValues(p.countEdits)
 	return p
 }

@@ -39,6 +39,8 @@ type Invocation struct {
 	// chain holds the positions of its head's words, and task is that of the head.
 	chain []int
 	task  Task
+	// wording holds the words of its head, and its options.
+	wording []string
 
 	// These are worked out when they are first asked for.
 	rehearsing, heading sync.Once

@@ -143,7 +143,7 @@ func Moments(steps []*Step) []Moment {
 
 // Cite returns evidence from the latest of moments, one for each root.
 func Cite(role domain.Role, moments []Moment) (evidence []domain.Evidence) {
-	var latest []Moment // the latest first; of two at one time, the later in moments
+	latest := make([]Moment, 0, threshold.Cited+1) // the latest first; of two at one time, the later in moments
 	for _, m := range slices.Backward(moments) {
 		if m.Guided || (len(latest) == threshold.Cited && !m.Time.After(latest[len(latest)-1].Time)) {
 			continue

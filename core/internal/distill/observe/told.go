@@ -177,12 +177,12 @@ func (c *Call) wasTold() bool {
 		if len(s.Words) == 1 && s.Task() == Tool && !strings.Contains(s.Head, "/") {
 			return false // a bare name is in any text
 		}
-		return c.WasTold(append(strings.Fields(s.Head), s.options()...)...)
+		return c.WasTold(s.wording...)
 	})
 }
 
 // options returns the names of the step's variables, and its flags that matter.
-func (s *Step) options() []string {
+func (s *Invocation) options() []string {
 	var words []string
 	for _, v := range s.Env {
 		words = append(words, v.Name)

@@ -78,7 +78,7 @@ func usualMend(complaints []complaint) string {
 	added, mended := observe.Tally{}, observe.Roots{}
 	var lines []string
 	for at, m := range mends(complaints) {
-		mended[at.Session.Root], lines = true, append(lines, m.examples...)
+		mended[at.Session.Family()], lines = true, append(lines, m.examples...)
 		for _, word := range m.words {
 			added.Add(word, at)
 		}
@@ -121,7 +121,7 @@ func usualWaiver(rule string, complaints []complaint) string {
 	waiver := regexp.MustCompile(`((?://|#) ?[a-z-]+(?:: ?[a-z-]+)?[:= ]+` + regexp.QuoteMeta(rule) + `)\b\S* *(?://|--|#|:) *\w+ \w+`)
 	marks, answered := observe.Tally{}, observe.Roots{}
 	for at, answer := range mends(complaints) {
-		answered[at.Session.Root] = true
+		answered[at.Session.Family()] = true
 		for _, line := range answer.suppressions {
 			if m := waiver.FindStringSubmatch(line); m != nil && suppression.MatchString(m[1]) {
 				marks.Add(m[1], at)

@@ -61,7 +61,7 @@ func find(p *observe.Project, rule string, complaints []complaint) pitfall {
 		for _, s := range f.call.Work() {
 			if s.MayLint() {
 				heads.Add(s.Head, f.call.Moment)
-				linted[f.call.Session.Root] = true
+				linted[f.call.Session.Family()] = true
 			}
 		}
 	}
@@ -129,7 +129,7 @@ func commonMessage(complaints []complaint) (string, []complaint) {
 	names, roots := observe.Tally{}, observe.Roots{}
 	namesIn := map[string][]string{} // by message
 	for _, f := range complaints {
-		roots[f.call.Session.Root] = true
+		roots[f.call.Session.Family()] = true
 		if _, known := namesIn[f.message]; !known {
 			namesIn[f.message] = particulars.FindAllString(f.message, -1)
 		}

@@ -49,7 +49,7 @@ func NewIndex(causes []string) *Index {
 
 // Suspects returns the causes that a text may hold. It holds no other.
 func (x *Index) Suspects(text string) []string {
-	suspects := slices.Clip(x.short)
+	suspects := slices.Clone(x.short)
 	for i := 0; i+width <= len(text); i += stride {
 		word := wordAt(text[i:])
 		if !x.sieve[slotOf(word)] {

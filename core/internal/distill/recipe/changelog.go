@@ -35,7 +35,7 @@ func changelog(p *observe.Project) []domain.Finding {
 		changesCode := slices.ContainsFunc(s.Edits, func(e observe.Edit) bool { return path.Ext(e.Path) != ".md" && !path.IsAbs(e.Path) })
 		releases := sync.OnceValue(func() bool { return looksAtTags(s) || setsVersion(s) })
 		if changesCode {
-			changing[s.Root] = true
+			changing[s.Family()] = true
 		}
 		for _, e := range s.Edits {
 			record := changeRecord.FindString(e.Path)

@@ -77,7 +77,7 @@ func survey(steps []*observe.Step, ways func(*observe.Step) []string) poll {
 			continue
 		}
 		for _, way := range ways(s) {
-			if c.doing[s.Call.Session.Root] = true; way == "" || s.Call.Refuted() {
+			if c.doing[s.Call.Session.Family()] = true; way == "" || s.Call.Refuted() {
 				continue
 			}
 			if c.ways.Add(way, s.Call.Moment); s.Passed() {

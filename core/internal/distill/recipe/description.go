@@ -28,7 +28,7 @@ func agreedDescription(uses []use) string {
 		if len(c.Work()) > 1 || c.Description == "" {
 			continue
 		}
-		described[c.Session.Root] = true
+		described[c.Session.Family()] = true
 		description := strings.Fields(thirdPerson.ReplaceAllString(c.Description, "$1$2 "))
 		for _, word := range description {
 			words.Add(strings.ToLower(word), c.Moment)

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
 )
 
 // Findings returns the ways in which a project's commands are run, and its customs of shipping a change.
 // Documented reports whether the project's instructions to agents show a command.
-func Findings(p *observe.Project, objections observe.Objections, documented func(command string) bool) []domain.Finding {
+func Findings(p *observe.Project, objections objection.List, documented func(command string) bool) []domain.Finding {
 	ways, idle := findWays(p, objections)
 	b := &book{project: p, left: keepUsual(ways)}
 	b.drop(guard.Documented, func(w *way) bool { return documented(w.spelling.text) })

@@ -64,7 +64,7 @@ func findRelease(p *observe.Project, commands []*way) release {
 	}
 	releasing, edited := observe.Roots{}, observe.Tally{}
 	for _, c := range calls {
-		releasing[c.Session.Root] = true
+		releasing[c.Session.Family()] = true
 		versioned := versionEdits(c.Session)
 		for i, e := range c.Session.Edits[:c.Edits] {
 			if !path.IsAbs(e.Path) && !strings.Contains(e.Path, "worktrees/") && (changeRecord.MatchString(path.Base(e.Path)) || slices.Contains(versioned, i)) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/form"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/shell"
 	"github.com/knack/knack/core/internal/distill/threshold"
@@ -39,7 +40,7 @@ type slot struct {
 func (s slot) isVariable() bool { return s.arg == observe.Arg{} && s.lead != "" }
 
 // slotsOf returns the slots of a use in order. It leaves out the variables of one machine, and those that the person objected to.
-func (w *way) slotsOf(u use, objections observe.Objections) []slot {
+func (w *way) slotsOf(u use, objections objection.List) []slot {
 	var slots []slot
 	for _, v := range u.Env {
 		if !isMachineValue(v.Value.Text) && !observe.IsIncidental(v.Name) && !objections.Against(observe.EndOfTime, v.Name) {
@@ -124,7 +125,7 @@ type slotted struct {
 }
 
 // spell returns the way's usual spelling, or false if the sessions agree on none, or a placeholder in it would have no sure name.
-func (w *way) spell(objections observe.Objections) (spelling, bool) {
+func (w *way) spell(objections objection.List) (spelling, bool) {
 	var runs []slotted
 	known := map[*reading][]slot{}
 	for _, u := range w.passed {
@@ -157,15 +158,26 @@ func (w *way) spell(objections observe.Objections) (spelling, bool) {
 
 // usual returns the runs that have the key that most sessions do, and the number of those sessions. Enough sessions
 // that have another key since its last run outweigh it. A run with an empty key, or one that followed a skill, has no say.
+// Runs that were typed alike must have the same key.
 func usual(runs []slotted, keyOf func(slotted) string) ([]slotted, int) {
-	all, having := observe.Tally{}, map[string][]slotted{}
+	all := observe.Tally{}
 	keys, last := make([]string, len(runs)), map[string]int{}
+	type typed struct {
+		*reading
+		activates string
+	}
+	known := map[typed]string{}
 	for i, run := range runs {
-		if keys[i] = keyOf(run); keys[i] == "" {
+		key, ok := known[typed{run.reading, run.activates}]
+		if !ok {
+			key = keyOf(run)
+			known[typed{run.reading, run.activates}] = key
+		}
+		if keys[i] = key; key == "" {
 			continue
 		}
-		if having[keys[i]], last[keys[i]] = append(having[keys[i]], run), i; !run.Call.Guided {
-			all.Add(keys[i], run.Call.Moment)
+		if last[key] = i; !run.Call.Guided {
+			all.Add(key, run.Call.Moment)
 		}
 	}
 	key, roots := all.Top()
@@ -176,9 +188,15 @@ func usual(runs []slotted, keyOf func(slotted) string) ([]slotted, int) {
 		}
 	}
 	if later, n := since.Top(); n >= threshold.RecipeSuccessors {
-		return having[later], len(all[later])
+		key, roots = later, len(all[later])
 	}
-	return having[key], roots
+	having := make([]slotted, 0, len(runs))
+	for i, run := range runs {
+		if key != "" && keys[i] == key {
+			having = append(having, run)
+		}
+	}
+	return having, roots
 }
 
 // example returns a run that has its words in the usual order, if possible one that passed beyond doubt.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knack/knack/core/internal/distill/guard"
+	"github.com/knack/knack/core/internal/distill/objection"
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/distill/threshold"
 	"github.com/knack/knack/core/internal/domain"
@@ -39,7 +40,7 @@ type variant struct {
 }
 
 // findWays returns the ways in which a project's commands were run, and the filters among them that do nothing.
-func findWays(p *observe.Project, objections observe.Objections) (ways []*way, idle []idleFilter) {
+func findWays(p *observe.Project, objections objection.List) (ways []*way, idle []idleFilter) {
 	commands, read, tried := map[string]*command{}, map[string]*command{}, map[string][]use{}
 	readingOf := observe.Once(func(s *observe.Step) *reading {
 		if isBackground(s) {
@@ -104,7 +105,7 @@ func (c *command) ways(uses []use) []*way {
 }
 
 // failedGuard returns the first guard that a command fails, however it is run.
-func (c *command) failedGuard(tried, passed []use, objections observe.Objections) domain.Guard {
+func (c *command) failedGuard(tried, passed []use, objections objection.List) domain.Guard {
 	switch {
 	case objections.Against(observe.EndOfTime, c.head):
 		return guard.Objected
@@ -117,7 +118,7 @@ func (c *command) failedGuard(tried, passed []use, objections observe.Objections
 }
 
 // failedGuard returns the first guard that a way fails by itself, given the one that its command does. It spells and describes the way.
-func (w *way) failedGuard(ofCommand domain.Guard, objections observe.Objections) domain.Guard {
+func (w *way) failedGuard(ofCommand domain.Guard, objections objection.List) domain.Guard {
 	switch {
 	case !established(w.support):
 		return guard.TooFewSessions

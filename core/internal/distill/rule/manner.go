@@ -123,7 +123,7 @@ var startsWithVerb = lazy.MustCompile(`(?i)^(?:do|make|open|create|add|log|file|
 func typical(askings []asking) (best asking, ok bool) {
 	seen, roots := observe.Tally{}, observe.Roots{}
 	for _, a := range askings {
-		roots[a.Session.Root] = true
+		roots[a.Session.Family()] = true
 		for _, word := range wordsOf(a.phrase) {
 			seen.Add(word, a.Moment)
 		}

@@ -83,11 +83,11 @@ func Broken(p *observe.Project, rule domain.Lesson) (broken []domain.BrokenRule)
 			continue
 		}
 		sessions := observe.Roots{}
-		for _, s := range p.Sessions {
-			if slices.ContainsFunc(s.Calls, func(c *observe.Call) bool {
-				return c.Time.After(since()) && strings.Contains(c.Script, pattern.Program()) && pattern.In(c.Script)
-			}) {
-				sessions[s.Root] = true
+		for _, c := range p.Sift(func(c *observe.Call) bool {
+			return strings.Contains(c.Script, pattern.Program()) && pattern.In(c.Script)
+		}, "runs", command) {
+			if c.Time.After(since()) {
+				sessions[c.Session.Family()] = true
 			}
 		}
 		if len(sessions) >= threshold.Sessions {
