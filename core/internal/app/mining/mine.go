@@ -100,6 +100,11 @@ func (p *Pass) mineNamed(ctx context.Context, name string) (*MinedProject, error
 	if err != nil {
 		return nil, err
 	}
+	return p.mineStored(ctx, found.ID, name)
+}
+
+// mineStored is [Pass.mineNamed] for a project whose ID is known.
+func (p *Pass) mineStored(ctx context.Context, id, name string) (*MinedProject, error) {
 	projects, err := p.Store.Projects.All()
 	if err != nil {
 		return nil, err
@@ -108,7 +113,7 @@ func (p *Pass) mineNamed(ctx context.Context, name string) (*MinedProject, error
 	if err != nil {
 		return nil, err
 	}
-	j := Job{Project: projects[found.ID], trajectories: sessions.GroupByProject(trajectories)[found.ID]}
+	j := Job{Project: projects[id], trajectories: sessions.GroupByProject(trajectories)[id]}
 	if j.ID == "" || len(j.trajectories) == 0 {
 		return nil, fault.NotFound("no session of %s has been read\nhint: run `knack learn`; `knack traj list` then shows each session's project", name)
 	}

@@ -41,12 +41,13 @@ func (s *Session) loadLog() {
 	if l.dated != nil || l.load == nil {
 		return
 	}
-	if l.dated, l.err = l.load(); l.err == nil && len(l.dated) != s.Length() {
+	if l.dated, l.err = l.load(); l.err == nil && len(l.dated) < s.Length() {
 		l.err = fmt.Errorf("session %s changed while it was mined\nhint: try again, and run `knack check --repair` if this comes back", s.ID)
 	}
 	if l.err != nil {
 		l.dated = make([]domain.Event, s.Length())
 	}
+	l.dated = l.dated[:s.Length()] // it may have grown while a model was asked
 	l.run = domain.Run{Trajectory: s.Trajectory, Events: l.dated}
 }
 
