@@ -24,6 +24,8 @@ type Forgotten struct {
 	// Retracted counts those that the team's hub was told to forget.
 	Retracted int `json:"retracted"`
 	Outcome
+	// Rules are the live and waiting ones that only the forgotten person had dictated.
+	Rules []string `json:"rules,omitempty"`
 }
 
 // Forget erases trajectories here and on the team's hub, and keeps them from being read again.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // RulesTopic is the topic of a skill whose lessons the person dictated. Mining leaves it alone.
@@ -56,4 +57,14 @@ type AdviceReplay struct {
 // Plus returns the sum of two replays.
 func (r AdviceReplay) Plus(other AdviceReplay) AdviceReplay {
 	return AdviceReplay{r.Passed + other.Passed, r.BeforePassed + other.BeforePassed, r.BeforeFailed + other.BeforeFailed}
+}
+
+// SentRule says who dictated a rule for a project, so that it can be forgotten with them.
+type SentRule struct {
+	Project string `json:"project"`
+	// Rule has only its ID once it is in the library.
+	Rule Lesson `json:"rule"`
+	// Member is empty if the rule was dictated here.
+	Member string    `json:"member,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
 }

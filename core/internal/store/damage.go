@@ -29,7 +29,7 @@ func (s *Store) irreplaceable() []anyTable {
 	return []anyTable{
 		s.trajectories, s.Notes, s.Lives, s.Registry, s.Ignored, s.Rejected, s.Dismissed(), s.Exposures(), s.Forgotten(), s.ForgottenPeople(),
 		s.Tokens(), s.revoked(), s.auditEntries(), s.counts(), l.spent, l.expiry,
-		s.Team(), s.Members(), s.MemberEdits(), s.MembersRules(), s.RejectedEdits(), s.marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
+		s.Team(), s.Members(), s.MemberEdits(), s.SentRules(), s.RejectedEdits(), s.marks(), s.inbox(), s.memberships(), s.Sent(), s.LeftHubs(),
 		s.ForgottenEvents(), s.ErasedLines(), s.Unscrubbed(), s.Groupings(), s.exportKey(),
 	}
 }

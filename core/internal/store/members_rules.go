@@ -2,11 +2,7 @@ package store
 
 import "github.com/knack/knack/core/internal/domain"
 
-// MembersRule is a rule that a member dictated for a shared project.
-type MembersRule struct {
-	Project string        `json:"project"`
-	Rule    domain.Lesson `json:"rule"`
+// SentRules holds each rule once for each person who dictated it, by lesson ID, a slash and their name.
+func (s *Store) SentRules() Table[domain.SentRule] {
+	return Table[domain.SentRule]{s.db, "pending/rule/"}
 }
-
-// MembersRules holds the rules that members have sent and no pass has taken yet, by lesson ID.
-func (s *Store) MembersRules() Table[MembersRule] { return Table[MembersRule]{s.db, "pending/rule/"} }

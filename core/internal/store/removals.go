@@ -84,7 +84,7 @@ func salvage[T any](t Table[T]) (map[string]T, error) {
 
 // AddRemovals repeats another store's removals in this one. The next pass deletes the sessions that they cover.
 func (s *Store) AddRemovals(r Removals) error {
-	if len(r.forgotten)+len(r.ignored) > 0 {
+	if len(r.forgotten)+len(r.ignored)+len(r.people) > 0 {
 		if err := s.WantPurge(); err != nil {
 			return err
 		}

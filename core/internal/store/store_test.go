@@ -43,11 +43,11 @@ func must(t *testing.T, err error) {
 }
 
 // want checks a result that comes with an error, as in want(t, 3)(count()).
-func want[T any](t *testing.T, wanted T) func(T, error) {
+func want[T any](t *testing.T, wanted T, opts ...cmp.Option) func(T, error) {
 	return func(got T, err error) {
 		t.Helper()
 		must(t, err)
-		if diff := cmp.Diff(wanted, got); diff != "" {
+		if diff := cmp.Diff(wanted, got, opts...); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
@@ -112,7 +112,7 @@ func TestEachTruthOfARealHomeDecodes(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../../testdata/formats/1/store")))
 	s := open(t, dir)
-	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true, s.MembersRules().prefix: true, s.exportKey().prefix: true}
+	addedSince := map[string]bool{s.revoked().prefix: true, s.RejectedEdits().prefix: true, s.SentRules().prefix: true, s.exportKey().prefix: true}
 	for _, prefix := range []string{s.ForgottenEvents().prefix, s.ErasedLines().prefix, s.Unscrubbed().prefix, "groupings/"} {
 		addedSince[prefix] = true
 	}

@@ -37,6 +37,9 @@ func (s *Store) CopyTeam(to *Store, part TeamPart) error {
 		copier(s.Team(), to.Team(), nil),
 		copier(s.Members(), to.Members(), nil),
 		copier(s.ForgottenPeople(), to.ForgottenPeople(), nil),
+		copier(s.SentRules(), to.SentRules(), func(_ string, r domain.SentRule) bool {
+			return r.Member != "" || slices.Contains(part.Projects, r.Project)
+		}),
 		copier(s.RejectedEdits(), to.RejectedEdits(), nil),
 		copier(s.ForgottenEvents(), to.ForgottenEvents(), nil),
 		copier(s.Unscrubbed(), to.Unscrubbed(), nil),

@@ -28,9 +28,9 @@ func (a *app) forgetCommand() *cobra.Command {
 			return a.forget(ctx, c, req, yes)
 		})
 	cmd.Long = `Erase a session with its forks and sub-agents, all of a project, or all that a
-member uploaded. They go from the store, the index and the team's hub, and are
-never read again. The skills that rested on them are rewritten; their git history
-keeps the earlier lines. The agents' own logs are not touched.`
+member uploaded, their rules too. They go from the store, the index and the team's
+hub, and are never read again. The lines that rested on them alone leave the skills
+and their git history. The agents' own logs are not touched.`
 	cmd.Flags().StringVar(&req.Project, "project", "", "forget the `project` of this name, ID or folder, and ignore it from now on")
 	cmd.Flags().StringVar(&req.Person, "person", "", "on a hub, forget the member of this `name`")
 	cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "show what would be erased")
@@ -45,7 +45,7 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 		if err != nil {
 			return err
 		}
-		if !a.confirm(ctx, fmt.Sprintf("This erases %s for good. Go on?", count(len(would.Trajectories), "session"))) {
+		if !a.confirm(ctx, fmt.Sprintf("This erases %s for good. Go on?", erased(would))) {
 			a.say("Nothing was changed.")
 			return ctx.Err()
 		}
@@ -56,15 +56,21 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 	}
 	if req.DryRun {
 		return a.report(result, func() {
-			a.say("This would erase %s:", count(len(result.Trajectories), "session"))
+			a.say("This would erase %s:", erased(result))
 			for _, t := range result.Trajectories {
 				a.say("  %s/%s", t.Agent, t.ID)
+			}
+			for _, rule := range result.Rules {
+				a.say("  %s", rule)
 			}
 			a.sayChanges(result.Skills, nil)
 			a.say("\nThis was a dry run: nothing was changed.")
 		})
 	}
-	done := fmt.Sprintf("Erased %s.", count(len(result.Trajectories), "session"))
+	done := fmt.Sprintf("Erased %s.", erased(result))
+	for _, rule := range result.Rules {
+		done += "\n  " + rule
+	}
 	if result.Retracted > 0 {
 		done += " The team's hub has erased its copy."
 	}
@@ -75,4 +81,12 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 		done += fmt.Sprintf("\nTheir token can upload no more. `knack token revoke %s` ends its reading too.", req.Person)
 	}
 	return a.reportOutcome(result, result.Outcome, done)
+}
+
+func erased(result client.Forgotten) string {
+	sessions := count(len(result.Trajectories), "session")
+	if len(result.Rules) > 0 {
+		return sessions + " and " + count(len(result.Rules), "rule")
+	}
+	return sessions
 }

@@ -43,6 +43,8 @@ type Project struct {
 	// Gone reports whether an event was erased, and Event returns one that was not.
 	Gone  func(domain.Evidence) bool
 	Event func(domain.Evidence) (domain.Event, bool)
+	// GoneRules are the IDs of the dictated rules that are erased.
+	GoneRules []string
 	// Lines returns a lesson's line as knack wrote it, and as the person has reworded it.
 	Lines func(domain.Revision, domain.Lesson) (was, is string)
 	// Descriptions are those of a writer that rest on no erased session.
@@ -115,6 +117,7 @@ func (s *Scrubber) sort(rev domain.Revision) {
 			}
 		}
 	}
+	whole = whole || rev.Topic == domain.RulesTopic // its description quotes no rule
 	// Code makes a description from the version's own lessons. A writer's may come from those of an earlier version.
 	if _, written := domain.WrittenName(rev.Topic); !whole && rev.Written != "" {
 		s.erased[Digest(description(rev))] = true
@@ -137,7 +140,7 @@ func description(rev domain.Revision) string {
 // Nothing says which session a model took its words from, so its line needs all of its evidence.
 func (s *Scrubber) supported(l domain.Lesson) (domain.Lesson, bool) {
 	if !slices.ContainsFunc(l.Evidence, s.project.Gone) {
-		return l, true
+		return l, !slices.Contains(s.project.GoneRules, l.ID)
 	}
 	l.Evidence = slices.DeleteFunc(slices.Clone(l.Evidence), s.project.Gone)
 	var events []string

@@ -14,7 +14,7 @@ import (
 // Lesson returns a lesson without its erased evidence, and whether it stays.
 func (s *Scrubber) Lesson(l domain.Lesson) (domain.Lesson, bool) {
 	if len(l.Evidence) == 0 {
-		return l, !s.erased[Digest(l.Line())]
+		return l, !s.erased[Digest(l.Line())] && !slices.Contains(s.project.GoneRules, l.ID)
 	}
 	l, stands := s.supported(l)
 	if other := s.standing[Digest(l.Line())]; !stands && other.Says(l) {

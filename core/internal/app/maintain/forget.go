@@ -57,7 +57,9 @@ func (svc *Service) Forget(ctx context.Context, req client.ForgetRequest) (resul
 		case req.Project != "":
 			selected, result.Ignored, err = p.forgetProject(ctx, req.Project, gone)
 		default:
-			selected, err = p.forgetPerson(req.Person, all)
+			if selected, err = p.forgetPerson(req.Person, all); err == nil {
+				result.Rules, err = p.forgottenRules()
+			}
 		}
 		if err != nil {
 			return err
@@ -157,6 +159,21 @@ func (p *Pass) forgetPerson(name string, all []domain.Trajectory) (func(domain.T
 		return nil, err
 	}
 	return selected, p.Store.Members().Delete(name)
+}
+
+// forgottenRules returns the live and waiting rules that the rest of the pass erases.
+func (p *Pass) forgottenRules() (texts []string, _ error) {
+	for _, held := range p.Shelf.Lessons() {
+		if !held.Lesson.IsRemembered() {
+			continue
+		}
+		if gone, err := scrub.ForgottenRules(p.State, held.Project); err != nil {
+			return nil, err
+		} else if line := held.Lesson.Line(); slices.Contains(gone, held.Lesson.ID) && !slices.Contains(texts, line) {
+			texts = append(texts, line)
+		}
+	}
+	return texts, nil
 }
 
 // noteForgottenEvents keeps hashes of a trajectory's own events, so that no other log brings them back.

@@ -59,7 +59,7 @@ func (p *Pass) ScrubErased(ctx context.Context, advance func(context.Context) er
 	}
 	if err := errors.Join(errs...); err != nil {
 		p.PutOff("", err)
-	} else if err := p.Store.WantPurge(); err != nil {
+	} else if err := errors.Join(dropForgottenSenders(p.Store), p.Store.WantPurge()); err != nil {
 		return err
 	} else if err := p.Store.Unscrubbed().Clear(); err != nil {
 		return err
@@ -126,13 +126,14 @@ func (p *Pass) newScrubber(id string, histories map[string][]domain.Revision, go
 	for _, name := range slices.Sorted(maps.Keys(histories)) {
 		project.Revisions = append(project.Revisions, histories[name]...)
 	}
-	var errs [4]error
+	var errs [5]error
 	var notes domain.Notes
 	var m store.Membership
 	project.Erased, _, errs[0] = p.Store.ErasedLines().Get(id)
 	project.ErasedByHub, _, errs[1] = p.Store.ErasedByHub().Get(id)
 	notes, _, errs[2] = p.Store.Notes.Get(id)
 	m, errs[3] = p.Store.Membership()
+	project.GoneRules, errs[4] = ForgottenRules(p.State, id)
 	project.Shared = m.Shared[id] != ""
 	for _, written := range notes.Skills {
 		project.Descriptions = append(project.Descriptions, written.Description)

@@ -12,12 +12,11 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/identity"
-	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/sdk/client"
 )
 
 // receiveRule stores a rule that a member dictated, for the next pass.
-func (svc *Service) receiveRule(shared client.SharedRule) error {
+func (svc *Service) receiveRule(member string, shared client.SharedRule) error {
 	if err := checkProjectID(shared.Project); err != nil {
 		return err
 	}
@@ -28,13 +27,14 @@ func (svc *Service) receiveRule(shared client.SharedRule) error {
 	if line := rule.Line(); svc.home.Masks().Own().Text(line) != line {
 		return fault.Invalid("the rule holds text that the hub masks")
 	}
-	return svc.store.MembersRules().Put(skillset.LessonID(shared.Project, rule), store.MembersRule{Project: shared.Project, Rule: rule})
+	sent := domain.SentRule{Project: shared.Project, Rule: rule, Member: member, Time: time.Now().UTC()}
+	return svc.store.SentRules().Put(skillset.LessonID(shared.Project, rule)+"/"+member, sent)
 }
 
 // takeRules puts members' rules before an admin. On a hub that asks for no approvals, those that pass the screen go live.
 func (p *Pass) takeRules() error {
-	all, err := p.Store.MembersRules().All()
-	if err != nil || len(all) == 0 {
+	all, err := p.Store.SentRules().All()
+	if maps.DeleteFunc(all, func(_ string, sent domain.SentRule) bool { return sent.Rule.Text == "" }); err != nil || len(all) == 0 {
 		return err
 	}
 	settings, _, err := p.Store.Team().Get("")
@@ -46,7 +46,8 @@ func (p *Pass) takeRules() error {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		id, rule := all[key].Project, all[key].Rule
+		sent := all[key]
+		id, rule := sent.Project, sent.Rule
 		project := domain.Project{ID: id, Name: path.Base(id)}
 		for _, known := range projects {
 			if slices.Contains(remoteKeys(known.ID, known), identity.RemoteKey(id)) {
@@ -68,7 +69,8 @@ func (p *Pass) takeRules() error {
 		} else if err != nil {
 			return err
 		}
-		if err := p.Store.MembersRules().Delete(key); err != nil {
+		sent.Project, sent.Rule = project.ID, domain.Lesson{ID: rule.ID}
+		if err := p.Store.SentRules().Put(key, sent); err != nil {
 			return err
 		}
 	}

@@ -85,7 +85,7 @@ func (svc *Service) screen(caller client.Token, upload client.Upload) (parcels [
 		}
 	}
 	for _, rule := range upload.Rules {
-		if err := note(rule.Project, svc.receiveRule(rule)); err != nil {
+		if err := note(rule.Project, svc.receiveRule(caller.Name, rule)); err != nil {
 			return nil, nil, err
 		}
 	}
