@@ -8,8 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/knack/knack/core"
 	"github.com/knack/knack/internal/modeltest"
 	"github.com/knack/knack/internal/pgtest"
@@ -19,27 +17,11 @@ import (
 
 // TestPostgresSearch runs again, on a hub in a database, the tests of search that are not about the home's files.
 func TestPostgresSearch(t *testing.T) {
-	for name, test := range map[string]func(*testing.T){
-		"cures":            TestSearchTellsWhatCuredAFailure,
-		"kinds of events":  TestSearchCoversEachKindOfEventButKnacksOwn,
-		"fetched once":     TestVectorsAreFetchedOnceInBatches,
-		"another embedder": TestAnotherEmbedderReindexes,
-		"fault":            TestVectorsThatAFaultStopsStayPending,
-		"tokens":           TestVectorsLeaveTokensForSkills,
-		"ignored":          TestIgnoredTrajectoryLeavesTheIndex,
-		"beside passes":    TestSearchBesidePasses,
-		"filters":          TestFiltersApplyBeforeVectorsAreRanked,
-	} {
-		t.Run(name, test)
-	}
-}
-
-// databaseFor returns a new database for a test whose name starts with TestPostgres, and "" for any other.
-func databaseFor(t *testing.T) string {
-	if strings.HasPrefix(t.Name(), "TestPostgres") {
-		return pgtest.URL(t)
-	}
-	return ""
+	pgtest.Again(t,
+		TestSearchTellsWhatCuredAFailure, TestSearchCoversEachKindOfEventButKnacksOwn, TestVectorsAreFetchedOnceInBatches,
+		TestAnotherEmbedderReindexes, TestVectorsThatAFaultStopsStayPending, TestVectorsLeaveTokensForSkills,
+		TestIgnoredTrajectoryLeavesTheIndex, TestSearchBesidePasses, TestFiltersApplyBeforeVectorsAreRanked,
+	)
 }
 
 func openHubIn(t *testing.T, home, database string) *core.Hub {
@@ -62,13 +44,7 @@ func (s *searcher) beside(settings string) *searcher {
 }
 
 // count runs a query that gives one number.
-func (s *searcher) count(query string) (n int) {
-	conn, err := pgx.Connect(s.Context(), s.database)
-	must(s.T, err)
-	must(s.T, conn.QueryRow(s.Context(), query).Scan(&n))
-	must(s.T, conn.Close(s.Context()))
-	return n
-}
+func (s *searcher) count(query string) int { return pgtest.Value[int](s.T, s.database, query) }
 
 func TestPostgresSearchSharesVectorsAndLeavesTheHomeAlone(t *testing.T) {
 	s := newSearcher(t, "")

@@ -9,6 +9,7 @@ import (
 	"github.com/knack/knack/core"
 	"github.com/knack/knack/internal/leaktest"
 	"github.com/knack/knack/internal/logtest"
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/sdk/client"
 )
 
@@ -35,7 +36,7 @@ func TestSearchTellsWhatCuredAFailure(t *testing.T) {
 		say(t, home, name, 1, "> Build it.\n! ./build.sh\nerror: the "+name+" module is missing\n"+c[0])
 	}
 	say(t, home, "piped", 1, "> Test it.\n$ go test ./... | tail\n--- FAIL: TestPiped (0.00s)\nFAIL\n@edit tax.go\n+x\n$ go test ./...\nok  \tshop\t0.1s")
-	hub := openHubIn(t, home, databaseFor(t))
+	hub := openHubIn(t, home, pgtest.URLIfNamed(t))
 	learnAll(t, hub)
 	for name, c := range cases {
 		hit := sessionsWith(t, hub, "error: the "+name+" module is missing")[0]
@@ -53,7 +54,7 @@ func TestSearchCoversEachKindOfEventButKnacksOwn(t *testing.T) {
 	home := tempDir(t)
 	say(t, home, "all", 1, "> A walrus.\n< A heron.\n$ ./otter.sh\n"+strings.Repeat("line\n", 200)+"a badger\n@edit src/lynx.go\n+a marten\n"+
 		"@read notes.txt\na stoat\n$ knack search traj ferret\na weasel\n< Done.")
-	hub := openHubIn(t, home, databaseFor(t))
+	hub := openHubIn(t, home, pgtest.URLIfNamed(t))
 	learnAll(t, hub)
 	for word := range strings.FieldsSeq("walrus heron otter badger lynx marten stoat") {
 		hits := sessionsWith(t, hub, word)

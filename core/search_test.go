@@ -16,6 +16,7 @@ import (
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/internal/logtest"
 	"github.com/knack/knack/internal/modeltest"
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/internal/testcache"
 	"github.com/knack/knack/sdk/client"
 )
@@ -49,7 +50,7 @@ func byTopic(size int) func(modeltest.Request) modeltest.Reply {
 }
 
 func newSearcher(t *testing.T, settings string) *searcher {
-	s := &searcher{T: t, home: tempDir(t), server: modeltest.New(t), database: databaseFor(t)}
+	s := &searcher{T: t, home: tempDir(t), server: modeltest.New(t), database: pgtest.URLIfNamed(t)}
 	s.server.Handle(byTopic(2))
 	must(t, testcache.Share(filepath.Join(s.home, ".knack")))
 	s.work("speed", "> Find why the checkout page is slow.")

@@ -21,6 +21,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/knack/knack/internal/logtest"
 	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
@@ -254,24 +255,11 @@ func (r *teamRun) member(ctx context.Context, m teamMember, n int) {
 
 // madeUpSession has 23 events and about 25 kB, and finds one fix.
 func madeUpSession(project string, member, day int) client.UploadPart {
-	started := time.Date(2026, 3, 1+day, 9, 0, member, 0, time.UTC)
-	dir := fmt.Sprintf("/home/member%d/shop", member)
-	part := client.UploadPart{
-		TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: fmt.Sprintf("run-%d-%d", member, day)}, Project: project, Cwd: dir, Checkout: dir, Started: started,
-	}
-	add := func(e adapter.Event) {
-		e.Trajectory, e.ID = part.ID, fmt.Sprintf("%s-%d", part.ID, len(part.Events))
-		e.Time = started.Add(time.Duration(len(part.Events)) * time.Second).Format(time.RFC3339)
-		part.Events = append(part.Events, e)
-	}
-	run := func(status adapter.Status, command, output string) {
-		add(adapter.Event{Type: adapter.CommandEvent, By: adapter.ByAgent, Status: status, Command: adapter.Escape(command), Output: adapter.Escape(output)})
-	}
-	add(adapter.Event{Type: adapter.PromptEvent, Text: adapter.Escape("Check the totals of invoice " + part.ID + ".")})
+	u := logtest.NewUpload(fmt.Sprintf("run-%d-%d", member, day), project, member, time.Date(2026, 3, 1+day, 9, 0, member, 0, time.UTC))
 	for i := range 20 {
-		run(adapter.OK, fmt.Sprintf("cat src/part%d.py", i), strings.Repeat("def total(lines): return sum(line.net for line in lines)\n", 18))
+		u.Run(adapter.OK, fmt.Sprintf("cat src/part%d.py", i), strings.Repeat("def total(lines): return sum(line.net for line in lines)\n", 18))
 	}
-	run(adapter.Failed, "./scripts/test.sh", "FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/shop/rates.json'")
-	run(adapter.OK, "SHOP_RATES_FILE=tests/rates.json ./scripts/test.sh", "Ran 2 tests\nOK")
-	return part
+	u.Run(adapter.Failed, "./scripts/test.sh", "FileNotFoundError: [Errno 2] No such file or directory: '/var/lib/shop/rates.json'")
+	u.Run(adapter.OK, "SHOP_RATES_FILE=tests/rates.json ./scripts/test.sh", "Ran 2 tests\nOK")
+	return u.UploadPart
 }

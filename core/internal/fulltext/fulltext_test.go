@@ -21,6 +21,7 @@ import (
 
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/fulltext"
+	"github.com/knack/knack/internal/pgtest"
 	"github.com/knack/knack/sdk/adapter"
 )
 
@@ -94,8 +95,8 @@ type searchable interface {
 
 // index returns a new index in a file, or in a database for the tests that [TestPostgres] runs.
 func (h *history) index(t *testing.T) searchable {
-	if strings.HasPrefix(t.Name(), "TestPostgres") {
-		return h.inDatabase(t)
+	if url := pgtest.URLIfNamed(t); url != "" {
+		return h.inTenant(t, url, "default")
 	}
 	return h.inFile(t)
 }

@@ -18,20 +18,12 @@ import (
 
 // TestPostgres runs again, with the index in a database, the tests that are not about the file.
 func TestPostgres(t *testing.T) {
-	for name, test := range map[string]func(*testing.T){
-		"better matches": TestBetterMatchesOfALineWin,
-		"paste":          TestACommonErrorInAPasteDoesNotHideItsRareLine,
-		"printed":        TestALineThatWasPrintedBeatsOneThatWasTyped,
-		"only text":      TestQueryIsOnlyText,
-		"filters":        TestFiltersApplyBeforeRanking,
-		"updated":        TestUpdatedIndexAnswersAsAFreshOne,
-		"unreadable":     TestUnreadableSessionIsReportedAndTriedAgain,
-		"long line":      TestMatchIsCutFromALongLine,
-		"cures":          TestOnlyAHitThatHoldsTheTextHasACure,
-		"long event":     TestAPhraseIsFoundAnywhereInALongEvent,
-	} {
-		t.Run(name, test)
-	}
+	pgtest.Again(t,
+		TestBetterMatchesOfALineWin, TestACommonErrorInAPasteDoesNotHideItsRareLine, TestALineThatWasPrintedBeatsOneThatWasTyped,
+		TestQueryIsOnlyText, TestFiltersApplyBeforeRanking, TestUpdatedIndexAnswersAsAFreshOne,
+		TestUnreadableSessionIsReportedAndTriedAgain, TestMatchIsCutFromALongLine, TestOnlyAHitThatHoldsTheTextHasACure,
+		TestAPhraseIsFoundAnywhereInALongEvent,
+	)
 }
 
 // inDatabase is one process's view of an index in PostgreSQL.

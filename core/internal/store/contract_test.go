@@ -11,9 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/postgres"
 	"github.com/knack/knack/core/internal/postgres/records"
@@ -88,22 +85,7 @@ func TestContractOnPostgres(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func want[T any](t *testing.T, wanted T) func(T, error) {
-	return func(got T, err error) {
-		t.Helper()
-		must(t, err)
-		if diff := cmp.Diff(wanted, got, cmpopts.EquateEmpty()); diff != "" {
-			t.Errorf("(-want +got):\n%s", diff)
-		}
-	}
-}
+var must = store.Must
 
 // atOnce calls work from many goroutines, which use the two stores in turn.
 func (u users) atOnce(t *testing.T, n int, work func(i int, s *store.Store) error) {
@@ -138,32 +120,32 @@ func admitAll(store.Parcel) (bool, error) { return true, nil }
 
 func sessionsLife(t *testing.T, u users) {
 	h, longer := session("run"), session("run2")
-	want(t, true)(u.a.Append(h, said("one\x00")))
-	want(t, true)(u.a.Append(longer, said("other")))
-	want(t, false)(u.b.Append(h, said("two")))
-	want(t, said("one\x00", "two"))(u.a.Events(h.Ref))
+	store.Want(t, true)(u.a.Append(h, said("one\x00")))
+	store.Want(t, true)(u.a.Append(longer, said("other")))
+	store.Want(t, false)(u.b.Append(h, said("two")))
+	store.Want(t, said("one\x00", "two"))(u.a.Events(h.Ref))
 	must(t, errors.Join(u.a.Assign(h.Ref, domain.Standing{Project: "shop"}), u.a.Forget(longer.Ref), u.b.Refresh(t.Context())))
-	want(t, []domain.Trajectory{{Header: h, Standing: domain.Standing{Project: "shop"}}})(u.b.Catalogue())
-	want(t, []domain.Ref{})(u.b.Changed())
-	want(t, []string{"", "shop"})(u.b.Unmined.Keys())
+	store.Want(t, []domain.Trajectory{{Header: h, Standing: domain.Standing{Project: "shop"}}})(u.b.Catalogue())
+	store.Want(t, []domain.Ref{})(u.b.Changed())
+	store.Want(t, []string{"", "shop"})(u.b.Unmined.Keys())
 	if size, err := u.b.SessionBytes(); err != nil || size == 0 {
 		t.Errorf("the events take %d bytes: %v", size, err)
 	}
 	must(t, u.b.Forget(h.Ref))
-	want(t, said())(u.a.Events(h.Ref))
-	want(t, int64(0))(u.a.SessionBytes())
+	store.Want(t, said())(u.a.Events(h.Ref))
+	store.Want(t, int64(0))(u.a.SessionBytes())
 }
 
 func anyKeys(t *testing.T, u users) {
 	keys := []string{"", "\x00", "\x01", "\x0100", "'; DROP TABLE logs; --", "C:\\é\\%_", "a", "a\x00b", "\xff\xfe"}
 	for _, key := range keys {
 		must(t, errors.Join(u.a.Ignored.Put(key, store.Ignored{Path: "\x00"}), u.a.Sources.Put(key, store.Source{})))
-		want(t, true)(u.a.Append(session(key), said("in "+fmt.Sprintf("%q", key))))
+		store.Want(t, true)(u.a.Append(session(key), said("in "+fmt.Sprintf("%q", key))))
 	}
 	must(t, u.b.Refresh(t.Context()))
-	want(t, keys)(u.b.Ignored.Keys())
-	want(t, keys)(u.b.Sources.Keys())
-	want(t, said(`in "\xff\xfe"`))(u.b.Events(session("\xff\xfe").Ref))
+	store.Want(t, keys)(u.b.Ignored.Keys())
+	store.Want(t, keys)(u.b.Sources.Keys())
+	store.Want(t, said(`in "\xff\xfe"`))(u.b.Events(session("\xff\xfe").Ref))
 	must(t, u.a.PutInEachTable("odd\x00\xff"))
 }
 
@@ -173,15 +155,15 @@ func copiesFollow(t *testing.T, u users) {
 		t.Helper()
 		must(t, u.b.Refresh(t.Context()))
 		lives, _, err := mirror.All()
-		want(t, len(names))(len(lives), err)
-		want(t, names)(u.b.ForgottenPeople().Keys())
+		store.Want(t, len(names))(len(lives), err)
+		store.Want(t, names)(u.b.ForgottenPeople().Keys())
 		sessions, err := u.b.Catalogue()
-		want(t, len(names))(len(sessions), err)
+		store.Want(t, len(names))(len(sessions), err)
 	}
 	requireCopies()
 	for _, name := range []string{"ada", "bob"} {
 		must(t, errors.Join(u.a.Lives.Put(name, domain.Life{}), u.a.ForgottenPeople().Put(name, time.Now())))
-		want(t, true)(u.a.Append(session(name), said("hello")))
+		store.Want(t, true)(u.a.Append(session(name), said("hello")))
 	}
 	requireCopies("ada", "bob")
 	remove := func(name string) {
@@ -203,19 +185,19 @@ func uploadsInOrder(t *testing.T, u users) {
 		return err
 	})
 	received, learnt, err := u.a.Uploads()
-	want(t, [2]int64{sessions * parts, 0})([2]int64{received, learnt}, err)
-	want(t, sessions)(u.a.TakeInbox(nil, admitAll))
-	want(t, 0)(u.b.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload was left") }))
+	store.Want(t, [2]int64{sessions * parts, 0})([2]int64{received, learnt}, err)
+	store.Want(t, sessions)(u.a.TakeInbox(nil, admitAll))
+	store.Want(t, 0)(u.b.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload was left") }))
 	var texts []string
 	for part := range parts {
 		texts = append(texts, fmt.Sprint(part))
 	}
 	for i := range sessions {
-		want(t, said(texts...))(u.b.EventVersions(session(fmt.Sprint(i)).Ref))
+		store.Want(t, said(texts...))(u.b.EventVersions(session(fmt.Sprint(i)).Ref))
 	}
 	must(t, u.a.NoteLearnt(received))
 	_, learnt, err = u.b.Uploads()
-	want(t, received)(learnt, err)
+	store.Want(t, received)(learnt, err)
 }
 
 func pausedUploads(t *testing.T, u users) {
@@ -251,7 +233,7 @@ func pausedUploads(t *testing.T, u users) {
 	must(t, errors.Join(err, u.a.ForgottenPeople().Put("ada", time.Now())))
 	resume()
 	uploading.Wait()
-	want(t, 0)(u.a.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload came in after the pause began") }))
+	store.Want(t, 0)(u.a.TakeInbox(nil, func(store.Parcel) (bool, error) { return false, errors.New("an upload came in after the pause began") }))
 }
 
 func receipts(t *testing.T, u users) {
@@ -261,18 +243,18 @@ func receipts(t *testing.T, u users) {
 		return err
 	})
 	for i, mark := range marks {
-		want(t, true)(u.either(i + 1).KnowsMark(mark))
-		want(t, i)(slices.Index(marks, mark), nil)
-		want(t, false)(u.a.KnowsMark(store.Mark{Series: mark.Series, Number: len(marks) + 1}))
+		store.Want(t, true)(u.either(i + 1).KnowsMark(mark))
+		store.Want(t, i)(slices.Index(marks, mark), nil)
+		store.Want(t, false)(u.a.KnowsMark(store.Mark{Series: mark.Series, Number: len(marks) + 1}))
 	}
 	must(t, u.a.VoidMarks())
 	for i := range 2 * len(marks) {
 		mark, err := upload(u.either(i), session("run"), "text")
 		must(t, err)
-		want(t, true)(u.a.KnowsMark(mark))
+		store.Want(t, true)(u.a.KnowsMark(mark))
 	}
 	for _, mark := range marks {
-		want(t, false)(u.b.KnowsMark(mark))
+		store.Want(t, false)(u.b.KnowsMark(mark))
 	}
 }
 
@@ -283,7 +265,7 @@ func tokenNames(t *testing.T, u users) {
 		all, _, err := mirror.All()
 		return all, err
 	}
-	want(t, map[string]store.Token{})(tokens())
+	store.Want(t, map[string]store.Token{})(tokens())
 	added := make(chan store.Token, 8)
 	u.atOnce(t, cap(added), func(i int, s *store.Store) error {
 		token := store.Token{Digest: []byte{0, byte(i)}, Role: "member", Tenant: "acme", Created: time.Unix(1e9, 0).UTC()}
@@ -293,11 +275,11 @@ func tokenNames(t *testing.T, u users) {
 		}
 		return err
 	})
-	want(t, 1)(len(added), nil)
+	store.Want(t, 1)(len(added), nil)
 	token := <-added
-	want(t, map[string]store.Token{"acme/ada": token})(tokens())
+	store.Want(t, map[string]store.Token{"acme/ada": token})(tokens())
 	must(t, u.a.Revoke("acme/ada", token))
-	want(t, map[string]store.Token{})(tokens())
+	store.Want(t, map[string]store.Token{})(tokens())
 }
 
 func auditLog(t *testing.T, u users) {
@@ -307,8 +289,8 @@ func auditLog(t *testing.T, u users) {
 	for entry.ID = 12; entry.ID > 0; entry.ID-- {
 		entries = append(entries, entry)
 	}
-	want(t, entries)(u.a.Audit(0, 100))
-	want(t, entries[2:5])(u.b.Audit(11, 3))
+	store.Want(t, entries)(u.a.Audit(0, 100))
+	store.Want(t, entries[2:5])(u.b.Audit(11, 3))
 }
 
 func spendingCap(t *testing.T, u users) {
@@ -321,10 +303,10 @@ func spendingCap(t *testing.T, u users) {
 		return err
 	})
 	spent := domain.Spend{Calls: 7, Input: 630, Output: 70}
-	want(t, int64(spent.Calls))(calls.Load(), nil)
-	want(t, spent)(u.b.Ledger().Spent("2026-01-02"))
+	store.Want(t, int64(spent.Calls))(calls.Load(), nil)
+	store.Want(t, spent)(u.b.Ledger().Spent("2026-01-02"))
 	before, _, err := u.a.Ledger().Spend("2026-01-02", domain.Spend{Input: 51}, 750)
-	want(t, spent)(before, err)
+	store.Want(t, spent)(before, err)
 }
 
 func updates(t *testing.T, u users) {
@@ -334,9 +316,9 @@ func updates(t *testing.T, u users) {
 		return errors.Join(err, s.Expose("skill", func(e *store.Exposure) { e.Retrieved++ }),
 			s.PutMember("ada", store.Member{Role: "member", Synced: time.Unix(1e9, 0).UTC(), Projects: []string{"shop"}}))
 	})
-	want(t, map[string]store.Team{"": {Quota: store.Quota{ModelTokens: n}}})(u.a.Team().All())
-	want(t, map[string]store.Exposure{"skill": {Retrieved: n}})(u.b.Exposures().All())
-	want(t, map[string]store.Member{"ada": {Role: "member", Synced: time.Unix(1e9, 0).UTC(), Projects: []string{"shop"}}})(u.b.Members().All())
+	store.Want(t, map[string]store.Team{"": {Quota: store.Quota{ModelTokens: n}}})(u.a.Team().All())
+	store.Want(t, map[string]store.Exposure{"skill": {Retrieved: n}})(u.b.Exposures().All())
+	store.Want(t, map[string]store.Member{"ada": {Role: "member", Synced: time.Unix(1e9, 0).UTC(), Projects: []string{"shop"}}})(u.b.Members().All())
 }
 
 func heldWrites(t *testing.T, u users) {
@@ -344,11 +326,11 @@ func heldWrites(t *testing.T, u users) {
 	defer u.lock()()
 	release := u.a.HoldWrites()
 	must(t, errors.Join(u.a.Unmined.Delete("gone"), u.a.Unmined.Put("first", struct{}{})))
-	want(t, []string{"first"})(u.a.Unmined.Keys())
+	store.Want(t, []string{"first"})(u.a.Unmined.Keys())
 	must(t, u.a.AppendAudit(store.AuditEntry{})) // which is durable, and so is all before it
-	want(t, []string{"first"})(u.b.Unmined.Keys())
+	store.Want(t, []string{"first"})(u.b.Unmined.Keys())
 	must(t, errors.Join(u.a.Unmined.Put("second", struct{}{}), release()))
-	want(t, []string{"first", "second"})(u.b.Unmined.Keys())
+	store.Want(t, []string{"first", "second"})(u.b.Unmined.Keys())
 }
 
 func randomWork(t *testing.T, u users) {
@@ -385,7 +367,7 @@ func randomWork(t *testing.T, u users) {
 			seen[i], err = s.Scratch().EventVersions(h.Ref)
 			must(t, err)
 		}
-		if want(t, seen[0])(seen[1], nil); t.Failed() {
+		if store.Want(t, seen[0])(seen[1], nil); t.Failed() {
 			t.Fatalf("after step %d", step)
 		}
 	}
@@ -396,7 +378,7 @@ func randomWork(t *testing.T, u users) {
 	}
 	all, err := dump(model)
 	must(t, err)
-	want(t, all)(dump(u.b))
+	store.Want(t, all)(dump(u.b))
 }
 
 // dump returns all records but those that name the store itself, or its receipts.

@@ -2,9 +2,19 @@ package store
 
 import (
 	"encoding/json"
+	"testing"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/knack/knack/core/internal/store/kv"
 )
+
+// Must and Want are for the tests outside the package. Want takes an empty list for none, since the two stores differ in that.
+var Must = must
+
+func Want[T any](t *testing.T, wanted T) func(T, error) {
+	return want(t, wanted, cmpopts.EquateEmpty())
+}
 
 // PutInEachTable stores a blank record under key in each table whose keys are free text.
 func (s *Store) PutInEachTable(key string) error {

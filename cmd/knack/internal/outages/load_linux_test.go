@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/knack/knack/internal/logtest"
 	"github.com/knack/knack/sdk/adapter"
 	"github.com/knack/knack/sdk/client"
 )
@@ -31,30 +32,17 @@ func cure(setting string) string {
 // session returns one of the two that teach a fix.
 func (f fix) session(day int) client.UploadPart {
 	started := time.Date(2026, 3, 1+2*(f.n%len(settings))+day, 9, 0, 0, 0, time.UTC)
-	dir := fmt.Sprintf("/home/member%d/shop", f.member)
-	part := client.UploadPart{
-		TrajectoryRef: client.TrajectoryRef{Agent: "codex", ID: fmt.Sprintf("run-%d-%d-%d", f.member, f.n, day)},
-		Project:       f.project(), Cwd: dir, Checkout: dir, Started: started,
-	}
-	add := func(e adapter.Event) {
-		e.Trajectory, e.ID = part.ID, fmt.Sprintf("%s-%d", part.ID, len(part.Events))
-		e.Time = started.Add(time.Duration(len(part.Events)) * time.Second).Format(time.RFC3339)
-		part.Events = append(part.Events, e)
-	}
-	run := func(status adapter.Status, command, output string) {
-		add(adapter.Event{Type: adapter.CommandEvent, By: adapter.ByAgent, Status: status, Command: adapter.Escape(command), Output: adapter.Escape(output)})
-	}
-	add(adapter.Event{Type: adapter.PromptEvent, Text: adapter.Escape("Check the totals of invoice " + part.ID + ".")})
-	run(adapter.OK, "cat src/totals.py", "def total(lines): return sum(line.net for line in lines)")
+	u := logtest.NewUpload(fmt.Sprintf("run-%d-%d-%d", f.member, f.n, day), f.project(), f.member, started)
+	u.Run(adapter.OK, "cat src/totals.py", "def total(lines): return sum(line.net for line in lines)")
 	missing := []string{f.setting()}
 	if f.n%len(settings) == 0 { // a skill's only fix is worded differently, and its rewording would wait for review
 		missing = append(missing, "users")
 	}
 	for _, setting := range missing {
-		run(adapter.Failed, "./scripts/test.sh", fmt.Sprintf("RuntimeError: SHOP_%s_FILE is not set", strings.ToUpper(setting)))
-		run(adapter.OK, cure(setting), "Ran 2 tests\nOK")
+		u.Run(adapter.Failed, "./scripts/test.sh", fmt.Sprintf("RuntimeError: SHOP_%s_FILE is not set", strings.ToUpper(setting)))
+		u.Run(adapter.OK, cure(setting), "Ran 2 tests\nOK")
 	}
-	return part
+	return u.UploadPart
 }
 
 // halves splits a session into two uploads, as a member does who syncs while it runs.
