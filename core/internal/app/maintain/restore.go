@@ -268,8 +268,8 @@ func (svc *Service) FollowRestore(ctx context.Context, warn func(string)) error 
 	for _, line := range outcome.Withdrawn {
 		warn(revision.DescribeWithdrawal(line))
 	}
-	if err := svc.purgeTenants(ctx); err != nil && ctx.Err() == nil {
-		warn(fmt.Sprintf("a tenant still has sessions that were forgotten or ignored, until its next pass: %v", err))
+	if err := svc.followInTenants(ctx); err != nil && ctx.Err() == nil {
+		warn(fmt.Sprintf("a tenant may still have sessions that were forgotten or ignored, until its next pass: %v", err))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -293,28 +293,15 @@ func (p *Pass) purgeInbox() error {
 	return p.teamhub.TakeUploads()
 }
 
-// purgeTenants runs a pass in each tenant that has sessions to delete, or was just restored into a database.
-func (svc *Service) purgeTenants(ctx context.Context) error {
+// followInTenants runs a pass in each other tenant. That deletes what was forgotten, and writes the hints, which no backup has.
+func (svc *Service) followInTenants(ctx context.Context) error {
 	names, err := svc.home.Tenants(ctx)
 	for _, name := range names {
-		err = errors.Join(err, svc.purgeTenant(ctx, name))
+		t, failure := svc.openOther(ctx, name)
+		if failure == nil {
+			_, failure = t.passes.Decide(ctx, false, (*Pass).purgeInbox)
+		}
+		err = errors.Join(err, failure)
 	}
-	return err
-}
-
-func (svc *Service) purgeTenant(ctx context.Context, name string) error {
-	t, err := svc.openOther(ctx, name)
-	if err != nil {
-		return err
-	}
-	if err := t.store.Refresh(ctx); err != nil {
-		return err
-	}
-	due, err := t.store.WantsPurge()
-	restored, unread := home.JustRestored(t.store)
-	if err = errors.Join(err, unread); err != nil || (!due && !restored) {
-		return err
-	}
-	_, err = t.passes.Decide(ctx, false, (*Pass).purgeInbox)
 	return err
 }
