@@ -186,6 +186,7 @@ func (h *Hub) Close() error {
 }
 
 func (h *Hub) close() error {
+	defer h.home.AwaitModel()()
 	defer h.home.LockHere()()
 	var errs []error
 	if h.search != nil {

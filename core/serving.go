@@ -1,9 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"github.com/knack/knack/core/internal/app/mining"
 	"github.com/knack/knack/core/internal/app/pipeline"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/model"
@@ -47,6 +49,8 @@ type Vitals struct {
 	Passes pipeline.Tally
 	// Spent is what went to models today.
 	Spent domain.Spend
+	// AwaitingModel counts the projects that have work for a model.
+	AwaitingModel int
 }
 
 // Vitals returns those of the Hub's tenant.
@@ -58,5 +62,7 @@ func (h *Hub) Vitals() (v Vitals, _ error) {
 	if v.Passes = h.pipeline.Tally(); err == nil {
 		v.Spent, err = h.store.Ledger().Spent(model.Today())
 	}
-	return v, err
+	pending, unread := mining.AwaitingModel(h.store)
+	v.AwaitingModel = len(pending)
+	return v, cmp.Or(err, unread)
 }

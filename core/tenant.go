@@ -225,7 +225,7 @@ func (h *Hub) eachOpenTenant(run func(*Hub)) (wait func()) {
 }
 
 // Watch runs the pass of [Hub.Learn] at once, and again whenever a log has settled or other work is due, until ctx ends. It
-// never approves a large backlog of model work, and never resumes a paused install. A pass that fails is logged and tried
+// never approves a large backlog of model work on this machine's logs, and never resumes a paused install. A pass that fails is logged and tried
 // again. After each pass, the process returns memory to the system. Watch does the same for each tenant, and syncs with the
 // team's hub if this home has joined one. A hub in PostgreSQL only learns from uploads, and shares that work with its other
 // processes. A nil logger means [slog.Default].

@@ -181,8 +181,7 @@ func (c *Client) put(ctx context.Context, m *chat, q question, needed int) (a an
 		c.count(usage{input, needed}.spend())
 		return a, ErrNotAsked
 	}
-	err = c.call(ctx, m.target, usage{input, q.limit}, func(ctx context.Context) (usage, error) {
-		var err error
+	send := func(ctx context.Context) (_ usage, err error) {
 		if a, err = m.backend.complete(ctx, q); err != nil {
 			return a.usage, err
 		}
@@ -191,7 +190,13 @@ func (c *Client) put(ctx context.Context, m *chat, q question, needed int) (a an
 			output = q.limit
 		}
 		return usage{cmp.Or(max(a.usage.input, 0), input), cmp.Or(max(a.usage.output, 0), output)}, nil
-	})
+	}
+	call := func() { err = c.call(ctx, m.target, usage{input, q.limit}, send) }
+	if c.around == nil {
+		call()
+	} else if err := c.around(call); err != nil {
+		return answer{}, err
+	}
 	return a, err
 }
 

@@ -16,6 +16,8 @@ type Client struct {
 	estimating bool
 	// supposed stands in for the allowed agent, in an estimate of what allowing it would cost.
 	supposed config.Command
+	// around is what [Client.Around] was given.
+	around func(call func()) error
 
 	mu   sync.Mutex
 	used domain.Spend
@@ -127,6 +129,10 @@ func (c *Client) Estimating() *Client { return &Client{shared: c.shared, estimat
 
 // Counting returns a client that makes calls, and whose [Client.Used] starts at nothing.
 func (c *Client) Counting() *Client { return &Client{shared: c.shared} }
+
+// Around has each later call of [Client.Ask] made through wrap. If wrap fails, Ask returns its error, and neither uses nor keeps
+// the reply. The client must not be in use.
+func (c *Client) Around(wrap func(call func()) error) { c.around = wrap }
 
 // Used returns what this client spent or, if it is estimating, would spend.
 func (c *Client) Used() domain.Spend {

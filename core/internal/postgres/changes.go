@@ -63,7 +63,7 @@ func (t *Tenant) refresh(ctx context.Context) error {
 	err := t.Pool.QueryRow(ctx, `
 		SELECT era::text, change, intake,
 			CASE WHEN change - $2 BETWEEN 1 AND $3 THEN ARRAY(SELECT DISTINCT unnest(keys) FROM changes c WHERE c.tenant = t.id AND c.change > $2) END
-		FROM tenants t WHERE id = $1`, t.ID, was.change, logLength).Scan(&now.era, &now.change, &now.intake, &keys)
+		FROM tenants t, require_schema($4) WHERE id = $1`, t.ID, was.change, logLength, t.schema).Scan(&now.era, &now.change, &now.intake, &keys)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return t.removed()
 	} else if err != nil {
@@ -121,7 +121,7 @@ func (t *Tenant) Commit(changed []string, queue func(*pgx.Batch) error) error {
 	}
 	var batch pgx.Batch
 	var change int64
-	batch.Queue(`SELECT begin_change($1, $2, $3, $4, $5)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys, logLength).
+	batch.Queue(`SELECT begin_change($1, $2, $3, $4, $5) FROM require_schema($6)`, t.ID, number, l != nil && l.pauses.Load() > 0, keys, logLength, t.schema).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&change) })
 	err := queue(&batch)
 	if l != nil && l.misread.Load() {
@@ -150,7 +150,7 @@ func (t *Tenant) Fence(ctx context.Context, tx pgx.Tx) error {
 	if l == nil {
 		return nil
 	}
-	_, err := tx.Exec(ctx, `SELECT begin_change($1, $2, false, '{}', $3)`, t.ID, l.number, logLength)
+	_, err := tx.Exec(ctx, `SELECT begin_change($1, $2, false, '{}', $3) FROM require_schema($4)`, t.ID, l.number, logLength, t.schema)
 	return err
 }
 

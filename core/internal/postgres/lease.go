@@ -22,6 +22,8 @@ const (
 	LeaseLock = 0x6b6e6101
 	// IntakeLock is shared by uploads, and held alone while they are paused.
 	IntakeLock = 0x6b6e6102
+	// ModelLock is held by the process that calls a model for the tenant.
+	ModelLock = 0x6b6e6103
 )
 
 // The server ends a lease's connection if it is silent for leaseTimeout, as when its process is frozen. A holder pings it.

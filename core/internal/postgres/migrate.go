@@ -32,17 +32,17 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	sources := provider.ListSources()
-	latest := sources[len(sources)-1].Version
+	db.schema = sources[len(sources)-1].Version
 	var found int64
 	err = db.Pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM knack_migrations`).Scan(&found)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || refusal.Code != "42P01") { // a new database has no such table
 		return db.Explain(err)
 	}
 	switch {
-	case found == latest:
+	case found == db.schema:
 		return nil
-	case found > latest:
-		return fmt.Errorf("the database %s has schema %d, and this knack reads schema %d\nhint: upgrade knack", db, found, latest)
+	case found > db.schema:
+		return fmt.Errorf("the database %s has schema %d, and this knack reads schema %d\nhint: upgrade knack", db, found, db.schema)
 	}
 	if err := db.checkFit(ctx); err != nil {
 		return err

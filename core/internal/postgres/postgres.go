@@ -32,11 +32,20 @@ const (
 	connections = 12
 )
 
+// ErrOutdated matches the error of each request, lease and write once a newer knack has migrated the tables. So does
+// [fault.ErrAway], since a newer process can do the work.
+var ErrOutdated = errors.New("a newer knack has migrated the database, so this process has stopped using it")
+
+// schemaNewer is the code of the error that the function require_schema raises.
+const schemaNewer = "KN003"
+
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
 	Pool *pgxpool.Pool
 	// leases has the connections that hold leases. They are apart so that a lease's holder never waits for its own connection.
 	leases *pgxpool.Pool
+	// schema is the number of the latest migration that this knack has.
+	schema int64
 }
 
 // Open connects to the database at url, and creates or migrates its tables.
@@ -87,11 +96,12 @@ func (db *DB) String() string {
 	return "postgres://" + net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))) + "/" + c.Database
 }
 
-// Ping reports whether the database answers.
+// Ping reports whether the database answers, and still has the schema that this knack reads.
 func (db *DB) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, quick)
 	defer cancel()
-	return db.Explain(db.Pool.Ping(ctx))
+	_, err := db.Pool.Exec(ctx, `SELECT require_schema($1)`, db.schema)
+	return db.Explain(err)
 }
 
 // Do runs queries for a caller that has no context. It gives them a time limit, and explains their error.
@@ -113,6 +123,8 @@ func (db *DB) Explain(err error) error {
 		switch {
 		case code == leaseLost:
 			return fault.Away("this process lost its connection to the database %s, and another has taken over its work\nhint: try again", db)
+		case code == schemaNewer:
+			return fmt.Errorf("%w: %w", ErrOutdated, fault.Away("%s %s\nhint: upgrade knack on this machine, and start it again", db, refusal.Message))
 		case strings.HasPrefix(code, "28") || code == "3D000":
 			return fmt.Errorf("the database %s refused knack: %s\nhint: check the user, the password and the database's name in $%s", db, refusal.Message, Variable)
 		}

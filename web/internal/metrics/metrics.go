@@ -108,6 +108,7 @@ func (s *samples) addTenant(ctx context.Context, root *core.Hub, name string) er
 	for result, n := range map[string]int64{"finished": v.Passes.Finished, "failed": v.Passes.Failed} {
 		s.add(counter, "passes_total", "Passes that this process has run.", float64(n), prometheus.Labels{"tenant": name, "result": result})
 	}
+	s.add(gauge, "model_projects_waiting", "Projects whose live skills gain no lessons until a model has answered.", float64(v.AwaitingModel), tenant)
 	s.add(gauge, "model_calls_today", "Calls to models in the day that the cap is for.", float64(v.Spent.Calls), tenant)
 	for direction, n := range map[string]int{"input": v.Spent.Input, "output": v.Spent.Output} {
 		s.add(gauge, "model_tokens_today", "Models' tokens in the day that the cap is for.", float64(n), prometheus.Labels{"tenant": name, "direction": direction})

@@ -65,7 +65,7 @@ func guideSteps(page string) (steps []string) {
 // scriptLines returns the commands that a script runs, as a person would type them.
 func scriptLines(script string) (lines []string) {
 	script, _, _ = strings.Cut(script, "\n-- ")
-	for _, m := range regexp.MustCompile(`(?m)^(?:(?:! )?exec (.*?)(?: &\w*&)?|(cd .*))$`).FindAllStringSubmatch(script, -1) {
+	for _, m := range regexp.MustCompile(`(?m)^(?:(?:! |\[!postgres\] )?exec (.*?)(?: &\w*&)?|(cd .*))$`).FindAllStringSubmatch(script, -1) {
 		lines = append(lines, strings.Replace(m[1]+m[2], "knack-tty", "knack", 1))
 	}
 	return lines

@@ -68,20 +68,21 @@ func estimate(work *client.ModelWork) string {
 }
 
 // warnOfModel says what is pending, and how to finish it.
-func (s *streams) warnOfModel(work *client.ModelWork, dryRun bool) {
+func (a *app) warnOfModel(work *client.ModelWork, dryRun bool) {
 	if work == nil || work.Pending == 0 || dryRun {
 		return
 	}
-	next := "`knack learn` tries again"
+	learn := a.inTenant("knack learn")
+	next := "`" + learn + "` tries again"
 	switch {
 	case work.NeedsApproval:
-		s.warn("the model's backlog takes " + estimate(work))
-		next = "`knack learn --yes` spends that"
+		a.warn("the model's backlog takes " + estimate(work))
+		next = "`" + learn + " --yes` spends that"
 	case work.Stopped != "":
-		s.warn("the model stopped: " + work.Stopped)
+		a.warn("the model stopped: " + work.Stopped)
 	}
-	s.warn(fmt.Sprintf("the model's work on %s is pending, and live skills wait for it; %s, and `knack learn --no-model` finishes without the model",
-		count(work.Pending, "project"), next))
+	a.warn(fmt.Sprintf("the model's work on %s is pending, and live skills wait for it; %s, and `%s --no-model` finishes without the model",
+		count(work.Pending, "project"), next, learn))
 }
 
 func (s *streams) sayModelWork(work *client.ModelWork, dryRun bool) {

@@ -21,6 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			return a.report(status, func() {
 				a.sayStatus(status)
+				a.sayPending(status)
 				onHub := a.waitingOnHub(ctx, c)
 				if len(onHub) > 0 {
 					a.say("\nWaiting for your approval on the hub: %s", strings.Join(onHub, ", "))
@@ -69,8 +70,18 @@ func (s *streams) sayStatus(status client.Status) {
 		s.say("\nWaiting for your approval: %s", strings.Join(status.Waiting, ", "))
 		s.say("`knack review` goes through their lines, and `knack skill diff NAME` shows one whole.")
 	}
-	if pending := status.Model.Pending; len(pending) > 0 {
-		s.say("\nThe model's work is pending on %s.\n`knack learn` goes on with it, and `knack learn --no-model` finishes without the model.", strings.Join(pending, ", "))
+}
+
+// sayPending names the projects that wait for a model, and what ends the wait.
+func (a *app) sayPending(status client.Status) {
+	if len(status.Model.Pending) == 0 {
+		return
+	}
+	a.say("\nThe model's work is pending on %s.", strings.Join(status.Model.Pending, ", "))
+	if status.InDatabase || a.inOtherTenant() {
+		a.say("The hub goes on with it by itself, within the daily cap and `%s`. Its log says what holds it up.", a.inTenant("knack team quota"))
+	} else {
+		a.say("`knack learn` goes on with it, with `--yes` if it is large, and `knack learn --no-model` finishes without the model.")
 	}
 }
 

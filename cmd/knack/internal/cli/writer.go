@@ -60,7 +60,7 @@ func (a *app) setWriter(agent string) error {
 func (a *app) offerWriter(ctx context.Context, c *client.Client, req client.LearnRequest) (agreed bool, _ error) {
 	home := core.Options{Getenv: a.getenv}
 	programs := core.AgentPrograms(home)
-	if len(programs) == 0 || a.tenant != "" && a.tenant != client.DefaultTenant {
+	if len(programs) == 0 || a.inOtherTenant() {
 		return false, nil
 	}
 	status, err := c.Status(ctx)

@@ -59,7 +59,7 @@ func newMachine(t *testing.T, database string) machine {
 	return m
 }
 
-// numberedMachine returns one whose connections [leaseHolder] knows by a number.
+// numberedMachine returns one whose connections [lockHolder] knows by a number.
 func numberedMachine(t *testing.T, database string, n int) machine {
 	at, err := url.Parse(database)
 	must(t, err)
@@ -69,11 +69,14 @@ func numberedMachine(t *testing.T, database string, n int) machine {
 	return newMachine(t, at.String())
 }
 
-// leaseHolder returns the number of the machine that holds a tenant's lease, or -1.
-func leaseHolder(t *testing.T, database string) int {
+// The first keys of the advisory locks for a tenant's lease, and for its calls of a model.
+const leaseLock, modelLock = 0x6b6e6101, 0x6b6e6103
+
+// lockHolder returns the number of the machine that holds such a lock, or -1.
+func lockHolder(t *testing.T, database string, key int) int {
 	return pgtest.Value[int](t, database, `
 		SELECT coalesce(max(application_name::integer), -1) FROM pg_locks JOIN pg_stat_activity USING (pid)
-		WHERE datname = current_database() AND locktype = 'advisory' AND granted AND classid = x'6b6e6101'::integer`)
+		WHERE datname = current_database() AND locktype = 'advisory' AND granted AND classid = `+strconv.Itoa(key))
 }
 
 func (m machine) command(args ...string) *exec.Cmd {

@@ -97,7 +97,7 @@ func (c *cluster) strike(t *testing.T, team []*member, random *rand.Rand) (inPas
 			c.database.Crash()
 			must(t, c.database.Start())
 		}
-		holding := leaseHolder(t, c.database.URL)
+		holding := lockHolder(t, c.database.URL, leaseLock)
 		if n%2 == 0 && holding >= 0 {
 			victim = holding
 		}

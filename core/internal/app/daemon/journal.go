@@ -13,6 +13,8 @@ type passJournal struct {
 	*slog.Logger
 	problems map[client.Problem]bool
 	faulty   bool
+	// modelStopped is when the cap or an error last stopped a model's work.
+	modelStopped time.Time
 }
 
 // warnOnce logs the first error of a run of failures. A nil err ends the run.
@@ -31,6 +33,7 @@ func (j *passJournal) passed(result client.LearnResult, took time.Duration) {
 	if work := result.Model; work != nil && work.NeedsApproval {
 		problems = append(problems, client.Problem{Reason: "the model has a large backlog, which waits for `knack learn --yes`"})
 	} else if work != nil && work.Stopped != "" {
+		j.modelStopped = time.Now()
 		problems = append(problems, client.Problem{Reason: "the model's work stopped: " + work.Stopped})
 	}
 	j.changed(problems, result.Skills)

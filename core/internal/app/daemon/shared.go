@@ -43,8 +43,10 @@ func NewShared(db *postgres.DB, logger *slog.Logger, open func(context.Context, 
 	return s, err
 }
 
-// Run takes jobs until ctx ends. It begins by asking for a pass of each tenant, since the settings or knack itself may be new.
+// Run takes jobs until ctx ends, or a newer knack migrates the database. It begins by asking for a pass of each tenant, since the settings or knack itself may be new.
 func (s *Shared) Run(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	journal := passJournal{Logger: s.logger}
 	var wait func()
 	for all := true; ctx.Err() == nil; {
@@ -54,6 +56,10 @@ func (s *Shared) Run(ctx context.Context) {
 		}
 		if err == nil {
 			err = s.sweep(ctx, all)
+		}
+		if errors.Is(err, postgres.ErrOutdated) {
+			s.logger.Error("this process serves and learns no more", "error", err)
+			stop()
 		}
 		if all = all && err != nil; ctx.Err() != nil {
 			break
@@ -71,6 +77,9 @@ func (s *Shared) Run(ctx context.Context) {
 
 // sweep asks for a pass of each tenant that needs one, or of all. It also asks for the updates of their indexes.
 func (s *Shared) sweep(ctx context.Context, all bool) error {
+	if err := s.db.Ping(ctx); err != nil {
+		return err
+	}
 	names, err := s.db.Tenants(ctx)
 	if err != nil {
 		return err
@@ -147,12 +156,15 @@ func (s *Shared) pass(ctx context.Context, svc *Service, callModel bool) error {
 		s.journals[tenant] = &passJournal{Logger: s.logger.With("tenant", tenant)}
 	}
 	s.journals[tenant].passed(result, time.Since(began))
+	paused := time.Since(s.journals[tenant].modelStopped) < modelPause
 	s.mu.Unlock()
 	switch work := result.Model; {
-	case work == nil || work.NeedsApproval:
-	case work.Stopped != "":
+	case work != nil && work.Stopped != "":
 		err = s.queue.Want(ctx, jobs.Model, tenant, modelRetry)
-	case !callModel && work.Estimate.Calls > 0:
+	case callModel || !hasCallsDue(work):
+	case paused:
+		err = s.queue.Want(ctx, jobs.Model, tenant, modelPause)
+	default:
 		err = s.queue.WantModel(ctx, tenant)
 	}
 	return err

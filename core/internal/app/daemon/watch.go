@@ -9,19 +9,17 @@ import (
 	"time"
 
 	"github.com/knack/knack/core/internal/agentmemory"
+	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/ingest"
 	"github.com/knack/knack/core/internal/memory"
 	"github.com/knack/knack/core/internal/postgres/jobs"
 	"github.com/knack/knack/core/internal/watch"
 	"github.com/knack/knack/internal/linger"
-	"github.com/knack/knack/sdk/client"
 )
 
 const (
 	// surveyGap is the shortest delay between a log's change and the next check, so that a busy log is not checked for every line.
 	surveyGap = 250 * time.Millisecond
-	// modelRetry is the delay before retrying model work that the daily cap or an error stopped.
-	modelRetry = 15 * time.Minute
 	// indexPause is the delay before the search index is built again after a failure, such as a full disk.
 	indexPause = 15 * time.Minute
 )
@@ -30,7 +28,7 @@ const (
 func (svc *Service) Watch(ctx context.Context, logger *slog.Logger) {
 	w := &watcher{
 		Service: svc, journal: passJournal{Logger: logger}, files: watch.New(),
-		settler: ingest.NewSettler(svc.home.Config.Ingest.Settle), forcedPass: time.Now(),
+		settler: ingest.NewSettler(svc.home.Config.Ingest.Settle), forcedPass: time.Now(), callsDue: make(chan struct{}, 1),
 	}
 	defer func() { _ = w.files.Close() }() // nothing is left to act on a failure
 	svc.teamhub.SetWatched(true)
@@ -38,6 +36,7 @@ func (svc *Service) Watch(ctx context.Context, logger *slog.Logger) {
 	var syncing sync.WaitGroup
 	defer syncing.Wait()
 	syncing.Go(func() { svc.keepSynced(ctx, logger) })
+	syncing.Go(func() { svc.callModel(ctx, logger, w.callsDue) })
 	if !svc.home.IsTenant() {
 		stamp := svc.adapterset.Stamp()
 		syncing.Go(func() { svc.cueOnAdapters(ctx, stamp) })
@@ -63,6 +62,8 @@ type watcher struct {
 	forcedPass time.Time
 	// indexRetry is when the search index may be updated again, after a failure.
 	indexRetry time.Time
+	// callsDue is signalled when a pass has left calls of a model.
+	callsDue chan struct{}
 }
 
 // followMemories asks for a pass if an agent has changed its notes.
@@ -153,7 +154,7 @@ func (w *watcher) pass(ctx context.Context) bool {
 	began := time.Now()
 	working, cancel := linger.After(ctx, jobs.StopTimeout)
 	defer cancel()
-	result, err := w.pipeline.LearnSettled(working, client.LearnRequest{}, nil, func(log ingest.Log) bool { return w.settler.Take(log, time.Now()) })
+	result, err := w.pipeline.LearnSettled(working, func(log ingest.Log) bool { return w.settler.Take(log, time.Now()) })
 	w.forcedPass = time.Time{}
 	switch {
 	case working.Err() != nil:
@@ -161,8 +162,8 @@ func (w *watcher) pass(ctx context.Context) bool {
 		w.forcedPass = time.Now().Add(w.home.Config.Watcher.Poll)
 		w.journal.Error("the pass failed, and will be tried again", "error", err)
 	default:
-		if result.Model != nil && result.Model.Stopped != "" {
-			w.forcedPass = time.Now().Add(modelRetry)
+		if hasCallsDue(result.Model) {
+			home.Nudge(w.callsDue)
 		}
 		w.journal.passed(result, time.Since(began))
 	}

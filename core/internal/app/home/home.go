@@ -37,7 +37,7 @@ type Home struct {
 	// Serving is set in the default tenant's home once this process takes a share of the database's jobs.
 	Serving atomic.Bool
 
-	writing sync.Mutex
+	writing, calling sync.Mutex
 }
 
 // SettingsOnly returns the person's home with its settings read, and neither locks it nor opens its store.

@@ -47,3 +47,32 @@ func (h *Home) LockHere() (unlock func()) {
 	h.writing.Lock()
 	return h.writing.Unlock
 }
+
+// TakeModelTurn makes the caller, who holds the lock, the only one who calls a model for the home's projects. If another is, end
+// is nil. End is told whether calls are left, and then asks for another pass.
+func (h *Home) TakeModelTurn(ctx context.Context) (end func(more bool), err error) {
+	if !h.calling.TryLock() {
+		return nil, nil
+	}
+	release := func(more bool) {
+		if more {
+			h.Cues.WantPass()
+		}
+	}
+	if h.Database != nil {
+		if release, err = h.Database.TakeModelTurn(ctx); release == nil {
+			h.calling.Unlock()
+			return nil, err
+		}
+	}
+	return func(more bool) {
+		release(more)
+		h.calling.Unlock()
+	}, nil
+}
+
+// AwaitModel waits for a pass of this process that is calling a model.
+func (h *Home) AwaitModel() (done func()) {
+	h.calling.Lock()
+	return h.calling.Unlock
+}

@@ -1,11 +1,11 @@
 package mining
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"slices"
 
+	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/lists"
 
 	"github.com/knack/knack/core/internal/model"
@@ -24,6 +24,8 @@ type advisor struct {
 	halted error
 	// useless counts consecutive replies that could not be used.
 	useless int
+	// outcomes holds what came of [Pass.Consult], by project.
+	outcomes map[string]outcome
 }
 
 // newAdvisor returns nil if the client serves no stage of the pipeline.
@@ -31,7 +33,7 @@ func newAdvisor(c *model.Client) *advisor {
 	if !c.Serves(model.Split) && !c.Serves(model.Write) {
 		return nil
 	}
-	return &advisor{Model: stages.Model{Client: c}}
+	return &advisor{Model: stages.Model{Client: c}, outcomes: map[string]outcome{}}
 }
 
 func isUseless(err error) bool {
@@ -47,33 +49,39 @@ func (a *advisor) recordResult(err error) error {
 		a.useless = 0
 	case isUseless(err) && a.useless+1 < patience:
 		a.useless++
-	case !errors.Is(err, model.ErrNotAsked):
+	case !errors.Is(err, model.ErrNotAsked) && !errors.Is(err, errOvertaken):
 		a.halted = err
 	}
 	return err
 }
 
-// Consult has the model do the work that the pass has so far only estimated. It calls advance to mine the projects again.
-func (p *Pass) Consult(ctx context.Context, req client.LearnRequest, advance func(context.Context) error) (*client.ModelWork, error) {
+// Estimate returns the calls that the pass has counted, or nil if it uses no model.
+func (p *Pass) Estimate(req client.LearnRequest) (*client.ModelWork, error) {
 	if p.advisor == nil {
 		return nil, nil
 	}
 	estimate := p.advisor.Client.Used()
 	work := &client.ModelWork{Estimate: client.Spend(estimate), DailyTokens: p.svc.model.DailyTokens()}
-	work.NeedsApproval = estimate.Input+estimate.Output > backlog && !req.Spend
-	if estimate.Calls > 0 && !req.DryRun && !work.NeedsApproval {
-		p.advisor = newAdvisor(p.svc.model.Counting())
-		if err := advance(ctx); err != nil {
-			return nil, err
-		}
-		work.Spent = client.Spend(p.advisor.Client.Used())
+	// A hub has nobody to ask, so the daily cap and the quota alone limit what it spends on members' sessions.
+	if estimate.Tokens() <= backlog || req.Spend || p.Home.Database != nil {
+		return work, nil
+	}
+	all, err := p.Store.Catalogue()
+	work.NeedsApproval = slices.ContainsFunc(all, func(t domain.Trajectory) bool { return t.Member == "" })
+	return work, err
+}
+
+// NoteLeft adds to work what the model has yet to do, and why it stopped.
+func (p *Pass) NoteLeft(work *client.ModelWork) error {
+	if work == nil {
+		return nil
 	}
 	if p.advisor.halted != nil {
 		work.Stopped = p.advisor.halted.Error()
 	}
 	pending, err := AwaitingModel(p.Store)
 	work.Pending = len(pending)
-	return work, err
+	return err
 }
 
 // AwaitingModel lists the projects with work that is pending for a model.
@@ -82,6 +90,9 @@ func AwaitingModel(s *store.Store) ([]string, error) {
 	maps.DeleteFunc(mined, func(_ string, m store.Mined) bool { return m.Model != store.ModelPending })
 	return lists.OrEmpty(slices.Sorted(maps.Keys(mined))), err
 }
+
+// HasCounted reports whether the pass has found calls to make.
+func (p *Pass) HasCounted() bool { return p.advisor != nil && p.advisor.Client.Used().Calls > 0 }
 
 // WithoutModel leaves the model out of the pass.
 func (p *Pass) WithoutModel() { p.advisor = nil }

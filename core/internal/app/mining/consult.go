@@ -18,18 +18,34 @@ type consultation struct {
 	*MinedProject
 	// counted is true if a call was only counted for the estimate, so the work is still to do.
 	counted bool
+	// unlocks is true if the home's lock is given up during calls. Once ended is set, nothing more may be sent or stored.
+	unlocks bool
+	ended   error
 }
 
-// consultOn has the model split, judge and write what it has not seen of a project.
+// consultOn counts the calls that a project is due, and takes the replies that are cached.
 func (p *Pass) consultOn(ctx context.Context, m *MinedProject) store.ModelWork {
-	const mostFaults = 3
 	if p.advisor == nil {
 		return ""
 	}
-	if p.advisor.halted != nil {
-		return store.ModelPending
+	last, consulted := p.advisor.outcomes[m.ID]
+	if consulted && (last.work == store.ModelPending || last.events == m.events()) {
+		return last.work
 	}
-	c := &consultation{Pass: p, MinedProject: m}
+	work := store.ModelPending
+	if p.advisor.halted == nil {
+		work = (&consultation{Pass: p, MinedProject: m}).run(ctx)
+	}
+	if consulted && work == store.ModelPending {
+		return "" // the skills take what the model has answered, and the next pass counts the calls for what came meanwhile
+	}
+	return work
+}
+
+// run has the model split, judge and write what it has not seen of the project.
+func (c *consultation) run(ctx context.Context) store.ModelWork {
+	const mostFaults = 3
+	m := c.MinedProject
 	m.Notes.Asked = domain.Union(m.Notes.Asked, nil)
 	err := c.split(ctx)
 	if err == nil {
@@ -39,7 +55,7 @@ func (p *Pass) consultOn(ctx context.Context, m *MinedProject) store.ModelWork {
 		err = c.write(ctx)
 	}
 	switch {
-	case err == nil && c.counted:
+	case c.ended != nil, err == nil && c.counted:
 		return store.ModelPending
 	case err == nil:
 		m.Notes.Faults = 0
@@ -54,7 +70,7 @@ func (p *Pass) consultOn(ctx context.Context, m *MinedProject) store.ModelWork {
 	if err = errors.Join(err, c.save()); err == nil {
 		return store.ModelDone
 	}
-	if p.advisor.halted == nil {
+	if c.advisor.halted == nil {
 		c.warn(err, "the work stays pending")
 	}
 	return store.ModelPending
@@ -82,7 +98,7 @@ func (c *consultation) once(stage model.Stage, id string, size int, work func() 
 	case errors.Is(err, model.ErrNotAsked):
 		c.counted = true
 		return nil
-	case c.advisor.halted != nil:
+	case c.advisor.halted != nil, c.ended != nil:
 		return err
 	case err != nil:
 		c.warn(err, fmt.Sprintf("the built-in stage did the %s of %s", stage, id))
@@ -96,7 +112,7 @@ func AskedKey(stage model.Stage, id string) string { return string(stage) + "/" 
 
 func (c *consultation) split(ctx context.Context) error {
 	for _, s := range c.Sessions {
-		if err := c.once(model.Split, s.ID, s.Length(), func() error { return c.cutSession(ctx, c.advisor, s) }); err != nil {
+		if err := c.once(model.Split, s.ID, s.Length(), func() error { return c.cutSession(ctx, c, s) }); err != nil {
 			return err
 		}
 	}
@@ -126,6 +142,8 @@ func (c *consultation) write(ctx context.Context) error {
 	}
 	result, err := desk.Consult(ctx, c.advisor.Client)
 	switch {
+	case c.ended != nil:
+		return c.ended
 	case errors.Is(err, model.ErrNotAsked):
 		c.counted = true
 		return nil
@@ -138,7 +156,13 @@ func (c *consultation) write(ctx context.Context) error {
 	if result.Empty {
 		c.warn(errors.New("if you agree, `knack mine` lists its skills for you to retire"), "the model found nothing worth a line, so nothing was changed")
 	}
-	_, err = c.markUnwanted(c.Project.Project, result.Empty)
+	p := c.Pass
+	if c.unlocks { // the skills may have changed during the call
+		if p, err = c.svc.passes.Begin(false); err != nil {
+			return err
+		}
+	}
+	_, err = p.markUnwanted(c.Project.Project, result.Empty)
 	return err
 }
 

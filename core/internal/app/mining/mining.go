@@ -36,7 +36,7 @@ type Pass struct {
 	lifecycle *lifecycle.Pass
 	revision  *revision.Pass
 
-	// advisor is nil if the pass uses no model. Until [Pass.Consult] is called, it only estimates the cost.
+	// advisor is nil if the pass uses no model. Outside [Pass.Consult], it only estimates the cost.
 	advisor *advisor
 	// scored gives the stored uses as they were when [Pass.Distil] first asked for them.
 	scored func() (map[string][]domain.Use, error)

@@ -1,10 +1,12 @@
 package mining
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/knack/knack/core/internal/distill/observe"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/fault"
 	"github.com/knack/knack/core/internal/propose"
 	"github.com/knack/knack/core/internal/store"
 	"github.com/knack/knack/core/internal/verify/screen"
@@ -29,7 +31,7 @@ func (p *Pass) surveyOf(observed *observe.Project, lessons []domain.Lesson) *Pro
 	return &ProjectSurvey{Offers: CountOffers(observed.Sessions), Activations: p.Activations(observed), Gaps: propose.Gaps(observed, lessons, nil)}
 }
 
-// Activations lists the times that skills were loaded in a project.
+// Activations lists the times that skills were loaded in a project. The list is wrong if it sets p.Away.
 func (p *Pass) Activations(observed *observe.Project) []propose.Activation {
 	return propose.Activations(observed, p.loadedSkill)
 }
@@ -41,6 +43,9 @@ func (p *Pass) loadedSkill(load domain.Event) propose.Skill {
 		return propose.Skill{}
 	}
 	rev, err := p.svc.library.Read(load.Name, p.Shelf.PresentCommit(load.Name, load.SHA))
+	if errors.Is(err, fault.ErrAway) {
+		p.Away = err
+	}
 	if err != nil {
 		return propose.Skill{Text: load.Text}
 	}

@@ -18,41 +18,39 @@ import (
 // Learn runs one pass over the logs as they are now. A pass that is stopped
 // loses nothing: the next one goes on from there. Progress may be nil.
 func (svc *Service) Learn(ctx context.Context, req client.LearnRequest, progress func(client.Progress)) (client.LearnResult, error) {
-	return svc.LearnSettled(ctx, req, progress, nil)
-}
-
-// LearnSettled is [Service.Learn] for only the logs that settled accepts. If settled is nil, it reads them all.
-func (svc *Service) LearnSettled(ctx context.Context, req client.LearnRequest, progress func(client.Progress), settled func(ingest.Log) bool) (client.LearnResult, error) {
 	for _, path := range req.Paths {
 		if err := fault.CheckPath(path); err != nil {
 			return client.LearnResult{}, err
 		}
 	}
-	return svc.pass(ctx, req, func(p *Pass, req client.LearnRequest) (client.LearnResult, error) {
-		if p.Sessions.Settled = settled; progress != nil {
+	return svc.pass(ctx, req, true, func(p *Pass) error {
+		if progress != nil {
 			p.Progress = progress
 		}
-		if err := p.readLogs(ctx, req); err != nil {
-			return client.LearnResult{}, err
-		}
-		return p.learn(ctx, req, true)
+		return p.readLogs(ctx, req)
+	})
+}
+
+// LearnSettled runs a pass over the logs that settled accepts. It only counts the calls that a model is due.
+func (svc *Service) LearnSettled(ctx context.Context, settled func(ingest.Log) bool) (client.LearnResult, error) {
+	return svc.pass(ctx, client.LearnRequest{}, false, func(p *Pass) error {
+		p.Sessions.Settled = settled
+		return p.readLogs(ctx, client.LearnRequest{})
 	})
 }
 
 // LearnUploads runs a pass that reads none of this machine's logs. Without callModel, it only counts the calls that a model is due.
 func (svc *Service) LearnUploads(ctx context.Context, callModel bool) (client.LearnResult, error) {
-	return svc.pass(ctx, client.LearnRequest{}, func(p *Pass, req client.LearnRequest) (client.LearnResult, error) {
-		return p.learn(ctx, req, callModel)
-	})
+	return svc.pass(ctx, client.LearnRequest{}, callModel, func(*Pass) error { return nil })
 }
 
-// pass calls run under the home's lock, with a new pass and the request as the choice of a writer leaves it.
-func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(*Pass, client.LearnRequest) (client.LearnResult, error)) (none client.LearnResult, err error) {
-	unlock, err := svc.home.Lock(ctx)
-	if err != nil {
+// pass runs one, which begins with read. It holds the home's lock, except while it waits for a model.
+func (svc *Service) pass(ctx context.Context, req client.LearnRequest, callModel bool, read func(*Pass) error) (none client.LearnResult, err error) {
+	lock := &heldLock{home: svc.home}
+	if err := lock.take(ctx); err != nil {
 		return none, err
 	}
-	defer unlock()
+	defer lock.release()
 	if began := time.Now(); !req.DryRun {
 		defer func() { svc.tally.add(began, err) }()
 	}
@@ -66,9 +64,35 @@ func (svc *Service) pass(ctx context.Context, req client.LearnRequest, run func(
 	if req.NoModel {
 		p.Mining.WithoutModel()
 	}
+	if err := p.holdingWrites(func() error { return read(p) }, func() error { return p.learn(ctx) }); err != nil {
+		return none, err
+	}
+	work, err := p.Mining.Estimate(req)
+	if err == nil && callModel && !req.DryRun && p.Mining.HasCounted() && !work.NeedsApproval {
+		p, err = svc.consult(ctx, p, lock, work)
+	}
+	if err != nil {
+		return none, err
+	}
+	var result client.LearnResult
+	err = p.holdingWrites(func() error { return p.Mining.NoteLeft(work) }, func() (err error) {
+		result, err = p.finish(ctx, req, work)
+		return err
+	})
+	if lock.release(); err == nil && !req.NoModel {
+		p.Search.FetchVectors(ctx)
+	}
+	result.Skipped = lists.OrEmpty(p.Skipped)
+	return result, err
+}
+
+// holdingWrites runs steps until one fails, and lets the store hold their writes back until then.
+func (p *Pass) holdingWrites(steps ...func() error) (err error) {
 	release := p.Store.HoldWrites()
-	result, err := run(p, req)
-	return result, cmp.Or(release(), err, p.Away)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = steps[i]()
+	}
+	return cmp.Or(release(), err, p.Away)
 }
 
 func (p *Pass) readLogs(ctx context.Context, req client.LearnRequest) error {
@@ -93,24 +117,23 @@ func (p *Pass) readLogs(ctx context.Context, req client.LearnRequest) error {
 	return nil
 }
 
-// learn runs all of a pass that comes after reading logs.
-func (p *Pass) learn(ctx context.Context, req client.LearnRequest, callModel bool) (client.LearnResult, error) {
+// learn takes in the uploads, and brings the skills up to date. It calls no model.
+func (p *Pass) learn(ctx context.Context) error {
 	if err := p.Team.TakeUploads(); err != nil {
-		return client.LearnResult{}, err
+		return err
 	}
 	if err := p.runStages(ctx); err != nil {
-		return client.LearnResult{}, err
+		return err
 	}
 	for _, held := range p.Home.HeldMasks() {
 		p.Skipped = append(p.Skipped, client.Problem{Reason: held.String()})
 	}
 	p.PutOff("", p.Proposals.RetireUnused(ctx))
-	consult := req
-	consult.DryRun = req.DryRun || !callModel
-	work, err := p.Mining.Consult(ctx, consult, p.advance)
-	if err != nil {
-		return client.LearnResult{}, err
-	}
+	return nil
+}
+
+// finish hands the skills to members and agents.
+func (p *Pass) finish(ctx context.Context, req client.LearnRequest, work *client.ModelWork) (client.LearnResult, error) {
 	if p.PutOff("", p.conclude(ctx)); p.Away != nil {
 		return client.LearnResult{}, p.Away
 	}
@@ -125,9 +148,6 @@ func (p *Pass) learn(ctx context.Context, req client.LearnRequest, callModel boo
 		return client.LearnResult{}, err
 	}
 	p.PutOff("", p.Scrub.FinishCleaning())
-	if !req.NoModel {
-		p.Search.FetchVectors(ctx)
-	}
 	return p.result(installation, work)
 }
 
@@ -203,7 +223,7 @@ func (p *Pass) result(installation client.Installation, work *client.ModelWork) 
 	}
 	return client.LearnResult{
 		Trajectories: len(trajectories), New: p.Sessions.Created,
-		Skipped: lists.OrEmpty(p.Skipped), Skills: lists.OrEmpty(p.Lifecycle.Changes), Looked: lists.OrEmpty(p.Sessions.Looked),
+		Skills: lists.OrEmpty(p.Lifecycle.Changes), Looked: lists.OrEmpty(p.Sessions.Looked),
 		Install: installation, Backtest: client.BacktestTotals(replay), Withdrawn: p.Revision.Withdrawn, Model: work, Unwritten: unwritten,
 		Drift: p.drift,
 	}, err

@@ -58,7 +58,7 @@ func (p *Pass) survey(ctx context.Context, window int, before time.Time) ([]Find
 		}
 		gaps = p.addGaps(gaps, id, propose.Gaps(m.Observed.Project(), p.mining.Proposable(m), asProposeSkills(covers.of(j.Project))))
 	}
-	return append(p.retirements(activations), gaps...), nil
+	return append(p.retirements(activations), gaps...), p.Away
 }
 
 // addGaps adds a project's gaps to those found so far, each under a free name.

@@ -120,8 +120,14 @@ func (q *Queue) Want(ctx context.Context, work Work, tenant string, delay time.D
 }
 
 // Stalled lists the tenants that need a pass and whose lease nobody holds: they have uploads that no pass has finished with, or
-// their last pass or decision was stopped halfway.
+// their last pass, decision or call of a model was stopped halfway.
 func (q *Queue) Stalled(ctx context.Context) ([]string, error) {
+	_, err := q.db.Pool.Exec(ctx, `
+		UPDATE tenants SET calling = false, unfinished = true
+		WHERE CASE WHEN calling AND NOT leased THEN pg_try_advisory_xact_lock($1, id) END`, postgres.ModelLock)
+	if err != nil {
+		return nil, q.db.Explain(err)
+	}
 	rows, _ := q.db.Pool.Query(ctx, `
 		SELECT name FROM tenants t
 		WHERE CASE WHEN leased OR unfinished OR learnt <> (SELECT coalesce(sum(work), 0) FROM receipts WHERE tenant = t.id)
