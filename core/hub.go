@@ -71,12 +71,12 @@ func Open(ctx context.Context, opts Options) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	if warning := h.home.MissedDatabase(); warning != "" {
-		opts.Warn(warning)
-	}
 	cfg, err := h.loadConfig(opts, restored)
 	if err == nil {
 		err = h.openParts(ctx, cfg)
+	}
+	if err == nil {
+		err = h.home.CheckDatabase(h.store, opts.Warn)
 	}
 	if err == nil && h.InDatabase() && !opts.DryRun {
 		restored, _ = home.JustRestored(h.store) // `knack check` reports damage

@@ -29,11 +29,6 @@ func (svc *Service) Backup(ctx context.Context, req client.BackupRequest) (clien
 	if err := svc.home.OnThisMachine("make a backup"); err != nil {
 		return client.Backup{}, err
 	}
-	if warning := svc.home.MissedDatabase(); warning != "" { // nobody reads the warnings of a nightly backup
-		if sessions, err := svc.store.Catalogue(); err == nil && len(sessions) == 0 {
-			return client.Backup{}, fault.Invalid("no backup was made, since it would hold no session\nhint: %s", warning)
-		}
-	}
 	if err := svc.checkBackupPath(req.Path); err != nil {
 		return client.Backup{}, err
 	}
