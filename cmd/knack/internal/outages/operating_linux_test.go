@@ -163,6 +163,9 @@ func TestPostgresHubStopsWhenANewerKnackHasMigrated(t *testing.T) {
 	}
 }
 
+// createAway makes a function that fails as a server does when it is stopping.
+const createAway = `CREATE FUNCTION away() RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'stopping' USING ERRCODE = '57P01'; END $$;`
+
 // A pass puts most failures off until the next, but must not count as finished if the database was away.
 func TestPostgresPassStopsWhenAQueryFindsTheDatabaseAway(t *testing.T) {
 	database := pgtest.URL(t)
@@ -177,6 +180,14 @@ func TestPostgresPassStopsWhenAQueryFindsTheDatabaseAway(t *testing.T) {
 	if failed := p.logged("ERROR a job failed"); len(failed) == 0 || len(p.logged("WARN left undone")) > 0 {
 		t.Errorf("the log has: %s", p)
 	}
+
+	// A dry run makes no write that could be refused, and must fail all the same.
+	p.kill()
+	pgtest.Exec(t, database, createAway+`
+		DELETE FROM recurring_failures; -- so that the project is mined again
+		ALTER TABLE digests RENAME TO kept_digests;
+		CREATE VIEW digests AS SELECT * FROM kept_digests WHERE away() IS NULL`)
+	hub.refuses(t, "learn --dry-run "+t.TempDir(), "does not answer")
 }
 
 func TestPostgresProposesNothingFromALoadedVersionThatItCouldNotRead(t *testing.T) {
@@ -198,8 +209,7 @@ func TestPostgresProposesNothingFromALoadedVersionThatItCouldNotRead(t *testing.
 	p.kill()
 
 	// The database now goes away for whoever reads the files of the older version.
-	pgtest.Exec(t, database, `
-		CREATE FUNCTION away() RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'stopping' USING ERRCODE = '57P01'; END $$;
+	pgtest.Exec(t, database, createAway+`
 		ALTER TABLE git_objects RENAME TO objects;
 		CREATE VIEW git_objects AS SELECT tenant, skill, id, kind, CASE WHEN id IN (TABLE older) THEN away() ELSE content END AS content FROM objects`)
 	hub.run(t, "lesson", "list")
