@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,9 +69,7 @@ func (a *app) forget(ctx context.Context, c *client.Client, req client.ForgetReq
 		})
 	}
 	done := fmt.Sprintf("Erased %s.", erased(result))
-	for _, rule := range result.Rules {
-		done += "\n  " + rule
-	}
+	done = strings.Join(append([]string{done}, result.Rules...), "\n  ")
 	if result.Retracted > 0 {
 		done += " The team's hub has erased its copy."
 	}

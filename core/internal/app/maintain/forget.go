@@ -164,12 +164,12 @@ func (p *Pass) forgetPerson(name string, all []domain.Trajectory) (func(domain.T
 // forgottenRules returns the live and waiting rules that the rest of the pass erases.
 func (p *Pass) forgottenRules() (texts []string, _ error) {
 	for _, held := range p.Shelf.Lessons() {
-		if !held.Lesson.IsRemembered() {
+		if !held.IsRemembered() {
 			continue
 		}
 		if gone, err := scrub.ForgottenRules(p.State, held.Project); err != nil {
 			return nil, err
-		} else if line := held.Lesson.Line(); slices.Contains(gone, held.Lesson.ID) && !slices.Contains(texts, line) {
+		} else if line := held.Line(); slices.Contains(gone, held.ID) && !slices.Contains(texts, line) {
 			texts = append(texts, line)
 		}
 	}

@@ -66,10 +66,10 @@ func (p *Pass) consultUnlocked(ctx context.Context, id string, unlocked Unlocked
 		return err
 	}
 	m, err := fresh.mineStored(ctx, id, id)
-	if errors.Is(err, fault.ErrAway) {
-		return err
-	} else if err != nil {
-		return nil // the pass that takes over reports it, unless the project is gone
+	if errors.Is(err, fault.ErrNotFound) { // it was forgotten during an earlier call
+		return nil
+	} else if p.PutOff(id, err); err != nil {
+		return p.Away
 	}
 	witness := rand.Text()
 	if err := p.Store.Ledger().KeepReply(witnessKey, witness, time.Now()); err != nil {
