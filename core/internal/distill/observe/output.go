@@ -1,7 +1,7 @@
 package observe
 
 import (
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/knack/knack/core/internal/distill/codec"
 )
@@ -50,10 +50,10 @@ func (s *Session) codePacked(c *codec.Coder) {
 	}
 }
 
-func (s *Session) pack() { s.log.packed = string(s2.EncodeBetter(nil, codec.Write(s.codePacked))) }
+func (s *Session) pack() { s.log.packed = string(snappy.Encode(nil, codec.Write(s.codePacked))) }
 
 func (s *Session) unpack() {
-	if outputs, err := s2.Decode(nil, []byte(s.log.packed)); err == nil {
+	if outputs, err := snappy.Decode(nil, []byte(s.log.packed)); err == nil {
 		codec.Read(string(outputs), s.codePacked)
 	}
 }
