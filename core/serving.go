@@ -45,8 +45,9 @@ type Vitals struct {
 	// Waiting counts the uploads that no pass has finished with, and Behind is the age of the oldest.
 	Waiting int64
 	Behind  time.Duration
-	// Passes are those of this process.
+	// Passes are those of this process, and Mined counts a session each time that it has mined its project.
 	Passes pipeline.Tally
+	Mined  int64
 	// Spent is what went to models today.
 	Spent domain.Spend
 	// AwaitingModel counts the projects that have work for a model.
@@ -59,7 +60,7 @@ func (h *Hub) Vitals() (v Vitals, _ error) {
 	if v.Waiting = max(0, received-learnt); err == nil && v.Waiting > 0 {
 		v.Behind, err = h.store.OldestUpload()
 	}
-	if v.Passes = h.pipeline.Tally(); err == nil {
+	if v.Passes, v.Mined = h.pipeline.Tally(), h.mining.SessionsMined(); err == nil {
 		v.Spent, err = h.store.Ledger().Spent(model.Today())
 	}
 	pending, unread := mining.AwaitingModel(h.store)

@@ -16,3 +16,6 @@ func (s Spend) Tokens() int { return s.Input + s.Output }
 func (s Spend) Plus(t Spend) Spend {
 	return Spend{s.Calls + t.Calls, s.Cached + t.Cached, s.Input + t.Input, s.Output + t.Output}
 }
+
+// Minus returns s less t.
+func (s Spend) Minus(t Spend) Spend { return s.Plus(Spend{-t.Calls, -t.Cached, -t.Input, -t.Output}) }

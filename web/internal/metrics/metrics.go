@@ -105,6 +105,7 @@ func (s *samples) addTenant(ctx context.Context, root *core.Hub, name string) er
 	s.add(gauge, "uploads_waiting", "Uploads that no pass has finished with.", float64(v.Waiting), tenant)
 	s.add(gauge, "learning_behind_seconds", "The age of the oldest upload that no pass has finished with.", v.Behind.Seconds(), tenant)
 	s.add(counter, "pass_seconds_total", "The time that this process has spent in passes.", v.Passes.Took.Seconds(), tenant)
+	s.add(counter, "sessions_mined_total", "Sessions that this process has mined, each as often as its project was.", float64(v.Mined), tenant)
 	for result, n := range map[string]int64{"finished": v.Passes.Finished, "failed": v.Passes.Failed} {
 		s.add(counter, "passes_total", "Passes that this process has run.", float64(n), prometheus.Labels{"tenant": name, "result": result})
 	}

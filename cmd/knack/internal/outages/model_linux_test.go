@@ -126,6 +126,41 @@ func testBacklog(t *testing.T, database string) {
 	await(t, "nothing waits", func() bool { return waiting(0) })
 }
 
+func TestAWaitingProjectIsNotMinedInEveryPass(t *testing.T) { testWaitingProject(t, "") }
+func TestAWaitingProjectIsNotMinedInEveryPassOnPostgres(t *testing.T) {
+	testWaitingProject(t, pgtest.URL(t))
+}
+
+func testWaitingProject(t *testing.T, database string) {
+	const large, passes = 40, 5
+	hub := newMachine(t, database)
+	model, token := newSlowModel(t, "", hub), hub.run(t, "token", "create", "ada", "--role", "admin")
+	p := hub.serve(t)
+	mined := func() (n int) {
+		_, rest, _ := strings.Cut(p.get(t, "/metrics", token).body, `knack_sessions_mined_total{tenant="default"} `)
+		_, err := fmt.Sscan(rest, &n)
+		must(t, err)
+		return n
+	}
+	var sessions []client.UploadPart
+	for i := range large {
+		sessions = append(sessions, fix{}.session(i))
+	}
+	p.upload(t, token, sessions...)
+	model.awaitCalls(t, 1)
+	before := mined()
+	for n := range passes {
+		other := fix{member: 1 + n}
+		p.upload(t, token, other.session(0), other.session(1))
+		await(t, "the project has a skill", func() bool { return strings.Contains(hub.run(t, "skill", "list", "--json"), other.project()) })
+	}
+	if n := mined() - before; n < 2*passes || n >= 2*large {
+		t.Errorf("%d passes for small projects mined %d sessions", passes, n)
+	}
+	close(model.answer)
+	hub.awaitLesson(t, modelsWords)
+}
+
 func TestPostgresHubTakesOverTheModelCallOfAKilledProcess(t *testing.T) {
 	database := pgtest.URL(t)
 	machines := []machine{numberedMachine(t, database, 0), numberedMachine(t, database, 1)}

@@ -26,6 +26,8 @@ type advisor struct {
 	useless int
 	// outcomes holds what came of [Pass.Consult], by project.
 	outcomes map[string]outcome
+	// unmined holds the earlier estimates of the waiting projects that the pass has not mined. It is nil if the pass mines them all.
+	unmined map[string]domain.Spend
 }
 
 // newAdvisor returns nil if the client serves no stage of the pipeline.
@@ -55,12 +57,38 @@ func (a *advisor) recordResult(err error) error {
 	return err
 }
 
+// ReuseEstimates has the pass leave alone a project that only waits for the model, if this process has counted its calls.
+// Otherwise a daemon whose model is capped or down would mine all such projects in every pass.
+func (p *Pass) ReuseEstimates() {
+	if p.advisor != nil {
+		p.advisor.unmined = map[string]domain.Spend{}
+	}
+}
+
+// reuseEstimate reports whether a waiting project's calls need not be counted again.
+func (p *Pass) reuseEstimate(project string) bool {
+	counted, ok := p.svc.counted.Load(project)
+	if ok = ok && p.advisor != nil && p.advisor.unmined != nil; ok && p.advisor.halted == nil {
+		p.advisor.unmined[project] = counted.(domain.Spend)
+	}
+	return ok
+}
+
+// estimate sums the calls that are due.
+func (a *advisor) estimate() domain.Spend {
+	sum := a.Client.Used()
+	for _, counted := range a.unmined {
+		sum = sum.Plus(counted)
+	}
+	return sum
+}
+
 // Estimate returns the calls that the pass has counted, or nil if it uses no model.
 func (p *Pass) Estimate(req client.LearnRequest) (*client.ModelWork, error) {
 	if p.advisor == nil {
 		return nil, nil
 	}
-	estimate := p.advisor.Client.Used()
+	estimate := p.advisor.estimate()
 	work := &client.ModelWork{Estimate: client.Spend(estimate), DailyTokens: p.svc.model.DailyTokens()}
 	// A hub has nobody to ask, so the daily cap and the quota alone limit what it spends on members' sessions.
 	if estimate.Tokens() <= backlog || req.Spend || p.Home.Database != nil {
@@ -92,7 +120,7 @@ func AwaitingModel(s *store.Store) ([]string, error) {
 }
 
 // HasCounted reports whether the pass has found calls to make.
-func (p *Pass) HasCounted() bool { return p.advisor != nil && p.advisor.Client.Used().Calls > 0 }
+func (p *Pass) HasCounted() bool { return p.advisor != nil && p.advisor.estimate().Calls > 0 }
 
 // WithoutModel leaves the model out of the pass.
 func (p *Pass) WithoutModel() { p.advisor = nil }

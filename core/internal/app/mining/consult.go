@@ -28,6 +28,15 @@ func (p *Pass) consultOn(ctx context.Context, m *MinedProject) store.ModelWork {
 	if p.advisor == nil {
 		return ""
 	}
+	delete(p.advisor.unmined, m.ID)
+	before := p.advisor.Client.Used()
+	defer func() {
+		if counted := p.advisor.Client.Used().Minus(before); counted.Calls == 0 || p.DryRun {
+			p.svc.counted.Delete(m.ID)
+		} else {
+			p.svc.counted.Store(m.ID, counted)
+		}
+	}()
 	last, consulted := p.advisor.outcomes[m.ID]
 	if consulted && (last.work == store.ModelPending || last.events == m.events()) {
 		return last.work

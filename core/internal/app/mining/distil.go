@@ -127,8 +127,8 @@ func (p *Pass) dueJobs(projects map[string]domain.Project) ([]Job, error) {
 			return nil, err
 		}
 		_, due := unmined[id]
-		awaitsModel := mined.Model == store.ModelPending || (p.advisor != nil && mined.Model == "")
-		if due || !summed || awaitsModel || mined.Basis != p.basis(j) || writing.Changed(mined.Reliance, j.Checkouts) {
+		due = due || !summed || (p.advisor != nil && mined.Model == "") || mined.Basis != p.basis(j) || writing.Changed(mined.Reliance, j.Checkouts)
+		if due || (mined.Model == store.ModelPending && !p.reuseEstimate(id)) {
 			jobs = append(jobs, j)
 		}
 	}

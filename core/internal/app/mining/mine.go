@@ -71,6 +71,7 @@ func (p *Pass) Mine(ctx context.Context, j Job, trajectories []domain.Trajectory
 	if err != nil {
 		return nil, err
 	}
+	p.svc.mined.Add(int64(len(observed)))
 	rejected, err := skillset.ReadRejections(p.Store)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/model"
+	"sync"
+	"sync/atomic"
 )
 
 // Service is this package's part of one open home.
@@ -21,7 +23,14 @@ type Service struct {
 	adapterset *adapterset.Service
 	sessions   *sessions.Service
 	passes     pass.Runner[*Pass]
+
+	// counted holds, for a project that waits for the model, the [domain.Spend] that this process last estimated.
+	counted sync.Map
+	mined   atomic.Int64
 }
+
+// SessionsMined counts a session each time that this process mines its project.
+func (svc *Service) SessionsMined() int64 { return svc.mined.Load() }
 
 // New returns the service of one home.
 func New(home *home.Home, library *library.Library, model *model.Client, adapterset *adapterset.Service, sessions *sessions.Service, passes pass.Runner[*Pass]) *Service {

@@ -57,6 +57,7 @@ func (p *Pass) Consult(ctx context.Context, unlocked Unlocked) (client.Spend, er
 func (p *Pass) TakeOver(consulted *Pass) {
 	if p.advisor != nil && consulted.advisor != nil {
 		p.advisor.halted, p.advisor.outcomes = consulted.advisor.halted, consulted.advisor.outcomes
+		p.ReuseEstimates()
 	}
 }
 

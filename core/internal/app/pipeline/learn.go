@@ -35,13 +35,17 @@ func (svc *Service) Learn(ctx context.Context, req client.LearnRequest, progress
 func (svc *Service) LearnSettled(ctx context.Context, settled func(ingest.Log) bool) (client.LearnResult, error) {
 	return svc.pass(ctx, client.LearnRequest{}, false, func(p *Pass) error {
 		p.Sessions.Settled = settled
+		p.Mining.ReuseEstimates()
 		return p.readLogs(ctx, client.LearnRequest{})
 	})
 }
 
 // LearnUploads runs a pass that reads none of this machine's logs. Without callModel, it only counts the calls that a model is due.
 func (svc *Service) LearnUploads(ctx context.Context, callModel bool) (client.LearnResult, error) {
-	return svc.pass(ctx, client.LearnRequest{}, callModel, func(*Pass) error { return nil })
+	return svc.pass(ctx, client.LearnRequest{}, callModel, func(p *Pass) error {
+		p.Mining.ReuseEstimates()
+		return nil
+	})
 }
 
 // pass runs one, which begins with read. It holds the home's lock, except while it waits for a model.
