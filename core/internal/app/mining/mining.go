@@ -2,6 +2,9 @@
 package mining
 
 import (
+	"sync"
+	"sync/atomic"
+
 	"github.com/knack/knack/core/internal/app/adapterset"
 	"github.com/knack/knack/core/internal/app/home"
 	"github.com/knack/knack/core/internal/app/lifecycle"
@@ -11,8 +14,6 @@ import (
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/library"
 	"github.com/knack/knack/core/internal/model"
-	"sync"
-	"sync/atomic"
 )
 
 // Service is this package's part of one open home.
