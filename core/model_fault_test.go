@@ -3,13 +3,11 @@ package core_test
 import (
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/knack/knack/internal/logtest"
 	"github.com/knack/knack/internal/modeltest"
 	"github.com/knack/knack/sdk/client"
 )
@@ -157,8 +155,7 @@ func TestLargeBacklogIsEstimatedAndWaits(t *testing.T) {
 func TestUselessRepliesHoldUpNoOtherProject(t *testing.T) {
 	m := newModelled(t, "")
 	for _, name := range []string{"a", "b", "c", "d"} {
-		must(t, logtest.Checkout(filepath.Join(m.home, name), "https://git.example.com/acme/"+name))
-		must(t, logtest.Session{ID: name, Cwd: filepath.Join(m.home, name), Script: newRule}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
+		m.addProject(name, newRule)
 	}
 	healthy := m.answers["skills"]
 	m.answers["skills"] = func(request string) modeltest.Reply {

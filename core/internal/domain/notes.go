@@ -27,6 +27,8 @@ type Notes struct {
 	Asked map[string]int `json:"asked,omitempty"`
 	// Faults counts the consecutive passes that ended in an unusable reply.
 	Faults int `json:"faults,omitempty"`
+	// Halts counts the passes whose calls were stopped at this project by another error, since the model last finished it.
+	Halts int `json:"halts,omitempty"`
 }
 
 // WrittenSkill is a skill of a reply. Its description is empty if the writer gave none that could be used.

@@ -175,3 +175,20 @@ func TestPostgresHubTakesOverTheModelCallOfAKilledProcess(t *testing.T) {
 	close(model.answer)
 	machines[0].awaitLesson(t, modelsWords)
 }
+
+func TestPostgresHubTriesLaterWhatTheModelLeftUndone(t *testing.T) {
+	database := pgtest.URL(t)
+	hub := newMachine(t, database)
+	model, token := newSlowModel(t, "", hub), hub.run(t, "token", "create", "ada")
+	p, damaged := hub.serve(t), fix{member: 1}
+	p.upload(t, token, fix{}.session(0), fix{}.session(1), damaged.session(0), damaged.session(1))
+	model.awaitCalls(t, 1)
+	pgtest.Exec(t, database, `INSERT INTO writer_notes (tenant, key, record) SELECT id, '`+damaged.project()+`', '[]' FROM tenants`)
+	close(model.answer)
+	await(t, "the model's work is put off", func() bool {
+		return pgtest.Value[bool](t, database, `SELECT EXISTS (SELECT FROM river_job WHERE queue = 'model' AND scheduled_at > now() + '10 minutes')`)
+	})
+	if pgtest.Value[bool](t, database, `SELECT bool_or(calling OR unfinished) FROM tenants`) {
+		t.Error("another pass is due at once, for a project that cannot be mined")
+	}
+}

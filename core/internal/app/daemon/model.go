@@ -11,12 +11,18 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// Model work that the daily cap or an error stopped is tried again after modelRetry, or after any pass once modelPause is over.
+// Model work that is left undone is tried again after modelRetry, or after any pass. If the daily cap or an error stopped it,
+// modelPause must be over first.
 const modelRetry, modelPause = 15 * time.Minute, time.Minute
 
 // hasCallsDue reports whether a pass has counted calls that need no approval.
 func hasCallsDue(work *client.ModelWork) bool {
 	return work != nil && work.Estimate.Calls > 0 && !work.NeedsApproval
+}
+
+// isLeftUndone reports whether projects still wait for a model, and not for the person's yes.
+func isLeftUndone(work *client.ModelWork) bool {
+	return work != nil && work.Pending > 0 && !work.NeedsApproval
 }
 
 // callModel runs a pass that calls the model at each signal, until ctx ends. The watcher's own passes do not wait for it.
@@ -45,8 +51,10 @@ func (svc *Service) callModel(ctx context.Context, logger *slog.Logger, due <-ch
 		if len(due) == 0 {
 			memory.Release(svc.home.Dir)
 		}
-		if result.Model != nil && result.Model.Stopped != "" {
+		if isLeftUndone(result.Model) {
 			retry = time.After(modelRetry)
+		}
+		if result.Model != nil && result.Model.Stopped != "" {
 			pause(ctx, modelPause)
 		}
 	}

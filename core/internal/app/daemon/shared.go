@@ -159,7 +159,7 @@ func (s *Shared) pass(ctx context.Context, svc *Service, callModel bool) error {
 	paused := time.Since(s.journals[tenant].modelStopped) < modelPause
 	s.mu.Unlock()
 	switch work := result.Model; {
-	case work != nil && work.Stopped != "":
+	case callModel && isLeftUndone(work):
 		err = s.queue.Want(ctx, jobs.Model, tenant, modelRetry)
 	case callModel || !hasCallsDue(work):
 	case paused:

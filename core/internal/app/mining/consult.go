@@ -67,9 +67,11 @@ func (c *consultation) run(ctx context.Context) store.ModelWork {
 	case c.ended != nil, err == nil && c.counted:
 		return store.ModelPending
 	case err == nil:
-		m.Notes.Faults = 0
+		m.Notes.Faults, m.Notes.Halts = 0, 0
 	case isUseless(err):
 		m.Notes.Faults++
+	default:
+		m.Notes.Halts++
 	}
 	if err != nil && m.Notes.Faults >= mostFaults {
 		m.Notes.Faults = 0

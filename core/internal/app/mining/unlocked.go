@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/knack/knack/core/internal/domain"
@@ -33,14 +34,13 @@ type outcome struct {
 	events int
 }
 
-// Consult has the model do the work that the pass has only estimated, and stores its answers. The pass is then out of date, and
-// a new one must [Pass.TakeOver].
-func (p *Pass) Consult(ctx context.Context, unlocked Unlocked) (client.Spend, error) {
+// Consult has the model do the work on some projects that the pass has only estimated, and stores its answers. The pass is then
+// out of date, and a new one must [Pass.TakeOver].
+func (p *Pass) Consult(ctx context.Context, pending []string, unlocked Unlocked) (_ client.Spend, err error) {
 	p.advisor = newAdvisor(p.svc.model.Counting())
 	if p.advisor == nil { // the person has just withdrawn their writer
 		return client.Spend{}, nil
 	}
-	pending, err := AwaitingModel(p.Store)
 	for i := 0; i < len(pending) && err == nil && p.advisor.halted == nil; i++ {
 		p.Progress(client.Progress{Stage: client.StageDistil, Done: i, Total: len(pending)})
 		err = cmp.Or(p.consultUnlocked(ctx, pending[i], unlocked), ctx.Err())
@@ -51,6 +51,19 @@ func (p *Pass) Consult(ctx context.Context, unlocked Unlocked) (client.Spend, er
 		}
 	}
 	return client.Spend(p.advisor.Client.Used()), err
+}
+
+// InTurn lists the projects that wait for the model. Those at which its work has often stopped come last, so that a project
+// whose request the server always refuses holds up no other.
+func (p *Pass) InTurn() ([]string, error) {
+	pending, err := AwaitingModel(p.Store)
+	halts := map[string]int{}
+	for _, id := range pending {
+		notes, _, _ := p.Store.Notes.Get(id) // mining the project reports the error
+		halts[id] = notes.Halts
+	}
+	slices.SortStableFunc(pending, func(a, b string) int { return halts[a] - halts[b] })
+	return pending, err
 }
 
 // TakeOver has the pass make skills of the answers that another has stored. It only counts any further calls.
@@ -70,6 +83,7 @@ func (p *Pass) consultUnlocked(ctx context.Context, id string, unlocked Unlocked
 	if errors.Is(err, fault.ErrNotFound) { // it was forgotten during an earlier call
 		return nil
 	} else if p.PutOff(id, err); err != nil {
+		p.svc.counted.Delete(id) // or each pass would find calls due, and ask for another
 		return p.Away
 	}
 	witness := rand.Text()
@@ -113,7 +127,7 @@ func (c *consultation) callUnlocked(unlocked Unlocked, call func(), witness stri
 // storedReply returns the part of the project's notes that a writer's reply replaces, as one from `knack propose` does.
 func (c *consultation) storedReply() (domain.Notes, error) {
 	notes, _, err := c.Store.Notes.Get(c.ID)
-	notes.Asked, notes.Faults = nil, 0
+	notes.Asked, notes.Faults, notes.Halts = nil, 0, 0
 	return notes, err
 }
 

@@ -27,19 +27,32 @@ func (l *heldLock) release() {
 	}
 }
 
+// without runs wait while the lock is not held.
+func (l *heldLock) without(ctx context.Context, wait func()) error {
+	l.release()
+	wait()
+	return l.take(ctx)
+}
+
 // consult makes the calls that p has counted, and returns a new pass that has made skills of the answers. If another pass is
-// calling the model, it leaves them to that one, and returns p.
+// calling the model, it waits, since that pass may lack the person's yes to a backlog. A hub in PostgreSQL needs no such yes,
+// so there it leaves the calls to the other pass, and returns p.
 func (svc *Service) consult(ctx context.Context, p *Pass, lock *heldLock, work *client.ModelWork) (next *Pass, err error) {
+	pending, err := p.Mining.InTurn() // a project that arrives during a wait is in no estimate
+	if err != nil {
+		return nil, err
+	}
 	endTurn, err := svc.home.TakeModelTurn(ctx)
+	for err == nil && endTurn == nil && svc.home.Database == nil {
+		if err = lock.without(ctx, func() { svc.home.AwaitModel()() }); err == nil {
+			endTurn, err = svc.home.TakeModelTurn(ctx)
+		}
+	}
 	if err != nil || endTurn == nil {
 		return p, err
 	}
 	defer func() { endTurn(err == nil && next.Mining.HasCounted()) }()
-	work.Spent, err = p.Mining.Consult(ctx, func(call func()) error {
-		lock.release()
-		call()
-		return lock.take(ctx)
-	})
+	work.Spent, err = p.Mining.Consult(ctx, pending, func(call func()) error { return lock.without(ctx, call) })
 	if err != nil {
 		return nil, err
 	}

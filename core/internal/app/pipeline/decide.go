@@ -21,6 +21,7 @@ func (svc *Service) Decide(ctx context.Context, dryRun bool, decision func(*Pass
 	if err != nil {
 		return client.Outcome{}, err
 	}
+	p.Mining.ReuseEstimates()
 	unfinished, _, err := p.Store.Deciding.Get("")
 	if err != nil {
 		return client.Outcome{}, err

@@ -59,7 +59,10 @@ func (d *Desk) Consult(ctx context.Context, client *model.Client) (Consulted, er
 	}
 	result := Consulted{d.Check(reply, Checked{}), reply.IsEmpty()}
 	if attempts < 2 {
-		result.Checked = d.repair(ctx, client, result.Checked, output)
+		var err error
+		if result.Checked, err = d.repair(ctx, client, result.Checked, output); err != nil {
+			return Consulted{}, err
+		}
 	}
 	d.Take(result.Checked)
 	d.markSeen(slices.DeleteFunc(whole.Items, func(item dossier.Item) bool {
@@ -111,8 +114,8 @@ func ask(ctx context.Context, client *model.Client, request string, output, atte
 var correctable = []domain.Guard{guard.Malformed, guard.BareCommand, guard.NoEvidence, guard.Unsupported, guard.NeverPassed, guard.NeverPrinted}
 
 // repair asks the model to correct the refused lines that are correctable, and shows it the items that they cite and the
-// commands that they name. If that call fails, the lines stay refused.
-func (d *Desk) repair(ctx context.Context, client *model.Client, c Checked, output int) Checked {
+// commands that they name. If that call fails, the lines stay refused. The only error is [model.ErrNotAsked].
+func (d *Desk) repair(ctx context.Context, client *model.Client, c Checked, output int) (Checked, error) {
 	const mostFaults, mostTokens = 20, 10_000
 	var faults []string
 	var items []dossier.Item
@@ -132,12 +135,15 @@ func (d *Desk) repair(ctx context.Context, client *model.Client, c Checked, outp
 		}
 	}
 	if len(items) == 0 {
-		return c
+		return c, nil
 	}
 	request := dossier.Repair(faults, items, dossier.Size{Tokens: mostTokens, Count: model.Tokens})
 	reply, err := ask(ctx, client, request, min(output, leastOutput+200*len(faults)), 1, new(int))
-	if err != nil && !errors.Is(err, context.Canceled) {
-		return c
+	switch {
+	case errors.Is(err, model.ErrNotAsked):
+		return c, err
+	case err != nil && !errors.Is(err, context.Canceled):
+		return c, nil
 	}
-	return d.Check(reply, final)
+	return d.Check(reply, final), nil
 }
