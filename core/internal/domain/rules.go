@@ -62,9 +62,9 @@ func (r AdviceReplay) Plus(other AdviceReplay) AdviceReplay {
 // SentRule says who dictated a rule for a project, so that it can be forgotten with them.
 type SentRule struct {
 	Project string `json:"project"`
-	// Rule has only its ID once it is in the library.
+	// Rule has only its ID and its blocks once a pass has taken it.
 	Rule Lesson `json:"rule"`
-	// Member is empty if the rule was dictated here.
+	// Member is empty if the rule was dictated here, or if its sender is not known.
 	Member string    `json:"member,omitempty"`
 	Time   time.Time `json:"time,omitzero"`
 }

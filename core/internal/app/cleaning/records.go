@@ -18,6 +18,7 @@ func Records(s *store.Store, r *redact.Redactor) error {
 		s.Notes.Change(c.notes),
 		s.Lives.Change(c.life),
 		s.Rejected.Change(func(rejection *store.Rejection) bool { return c.marked(c.lesson(&rejection.Lesson)) }),
+		s.SentRules().Change(func(sent *domain.SentRule) bool { return c.marked(c.lesson(&sent.Rule)) }),
 		s.Mined.Change(func(mined *store.Mined) bool { return c.marked(c.lessons(mined.Personal)) }),
 		s.Recurring.Change(c.recurring),
 		s.Memories().Change(c.memories),

@@ -45,6 +45,8 @@ type Project struct {
 	Event func(domain.Evidence) (domain.Event, bool)
 	// GoneRules are the IDs of the dictated rules that are erased.
 	GoneRules []string
+	// Unblock returns a rule without its erased blocks, and any other lesson as it is.
+	Unblock func(domain.Lesson) domain.Lesson
 	// Lines returns a lesson's line as knack wrote it, and as the person has reworded it.
 	Lines func(domain.Revision, domain.Lesson) (was, is string)
 	// Descriptions are those of a writer that rest on no erased session.
@@ -61,13 +63,15 @@ type Scrubber struct {
 	// standing holds the digests of what other sessions support, each line with its lesson.
 	standing map[string]domain.Lesson
 	erased   map[string]bool
+	// shortened gives, by digest, what is left of each line that named an erased block.
+	shortened map[string]string
 	// texts are the erased lessons' words, by which a line is known that has more in it.
 	texts []string
 }
 
 // New sorts all that a project's skills have said into what stands and what is erased.
 func New(p Project) *Scrubber {
-	s := &Scrubber{project: p, standing: map[string]domain.Lesson{}, erased: map[string]bool{}}
+	s := &Scrubber{project: p, standing: map[string]domain.Lesson{}, erased: map[string]bool{}, shortened: map[string]string{}}
 	for _, text := range p.Descriptions {
 		s.standing[Digest(text)] = domain.Lesson{}
 	}
@@ -93,20 +97,37 @@ func New(p Project) *Scrubber {
 		delete(s.erased, digest)
 	}
 	delete(s.erased, Digest(""))
-	for _, rev := range p.Revisions {
+	s.texts = s.erasedTexts()
+	return s
+}
+
+// erasedTexts returns the words of the erased lessons. It leaves out those of a rule that has only lost a block.
+func (s *Scrubber) erasedTexts() (texts []string) {
+	staying := map[string]bool{}
+	for _, rev := range s.project.Revisions {
 		for _, l := range rev.Lessons {
-			if s.erased[Digest(l.Line())] && !slices.Contains(s.texts, l.Text) {
-				s.texts = append(s.texts, l.Text)
+			if l = s.project.Unblock(l); !s.erased[Digest(l.Line())] {
+				staying[l.Text] = staying[l.Text] || l.IsRemembered()
+			} else if !slices.Contains(texts, l.Text) {
+				texts = append(texts, l.Text)
 			}
 		}
 	}
-	return s
+	return slices.DeleteFunc(texts, func(text string) bool { return staying[text] })
 }
 
 func (s *Scrubber) sort(rev domain.Revision) {
 	whole := true
 	for _, l := range rev.Lessons {
 		_, reworded := s.project.Lines(rev, l)
+		if left := s.project.Unblock(l); left.Why != l.Why {
+			shorter := left.Line()
+			if s.shorten(l.Line(), shorter); Digest(reworded) != Digest(l.Line()) {
+				shorter = strings.TrimSpace(strings.Replace(bullet.Text(reworded), l.Why, left.Why, 1))
+				s.shorten(reworded, shorter)
+			}
+			l, reworded = left, shorter
+		}
 		kept, stands := s.supported(l)
 		whole = whole && stands
 		for _, text := range []string{l.Line(), reworded, l.File.Content} {
@@ -124,6 +145,11 @@ func (s *Scrubber) sort(rev domain.Revision) {
 	} else if whole && !written {
 		s.standing[Digest(description(rev))] = domain.Lesson{}
 	}
+}
+
+// shorten notes that a line is erased, and that a shorter one takes its place.
+func (s *Scrubber) shorten(line, left string) {
+	s.erased[Digest(line)], s.shortened[Digest(line)] = true, left
 }
 
 // description returns the one that knack wrote, or else the one that the file has.

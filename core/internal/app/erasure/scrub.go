@@ -6,14 +6,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
 
-// Lesson returns a lesson without its erased evidence, and whether it stays.
+// Lesson returns a lesson without its erased evidence and blocks, and whether it stays.
 func (s *Scrubber) Lesson(l domain.Lesson) (domain.Lesson, bool) {
 	if len(l.Evidence) == 0 {
+		l = s.project.Unblock(l)
 		return l, !s.erased[Digest(l.Line())] && !slices.Contains(s.project.GoneRules, l.ID)
 	}
 	l, stands := s.supported(l)
@@ -55,9 +57,15 @@ func (s *Scrubber) File(text string) string {
 	return text
 }
 
-// Text returns a text without its erased lines.
+// Text returns a text without its erased lines and blocks.
 func (s *Scrubber) Text(text string) string {
-	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), s.erases), "")
+	lines := strings.SplitAfter(text, "\n")
+	for i, line := range lines {
+		if left := s.shortened[Digest(line)]; left != "" {
+			lines[i] = strings.Replace(line, bullet.Text(line), left, 1)
+		}
+	}
+	return strings.Join(slices.DeleteFunc(lines, s.erases), "")
 }
 
 // erases reports whether a line is or contains an erased one. A line that other sessions support is never erased.

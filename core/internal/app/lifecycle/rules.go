@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/knack/knack/core/internal/app/skillset"
 	"github.com/knack/knack/core/internal/distill"
@@ -20,9 +19,7 @@ func (p *Pass) Remember(project domain.Project, rule domain.Lesson) (skillset.He
 	held := skillset.HeldLesson{Lesson: rule, Skill: d.Skill, Project: d.Project.ID, Branch: domain.Main}
 	waits := rule.Doubt != ""
 	live := p.Shelf.Skills[d.Skill][domain.Main]
-	if i := slices.IndexFunc(live.Lessons, func(l domain.Lesson) bool {
-		return l.ID == rule.ID || domain.RememberedID(live.EditedText(l)) == rule.ID
-	}); i >= 0 {
+	if i := live.IndexOfRule(rule.ID); i >= 0 {
 		if held.Lesson = skillset.WithBlocks(live.Lessons[i], rule.Blocks); held.Says(live.Lessons[i]) {
 			return held, nil
 		}

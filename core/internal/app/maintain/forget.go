@@ -167,7 +167,7 @@ func (p *Pass) forgottenRules() (texts []string, _ error) {
 		if !held.IsRemembered() {
 			continue
 		}
-		if gone, err := scrub.ForgottenRules(p.State, held.Project); err != nil {
+		if gone, _, err := scrub.ForgottenRules(p.State, held.Project); err != nil {
 			return nil, err
 		} else if line := held.Line(); slices.Contains(gone, held.ID) && !slices.Contains(texts, line) {
 			texts = append(texts, line)

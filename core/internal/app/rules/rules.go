@@ -100,7 +100,7 @@ func (p *Pass) remember(ctx context.Context, projectID string, req client.Rememb
 	if !req.Proposed {
 		p.InstallsIn = &req.Dir
 		// On a hub, this keeps the rule when a member who sent the same one is forgotten.
-		if err := p.Store.SentRules().Put(skillset.LessonID(project.ID, rule)+"/", domain.SentRule{Project: project.ID, Rule: domain.Lesson{ID: rule.ID}}); err != nil {
+		if err := p.lifecycle.NoteSender(project, domain.SentRule{Rule: rule}); err != nil {
 			return held, err
 		}
 		return p.lifecycle.Remember(project, rule)

@@ -129,11 +129,13 @@ func (p *Pass) newScrubber(id string, histories map[string][]domain.Revision, go
 	var errs [5]error
 	var notes domain.Notes
 	var m store.Membership
+	var goneBlocks map[string][]string
 	project.Erased, _, errs[0] = p.Store.ErasedLines().Get(id)
 	project.ErasedByHub, _, errs[1] = p.Store.ErasedByHub().Get(id)
 	notes, _, errs[2] = p.Store.Notes.Get(id)
 	m, errs[3] = p.Store.Membership()
-	project.GoneRules, errs[4] = ForgottenRules(p.State, id)
+	project.GoneRules, goneBlocks, errs[4] = ForgottenRules(p.State, id)
+	project.Unblock = func(l domain.Lesson) domain.Lesson { return skillset.WithoutBlocks(l, goneBlocks[l.ID]) }
 	project.Shared = m.Shared[id] != ""
 	for _, written := range notes.Skills {
 		project.Descriptions = append(project.Descriptions, written.Description)
@@ -225,11 +227,14 @@ func (p *Pass) scrubRevision(s *erasure.Scrubber, name string, rev domain.Revisi
 	return v.Revision // it has lost the same lines, and is only less tidy
 }
 
-// dropEmptied removes the live, trial and waiting versions in which the scrub has left no lesson.
+// dropEmptied removes the live, trial and waiting versions in which the scrub has left no lesson,
+// and a waiting version that it has made the same as the live one.
 func (p *Pass) dropEmptied(name string, before skillset.Skill) error {
 	for _, branch := range []domain.Branch{domain.Review, domain.Staging, domain.Main} {
 		v, ok := p.Shelf.Skills[name][branch]
-		if !ok || len(before[branch].Lessons) == 0 || !v.IsEmpty() {
+		emptied := len(before[branch].Lessons) > 0 && v.IsEmpty()
+		needless := branch == domain.Review && changesNothing(p.Shelf.Skills[name]) && !changesNothing(before)
+		if !ok || (!emptied && !needless) {
 			continue
 		}
 		d, err := p.lifecycle.DraftOf(name, v)
@@ -241,6 +246,12 @@ func (p *Pass) dropEmptied(name string, before skillset.Skill) error {
 		}
 	}
 	return nil
+}
+
+// changesNothing reports whether a skill's waiting version is the same as its live one.
+func changesNothing(s skillset.Skill) bool {
+	live, waiting := s[domain.Main], s[domain.Review]
+	return skillset.SameLines(live.Lessons, waiting.Lessons) && skillset.SameFiles(live.Files, waiting.Files)
 }
 
 // deleteSkill removes a skill and all that the store says of it. The repository goes last, so that a kill leaves nothing behind.

@@ -10,23 +10,32 @@ import (
 )
 
 // ForgottenRules returns the IDs of a project's rules that only people who have since been forgotten dictated.
-func ForgottenRules(p *pass.State, id string) ([]string, error) {
+// For the rules that stay, it returns the blocks that only those people sent, by rule ID.
+func ForgottenRules(p *pass.State, id string) (rules []string, blocks map[string][]string, _ error) {
 	all, gone, err := sentRules(p.Store)
 	if err != nil || len(gone) == 0 {
-		return nil, err
+		return nil, nil, err
 	}
 	project, err := p.ProjectKnownAs(id)
-	var forgotten, others []string
+	forgotten, others := map[string][]string{}, map[string][]string{}
 	for key, sent := range all {
-		switch {
+		switch rule := sent.Rule; {
 		case sent.Project != id && !project.WasKnownAs(sent.Project):
 		case slices.Contains(gone, key):
-			forgotten = append(forgotten, sent.Rule.ID)
+			forgotten[rule.ID] = append(forgotten[rule.ID], rule.Blocks...)
 		default:
-			others = append(others, sent.Rule.ID)
+			others[rule.ID] = append(others[rule.ID], rule.Blocks...)
 		}
 	}
-	return slices.DeleteFunc(forgotten, func(id string) bool { return slices.Contains(others, id) }), err
+	blocks = map[string][]string{}
+	for rule, sent := range forgotten {
+		if kept, stays := others[rule]; stays {
+			blocks[rule] = slices.DeleteFunc(sent, func(command string) bool { return slices.Contains(kept, command) })
+		} else {
+			rules = append(rules, rule)
+		}
+	}
+	return rules, blocks, err
 }
 
 // sentRules returns all records of who dictated a rule, and the keys of those whose sender has since been forgotten.

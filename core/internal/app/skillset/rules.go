@@ -59,6 +59,21 @@ func WithBlocks(rule domain.Lesson, blocks []string) domain.Lesson {
 	return rule
 }
 
+// WithoutBlocks returns a rule that no longer blocks some commands, and whose line no longer names them.
+func WithoutBlocks(rule domain.Lesson, blocks []string) domain.Lesson {
+	kept := slices.DeleteFunc(slices.Clone(rule.Blocks), func(command string) bool { return slices.Contains(blocks, command) })
+	if len(kept) == len(rule.Blocks) {
+		return rule
+	}
+	rule.Blocks, rule.Why = nil, ""
+	return WithBlocks(rule, kept)
+}
+
+// IndexOfRule returns the index of the lesson that has a rule's ID, or that the person has reworded to that rule. It is -1 if there is none.
+func (v Version) IndexOfRule(id string) int {
+	return slices.IndexFunc(v.Lessons, func(l domain.Lesson) bool { return l.ID == id || domain.RememberedID(v.EditedText(l)) == id })
+}
+
 // RulesSkill returns the name of the skill that holds the rules dictated here for a project, or "".
 // The zero project stands for everywhere.
 func (s *Shelf) RulesSkill(project domain.Project) string {

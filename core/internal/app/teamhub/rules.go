@@ -28,7 +28,7 @@ func (svc *Service) receiveRule(member string, shared client.SharedRule) error {
 		return fault.Invalid("the rule holds text that the hub masks")
 	}
 	sent := domain.SentRule{Project: shared.Project, Rule: rule, Member: member, Time: time.Now().UTC()}
-	return svc.store.SentRules().Put(skillset.LessonID(shared.Project, rule)+"/"+member, sent)
+	return svc.store.SentRules().Put("new/"+skillset.LessonID(shared.Project, rule)+"/"+member, sent)
 }
 
 // takeRules puts members' rules before an admin. On a hub that asks for no approvals, those that pass the screen go live.
@@ -54,6 +54,10 @@ func (p *Pass) takeRules() error {
 				project = known
 			}
 		}
+		if err := p.lifecycle.NoteSender(project, sent); err != nil {
+			return err
+		}
+		rule = p.withWaitingBlocks(project, rule)
 		_, rejected, err := p.Store.Rejected.Get(skillset.LessonID(project.ID, rule))
 		if err != nil {
 			return err
@@ -69,10 +73,20 @@ func (p *Pass) takeRules() error {
 		} else if err != nil {
 			return err
 		}
-		sent.Project, sent.Rule = project.ID, domain.Lesson{ID: rule.ID}
-		if err := p.Store.SentRules().Put(key, sent); err != nil {
+		if err := p.Store.SentRules().Delete(key); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withWaitingBlocks adds the blocks of the same rule in review, which this one is about to replace.
+func (p *Pass) withWaitingBlocks(project domain.Project, rule domain.Lesson) domain.Lesson {
+	waiting := p.Shelf.Skills[p.Shelf.RulesSkill(project)][domain.Review]
+	if i := waiting.IndexOfRule(rule.ID); i >= 0 {
+		added := rule.Blocks
+		rule.Blocks = waiting.Lessons[i].Blocks
+		return skillset.WithBlocks(rule, added)
+	}
+	return rule
 }
