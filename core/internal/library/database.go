@@ -145,12 +145,12 @@ func (s *shared) readStates() error {
 	return nil
 }
 
-func (s *shared) names() (names []string, _ error) {
+func (s *shared) names(withBranch bool) (names []string, _ error) {
 	if err := s.catchUp(); err != nil {
 		return nil, err
 	}
 	for name, state := range s.known() {
-		if state.hasBranch() {
+		if state.hasBranch() == withBranch {
 			names = append(names, name)
 		}
 	}

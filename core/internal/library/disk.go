@@ -73,10 +73,10 @@ func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
 // catchUp does nothing, since plain git reports no write.
 func (*disk) catchUp() error { return nil }
 
-func (d *disk) names() ([]string, error) {
+func (d *disk) names(withBranch bool) ([]string, error) {
 	return d.folders(func(name string) bool {
 		f, err := d.folder(name)
-		return err == nil && !repo{f}.empty()
+		return err == nil && repo{f}.empty() != withBranch
 	})
 }
 

@@ -36,7 +36,8 @@ type Library struct {
 type storage interface {
 	// catchUp finds out what other processes have reported writing.
 	catchUp() error
-	names() ([]string, error)
+	// names lists the repositories that have a branch, or those that have none.
+	names(withBranch bool) ([]string, error)
 	has(name string) bool
 	moved(name string) (map[string]string, error)
 	// view may call read again, if another process changed the repository meanwhile.
@@ -54,11 +55,20 @@ type Entry struct {
 
 // Names returns the sorted names of the skills that have a branch.
 func (l *Library) Names() ([]string, error) {
-	names, err := l.storage.names()
+	names, err := l.storage.names(true)
 	if err != nil {
 		return nil, fmt.Errorf("list skills: %w", err)
 	}
 	l.snapshots.sawNames(names)
+	return names, nil
+}
+
+// Branchless returns the sorted names of the repositories that have lost their last branch. They still hold their commits.
+func (l *Library) Branchless() ([]string, error) {
+	names, err := l.storage.names(false)
+	if err != nil {
+		return nil, fmt.Errorf("list skills: %w", err)
+	}
 	return names, nil
 }
 

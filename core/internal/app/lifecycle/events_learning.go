@@ -156,9 +156,6 @@ func (Lapse) plan(t *transition) error {
 type Delete struct{}
 
 func (Delete) plan(t *transition) error {
-	if err := t.expectAny(""); err != nil {
-		return err
-	}
 	t.withdraw()
 	t.add(deleteWrite{})
 	t.versions, t.life = skillset.Skill{}, domain.Life{}

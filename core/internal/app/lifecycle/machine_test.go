@@ -110,7 +110,7 @@ func table(t *testing.T) []row {
 		{want: "-   -   -   -   -   m   mr  -   -   -  ", event: Prune{Branch: domain.Staging, Draft: draftWith()}},
 		{want: "-   -   0   -   m   -   ms  -   -   -  ", event: Prune{Branch: domain.Review}},
 		{want: "0   x   x   x   x   x   x   xF  x   xR ", event: Lapse{}},
-		{want: "-   0   0   0   0   0   0   0   0   0  ", event: Delete{}},
+		{want: "0   0   0   0   0   0   0   0   0   0  ", event: Delete{}},
 		{want: "0   b   r   m   mr  ms  msr mF  x   xR ", event: Recover{}},
 
 		{want: "-   -   -   -   -   ms  msr -   -   -  ", event: OpenTrial{}},

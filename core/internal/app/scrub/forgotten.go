@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,16 +44,15 @@ func (p *Pass) ScrubErased(ctx context.Context, advance func(context.Context) er
 	if err != nil {
 		return err
 	}
-	projects := map[string]bool{}
-	for _, s := range p.Shelf.Skills {
-		projects[s.Latest().Project] = true
-	}
+	projects, err := p.namesByProject()
+	errs := []error{err}
 	for _, r := range rejected {
-		projects[r.Project] = true
+		if projects[r.Project] == nil {
+			projects[r.Project] = []string{}
+		}
 	}
-	var errs []error
 	for _, project := range slices.Sorted(maps.Keys(projects)) {
-		errs = append(errs, p.scrubProject(project, gone, rejected))
+		errs = append(errs, p.scrubProject(project, projects[project], gone, rejected))
 	}
 	for name := range p.Shelf.Damaged {
 		errs = append(errs, fmt.Errorf("%s cannot be read, so it may still hold what was erased", name))
@@ -71,6 +71,24 @@ func (p *Pass) ScrubErased(ctx context.Context, advance func(context.Context) er
 	return advance(ctx)
 }
 
+// namesByProject groups the skills by project. For one that has no branch, only its history names the project.
+func (p *Pass) namesByProject() (map[string][]string, error) {
+	projects := map[string][]string{}
+	names, err := p.namesWithHistory()
+	for _, name := range names {
+		project := p.Shelf.Skills[name].Latest().Project
+		if len(p.Shelf.Skills[name]) == 0 {
+			history, unread := p.svc.library.Revisions(name)
+			if err = errors.Join(err, unread); len(history) == 0 {
+				continue
+			}
+			project = history[0].Project
+		}
+		projects[project] = append(projects[project], name)
+	}
+	return projects, err
+}
+
 // erasedEvents returns a test of whether a cited event was forgotten, or deleted by an ignore.
 func (p *Pass) erasedEvents() (func(domain.Evidence) bool, error) {
 	erased, err := p.Store.Unscrubbed().All()
@@ -85,9 +103,9 @@ func (p *Pass) erasedEvents() (func(domain.Evidence) bool, error) {
 }
 
 // scrubProject changes the histories last, since they are what tells it the erased words.
-func (p *Pass) scrubProject(project string, gone func(domain.Evidence) bool, rejected map[string]store.Rejection) error {
+func (p *Pass) scrubProject(project string, names []string, gone func(domain.Evidence) bool, rejected map[string]store.Rejection) error {
 	histories := map[string][]domain.Revision{}
-	for _, name := range p.Shelf.NamesIn(project) {
+	for _, name := range names {
 		history, err := p.svc.library.Revisions(name)
 		if err != nil {
 			return err
@@ -188,7 +206,7 @@ func (p *Pass) scrubSkill(s *erasure.Scrubber, name string, history []domain.Rev
 		somethingLeft = somethingLeft || !v.IsEmpty()
 	}
 	if changed && !somethingLeft {
-		return p.deleteSkill(name, edit)
+		return p.deleteSkill(name, cmp.Or(p.Shelf.Skills[name].Latest().Topic, history[0].Topic), edit)
 	}
 	if life, known := p.Lives[name]; known {
 		live := edit.Revision(p.Shelf.Skills[name][domain.Main].Revision).Lessons
@@ -255,11 +273,11 @@ func changesNothing(s skillset.Skill) bool {
 }
 
 // deleteSkill removes a skill and all that the store says of it. The repository goes last, so that a kill leaves nothing behind.
-func (p *Pass) deleteSkill(name string, edit library.Edit) error {
+func (p *Pass) deleteSkill(name, topic string, edit library.Edit) error {
 	err := errors.Join(
 		p.svc.installer.RewriteEdits(name, edit.File), p.Store.Exposures().Delete(name),
 		DropEdits(p.Store, func(e store.MemberEdit) bool { return e.Skill == name }))
-	if _, written := domain.WrittenName(p.Shelf.Skills[name].Latest().Topic); written { // a writer may have taken the name from the session
+	if _, written := domain.WrittenName(topic); written { // a writer may have taken the name from the session
 		err = errors.Join(err, p.Store.ForgetSkillName(name))
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/knack/knack/core/internal/app/lifecycle"
 	"github.com/knack/knack/core/internal/app/skillset"
@@ -30,12 +31,19 @@ func (p *Pass) rewriteHistory(name string, edit library.Edit) error {
 		return err
 	}
 	versions, err := skillset.ReadSkill(p.svc.library, name)
-	if err != nil {
+	if err == nil {
+		p.Shelf.Skills[name] = versions
+	} else if !errors.Is(err, library.ErrNotFound) { // it may have no branch
 		return err
 	}
-	p.Shelf.Skills[name] = versions
 	present := func(commit string) string { return skillset.MovedTo(moved, commit) }
 	return errors.Join(p.moveLife(name, present), p.moveUses(name, present), p.moveMemberEdits(name, present))
+}
+
+// namesWithHistory returns the skills that can be read, and those that have lost their last branch and so are on no shelf.
+func (p *Pass) namesWithHistory() ([]string, error) {
+	branchless, err := p.svc.library.Branchless()
+	return slices.Compact(slices.Sorted(slices.Values(append(branchless, p.Shelf.Names()...)))), err
 }
 
 func (p *Pass) moveLife(name string, present func(string) string) error {

@@ -72,8 +72,9 @@ func (p *Pass) cleanRecords(r *redact.Redactor) error {
 }
 
 // cleanSkills rewrites the history of each skill by the redactors that are chosen for it.
-func (p *Pass) cleanSkills(choose func([]domain.Revision) (everywhere, distilled *redact.Redactor, bears bool)) (err error) {
-	for _, name := range p.Shelf.Names() {
+func (p *Pass) cleanSkills(choose func([]domain.Revision) (everywhere, distilled *redact.Redactor, bears bool)) error {
+	names, err := p.namesWithHistory()
+	for _, name := range names {
 		revisions, unread := p.svc.library.Revisions(name)
 		everywhere, distilled, bears := choose(revisions)
 		if err = errors.Join(err, unread); unread != nil || !bears {
