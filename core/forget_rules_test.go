@@ -77,3 +77,20 @@ func TestRuleSentAgainGoesWithItsSenders(t *testing.T) {
 		t.Errorf("without both: got %q", got)
 	}
 }
+
+func TestRewordedRuleLosesAForgottenBlock(t *testing.T) {
+	hub := openHub(t, tempDir(t))
+	sendRule(t, hub, bob, "pip install")
+	sendRule(t, hub, ada, "npm install")
+	id := lessonWith(t, hub, ruleText).ID
+	_, err := hub.Decisions().ApproveLesson(t.Context(), id, "")
+	must(t, err)
+	_, err = hub.Decisions().EditLesson(t.Context(), id, client.LessonEdit{Text: "Count in cents. Do not run `pip install`. Do not run `npm install`."})
+	must(t, err)
+	if got, want := rulesAfterForgetting(t, hub, "ada"), "live [pip install]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := lessonWith(t, hub, "cents").Text, "Count in cents. Do not run `pip install`."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
