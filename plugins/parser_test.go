@@ -125,7 +125,7 @@ func TestDamagedIDCostsOneEvent(t *testing.T) {
 
 func TestTimeLimit(t *testing.T) {
 	a := loadUnruly(t, plugins.Limits{Time: 100 * time.Millisecond})
-	for _, name := range []string{"spin", "sleep", "flood-stderr"} {
+	for _, name := range []string{"spin", "flood-stderr"} {
 		t.Run(name, func(t *testing.T) {
 			p := newParser(t, a)
 			_, err := parse(t, p, act{name, ""})
@@ -142,6 +142,14 @@ func TestTimeLimit(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSleepEndsAtOnce(t *testing.T) {
+	wantSaid(t, newParser(t, loadUnruly(t, plugins.Limits{})), "awake", act{"sleep", ""})
+}
+
+func TestGuestKeepsCollectingItsGarbage(t *testing.T) {
+	wantSaid(t, newParser(t, loadUnruly(t, plugins.Limits{Memory: 64 << 20, Time: time.Hour})), "done", act{"litter", ""})
 }
 
 func TestSpinningGuestLetsTheHostRunAndCancel(t *testing.T) {

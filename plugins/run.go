@@ -48,9 +48,11 @@ func (a *Adapter) run(ctx context.Context, module wazero.CompiledModule, operati
 	var stderr firstWords
 	ctx, release := withMemory(ctx, a.host.limits.Memory)
 	defer release()
-	// The default configuration has no mounts or environment, and a fake clock on which sleep returns at once.
+	var clock fakeClock
+	// The default configuration has no mounts or environment, and a fake date.
 	instance, err := a.host.runtime.InstantiateModule(ctx, module, wazero.NewModuleConfig().WithStartFunctions().
-		WithName("").WithArgs("adapter", operation).WithStdin(stdin).WithStdout(stdout).WithStderr(&stderr))
+		WithName("").WithArgs("adapter", operation).WithStdin(stdin).WithStdout(stdout).WithStderr(&stderr).
+		WithNanotime(clock.read, 1).WithNanosleep(clock.sleep))
 	if err != nil {
 		return fmt.Errorf("it cannot be started: %w", err)
 	}
@@ -92,6 +94,18 @@ func firstLine(s string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
 	return line
 }
+
+// fakeClock is a guest's monotonic clock, in nanoseconds. It all but stands still, and a sleep moves it at once.
+// wazero's own gains a millisecond at each reading. Go's collector reads it most, so a Go guest would soon conclude that it
+// spends too much time collecting, stop doing so, and run out of memory.
+type fakeClock int64
+
+func (c *fakeClock) read() int64 {
+	*c++
+	return int64(*c)
+}
+
+func (c *fakeClock) sleep(ns int64) { *c += fakeClock(ns) }
 
 // firstWords keeps the start of a guest's stderr, where a panic gives its reason.
 type firstWords []byte

@@ -68,6 +68,7 @@ func act(name, with string) {
 		}
 	case "sleep":
 		time.Sleep(100 * 24 * time.Hour)
+		say("awake")
 	case "flood":
 		for {
 			say(strings.Repeat("flood ", 1000))
@@ -82,6 +83,12 @@ func act(name, with string) {
 		for {
 			hoard = append(hoard, make([]byte, 8<<20))
 		}
+	case "litter":
+		hoard = make([][]byte, 16)
+		for i := range 100_000 {
+			hoard[i%len(hoard)] = make([]byte, 64<<10)
+		}
+		say("done")
 	case "recurse":
 		say(strconv.Itoa(recurse(0)))
 	case "exit":
