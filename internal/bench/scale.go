@@ -121,7 +121,7 @@ func learnNew(k knack, path string, transcripts []string) (run, error) {
 
 // learnTurn appends a prompt, a command and its failure to the long log, learns, and takes them off again.
 func learnTurn(k knack, path string) (_ run, err error) {
-	const row = `{"type":%q,"sessionId":"` + longID + `","uuid":%q,"timestamp":"2030-01-01T00:00:00Z","message":{"content":%s}}` + "\n"
+	row := `{"type":%q,"sessionId":"` + longID + `","uuid":%q,"timestamp":"` + time.Now().UTC().Format(time.RFC3339) + `","message":{"content":%s}}` + "\n"
 	before, _, err := k.exec("traj", "list", "--json")
 	if err != nil {
 		return run{}, err

@@ -43,13 +43,13 @@ func (s *Session) findOrders() {
 
 // markOrdered marks as guided each call that runs a command which a file had told the session's agent to run.
 func (s *Session) markOrdered() {
-	seen := 0
+	seen, passed := 0, map[string]int{}
 	for i, c := range s.Calls {
 		for seen < len(s.orders.after) && s.orders.after[seen] <= i {
 			seen++
 		}
 		for _, step := range c.Work() {
-			if line := step.orderAmong(s.orders.lines[:seen]); line != "" && !c.Failed {
+			if line := step.orderAmong(s.orders.lines[:seen], passed); line != "" && !c.Failed {
 				if s.obeyed == nil {
 					s.obeyed = map[int32][]string{}
 				}
@@ -60,7 +60,8 @@ func (s *Session) markOrdered() {
 }
 
 // orderAmong returns the first of the lines, if any, that names the step's script or has its command with the same options.
-func (s *Step) orderAmong(lines []string) string {
+// For each command, passed counts the first lines that are known not to name it.
+func (s *Step) orderAmong(lines []string, passed map[string]int) string {
 	// Agents use plain git and gh whatever they have read, and many documents mention them.
 	if len(lines) == 0 || ((s.Program() == "git" || s.Program() == "gh") && len(s.options()) == 0) {
 		return ""
@@ -72,10 +73,13 @@ func (s *Step) orderAmong(lines []string) string {
 		// The head is a bare program, so its first operand says what it does.
 		words = append(words, strings.TrimPrefix(s.Args[i].Value.Text, "./"))
 	}
-	for _, line := range lines {
-		if strings.Contains(line, words[0]) && mentionsAll(strings.ReplaceAll(line, "./", " "), words) {
-			return line
-		}
+	key := strings.Join(words, "\x00")
+	n := passed[key]
+	for n < len(lines) && (!strings.Contains(lines[n], words[0]) || !mentionsAll(strings.ReplaceAll(lines[n], "./", " "), words)) {
+		n++
+	}
+	if passed[key] = n; n < len(lines) {
+		return lines[n]
 	}
 	return ""
 }
