@@ -15,7 +15,7 @@ import (
 )
 
 // manyTrajectories is the size from which projects are mined one at a time, to limit memory use.
-const manyTrajectories = 1000
+const manyTrajectories = 300
 
 // prefetch mines a job's project, which can be done ahead of time since it changes nothing. It does so only once.
 type prefetch func() (*MinedProject, error)

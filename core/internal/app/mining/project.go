@@ -16,8 +16,11 @@ import (
 
 // distilProject takes one project from its trajectories to its skills: mine, split, judge, consult a model and write.
 func (p *Pass) distilProject(ctx context.Context, j Job, mine prefetch, projects map[string]domain.Project) error {
-	if err := p.makeRoom(min(len(j.trajectories), p.sessions.Created)); err != nil {
-		return err
+	// This is only a guess at how many sessions will be read. The bar is high, or a busy hub would close its store in each pass.
+	if guess := min(len(j.trajectories), p.sessions.Created); guess >= 1000 {
+		if err := p.makeRoom(guess); err != nil {
+			return err
+		}
 	}
 	m, err := mine()
 	if err != nil {
@@ -52,7 +55,11 @@ func (p *Pass) dropProject(ctx context.Context, j Job, m *MinedProject) (err err
 	} else {
 		err = SurveysIn(p.Store).Put(j.ID, p.surveyOf(m.Observed.Project(), nil))
 	}
-	if err := errors.Join(err, p.sessions.KeepDigests(ctx, j.ID, m.Observed.Project())); err != nil {
+	keep, undigested := p.sessions.Digest(ctx, j.ID, m.Observed.Project())
+	if err := errors.Join(err, undigested); err != nil {
+		return err
+	}
+	if err := keep(); err != nil {
 		return err
 	}
 	if err := p.Store.Projects.Delete(j.ID); err != nil {
@@ -106,11 +113,13 @@ func (p *Pass) learnFrom(ctx context.Context, j Job, m *MinedProject, projects m
 	if result.Effects = effects; err != nil {
 		return err
 	}
-	if err := p.sessions.KeepDigests(ctx, j.ID, m.Observed.Project()); err != nil {
+	keep, err := p.sessions.Digest(ctx, j.ID, m.Observed.Project())
+	if err != nil {
 		return err
 	}
 	*m = MinedProject{}
-	if err := p.makeRoom(read); err != nil {
+	// The first frees the events, and the second the buffers that writing the digests took.
+	if err := errors.Join(p.makeRoom(read), keep(), p.makeRoom(read)); err != nil {
 		return err
 	}
 	if err := SurveysIn(p.Store).Put(j.ID, result.survey); err != nil {

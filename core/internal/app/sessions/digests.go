@@ -57,32 +57,43 @@ func (p *Pass) eventsOf(t domain.Trajectory) func() ([]domain.Event, error) {
 	}
 }
 
-// KeepDigests stores what mining has newly worked out about a project and its sessions, for the next pass.
-func (p *Pass) KeepDigests(ctx context.Context, id string, project *observe.Project) error {
+// Digest works out what mining has newly found about a project and its sessions. Keep stores that for the next pass. It holds no
+// events, so they can be freed first.
+func (p *Pass) Digest(ctx context.Context, id string, project *observe.Project) (keep func() error, _ error) {
 	// The project's own digest is kept as that of a session with no name.
 	whole := domain.Trajectory{Standing: domain.Standing{Project: id}}
 	if p.DryRun {
-		return nil
+		return func() error { return nil }, nil
 	} else if len(project.Sessions) == 0 {
-		return p.Store.DeleteDigest(whole)
+		return func() error { return p.Store.DeleteDigest(whole) }, nil
 	}
 	if err := project.Err(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := p.Store.PutDigest(whole, distill.Version, project.Digest()); err != nil {
-		return err
+		return nil, err
+	}
+	type digested struct {
+		domain.Trajectory
+		digest []byte
+		ok     bool
 	}
 	changed := slices.DeleteFunc(slices.Clone(project.Sessions), func(s *observe.Session) bool { return !s.HasChanged() })
-	return parallel.Each(ctx, changed, func(_ int, s *observe.Session) error {
-		if !s.IsRestored() {
-			run, _ := s.Run() // it has its events
-			if err := p.Store.PutObservations(s.Ref, distill.Version, run.Observed); err != nil {
-				return err
+	all := make([]digested, len(changed))
+	keep = func() error {
+		return parallel.Each(ctx, all, func(_ int, d digested) error {
+			if !d.ok {
+				return nil
 			}
+			return p.Store.PutDigest(d.Trajectory, distill.Version, d.digest)
+		})
+	}
+	return keep, parallel.Each(ctx, changed, func(i int, s *observe.Session) error {
+		all[i].Trajectory = s.Trajectory
+		if all[i].digest, all[i].ok = s.Digest(); s.IsRestored() {
+			return nil
 		}
-		if digest, ok := s.Digest(); ok {
-			return p.Store.PutDigest(s.Trajectory, distill.Version, digest)
-		}
-		return nil
+		run, _ := s.Run() // it has its events
+		return p.Store.PutObservations(s.Ref, distill.Version, run.Observed)
 	})
 }
