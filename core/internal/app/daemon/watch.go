@@ -62,6 +62,8 @@ type watcher struct {
 	forcedPass time.Time
 	// indexRetry is when the search index may be updated again, after a failure.
 	indexRetry time.Time
+	// released is when free memory was last given back to the system.
+	released time.Time
 	// callsDue is signalled when a pass has left calls of a model.
 	callsDue chan struct{}
 }
@@ -77,13 +79,16 @@ func (w *watcher) followMemories() {
 // step runs a pass if one is due, and returns when to look again.
 func (w *watcher) step(ctx context.Context) time.Time {
 	if due := earliest(w.nextSettle(ctx), w.forcedPass, w.deliver.NextDue()); due.IsZero() || due.After(time.Now()) {
-		w.rest(ctx)
+		// Each look at the logs leaves garbage, but too little to start a collection.
+		if w.rest(ctx); !w.home.IsTenant() && time.Since(w.released) > time.Minute/2 {
+			w.release()
+		}
 		return earliest(due, time.Now().Add(w.home.Config.Watcher.Poll))
 	}
 	defer func() {
 		if len(w.home.Cues.Wanted) == 0 { // a busy hub goes straight on to its next pass
 			w.rest(ctx)
-			memory.Release(w.home.Dir)
+			w.release()
 		}
 	}()
 	var settles time.Time
@@ -106,6 +111,11 @@ func (w *watcher) rest(ctx context.Context) {
 	if err := w.store.Rest(); err != nil {
 		w.journal.Warn("the idle store could not be closed", "error", err)
 	}
+}
+
+func (w *watcher) release() {
+	memory.Release(w.home.Dir)
+	w.released = time.Now()
 }
 
 // nextSettle returns when the first unread log will have settled, or zero if there is none.
