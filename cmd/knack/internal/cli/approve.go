@@ -56,7 +56,9 @@ func (a *app) approveAll(ctx context.Context, c *client.Client, _ []string) erro
 	for _, s := range skills {
 		outcome, err := c.ApproveSkill(ctx, s.Name, s.Review)
 		if err != nil {
-			refusals = append(refusals, err)
+			if !hasStoppedWaiting(ctx, c, s.Name) {
+				refusals = append(refusals, err)
+			}
 			continue
 		}
 		approved, outcome.Install.Writes = append(approved, s.Name), append(total.Install.Writes, outcome.Install.Writes...)
@@ -70,4 +72,10 @@ func (a *app) approveAll(ctx context.Context, c *client.Client, _ []string) erro
 		rest = except(rest, name, client.SkillApproved)
 	}
 	return errors.Join(append(refusals, a.reportOutcome(total, rest, done+a.inLibrary(ctx, c)))...)
+}
+
+// hasStoppedWaiting reports whether a skill is known to have no waiting version, as when an approved rule has replaced its lines.
+func hasStoppedWaiting(ctx context.Context, c *client.Client, name string) bool {
+	skills, err := c.Skills(ctx)
+	return err == nil && !slices.ContainsFunc(skills, func(s client.Skill) bool { return s.Name == name && s.Review != "" })
 }
