@@ -55,6 +55,8 @@ type Project struct {
 	Erased, ErasedByHub []string
 	// Shared says that the team's hub decides about the lines that came from it.
 	Shared bool
+	// Offered holds the digests of the lines in the hub's present versions.
+	Offered []string
 }
 
 // Scrubber takes what was erased out of one project's texts.
@@ -65,7 +67,7 @@ type Scrubber struct {
 	erased   map[string]bool
 	// shortened gives, by digest, what is left of each line that named an erased block.
 	shortened map[string]string
-	// texts are the erased lessons' words, by which a line is known that has more in it.
+	// texts are the erased mined lessons' words, by which a line is known that has more in it.
 	texts []string
 }
 
@@ -93,6 +95,7 @@ func New(p Project) *Scrubber {
 	for _, digest := range p.ErasedByHub {
 		s.erased[digest] = true
 	}
+	s.eraseRewordedRules()
 	for digest := range s.standing {
 		delete(s.erased, digest)
 	}
@@ -101,19 +104,37 @@ func New(p Project) *Scrubber {
 	return s
 }
 
-// erasedTexts returns the words of the erased lessons. It leaves out those of a rule that has only lost a block.
-func (s *Scrubber) erasedTexts() (texts []string) {
+// eraseRewordedRules erases the person's own wording of each rule that the hub has erased.
+// It leaves that of a rule that has only lost a block.
+func (s *Scrubber) eraseRewordedRules() {
 	staying := map[string]bool{}
 	for _, rev := range s.project.Revisions {
 		for _, l := range rev.Lessons {
-			if l = s.project.Unblock(l); !s.erased[Digest(l.Line())] {
-				staying[l.Text] = staying[l.Text] || l.IsRemembered()
-			} else if !slices.Contains(texts, l.Text) {
+			staying[l.ID] = staying[l.ID] || !s.erased[Digest(l.Line())]
+		}
+	}
+	for _, rev := range s.project.Revisions {
+		for _, l := range rev.Lessons {
+			if rev.Upstream == nil || !l.IsRemembered() || staying[l.ID] {
+				continue
+			}
+			if was, is := s.project.Lines(rev, l); s.erased[Digest(was)] && !slices.Contains(s.project.Offered, Digest(is)) {
+				s.erased[Digest(is)] = true
+			}
+		}
+	}
+}
+
+// erasedTexts returns the words of the erased mined lessons. A dictated rule may be two common words, which other lines have too.
+func (s *Scrubber) erasedTexts() (texts []string) {
+	for _, rev := range s.project.Revisions {
+		for _, l := range rev.Lessons {
+			if !l.IsRemembered() && s.erased[Digest(l.Line())] && !slices.Contains(texts, l.Text) {
 				texts = append(texts, l.Text)
 			}
 		}
 	}
-	return slices.DeleteFunc(texts, func(text string) bool { return staying[text] })
+	return texts
 }
 
 func (s *Scrubber) sort(rev domain.Revision) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knack/knack/core/internal/bullet"
 	"github.com/knack/knack/core/internal/domain"
+	"github.com/knack/knack/core/internal/lazy"
 	"github.com/knack/knack/core/internal/skillmd"
 	"github.com/knack/knack/sdk/adapter"
 )
@@ -68,13 +69,25 @@ func (s *Scrubber) Text(text string) string {
 	return strings.Join(slices.DeleteFunc(lines, s.erases), "")
 }
 
-// erases reports whether a line is or contains an erased one. A line that other sessions support is never erased.
+// lineNumber matches what an agent's tool puts before each line of a file that it reads.
+var lineNumber = lazy.MustCompile(`^\s*L?\d+[\t→:|]`)
+
+// erases reports whether a line is an erased one, or contains an erased mined lesson and is not in the hub's present version.
+// A line that other sessions support is never erased.
 func (s *Scrubber) erases(line string) bool {
 	digest := Digest(line)
 	if _, stands := s.standing[digest]; stands {
 		return false
 	}
-	return s.erased[digest] || slices.ContainsFunc(s.texts, func(text string) bool { return text != "" && strings.Contains(line, text) })
+	if s.erased[digest] || slices.Contains(s.project.Offered, digest) {
+		return s.erased[digest]
+	}
+	for part := range strings.SplitSeq(line, `\n`) { // a tool may give a whole file as one JSON string
+		if s.erased[Digest(lineNumber.ReplaceAllString(part, ""))] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.texts, func(text string) bool { return text != "" && strings.Contains(line, text) })
 }
 
 // Life returns a skill's life without the erased lines. An approval passes to the lesson in live that has the same claim.

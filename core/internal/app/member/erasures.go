@@ -29,6 +29,8 @@ func (p *Pass) noteErasedByHub(m store.Membership, offer client.Offer) (err erro
 		if err := p.Store.WantPurge(); err != nil {
 			return err
 		}
+		// An unsettled edit would keep out the hub's new version, which tells the scrub what stays.
+		p.deliver.AbsorbEdits()
 	}
 	for project := range m.Shared {
 		if digests := offer.Erased[project]; len(digests) > 0 {

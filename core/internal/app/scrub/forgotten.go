@@ -141,10 +141,14 @@ func (p *Pass) scrubProject(project string, names []string, gone func(domain.Evi
 
 func (p *Pass) newScrubber(id string, histories map[string][]domain.Revision, gone func(domain.Evidence) bool, evidence sessions.EvidenceIndex) (*erasure.Scrubber, error) {
 	project := erasure.Project{Gone: gone, Event: evidence.Event, Lines: skillset.LineOf}
+	var errs [6]error
+	project.Revisions, errs[5] = p.editedRules(histories)
 	for _, name := range slices.Sorted(maps.Keys(histories)) {
 		project.Revisions = append(project.Revisions, histories[name]...)
+		if live := p.Shelf.Skills[name][domain.Main]; live.Upstream != nil {
+			project.Offered = append(project.Offered, erasure.Digests(domain.Revision{Files: live.Upstream.Files})...)
+		}
 	}
-	var errs [5]error
 	var notes domain.Notes
 	var m store.Membership
 	var goneBlocks map[string][]string
