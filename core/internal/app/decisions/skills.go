@@ -98,7 +98,11 @@ func (svc *Service) ApproveSkill(ctx context.Context, name, seen string) (client
 // is discarded. If what waits is a run file that the person added to the live version, that is taken out.
 func (svc *Service) RejectSkill(ctx context.Context, name, seen string) (client.Outcome, error) {
 	return svc.decideOn(ctx, name, func(p *Pass, s skillset.Skill) error {
-		e := lifecycle.Reject{Seen: seen}
+		pending, err := p.lifecycle.DraftOf(name, s[domain.Review])
+		if err != nil {
+			return err
+		}
+		e := lifecycle.Reject{Seen: seen, Pending: pending}
 		if life := p.Lives[name]; len(skillset.RunRisks(s[domain.Main], life)) > 0 {
 			history, err := p.lifecycle.MainHistory(name)
 			if err != nil {

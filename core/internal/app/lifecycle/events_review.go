@@ -65,11 +65,14 @@ func (t *transition) approveRun(v skillset.Version) {
 }
 
 // Reject rejects the risky lessons for which a version waits, or the whole version if it has none.
+// A live rule stays as it is if what waits is a change to it.
 // It also takes the live version's run file out, if that waits for approval.
 type Reject struct {
 	Seen string
 	// EarlierRun is the latest run file that needed no approval, which comes back. It is empty if there was none.
 	EarlierRun string
+	// Pending is the draft of the version in review.
+	Pending skillset.Draft
 }
 
 func (e Reject) plan(t *transition) error {
@@ -88,9 +91,7 @@ func (e Reject) plan(t *transition) error {
 	}
 	switch {
 	case len(risky) > 0:
-		for _, l := range risky {
-			t.add(rejectWrite{project: pending.Project, lesson: l})
-		}
+		e.rejectRisky(t, risky)
 	case !isLive:
 		t.retire(domain.Retirement{Code: domain.RetiredByPerson})
 	default:
@@ -107,6 +108,23 @@ func (e Reject) plan(t *transition) error {
 		return e.takeOutRun(t)
 	}
 	return nil
+}
+
+// rejectRisky rejects lessons of the version in review. It only drops a change to a live rule, since the two have one ID.
+func (e Reject) rejectRisky(t *transition, risky []domain.Lesson) {
+	live, pending := t.versions[domain.Main], t.versions[domain.Review]
+	rest := pending.Lessons
+	for _, l := range risky {
+		if i := skillset.IndexOfID(live.Lessons, l.ID); i >= 0 && l.IsRemembered() && pending.Upstream == nil {
+			rest = withRule(rest, live.Lessons[i])
+		} else {
+			t.add(rejectWrite{project: pending.Project, lesson: l})
+		}
+	}
+	if !skillset.SameLines(rest, pending.Lessons) {
+		t.queue(e.Pending.With(rest))
+		t.report(client.SkillRejected, pending)
+	}
 }
 
 func (e Reject) takeOutRun(t *transition) error {
