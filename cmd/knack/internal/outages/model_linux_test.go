@@ -169,7 +169,7 @@ func TestPostgresHubTakesOverTheModelCallOfAKilledProcess(t *testing.T) {
 	both[0].upload(t, token, fix{}.session(0), fix{}.session(1))
 	model.awaitCalls(t, 1)
 	await(t, "only the model's job is left", func() bool {
-		return pgtest.Value[bool](t, database, `SELECT count(*) = 1 FROM river_job WHERE queue <> 'index' AND finalized_at IS NULL`)
+		return pgtest.Value[bool](t, database, `SELECT count(*) = 1 FROM river_job WHERE queue <> 'index' AND finalized_at IS NULL AND scheduled_at <= now()`)
 	})
 	both[lockHolder(t, database, modelLock)].kill()
 	close(model.answer)
@@ -186,7 +186,8 @@ func TestPostgresHubTriesLaterWhatTheModelLeftUndone(t *testing.T) {
 	pgtest.Exec(t, database, `INSERT INTO writer_notes (tenant, key, record) SELECT id, '`+damaged.project()+`', '[]' FROM tenants`)
 	close(model.answer)
 	await(t, "the model's work is put off", func() bool {
-		return pgtest.Value[bool](t, database, `SELECT EXISTS (SELECT FROM river_job WHERE queue = 'model' AND scheduled_at > now() + '10 minutes')`)
+		return pgtest.Value[bool](t, database, `
+			SELECT coalesce(bool_and(scheduled_at > now() + '10 minutes'), false) FROM river_job WHERE queue <> 'index' AND finalized_at IS NULL`)
 	})
 	if pgtest.Value[bool](t, database, `SELECT bool_or(calling OR unfinished) FROM tenants`) {
 		t.Error("another pass is due at once, for a project that cannot be mined")
