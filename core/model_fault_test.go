@@ -155,7 +155,7 @@ func TestLargeBacklogIsEstimatedAndWaits(t *testing.T) {
 func TestUselessRepliesHoldUpNoOtherProject(t *testing.T) {
 	m := newModelled(t, "")
 	for _, name := range []string{"a", "b", "c", "d"} {
-		m.addProject(name, newRule)
+		m.addProject(name)
 	}
 	healthy := m.answers["skills"]
 	m.answers["skills"] = func(request string) modeltest.Reply {

@@ -14,10 +14,10 @@ import (
 	"github.com/knack/knack/sdk/client"
 )
 
-// addProject writes one session in a new project.
-func (m *modelled) addProject(name, script string) {
+// addProject writes a session that gives a rule in a new project.
+func (m *modelled) addProject(name string) {
 	must(m.T, logtest.Checkout(filepath.Join(m.home, name), "https://git.example.com/acme/"+name))
-	must(m.T, logtest.Session{ID: name, Cwd: filepath.Join(m.home, name), Script: script}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
+	must(m.T, logtest.Session{ID: name, Cwd: filepath.Join(m.home, name), Script: newRule}.WriteClaudeCode(filepath.Join(m.home, ".claude")))
 }
 
 // decide takes two decisions on the shop's skill, which together change nothing.
@@ -34,7 +34,7 @@ func (m *modelled) decide() error {
 
 func TestARefusedRequestHoldsUpNoOtherProject(t *testing.T) {
 	m := newModelled(t, "")
-	m.addProject("a", newRule)
+	m.addProject("a")
 	healthy := m.answers["skills"]
 	m.answers["skills"] = func(request string) modeltest.Reply {
 		if strings.Contains(request, `project "shop"`) {
@@ -82,7 +82,7 @@ func TestADecisionMinesNoOtherProjectThatWaits(t *testing.T) {
 		return after.Mined - before.Mined
 	}
 	alone := minedToDecide(1)
-	m.addProject("a", newRule)
+	m.addProject("a")
 	if n := minedToDecide(2); n != alone {
 		t.Errorf("it mined %d sessions, and %d before another project waited", n, alone)
 	}
@@ -108,7 +108,7 @@ func TestLearnWaitsForAnotherPassesCallsAndThenMakesItsOwn(t *testing.T) {
 		}
 	})
 	<-calling
-	m.addProject("a", newRule)
+	m.addProject("a")
 	// The second pass holds the lock when it first reports progress, so the first still has its turn when the second asks.
 	beginMining := sync.OnceFunc(func() { close(mining) })
 	result, err := m.hub.Learn(t.Context(), client.LearnRequest{Spend: true}, func(client.Progress) { beginMining() })
