@@ -125,7 +125,7 @@ func TestDamagedIDCostsOneEvent(t *testing.T) {
 
 func TestTimeLimit(t *testing.T) {
 	a := loadUnruly(t, plugins.Limits{Time: 100 * time.Millisecond})
-	for _, name := range []string{"spin", "flood-stderr"} {
+	for _, name := range []string{"spin", "sleep-for-ever", "flood-stderr"} {
 		t.Run(name, func(t *testing.T) {
 			p := newParser(t, a)
 			_, err := parse(t, p, act{name, ""})

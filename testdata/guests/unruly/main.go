@@ -69,6 +69,10 @@ func act(name, with string) {
 	case "sleep":
 		time.Sleep(100 * 24 * time.Hour)
 		say("awake")
+	case "sleep-for-ever":
+		for {
+			time.Sleep(time.Second)
+		}
 	case "flood":
 		for {
 			say(strings.Repeat("flood ", 1000))
