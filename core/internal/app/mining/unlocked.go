@@ -54,7 +54,7 @@ func (p *Pass) Consult(ctx context.Context, pending []string, unlocked Unlocked)
 }
 
 // InTurn lists the projects that wait for the model. Those at which its work has often stopped come last, so that a project
-// whose request the server always refuses holds up no other.
+// whose request the server always refuses holds up the others for only one pass.
 func (p *Pass) InTurn() ([]string, error) {
 	pending, err := AwaitingModel(p.Store)
 	halts := map[string]int{}

@@ -57,8 +57,8 @@ func (p *Pass) eventsOf(t domain.Trajectory) func() ([]domain.Event, error) {
 	}
 }
 
-// Digest works out what mining has newly found about a project and its sessions. Keep stores that for the next pass. It holds no
-// events, so they can be freed first.
+// Digest stores what mining has newly worked out about a project, for the next pass. The sessions' digests, which are the bulk,
+// are stored only by keep. That function holds no events, so the caller can free them first.
 func (p *Pass) Digest(ctx context.Context, id string, project *observe.Project) (keep func() error, _ error) {
 	// The project's own digest is kept as that of a session with no name.
 	whole := domain.Trajectory{Standing: domain.Standing{Project: id}}
@@ -75,22 +75,23 @@ func (p *Pass) Digest(ctx context.Context, id string, project *observe.Project) 
 	}
 	type digested struct {
 		domain.Trajectory
-		digest []byte
-		ok     bool
+		digest []byte // nil if the session has none
 	}
 	changed := slices.DeleteFunc(slices.Clone(project.Sessions), func(s *observe.Session) bool { return !s.HasChanged() })
 	all := make([]digested, len(changed))
 	keep = func() error {
 		return parallel.Each(ctx, all, func(_ int, d digested) error {
-			if !d.ok {
+			if d.digest == nil {
 				return nil
 			}
 			return p.Store.PutDigest(d.Trajectory, distill.Version, d.digest)
 		})
 	}
 	return keep, parallel.Each(ctx, changed, func(i int, s *observe.Session) error {
-		all[i].Trajectory = s.Trajectory
-		if all[i].digest, all[i].ok = s.Digest(); s.IsRestored() {
+		if digest, ok := s.Digest(); ok {
+			all[i] = digested{s.Trajectory, digest}
+		}
+		if s.IsRestored() {
 			return nil
 		}
 		run, _ := s.Run() // it has its events
